@@ -1,0 +1,8 @@
+//! What every part of Tabreins agrees on: tools, results, errors, wire messages and the small languages in arguments.
+
+pub mod error;
+pub mod ids;
+pub mod quote;
+
+pub use error::{ErrorCode, ToolError};
+pub use ids::{Ref, TabId};
