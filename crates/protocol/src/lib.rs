@@ -3,6 +3,8 @@
 pub mod error;
 pub mod ids;
 pub mod quote;
+pub mod site;
 
 pub use error::{ErrorCode, ToolError};
 pub use ids::{Ref, TabId};
+pub use site::{Level, Site, SitePattern};

@@ -1,0 +1,223 @@
+//! Site patterns and permission levels. Hosts are compared only after the URL parser has normalised them.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use url::{Host, Origin, Url};
+
+use crate::{
+    ErrorCode, ToolError,
+    quote::{quoted, shortened},
+};
+
+/// Room for the longest host name with a scheme and a port.
+const MAX_PATTERN_BYTES: usize = 1024;
+const EVERY_HOST: &str = "*";
+
+/// What an agent may do on a site. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Read,
+    Act,
+    Full,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The origin of an http or https document, in the one spelling that patterns are compared with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    secure: bool,
+    host: String,
+    port: u16,
+}
+
+impl Site {
+    /// `None` for an address that belongs to no web site. A `blob:` address belongs to the site that made it.
+    pub fn of(url: &Url) -> Option<Self> {
+        let Origin::Tuple(scheme, host, port) = url.origin() else { return None };
+        Some(Self { secure: is_secure(&scheme)?, host: canonical(&host), port })
+    }
+
+    /// The [`SitePattern::key`] of every pattern that could match this site.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(self.host.as_str()), |host| Some(host.split_once('.')?.1)).chain([EVERY_HOST])
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        SitePattern::from(self.clone()).fmt(f)
+    }
+}
+
+/// `example.com`, `*.example.com`, `localhost:3000`, the exact origin `https://example.com`, or `*` for every site.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct SitePattern {
+    host: String,
+    subdomains: bool,
+    secure: Option<bool>,
+    port: Option<u16>,
+}
+
+impl SitePattern {
+    pub fn matches(&self, url: &Url) -> bool {
+        Site::of(url).is_some_and(|site| self.covers(&site))
+    }
+
+    pub fn covers(&self, site: &Site) -> bool {
+        let is_subdomain = || site.host.strip_suffix(&self.host).is_some_and(|labels| labels.ends_with('.'));
+        (self.host == EVERY_HOST || self.host == site.host || (self.subdomains && is_subdomain()))
+            && self.secure.is_none_or(|secure| secure == site.secure)
+            && self.port.is_none_or(|port| port == site.port)
+    }
+
+    /// What to file this pattern under, so that [`Site::keys`] finds it.
+    pub fn key(&self) -> &str {
+        &self.host
+    }
+
+    /// Whether it covers more than one host.
+    pub fn is_wildcard(&self) -> bool {
+        self.subdomains || self.host == EVERY_HOST
+    }
+
+    /// One of the sites that it covers, to ask other rules about.
+    pub fn example(&self) -> Site {
+        let secure = self.secure.unwrap_or(true);
+        Site { secure, host: self.host.clone(), port: self.port.unwrap_or(default_port(secure)) }
+    }
+
+    /// Refuses a pattern such as `*.com` or `*.github.io`, under which strangers can register sites.
+    /// The list is large, so only the places where a person types a grant or a secret's site carry it.
+    #[cfg(feature = "public-suffix")]
+    pub fn with_one_owner(self) -> Result<Self, ToolError> {
+        let is_public =
+            || psl::suffix(self.host.as_bytes()).is_some_and(|it| it.is_known() && it == self.host.as_str());
+        // The list gives `*.ck` as a rule for the labels under `ck`, and not for `ck` itself.
+        let holds_suffixes = || {
+            let below = format!("any.{}", self.host);
+            psl::suffix_str(&below) == Some(&below)
+        };
+        if self.host == EVERY_HOST || (self.subdomains && (is_public() || holds_suffixes())) {
+            return Err(ErrorCode::InvalidArgument
+                .with(format!("{self} covers sites of many different owners. Name one, such as *.example.com.")));
+        }
+        Ok(self)
+    }
+}
+
+impl From<Site> for SitePattern {
+    fn from(site: Site) -> Self {
+        Self { host: site.host, subdomains: false, secure: Some(site.secure), port: Some(site.port) }
+    }
+}
+
+impl FromStr for SitePattern {
+    type Err = ToolError;
+
+    fn from_str(text: &str) -> Result<Self, ToolError> {
+        parse(text.trim()).map_err(|reason| {
+            ErrorCode::InvalidArgument.with(format!(
+                "{} is not a site pattern: {reason}. Write example.com, *.example.com or localhost:3000.",
+                quoted(&shortened(text, 80))
+            ))
+        })
+    }
+}
+
+fn parse(text: &str) -> Result<SitePattern, String> {
+    if text.len() > MAX_PATTERN_BYTES {
+        return Err("it is too long".into());
+    }
+    let (secure, rest) = match text.split_once("://") {
+        Some((scheme, rest)) => (Some(is_secure(scheme).ok_or("only http and https sites can be named")?), rest),
+        None => (None, text),
+    };
+    let authority = rest.strip_suffix("/*").or(rest.strip_suffix('/')).unwrap_or(rest);
+    if authority.contains(['/', '\\', '?', '#']) {
+        return Err("a rule covers a whole site, so leave out the path".into());
+    }
+    if authority.contains('@') {
+        return Err("it holds a user name".into());
+    }
+    let (host, port) = match authority.rsplit_once(':') {
+        Some((host, "*")) => (host, None),
+        Some((host, port)) if !authority.ends_with(']') => {
+            (host, Some(port.parse().map_err(|_| "its port is not a number up to 65535")?))
+        }
+        _ => (authority, secure.map(default_port)),
+    };
+    if host == EVERY_HOST {
+        return Ok(SitePattern { host: host.into(), subdomains: false, secure, port });
+    }
+    let (subdomains, host) = host.strip_prefix("*.").map_or((false, host), |base| (true, base));
+    let parsed = Host::parse(host).map_err(|error| error.to_string())?;
+    let host = canonical(&parsed);
+    if host.contains('*') {
+        return Err("a star may only stand first, before a dot".into());
+    }
+    if host.contains([',', ';']) {
+        return Err("it lists several sites; give each by itself".into());
+    }
+    if host.split('.').any(str::is_empty) {
+        return Err("its host has an empty part".into());
+    }
+    if subdomains && !matches!(parsed, Host::Domain(_)) {
+        return Err("an IP address has no subdomains".into());
+    }
+    Ok(SitePattern { host, subdomains, secure, port })
+}
+
+impl fmt::Display for SitePattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scheme = self.secure.map_or("", |secure| if secure { "https://" } else { "http://" });
+        write!(f, "{scheme}{}{}", if self.subdomains { "*." } else { "" }, self.host)?;
+        match self.port {
+            port if port == self.secure.map(default_port) => Ok(()),
+            Some(port) => write!(f, ":{port}"),
+            None => f.write_str(":*"),
+        }
+    }
+}
+
+impl TryFrom<String> for SitePattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse().map_err(|error: ToolError| error.message)
+    }
+}
+
+impl From<SitePattern> for String {
+    fn from(pattern: SitePattern) -> Self {
+        pattern.to_string()
+    }
+}
+
+fn is_secure(scheme: &str) -> Option<bool> {
+    match scheme.to_ascii_lowercase().as_str() {
+        "https" => Some(true),
+        "http" => Some(false),
+        _ => None,
+    }
+}
+
+fn default_port(secure: bool) -> u16 {
+    if secure { 443 } else { 80 }
+}
+
+/// Joins the spellings that the URL standard keeps apart although they reach the same server.
+fn canonical(host: &Host) -> String {
+    match host {
+        Host::Domain(name) => name.trim_end_matches('.').to_owned(),
+        Host::Ipv6(address) => address.to_ipv4_mapped().map_or_else(|| host.to_string(), |mapped| mapped.to_string()),
+        Host::Ipv4(address) => address.to_string(),
+    }
+}
