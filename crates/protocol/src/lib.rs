@@ -8,3 +8,10 @@ pub mod site;
 pub use error::{ErrorCode, ToolError};
 pub use ids::{Ref, TabId};
 pub use site::{Level, Site, SitePattern};
+pub mod role;
+pub mod target;
+
+pub use error::{ErrorCode, ToolError};
+pub use ids::{Ref, TabId};
+pub use role::Role;
+pub use target::Target;
