@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Finds or installs the tools that a task needs, then hands over to crates/xtask. `./build.sh help` lists the tasks.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/tabreins
+bindgen=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
+export PATH=$cache/wasm-bindgen-$bindgen/bin:$cache/toolchain/bin:$PATH
+
+has() { command -v "$1" >/dev/null; }
+say() { echo "build.sh: $*" >&2; }
+fail() { say "$@"; exit 1; }
+
+has_wasm_target() { has rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; }
+has_node() { has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ]; }
+has_browser() {
+  has chromium || has chromium-browser || has google-chrome ||
+    [ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ]
+}
+
+install_toolchain() {
+  has micromamba || return 1
+  say "installing Rust, wasm-pack and Node into $cache/toolchain"
+  micromamba create -q -y -p "$cache/toolchain" -c conda-forge \
+    rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 wasm-pack binaryen nodejs=24 >&2
+  hash -r
+}
+
+need_rust() {
+  has_wasm_target || { has rustup && rustup target add wasm32-unknown-unknown 2>/dev/null; } || install_toolchain ||
+    fail "install Rust from https://rustup.rs, then run: rustup target add wasm32-unknown-unknown"
+  has wasm-pack || install_toolchain || cargo install --locked wasm-pack
+}
+
+need_bindgen() {
+  [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen" ] || return 0
+  say "compiling wasm-bindgen $bindgen, once; this takes a few minutes"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install -q wasm-bindgen-cli --version "$bindgen" \
+    --bin wasm-bindgen --bin wasm-bindgen-test-runner --root "$cache/wasm-bindgen-$bindgen"
+}
+
+need_node() {
+  has_node || install_toolchain || fail "install Node 22 or later from https://nodejs.org"
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
+}
+
+install_chromium() {
+  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk)
+  has apt-get && [ "$(id -u)" = 0 ] ||
+    fail "install Chromium and its chromedriver. On Debian: sudo apt-get install ${packages[*]}"
+  say "installing ${packages[*]}"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
+}
+
+need_rust
+# Compiling wasm-bindgen needs the processor and the rest needs the network, so they run side by side.
+need_bindgen &
+case ${1:-} in
+  demo | bench) need_node; has_browser || install_chromium ;;
+  test) need_node; { has_browser && has chromedriver; } || install_chromium ;;
+  lint) need_node ;;
+esac
+wait $!
+
+exec cargo run -q -p xtask -- "$@"

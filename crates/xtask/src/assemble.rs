@@ -1,0 +1,111 @@
+//! Turns the shell, the WASM modules and the manifest template into an unpacked extension.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
+
+use crate::workspace::{Profile, WASM_TARGET, Workspace, run};
+
+/// The folders under `crates/` that become `wasm/NAME.js` and `wasm/NAME_bg.wasm`.
+const MODULES: [&str; 2] = ["worker", "ui"];
+
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+pub fn assemble(workspace: &Workspace, flavour: &str, profile: Profile, out: &Path) -> Result<()> {
+    let mut files = Files::new();
+    let shell = workspace.root.join("extension-shell");
+    for path in files_under(&shell)?.into_iter().filter(|path| !path.starts_with("probe")) {
+        let content = fs::read(shell.join(&path))?;
+        files.insert(path, content);
+    }
+    files.insert("probe.js".into(), probe(&shell.join("probe"))?.into_bytes());
+    files.insert("manifest.json".into(), manifest(workspace, flavour)?);
+    for module in MODULES.into_iter().filter(|module| workspace.root.join("crates").join(module).exists()) {
+        let packed = pack(workspace, module, profile)?;
+        for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
+            files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);
+        }
+    }
+    mirror(&files, out).with_context(|| format!("could not write {}", out.display()))
+}
+
+/// Every file below a folder, relative to it, sorted.
+pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).with_context(|| format!("could not list {}", folder.display()))? {
+        let entry = entry?;
+        let name = PathBuf::from(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            files.extend(files_under(&entry.path())?.into_iter().map(|inner| name.join(inner)));
+        } else {
+            files.push(name);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The probe's files in one function scope. Injecting it twice does nothing.
+fn probe(folder: &Path) -> Result<String> {
+    let mut parts = files_under(folder)?;
+    parts.retain(|part| part.extension().is_some_and(|extension| extension == "js"));
+    parts.sort_by_key(|part| part != Path::new("registry.js"));
+    let mut script = String::from("(() => {\n\"use strict\";\nif (Object.hasOwn(globalThis, \"tabreins\")) return;\n");
+    for part in parts {
+        script += &format!("\n// {}\n{}", part.display(), fs::read_to_string(folder.join(&part))?);
+    }
+    Ok(script + "})();\n")
+}
+
+/// The template's shared keys, then those of one flavour.
+fn manifest(workspace: &Workspace, flavour: &str) -> Result<Vec<u8>> {
+    let template = fs::read(workspace.root.join("manifest.template.json"))?;
+    let mut manifest: Map<String, Value> = serde_json::from_slice(&template).context("manifest.template.json")?;
+    let flavours = manifest.shift_remove("flavours").unwrap_or_default();
+    let own = flavours[flavour].as_object().with_context(|| format!("the template has no flavour {flavour}"))?;
+    manifest.insert("version".into(), env!("CARGO_PKG_VERSION").into());
+    manifest.extend(own.clone());
+    Ok(serde_json::to_vec_pretty(&manifest)?)
+}
+
+/// Compiles a module and returns the folder with its bindings, which are only made anew when the module changed.
+fn pack(workspace: &Workspace, module: &str, profile: Profile) -> Result<PathBuf> {
+    let in_crate = |program| {
+        let mut command = workspace.command(program);
+        // The worker loads its module at every wake, so size counts for more than the last bit of speed.
+        command.current_dir(workspace.root.join("crates").join(module)).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+        command
+    };
+    run(in_crate("cargo").args(["build", "--lib", "--target", WASM_TARGET]).args(profile.cargo_flag()))?;
+
+    let compiled = workspace.target.join(WASM_TARGET).join(profile.folder()).join(format!("tabreins_{module}.wasm"));
+    let packed = workspace.target.join("pack").join(profile.folder()).join("wasm");
+    let stamp = packed.join(format!("{module}.done"));
+    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+    if modified(&stamp) <= modified(&compiled) {
+        run(in_crate("wasm-pack")
+            .args(["--quiet", "build", profile.cargo_flag().unwrap_or("--dev"), "--target", "web"])
+            .args(["--mode", "no-install", "--no-pack", "--out-name", module, "--out-dir"])
+            .arg(&packed))?;
+        fs::write(stamp, module)?;
+    }
+    Ok(packed)
+}
+
+/// Makes a folder hold exactly these files. Those that are already right are left alone, for a browser may be using them.
+fn mirror(files: &Files, out: &Path) -> Result<()> {
+    for (path, content) in files {
+        let path = out.join(path);
+        if fs::read(&path).ok().as_ref() != Some(content) {
+            fs::create_dir_all(path.parent().unwrap_or(out))?;
+            fs::write(path, content)?;
+        }
+    }
+    for stale in files_under(out)?.into_iter().filter(|path| !files.contains_key(path)) {
+        fs::remove_file(out.join(stale))?;
+    }
+    Ok(())
+}

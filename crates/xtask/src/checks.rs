@@ -1,0 +1,103 @@
+//! Tests and lints.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xtask::{Profile, WASM_TARGET, Workspace, files_under, run};
+
+/// These crates only make sense in a browser, so they are linted and tested there.
+const BROWSER_CRATES: [&str; 3] = ["webext", "worker", "ui"];
+
+pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
+    let full = arguments.contains(&"--full");
+    let filters: Vec<&str> = arguments.iter().copied().filter(|argument| *argument != "--full").collect();
+    let suites = suites(workspace)?;
+    match filters[..] {
+        [] => {
+            unit(workspace, None)?;
+            wasm(workspace)?;
+            end_to_end(workspace, &suites, None, full)
+        }
+        ["unit"] => unit(workspace, None),
+        ["wasm"] => wasm(workspace),
+        ["e2e"] => end_to_end(workspace, &suites, None, full),
+        [filter] if !filter.starts_with('-') => {
+            let named: Vec<String> = suites.iter().filter(|suite| suite.contains(filter)).cloned().collect();
+            if named.is_empty() {
+                unit(workspace, Some(filter))?;
+                end_to_end(workspace, &suites, Some(filter), full)
+            } else {
+                end_to_end(workspace, &named, None, full)
+            }
+        }
+        _ => bail!("usage: ./build.sh test [FILTER] [--full]"),
+    }
+}
+
+pub fn lint(workspace: &Workspace) -> Result<()> {
+    let clippy = |selection: Vec<String>| {
+        run(workspace.command("cargo").args(["clippy", "--all-targets"]).args(selection).args(["--", "-D", "warnings"]))
+    };
+    run(workspace.command("cargo").args(["fmt", "--all", "--check"]))?;
+    clippy(native_crates())?;
+    let in_browser = BROWSER_CRATES.map(|name| format!("--package=tabreins-{name}"));
+    clippy([format!("--target={WASM_TARGET}")].into_iter().chain(in_browser).collect())?;
+    // tsc reads the declarations that wasm-pack writes.
+    crate::build(workspace, Profile::Debug)?;
+    run(workspace.command("npx").args(["--no", "--", "eslint", "."]))?;
+    run(workspace.command("npx").args(["--no", "--", "tsc"]))
+}
+
+fn native_crates() -> Vec<String> {
+    let excluded = BROWSER_CRATES.map(|name| format!("--exclude=tabreins-{name}"));
+    ["--workspace".to_owned()].into_iter().chain(excluded).collect()
+}
+
+fn unit(workspace: &Workspace, filter: Option<&str>) -> Result<()> {
+    run(workspace.command("cargo").args(["test", "--quiet"]).args(native_crates()).args(filter))
+}
+
+fn wasm(workspace: &Workspace) -> Result<()> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut drivers = std::env::split_paths(&path).map(|folder| folder.join("chromedriver"));
+    let driver = drivers.find(|driver| driver.exists()).context("chromedriver is not on PATH")?;
+    for name in BROWSER_CRATES {
+        let folder = workspace.root.join("crates").join(name);
+        if has_browser_tests(&folder)? {
+            run(workspace
+                .command("wasm-pack")
+                .args(["test", "--headless", "--chrome", "--mode", "no-install", "--chromedriver"])
+                .args([&driver, &folder])
+                .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver_settings(workspace)?))?;
+        }
+    }
+    Ok(())
+}
+
+fn has_browser_tests(folder: &Path) -> Result<bool> {
+    Ok(fs::read_to_string(folder.join("Cargo.toml"))?.contains("wasm-bindgen-test"))
+}
+
+/// The test runner adds `--headless` and `--no-sandbox` itself.
+fn webdriver_settings(workspace: &Workspace) -> Result<PathBuf> {
+    let quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+    let path = workspace.target.join("webdriver.json");
+    fs::write(&path, serde_json::json!({ "goog:chromeOptions": { "args": quiet } }).to_string())?;
+    Ok(path)
+}
+
+fn suites(workspace: &Workspace) -> Result<Vec<String>> {
+    let files = files_under(&workspace.root.join("tests"))?;
+    Ok(files.iter().map(|file| format!("tests/{}", file.display())).filter(|file| file.ends_with(".test.mjs")).collect())
+}
+
+fn end_to_end(workspace: &Workspace, suites: &[String], name: Option<&str>, full: bool) -> Result<()> {
+    crate::build(workspace, Profile::Debug)?;
+    run(workspace
+        .command("node")
+        .args(["--test", "--test-reporter=spec"])
+        .args(name.map(|name| format!("--test-name-pattern={name}")))
+        .args(suites)
+        .envs(full.then_some(("TABREINS_FULL", "1"))))
+}

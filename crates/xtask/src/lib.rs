@@ -1,0 +1,7 @@
+//! Builds the extension. `xtask` and the binary's build script share this.
+
+mod assemble;
+mod workspace;
+
+pub use assemble::{assemble, files_under};
+pub use workspace::{Profile, WASM_TARGET, Workspace, run};

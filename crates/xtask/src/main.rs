@@ -1,0 +1,77 @@
+//! The tasks behind `./build.sh`.
+
+mod checks;
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use xtask::{Profile, Workspace, assemble, run};
+
+const USAGE: &str = "\
+./build.sh [--release]             build dist/tabreins and dist/chrome
+./build.sh demo                    build, then do a task on the bundled site
+./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, part of a file name in tests/, or part of a test's name;
+                                   --full adds the soak tests and fuzzing
+./build.sh lint                    rustfmt, clippy, eslint and tsc
+./build.sh docs                    regenerate docs/tools.md
+./build.sh bench                   build optimised, then measure beside the peers";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match Workspace::current().and_then(|workspace| perform(&workspace, &arguments)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
+    match arguments {
+        [] => build(workspace, Profile::Debug),
+        ["--release"] => build(workspace, Profile::Release),
+        ["demo", rest @ ..] => build_and_run(workspace, Profile::Debug, "tests/demo/run.mjs", rest),
+        ["bench", rest @ ..] => build_and_run(workspace, Profile::Release, "tests/bench/run.mjs", rest),
+        ["test", rest @ ..] => checks::test(workspace, rest),
+        ["lint"] => checks::lint(workspace),
+        ["docs"] => {
+            let reference = fs::File::create(workspace.root.join("docs/tools.md"))?;
+            run(workspace.command("cargo").args(["run", "-q", "-p", "tabreins", "--", "reference"]).stdout(reference))
+        }
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("unknown task `{}`. These exist:\n{USAGE}", arguments.join(" ")),
+    }
+}
+
+fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
+    let dist = workspace.root.join("dist");
+    assemble(workspace, "chrome", profile, &dist.join("chrome"))?;
+    if !workspace.root.join("crates/cli").exists() {
+        return Ok(());
+    }
+
+    let mut cargo = workspace.command("cargo");
+    cargo.args(["build", "-p", "tabreins"]).args(profile.cargo_flag());
+    if profile == Profile::Release {
+        cargo.env("TABREINS_PREBUILT_EXTENSION", dist.join("chrome"));
+    }
+    run(&mut cargo)?;
+
+    // A binary that is running cannot be written to, but it can be replaced.
+    let name = format!("tabreins{EXE_SUFFIX}");
+    let staged = dist.join("tabreins.new");
+    fs::copy(workspace.target.join(profile.folder()).join(&name), &staged)?;
+    Ok(fs::rename(staged, dist.join(name))?)
+}
+
+fn build_and_run(workspace: &Workspace, profile: Profile, script: &str, arguments: &[&str]) -> Result<()> {
+    build(workspace, profile)?;
+    run(workspace.command("node").arg(script).args(arguments))
+}

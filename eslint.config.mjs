@@ -1,0 +1,18 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist/", "target/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"], "prefer-const": "error" } },
+  // tsc checks the extension's names, with types.
+  { files: ["extension-shell/**"], rules: { "no-undef": "off" } },
+  {
+    // The probe's files share one scope, so a name that one file never uses may serve another.
+    files: ["extension-shell/probe/**"],
+    languageOptions: { sourceType: "script" },
+    rules: { "no-unused-vars": ["error", { vars: "local" }], "prefer-const": "off" },
+  },
+  // Tests run in Node and send functions into pages and the worker.
+  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, ...globals.webextensions } } },
+];
