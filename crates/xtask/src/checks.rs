@@ -89,7 +89,11 @@ fn webdriver_settings(workspace: &Workspace) -> Result<PathBuf> {
 
 fn suites(workspace: &Workspace) -> Result<Vec<String>> {
     let files = files_under(&workspace.root.join("tests"))?;
-    Ok(files.iter().map(|file| format!("tests/{}", file.display())).filter(|file| file.ends_with(".test.mjs")).collect())
+    Ok(files
+        .iter()
+        .map(|file| format!("tests/{}", file.display()))
+        .filter(|file| file.ends_with(".test.mjs"))
+        .collect())
 }
 
 fn end_to_end(workspace: &Workspace, suites: &[String], name: Option<&str>, full: bool) -> Result<()> {
