@@ -1,0 +1,22 @@
+//! Typed bindings to `chrome.*`. Listeners and ports clean up when they are dropped.
+//!
+//! Each module declares the shapes of one API and names its functions through [`call`] and its events through
+//! [`Listener`].
+
+pub mod alarms;
+mod api;
+pub mod convert;
+mod event;
+pub mod indexed_db;
+mod port;
+pub mod runtime;
+pub mod shim;
+pub mod storage;
+pub mod tab_groups;
+pub mod tabs;
+pub mod web_navigation;
+pub mod windows;
+
+pub use api::{Error, Result, call, call_now, call_raw, exists, run};
+pub use event::{Event, Listener};
+pub use port::{Inbox, Port};

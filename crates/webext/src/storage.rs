@@ -1,0 +1,38 @@
+//! `chrome.storage`. Its `local` area is left out, because content scripts can write to it.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Listener, Result, call, run};
+
+/// Outlives the worker, but not a reload of the extension or the browser.
+pub mod session {
+    use super::*;
+
+    pub async fn get<T: DeserializeOwned>(key: &str) -> Result<Option<T>> {
+        let mut found: BTreeMap<String, T> = call("storage.session.get", (key,)).await?;
+        Ok(found.remove(key))
+    }
+
+    pub async fn set(key: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        run("storage.session.set", (BTreeMap::from([(key, value)]),)).await
+    }
+
+    pub async fn remove(key: &str) -> Result<()> {
+        run("storage.session.remove", (key,)).await
+    }
+}
+
+/// The administrator's policy.
+pub mod managed {
+    use super::*;
+
+    pub async fn get<T: DeserializeOwned>() -> Result<T> {
+        call("storage.managed.get", ()).await
+    }
+
+    pub fn on_changed(handle: impl Fn() + 'static) -> Listener {
+        Listener::new("storage.managed.onChanged", move |_| handle())
+    }
+}

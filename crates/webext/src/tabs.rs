@@ -1,0 +1,134 @@
+//! `chrome.tabs`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Listener, Result, call, run};
+
+/// The `group_id` of a tab in no group.
+pub const NO_GROUP: i32 = -1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tab {
+    pub id: i32,
+    pub window_id: i32,
+    pub group_id: Option<i32>,
+    pub url: String,
+    pub pending_url: Option<String>,
+    pub title: String,
+    pub active: bool,
+    pub pinned: bool,
+    pub incognito: bool,
+    pub discarded: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Query {
+    pub active: Option<bool>,
+    pub window_id: Option<i32>,
+    pub last_focused_window: Option<bool>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Create<'a> {
+    pub url: &'a str,
+    pub active: bool,
+    pub window_id: Option<i32>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Update<'a> {
+    pub url: Option<&'a str>,
+    pub active: Option<bool>,
+    pub auto_discardable: Option<bool>,
+}
+
+/// Only what changed is present.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub group_id: Option<i32>,
+    pub discarded: Option<bool>,
+    pub url: Option<String>,
+    pub status: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Activated {
+    pub tab_id: i32,
+    pub window_id: i32,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Group {
+    #[serde(rename = "groupId")]
+    Existing(i32),
+    #[serde(rename = "createProperties", rename_all = "camelCase")]
+    New { window_id: i32 },
+}
+
+pub async fn get(tab: i32) -> Result<Tab> {
+    call("tabs.get", (tab,)).await
+}
+
+pub async fn query(query: Query) -> Result<Vec<Tab>> {
+    call("tabs.query", (query,)).await
+}
+
+pub async fn create(create: Create<'_>) -> Result<Tab> {
+    call("tabs.create", (create,)).await
+}
+
+pub async fn update(tab: i32, update: Update<'_>) -> Result<()> {
+    run("tabs.update", (tab, update)).await
+}
+
+pub async fn reload(tab: i32) -> Result<()> {
+    run("tabs.reload", (tab,)).await
+}
+
+pub async fn remove(tab: i32) -> Result<()> {
+    run("tabs.remove", (tab,)).await
+}
+
+/// Answers with the group's id.
+pub async fn group(tab: i32, group: Group) -> Result<i32> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Options {
+        tab_ids: i32,
+        #[serde(flatten)]
+        group: Group,
+    }
+    call("tabs.group", (Options { tab_ids: tab, group },)).await
+}
+
+pub async fn ungroup(tab: i32) -> Result<()> {
+    run("tabs.ungroup", (tab,)).await
+}
+
+pub fn on_created(handle: impl Fn(Tab) + 'static) -> Listener {
+    Listener::of("tabs.onCreated", handle)
+}
+
+pub fn on_removed(handle: impl Fn(i32) + 'static) -> Listener {
+    Listener::of("tabs.onRemoved", handle)
+}
+
+pub fn on_activated(handle: impl Fn(Activated) + 'static) -> Listener {
+    Listener::of("tabs.onActivated", handle)
+}
+
+pub fn on_updated(handle: impl Fn(i32, Change) + 'static) -> Listener {
+    Listener::of_two("tabs.onUpdated", handle)
+}
+
+/// The new id comes first.
+pub fn on_replaced(handle: impl Fn(i32, i32) + 'static) -> Listener {
+    Listener::of_two("tabs.onReplaced", handle)
+}

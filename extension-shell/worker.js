@@ -1,0 +1,65 @@
+// The service worker's shim. The browser wakes a worker only for listeners that were added in its first turn, and
+// WASM loads later than that. So the listeners live here and hold events back until the module is ready.
+
+import load, { discard, start } from "./wasm/worker.js";
+
+const EVENTS = `
+  action.onClicked alarms.onAlarm commands.onCommand debugger.onDetach debugger.onEvent notifications.onClicked
+  runtime.onConnect runtime.onInstalled runtime.onMessage runtime.onStartup storage.managed.onChanged
+  tabs.onActivated tabs.onRemoved tabs.onReplaced tabs.onUpdated webNavigation.onCreatedNavigationTarget
+  windows.onFocusChanged windows.onRemoved`;
+const RETRY_MS = 1000;
+
+/** @type {Set<Set<Function>>} */
+const listeners = new Set();
+/** @type {Set<chrome.runtime.Port>} */
+const ports = new Set();
+/** @type {Record<string, object>} */
+const events = {};
+/** @type {(() => void)[] | null} Null while the module is ready. */
+let held = [];
+let restarting = false;
+
+for (const path of EVENTS.trim().split(/\s+/)) {
+  const source = path.split(".").reduce((/** @type {any} */ owner, name) => owner?.[name], chrome);
+  /** @type {Set<Function>} */
+  const heard = new Set();
+  listeners.add(heard);
+  events[path] = { addListener: heard.add.bind(heard), removeListener: heard.delete.bind(heard) };
+  source?.addListener((/** @type {unknown[]} */ ...args) => {
+    const deliver = () => heard.forEach((listener) => listener(...args));
+    if (held) held.push(deliver);
+    else deliver();
+    return path === "runtime.onMessage";
+  });
+}
+
+async function begin() {
+  await start();
+  const waiting = held ?? [];
+  held = null;
+  waiting.forEach((deliver) => deliver());
+}
+
+/** A trap leaves the module's memory in no known state. Closing its ports fails the calls that it was serving. */
+function restart() {
+  if (restarting) return;
+  restarting = true;
+  const pause = held ? RETRY_MS : 0;
+  held ??= [];
+  queueMicrotask(() => {
+    listeners.forEach((heard) => heard.clear());
+    ports.forEach((port) => port.disconnect());
+    ports.clear();
+    discard();
+    setTimeout(() => {
+      restarting = false;
+      void begin();
+    }, pause);
+  });
+}
+
+// A panic calls `restart` itself. Running out of memory or stack does not.
+addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && restart());
+Object.assign(globalThis, { shim: { events, ports, restart } });
+void load().then(begin);
