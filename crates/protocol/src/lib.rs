@@ -2,16 +2,22 @@
 
 pub mod error;
 pub mod ids;
+pub mod keys;
+pub mod limits;
+pub mod outcome;
 pub mod quote;
-pub mod site;
-
-pub use error::{ErrorCode, ToolError};
-pub use ids::{Ref, TabId};
-pub use site::{Level, Site, SitePattern};
 pub mod role;
+pub mod site;
 pub mod target;
+pub mod text_pattern;
+pub mod tools;
+pub mod wire;
 
 pub use error::{ErrorCode, ToolError};
 pub use ids::{Ref, TabId};
+pub use outcome::{Outcome, Part};
 pub use role::Role;
+pub use site::{Level, Site, SitePattern};
 pub use target::Target;
+pub use text_pattern::TextPattern;
+pub use tools::{Action, Request};

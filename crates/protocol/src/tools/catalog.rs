@@ -1,0 +1,132 @@
+//! Each tool, declared once. Agents pay for every word here on every turn.
+
+use serde_json::{Map, Value};
+
+use super::Step;
+use crate::{
+    Level, SitePattern, Target, TextPattern,
+    keys::{Chords, Modifiers},
+};
+
+choice!(TabsAction {
+    List = "list", Open = "open", Close = "close", Show = "show", Release = "release", Request = "request", Use = "use"
+});
+choice!(SnapshotFilter { All = "all", Interactive = "interactive" });
+choice!(SnapshotScope { Viewport = "viewport", Page = "page" });
+choice!(ImageFormat { Jpeg = "jpeg", Png = "png", Pdf = "pdf" });
+choice!(Button { Left = "left", Right = "right", Middle = "middle" });
+choice!(MouseAction { Hover = "hover", Drag = "drag", Scroll = "scroll" });
+choice!(Direction { Down = "down", Up = "up", Left = "left", Right = "right" });
+choice!(Subject { Console = "console", Network = "network", Downloads = "downloads", Element = "element" });
+choice!(ColorScheme { Light = "light", Dark = "dark" });
+choice!(RecordAction { Start = "start", Stop = "stop" });
+choice!(RecordFormat { Flow = "flow" });
+
+record!(Field { target: Target = "", value: String = "" });
+record!(WrittenStep { tool: String = "", args: Option<Map<String, Value>> = "", optional: bool = "" });
+
+tools! {
+    Tabs("tabs", Act, "Your background tabs in the user's browser. open returns a snapshot; release hands a tab to the user; request asks for the tab they are viewing, or for sites; use picks a browser.") {
+        action: Option<TabsAction> = "",
+        url: Option<String> = "",
+        private: bool = "",
+        sites: Option<Vec<SitePattern>> = "",
+        level: Option<Level> = "",
+        browser: Option<String> = "",
+    }
+    Navigate("navigate", Read, "Load a page and return its snapshot.") {
+        url: String = "Or back, forward, reload, hard_reload",
+        download: Option<String> = "Path to save the file to",
+    }
+    Snapshot("snapshot", Read, "The page as a tree with refs. A target is ref_12, button \"Save\", text=Label, css=#id, or row \"Mug\" >> button \"Delete\".") {
+        filter: Option<SnapshotFilter> = "",
+        scope: Option<SnapshotScope> = "",
+        target: Option<Target> = "",
+        depth: Option<u32> = "",
+        max_tokens: Option<u32> = "",
+        cursor: Option<String> = "",
+    }
+    Find("find", Read, "Best matches anywhere on the page by role, name or text, with refs.") {
+        query: String = "",
+    }
+    Screenshot("screenshot", Read, "Picture of the viewport, a target, a region or the full page.") {
+        target: Option<Target> = "",
+        region: Option<[f64; 4]> = "x0,y0,x1,y1",
+        full_page: bool = "",
+        annotate: bool = "Draw refs",
+        format: Option<ImageFormat> = "",
+        save: Option<String> = "Path",
+    }
+    Click("click", Act, "Click and report what changed; no snapshot is needed after it.") {
+        target: Option<Target> = "",
+        at: Option<[f64; 2]> = "x,y in the last screenshot",
+        button: Option<Button> = "",
+        count: Option<u32> = "",
+        modifiers: Option<Modifiers> = "ctrl+shift",
+        download: Option<String> = "Path to save the file to",
+    }
+    Fill("fill", Act, "Set text fields, editors, selects, comboboxes, checkboxes (true/false), radios, ISO dates. A value may hold {{secret:NAME}}.") {
+        fields: Vec<Field> = "",
+        submit: bool = "",
+    }
+    Keyboard("keyboard", Act, "Type text or press keys.") {
+        text: Option<String> = "",
+        keys: Option<Chords> = "ctrl+a Backspace",
+        target: Option<Target> = "",
+        repeat: Option<u32> = "",
+    }
+    Mouse("mouse", Act, "Hover, drag or scroll. scroll with a target and no direction scrolls to it.") {
+        action: MouseAction = "",
+        target: Option<Target> = "",
+        at: Option<[f64; 2]> = "",
+        to: Option<Target> = "",
+        to_at: Option<[f64; 2]> = "",
+        direction: Option<Direction> = "",
+        amount: Option<f64> = "Pixels",
+    }
+    Upload("upload", MoveFiles, "Give files to a file input, chooser button or drop zone.") {
+        target: Target = "",
+        paths: Vec<String> = "",
+    }
+    Dialog("dialog", Act, "Answer an alert, confirm, prompt or beforeunload.") {
+        accept: Option<bool> = "",
+        text: Option<String> = "",
+    }
+    Wait("wait", Read, "Wait for text, gone text, a target, a url (substring or /regex/) or ms.") {
+        text: Option<TextPattern> = "",
+        gone: Option<TextPattern> = "",
+        target: Option<Target> = "",
+        url: Option<TextPattern> = "",
+        ms: Option<u32> = "",
+        ask: Option<String> = "Show the user this request, e.g. to sign in",
+    }
+    Evaluate("evaluate", RunScript, "Run JavaScript in the page; returns JSON. The target is `element`.") {
+        script: String = "",
+        target: Option<Target> = "",
+        save: Option<String> = "Path",
+    }
+    Inspect("inspect", Read, "Logs of the tab, or an element's attributes, styles and box.") {
+        what: Subject = "",
+        pattern: Option<TextPattern> = "",
+        target: Option<Target> = "",
+        id: Option<u32> = "One request, with bodies",
+        limit: Option<u32> = "",
+        clear: bool = "",
+    }
+    Viewport("viewport", Read, "Emulate a device, size or color scheme.") {
+        device: Option<String> = "iphone-14, ipad-mini, laptop, ... or reset",
+        width: Option<u32> = "",
+        height: Option<u32> = "",
+        color_scheme: Option<ColorScheme> = "",
+        window: bool = "Resize your own window",
+    }
+    Record("record", Read, "Write this session's actions as a replayable flow.") {
+        action: Option<RecordAction> = "",
+        format: Option<RecordFormat> = "",
+        save: Option<String> = "Path",
+    }
+    Batch("batch", RunScript, "Run several tools in one call, stopping at the first error. repeat goes round until a target is gone or disabled.") {
+        steps: Vec<Step> = "",
+        repeat: Option<u32> = "",
+    }
+}

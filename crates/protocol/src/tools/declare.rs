@@ -1,0 +1,73 @@
+//! The macros that turn one declaration into a type, its parser and its parameter table.
+
+/// A closed set of words. The first is the default.
+macro_rules! choice {
+    ($name:ident { $first:ident = $first_word:literal $(, $variant:ident = $word:literal)* $(,)? }) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub enum $name { #[default] $first, $($variant),* }
+
+        impl $name {
+            pub const WORDS: &[&str] = &[$first_word, $($word),*];
+
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+        }
+
+        impl $crate::tools::Argument for $name {
+            const KIND: $crate::tools::Kind = $crate::tools::Kind::Choice(Self::WORDS);
+
+            fn read(value: serde_json::Value) -> Result<Self, $crate::ToolError> {
+                Ok([Self::$first, $(Self::$variant),*][$crate::tools::argument::choose(value, Self::WORDS)?])
+            }
+        }
+    };
+}
+
+/// An object with named members.
+macro_rules! record {
+    ($name:ident { $($field:ident: $type:ty = $description:literal),* $(,)? }) => {
+        #[derive(Clone, Debug)]
+        pub struct $name { $(pub $field: $type),* }
+
+        impl $name {
+            pub const PARAMS: &[$crate::tools::Param] = &[$($crate::tools::Param {
+                name: stringify!($field),
+                kind: <$type as $crate::tools::Argument>::KIND,
+                required: <$type as $crate::tools::Argument>::REQUIRED,
+                description: $description,
+            }),*];
+
+            pub(crate) fn take(members: &mut $crate::tools::argument::Members) -> Result<Self, $crate::ToolError> {
+                Ok(Self { $($field: members.take(stringify!($field))?),* })
+            }
+        }
+
+        impl $crate::tools::Argument for $name {
+            const KIND: $crate::tools::Kind = $crate::tools::Kind::Record(Self::PARAMS);
+
+            fn read(value: serde_json::Value) -> Result<Self, $crate::ToolError> {
+                Self::take(&mut $crate::tools::argument::Members::new(value, Self::PARAMS.iter())?)
+            }
+        }
+    };
+}
+
+/// Every tool: its name, what it may do, its description and its arguments.
+macro_rules! tools {
+    ($($type:ident($name:literal, $effect:ident, $description:literal) $fields:tt)*) => {
+        $(record!($type $fields);)*
+
+        /// A tool with its arguments.
+        #[derive(Clone, Debug)]
+        pub enum Action { $($type($type)),* }
+
+        pub static TOOLS: &[$crate::tools::Tool] = &[$($crate::tools::Tool {
+            name: $name,
+            effect: $crate::tools::Effect::$effect,
+            description: $description,
+            own_params: $type::PARAMS,
+            take: |members| $type::take(members).map(Action::$type),
+        }),*];
+    };
+}

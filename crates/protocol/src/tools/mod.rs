@@ -1,0 +1,217 @@
+//! The tools, and a call to one of them parsed into types.
+
+#[macro_use]
+mod declare;
+mod argument;
+mod catalog;
+mod rules;
+
+use std::time::Duration;
+
+pub use argument::{Argument, Kind, Param, truth};
+use argument::{Members, folded, invalid, nearest};
+pub use catalog::*;
+use serde_json::{Map, Value};
+
+use crate::{Ref, TabId, Target, ToolError, limits, quote::shortened};
+
+/// The most that a tool can do. The gate judges each thing it really does, where it lands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Read,
+    Act,
+    RunScript,
+    MoveFiles,
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    pub name: &'static str,
+    pub effect: Effect,
+    pub description: &'static str,
+    own_params: &'static [Param],
+    take: fn(&mut Members) -> Result<Action, ToolError>,
+}
+
+record!(Common { tab: Option<TabId> = "", timeout_ms: Option<u32> = "" });
+
+impl Tool {
+    pub fn named(name: &str) -> Result<&'static Tool, ToolError> {
+        TOOLS.iter().find(|tool| tool.name == folded(name)).ok_or_else(|| {
+            let names = || TOOLS.iter().map(|tool| tool.name);
+            let (nearest, all) = (nearest(name, names()).unwrap_or_default(), names().collect::<Vec<_>>().join(", "));
+            invalid(format!("unknown tool {:?}. Did you mean `{nearest}`? Known: {all}.", shortened(name, 60)))
+        })
+    }
+
+    /// The tool's own arguments, the first of which a shell takes by position, then those that every tool has.
+    pub fn params(&self) -> impl Iterator<Item = &'static Param> {
+        self.own_params.iter().chain(Common::PARAMS)
+    }
+}
+
+/// One call to a tool.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub tool: &'static Tool,
+    pub action: Action,
+    pub tab: Option<TabId>,
+    pub timeout_ms: Option<u32>,
+    /// The arguments as given, under their right names.
+    pub written: Map<String, Value>,
+}
+
+impl Request {
+    pub fn parse(tool: &str, args: Value) -> Result<Self, ToolError> {
+        let tool = Tool::named(tool)?;
+        let mut members = Members::new(args, tool.params())?;
+        let written = members.as_map().clone();
+        let Common { tab, timeout_ms } = Common::take(&mut members)?;
+        let action = (tool.take)(&mut members)?;
+        rules::check(&action)?;
+        Ok(Self { tool, action, tab, timeout_ms: timeout_ms.filter(|ms| *ms > 0), written })
+    }
+
+    /// How long the call may take. A batch's steps each have their own.
+    pub fn timeout(&self) -> Duration {
+        let usual = match &self.action {
+            Action::Click(Click { download: None, .. })
+            | Action::Fill(_)
+            | Action::Keyboard(_)
+            | Action::Mouse(_)
+            | Action::Dialog(_) => limits::ACTION_TIME,
+            _ => limits::CALL_TIME,
+        };
+        let pause = match &self.action {
+            Action::Wait(Wait { ms: Some(ms), .. }) => Duration::from_millis((*ms).into()),
+            _ => Duration::ZERO,
+        };
+        self.timeout_ms.map_or(usual, |ms| Duration::from_millis(ms.into()).min(limits::LONGEST_CALL)) + pause
+    }
+
+    /// The targets that this call names itself, without those of its steps.
+    pub fn targets(&self) -> Vec<&Target> {
+        match &self.action {
+            Action::Snapshot(Snapshot { target, .. })
+            | Action::Screenshot(Screenshot { target, .. })
+            | Action::Click(Click { target, .. })
+            | Action::Keyboard(Keyboard { target, .. })
+            | Action::Wait(Wait { target, .. })
+            | Action::Evaluate(Evaluate { target, .. })
+            | Action::Inspect(Inspect { target, .. }) => target.iter().collect(),
+            Action::Mouse(Mouse { target, to, .. }) => target.iter().chain(to).collect(),
+            Action::Upload(Upload { target, .. }) => vec![target],
+            Action::Fill(Fill { fields, .. }) => fields.iter().map(|field| &field.target).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A ref implies its tab.
+    pub fn first_ref(&self) -> Option<Ref> {
+        self.targets().into_iter().find_map(Target::first_ref)
+    }
+
+    /// This call, or a batch's steps.
+    pub fn each(&self) -> Vec<&Request> {
+        match &self.action {
+            Action::Batch(batch) => batch.steps.iter().map(|step| &step.request).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The files that the agent's process must send along.
+    pub fn paths_read(&self) -> Vec<&str> {
+        let uploads = self.each().into_iter().filter_map(|request| match &request.action {
+            Action::Upload(upload) => Some(&upload.paths),
+            _ => None,
+        });
+        uploads.flatten().map(String::as_str).collect()
+    }
+
+    /// The paths that the result will be written to, so that they can be refused before anything happens.
+    pub fn paths_written(&self) -> Vec<&str> {
+        let paths = self.each().into_iter().filter_map(|request| match &request.action {
+            Action::Navigate(Navigate { download: path, .. })
+            | Action::Click(Click { download: path, .. })
+            | Action::Screenshot(Screenshot { save: path, .. })
+            | Action::Evaluate(Evaluate { save: path, .. })
+            | Action::Record(Record { save: path, .. }) => path.as_deref(),
+            _ => None,
+        });
+        paths.collect()
+    }
+}
+
+/// One step of a batch or a flow.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub request: Request,
+    pub optional: bool,
+}
+
+impl Argument for Step {
+    const KIND: Kind = WrittenStep::KIND;
+
+    fn read(value: Value) -> Result<Self, ToolError> {
+        let step = WrittenStep::read(value)?;
+        if Tool::named(&step.tool)?.name == "batch" {
+            return Err(invalid("a batch cannot hold a batch. List its steps here instead."));
+        }
+        let request = Request::parse(&step.tool, step.args.unwrap_or_default().into())?;
+        Ok(Self { request, optional: step.optional })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::ErrorCode;
+
+    fn refusal(tool: &str, args: Value) -> ToolError {
+        Request::parse(tool, args).unwrap_err()
+    }
+
+    #[test]
+    fn values_written_as_strings_work_like_clean_ones() {
+        let args = json!({"at": "[3, 4.5]", "Count": "2", "button": " RIGHT", "target": null, "timeoutMs": 5.0});
+        let request = Request::parse("Click", args).unwrap();
+        let Action::Click(click) = request.action else { panic!("not a click") };
+        assert_eq!((click.at, click.count, click.button), (Some([3.0, 4.5]), Some(2), Some(Button::Right)));
+        assert_eq!(request.timeout_ms, Some(5));
+    }
+
+    #[test]
+    fn a_field_keeps_its_value_as_text() {
+        let fields = r#"[{"target": "ref_1", "value": true}, {"target": "ref_2", "value": "007"}]"#;
+        let Action::Fill(fill) = Request::parse("fill", json!({"fields": fields})).unwrap().action else {
+            panic!("not a fill")
+        };
+        assert_eq!(fill.fields.iter().map(|field| field.value.as_str()).collect::<Vec<_>>(), ["true", "007"]);
+    }
+
+    #[test]
+    fn unknown_names_are_refused_with_the_nearest_one() {
+        assert!(refusal("click", json!({"traget": "ref_1"})).message.contains("Did you mean `target`?"));
+        assert!(refusal("snapshoot", json!({})).message.contains("Did you mean `snapshot`?"));
+    }
+
+    #[test]
+    fn a_bad_step_is_named_before_anything_runs() {
+        let error = refusal("batch", json!({"steps": [{"tool": "snapshot"}, {"tool": "find"}]}));
+        assert_eq!(error.message, "`steps`: item 2: `query` is required.");
+    }
+
+    #[test]
+    fn arguments_that_exclude_each_other_are_refused() {
+        assert_eq!(refusal("click", json!({"target": "ref_1", "at": [1, 1]})).code, ErrorCode::InvalidArgument);
+        assert_eq!(refusal("keyboard", json!({})).code, ErrorCode::InvalidArgument);
+    }
+
+    #[test]
+    fn a_script_past_the_limit_is_too_large() {
+        let script = "1".repeat(limits::SCRIPT_BYTES + 1);
+        assert_eq!(refusal("evaluate", json!({"script": script})).code, ErrorCode::TooLarge);
+    }
+}

@@ -1,0 +1,105 @@
+//! What a tool's arguments must satisfy together, checked before any browser is asked.
+
+use super::{Action, Mouse, MouseAction, Subject, Viewport, argument::invalid};
+use crate::{ErrorCode, ToolError, limits};
+
+pub(super) fn check(action: &Action) -> Result<(), ToolError> {
+    match action {
+        Action::Click(click) => {
+            exactly_one(&[("target", click.target.is_some()), ("at", click.at.is_some())])?;
+            within("count", click.count, 1, 3)
+        }
+        Action::Fill(fill) => at_least_one(&[("fields", !fill.fields.is_empty())]),
+        Action::Keyboard(keyboard) => {
+            exactly_one(&[("text", keyboard.text.is_some()), ("keys", keyboard.keys.is_some())])?;
+            within("repeat", keyboard.repeat, 1, limits::KEY_REPEATS)
+        }
+        Action::Mouse(mouse) => check_mouse(mouse),
+        Action::Screenshot(shot) => at_most_one(&[
+            ("target", shot.target.is_some()),
+            ("region", shot.region.is_some()),
+            ("full_page", shot.full_page),
+        ]),
+        Action::Upload(upload) => at_least_one(&[("paths", !upload.paths.is_empty())]),
+        Action::Wait(wait) => {
+            at_least_one(&[
+                ("text", wait.text.is_some()),
+                ("gone", wait.gone.is_some()),
+                ("target", wait.target.is_some()),
+                ("url", wait.url.is_some()),
+                ("ms", wait.ms.is_some()),
+                ("ask", wait.ask.is_some()),
+            ])?;
+            within("ms", wait.ms, 0, limits::WAIT_MS)
+        }
+        Action::Evaluate(evaluate) if evaluate.script.len() > limits::SCRIPT_BYTES => {
+            Err(ErrorCode::TooLarge.with("a script may be 1 MB at most. Split it."))
+        }
+        Action::Inspect(inspect) if inspect.what == Subject::Element => {
+            at_least_one(&[("target", inspect.target.is_some())])
+        }
+        Action::Viewport(viewport) => check_viewport(viewport),
+        Action::Batch(batch) if batch.steps.len() > limits::BATCH_STEPS => Err(ErrorCode::TooLarge.with(format!(
+            "a batch holds at most {} steps, not {}. Split it.",
+            limits::BATCH_STEPS,
+            batch.steps.len()
+        ))),
+        Action::Batch(batch) => {
+            at_least_one(&[("steps", !batch.steps.is_empty())])?;
+            within("repeat", batch.repeat, 1, limits::BATCH_ROUNDS)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_mouse(mouse: &Mouse) -> Result<(), ToolError> {
+    let from = [("target", mouse.target.is_some()), ("at", mouse.at.is_some())];
+    if mouse.amount.is_some_and(|amount| amount <= 0.0) {
+        return Err(invalid("`amount` must be above 0. Use `direction` to go the other way."));
+    }
+    match mouse.action {
+        MouseAction::Hover => exactly_one(&from),
+        MouseAction::Scroll => at_most_one(&from),
+        MouseAction::Drag => {
+            exactly_one(&from)?;
+            exactly_one(&[("to", mouse.to.is_some()), ("to_at", mouse.to_at.is_some())])
+        }
+    }
+}
+
+fn check_viewport(viewport: &Viewport) -> Result<(), ToolError> {
+    let (device, width) = (("device", viewport.device.is_some()), ("width", viewport.width.is_some()));
+    if viewport.width.is_some() != viewport.height.is_some() {
+        return Err(invalid("give `width` and `height` together."));
+    }
+    at_least_one(&[device, width, ("color_scheme", viewport.color_scheme.is_some())])?;
+    at_most_one(&[device, width])?;
+    within("width", viewport.width, 1, limits::VIEWPORT_PIXELS)?;
+    within("height", viewport.height, 1, limits::VIEWPORT_PIXELS)
+}
+
+type Given<'a> = (&'a str, bool);
+
+fn exactly_one(choices: &[Given]) -> Result<(), ToolError> {
+    at_least_one(choices).and(at_most_one(choices))
+}
+
+fn at_least_one(choices: &[Given]) -> Result<(), ToolError> {
+    if choices.iter().any(|(_, given)| *given) {
+        return Ok(());
+    }
+    let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
+    Err(invalid(format!("give {}.", names.join(" or "))))
+}
+
+fn at_most_one(choices: &[Given]) -> Result<(), ToolError> {
+    let given: Vec<_> = choices.iter().filter(|(_, given)| *given).map(|(name, _)| format!("`{name}`")).collect();
+    if given.len() > 1 { Err(invalid(format!("give only one of {}.", given.join(" and ")))) } else { Ok(()) }
+}
+
+fn within(name: &str, value: Option<u32>, least: u32, most: u32) -> Result<(), ToolError> {
+    match value.filter(|value| !(least..=most).contains(value)) {
+        Some(value) => Err(invalid(format!("`{name}` must be from {least} to {most}, not {value}."))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,205 @@
+//! Messages between the native host and the extension. They are private, but versioned, because a store updates the
+//! extension and not the binary.
+
+pub mod chunks;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{ErrorCode, Outcome, SitePattern, outcome::Base64};
+
+/// Raised when either side could no longer understand the other.
+pub const VERSION: u32 = 1;
+pub const HOST_NAME: &str = "dev.tabreins.host";
+/// The file, in a launched copy of the extension, that holds its [`LaunchPolicy`].
+pub const LAUNCH_POLICY_FILE: &str = "launch-policy.json";
+
+/// The flags of the command that launched a browser. With this file present, the browser never prompts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LaunchPolicy {
+    pub version: u32,
+    pub browser_name: String,
+    pub allow: Vec<SitePattern>,
+    pub block: Vec<SitePattern>,
+}
+
+/// One connection of an agent to the host: 128 random bits in hex.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ClientId(pub String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Door {
+    Mcp,
+    Shell,
+    Flow,
+}
+
+/// Who is calling. Clients with the same door and key share a session.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SessionSpec {
+    pub door: Door,
+    /// The session's name, a shell's working directory, or random for an unnamed session.
+    pub key: String,
+    /// What the person sees on the tab group and in prompts.
+    pub title: String,
+    /// Whether the session outlives its client, as shell and named sessions do.
+    pub lasting: bool,
+    /// Never prompt: answer `needs_approval` at once.
+    pub unattended: bool,
+    pub allow: Vec<SitePattern>,
+    pub block: Vec<SitePattern>,
+}
+
+/// A file for `upload`, read by the agent's own process.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attachment {
+    /// As the agent wrote it in `paths`.
+    pub path: String,
+    pub name: String,
+    pub mime: String,
+    pub data: Base64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: String,
+    pub args: Value,
+    pub client_id: ClientId,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    ExecuteTool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToExtension {
+    Ping,
+    /// Answered by `Status`.
+    GetStatus {
+        version: u32,
+    },
+    /// Comes before the client's first request, and again whenever it reconnects.
+    ClientJoined {
+        client_id: ClientId,
+        session: SessionSpec,
+    },
+    /// `quit` is false when the connection was lost and the client may be back.
+    ClientLeft {
+        client_id: ClientId,
+        quit: bool,
+    },
+    Heartbeat {
+        client_id: ClientId,
+    },
+    ToolRequest {
+        id: u64,
+        method: Method,
+        params: ToolCall,
+    },
+    Cancel {
+        id: u64,
+    },
+    /// Answers `SecretRequest`; `secret` is absent when none has that name.
+    SecretResponse {
+        id: u64,
+        secret: Option<StoredSecret>,
+    },
+    Chunk(chunks::Chunk),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToHost {
+    Pong,
+    /// Also sent unasked when the person renames the browser.
+    Status(Status),
+    ToolResponse {
+        id: u64,
+        #[serde(flatten)]
+        answer: Answer,
+    },
+    Progress {
+        id: u64,
+        progress: Progress,
+    },
+    SecretRequest {
+        id: u64,
+        name: String,
+    },
+    Audit(AuditEntry),
+    Chunk(chunks::Chunk),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Result { content: Outcome },
+    Error { content: Outcome },
+}
+
+impl From<Outcome> for Answer {
+    fn from(content: Outcome) -> Self {
+        if content.error.is_some() { Self::Error { content } } else { Self::Result { content } }
+    }
+}
+
+impl From<Answer> for Outcome {
+    fn from((Answer::Result { content } | Answer::Error { content }): Answer) -> Self {
+        content
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub version: u32,
+    pub extension_version: String,
+    /// The name that `--browser` takes.
+    pub browser_name: String,
+    pub launched: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    /// Input is about to reach the page. If the browser dies now, the caller can say that it may have.
+    InputSent,
+    Step {
+        done: u32,
+        total: Option<u32>,
+        message: String,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoredSecret {
+    pub value: String,
+    pub sites: Vec<SitePattern>,
+}
+
+impl std::fmt::Debug for StoredSecret {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("StoredSecret").field("sites", &self.sites).finish_non_exhaustive()
+    }
+}
+
+/// One finished call, for the audit log. It holds no argument and no page content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AuditEntry {
+    /// Milliseconds since 1970.
+    pub time_ms: u64,
+    pub session: String,
+    pub door: Door,
+    pub tool: String,
+    /// The origin that the gate judged last.
+    pub site: Option<String>,
+    /// `allowed`, or the code of the gate's refusal.
+    pub decision: String,
+    pub duration_ms: u64,
+    pub error: Option<ErrorCode>,
+}
