@@ -1,0 +1,14 @@
+import { join, resolve } from "node:path";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const DIST = resolve(process.env.TABREINS_DIST ?? join(ROOT, "dist"));
+export const BINARY = join(DIST, "tabreins");
+export const EXTENSION = join(DIST, "chrome");
+
+/** Soaks and other long cases run only under `./build.sh test --full`. */
+export const FULL = process.env.TABREINS_FULL === "1";
+
+/** The environment of a `tabreins` process whose state lives in `home`. */
+export function environment(home, extra = {}) {
+  return { ...process.env, TABREINS_SESSION: undefined, TABREINS_HOME: home, ...extra };
+}
