@@ -7,6 +7,7 @@ pub mod limits;
 pub mod outcome;
 pub mod quote;
 pub mod role;
+pub mod settings;
 pub mod site;
 pub mod target;
 pub mod text_pattern;
