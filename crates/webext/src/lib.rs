@@ -8,6 +8,7 @@ mod api;
 pub mod convert;
 mod event;
 pub mod indexed_db;
+pub mod offscreen;
 mod port;
 pub mod runtime;
 pub mod shim;

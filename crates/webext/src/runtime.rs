@@ -6,7 +6,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 use crate::{
     Inbox, Listener, Port, Result,
-    api::{invoke, lookup},
+    api::{invoke, lookup, property},
     call, call_now,
     convert::{to_arguments, to_js},
     tabs::Tab,
@@ -56,10 +56,13 @@ pub fn connect(name: &str) -> Result<(Port, Inbox)> {
     invoke("runtime.connect", &to_arguments(&(Info { name },))?).map(Port::wrap)
 }
 
-pub fn on_connect(handle: impl Fn(Port, Inbox) + 'static) -> Listener {
+/// Hears only the ports of that name.
+pub fn on_connect(name: &'static str, handle: impl Fn(Port, Inbox) + 'static) -> Listener {
     Listener::new("runtime.onConnect", move |event| {
-        let (port, inbox) = Port::wrap(event.raw(0).clone());
-        handle(port, inbox);
+        if property(event.raw(0), "name") == name {
+            let (port, inbox) = Port::wrap(event.raw(0).clone());
+            handle(port, inbox);
+        }
     })
 }
 
