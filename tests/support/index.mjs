@@ -7,12 +7,14 @@ export { startAgent } from "./agent.mjs";
 export { startChromium } from "./chromium.mjs";
 export { connected, everyday, installed } from "./everyday.mjs";
 export { launched, watchedBrowser } from "./launched.mjs";
+export { COLOURS, pictureOf, square } from "./pictures.mjs";
 export { family, killAll, processes, survivors } from "./processes.mjs";
 export { BINARY, DIST, EXTENSION, FULL, ROOT } from "./product.mjs";
-export { assertHas, assertLacks, cursorOf, refOf, refsOf, tabOf } from "./results.mjs";
+export { recording } from "./recording.mjs";
+export { assertHas, assertLacks, cursorOf, refOf, refsOf, tabOf, valueOf } from "./results.mjs";
 export { scratch } from "./scratch.mjs";
 export { shell, startCommand } from "./shell.mjs";
-export { startSite } from "./site.mjs";
+export { deadUrl, startSite } from "./site.mjs";
 export { onTeardown } from "./teardown.mjs";
 export { until } from "./until.mjs";
 

@@ -23,8 +23,8 @@ export function watchedBrowser(flags = []) {
 }
 
 /**
- * Gives `{site, agent, person, ownUrl, open, visit}`. The person is looking at `ownUrl`, so the
- * agent works in the background. `flags` go to `tabreins mcp`, `chromiumFlags` to the browser.
+ * Gives `{site, agent, person, ownUrl, open, visit, closeTabs}`. The person is looking at `ownUrl`,
+ * so the agent works in the background. `flags` go to `tabreins mcp`, `chromiumFlags` to the browser.
  */
 export async function launched({ flags = [], chromiumFlags } = {}) {
   const browser = watchedBrowser(chromiumFlags);
@@ -46,5 +46,12 @@ export async function launched({ flags = [], chromiumFlags } = {}) {
   /** Serves `html` and visits it. */
   const open = (html, options) => visit(site.page(html, options));
 
-  return { site, agent, person, ownUrl, open, visit };
+  /** Closes the session's tabs, so that the next test inherits nothing. */
+  async function closeTabs() {
+    for (const [, tab] of (await agent.ok("tabs")).matchAll(/^\[tab (\d+)\]/gm)) {
+      await agent.ok("tabs", { action: "close", tab: Number(tab) });
+    }
+  }
+
+  return { site, agent, person, ownUrl, open, visit, closeTabs };
 }

@@ -47,6 +47,11 @@ class Person {
     });
   }
 
+  /** Uses the browser's own controls on the tab at `url`: `onTab(url, "setZoom", 1.5)`. */
+  async onTab(url, method, ...args) {
+    return (await this.worker()).read(callOnTab, url, method, args);
+  }
+
   /** Waits for the permission prompt and gives its view. */
   prompt() {
     return this.page(PROMPT_URL);
@@ -65,6 +70,12 @@ class Person {
   #view({ targetId }) {
     return new View(this.devtools, targetId);
   }
+}
+
+// Runs in the worker.
+async function callOnTab(url, method, args) {
+  const tab = (await chrome.tabs.query({})).find((tab) => tab.url === url);
+  return chrome.tabs[method](tab.id, ...args);
 }
 
 // Runs in a worker.

@@ -35,3 +35,8 @@ export function assertHas(text, ...parts) {
 export function assertLacks(text, ...parts) {
   for (const part of parts) assert.ok(!text.includes(part), `expected no ${part} in:\n${text}`);
 }
+
+/** The JSON value that `evaluate` gave: the first line after the tab's heading. */
+export function valueOf(text) {
+  return JSON.parse(text.split("\n").find((line) => !line.startsWith("[tab ")));
+}

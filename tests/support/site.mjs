@@ -95,3 +95,10 @@ export async function startSite() {
   onTeardown(() => site.close());
   return site;
 }
+
+/** The address of a server of our own that has just stopped. */
+export async function deadUrl() {
+  const site = await new Site().listen();
+  site.close();
+  return site.url();
+}
