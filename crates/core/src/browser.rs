@@ -38,12 +38,25 @@ pub struct WindowInfo {
 #[derive(Clone, Debug, PartialEq)]
 pub enum BrowserEvent {
     Closed(TabId),
-    Activated { tab: TabId, window: WindowId },
-    Regrouped { tab: TabId, group: Option<GroupId> },
+    Activated {
+        tab: TabId,
+        window: WindowId,
+    },
+    Regrouped {
+        tab: TabId,
+        group: Option<GroupId>,
+    },
     /// The browser gave a tab a new id, as it may when it discards one.
-    Replaced { old: TabId, new: TabId },
+    Replaced {
+        old: TabId,
+        new: TabId,
+    },
     /// A page opened a tab or window.
-    Popup { source: TabId, tab: TabId, url: String },
+    Popup {
+        source: TabId,
+        tab: TabId,
+        url: String,
+    },
     WindowFocused(WindowId),
 }
 

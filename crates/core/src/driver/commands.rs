@@ -1,0 +1,102 @@
+//! What core asks a driver to do, and the answers.
+
+use serde::Deserialize;
+use serde_json::Value;
+use tabreins_protocol::{
+    keys::{Key, Modifiers},
+    tools::{Button, ColorScheme, ImageFormat},
+};
+
+use super::Rect;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pointer {
+    Move { held: Option<Button> },
+    Down { button: Button, count: u32 },
+    Up { button: Button, count: u32 },
+    Wheel { right: f64, down: f64 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Keystroke {
+    /// `command` is the editing command that macOS would run, since a page there gets none from the key alone.
+    Down {
+        key: Key,
+        modifiers: Modifiers,
+        command: Option<&'static str>,
+    },
+    Up {
+        key: Key,
+        modifiers: Modifiers,
+    },
+    /// Text that arrives at once, as from an input method.
+    Insert(String),
+}
+
+/// How to reach a destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Load,
+    Reload { skip_cache: bool },
+    History { entry: i64 },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct History {
+    pub current_index: usize,
+    pub entries: Vec<HistoryEntry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct HistoryEntry {
+    pub id: i64,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScriptResult {
+    Returned(Value),
+    Threw(String),
+    /// Nothing of it ran.
+    Unparsed(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capture {
+    pub format: ImageFormat,
+    /// For JPEG, from 1 to 100.
+    pub quality: u32,
+    /// Without it, the viewport at the screen's own resolution.
+    pub clip: Option<Clip>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    /// In CSS pixels of the top document.
+    pub area: Rect,
+    /// The share of the screen's own resolution to keep.
+    pub scale: f64,
+    pub beyond_viewport: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Emulation {
+    pub screen: Option<Screen>,
+    pub color_scheme: Option<ColorScheme>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Screen {
+    pub width: u32,
+    pub height: u32,
+    /// The pixel ratio of a touch device. A desktop keeps the real screen's.
+    pub touch_ratio: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bodies {
+    pub request: Option<String>,
+    pub response: Option<String>,
+}

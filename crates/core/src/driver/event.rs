@@ -1,0 +1,84 @@
+//! What a driver tells core about its tab.
+
+use tabreins_protocol::{
+    TabId, ToolError,
+    outcome::{ConsoleEntry, OpenDialog},
+};
+
+use super::{Frame, FrameId};
+
+/// The driver's own name for a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RequestId(pub String);
+
+pub type Headers = Vec<(String, String)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadPhase {
+    /// The page asked for a navigation, which may still come to nothing.
+    Requested,
+    Started,
+    Committed,
+    Parsed,
+    Stopped,
+}
+
+/// Whatever carries page content names the frame it came from, so that the gate can judge it.
+#[derive(Clone, Debug)]
+pub enum PageEvent {
+    Load {
+        frame: FrameId,
+        top: bool,
+        phase: LoadPhase,
+    },
+    /// The top frame has another address, with or without another document.
+    Moved(Frame),
+    LoadRefused {
+        top: bool,
+        error: ToolError,
+    },
+    DialogOpened {
+        source: Frame,
+        dialog: OpenDialog,
+        default_text: String,
+    },
+    DialogClosed,
+    /// The page asked for a tab or window; `Popup` follows if it gets one.
+    PopupRequested,
+    Popup {
+        tab: TabId,
+        url: String,
+    },
+    DownloadStarted {
+        source: Frame,
+        url: String,
+        name: String,
+    },
+    FileChooser(FrameId),
+    Console {
+        source: Frame,
+        entry: ConsoleEntry,
+    },
+    RequestSent {
+        id: RequestId,
+        source: Frame,
+        method: String,
+        url: String,
+        kind: String,
+        headers: Headers,
+        at_ms: f64,
+    },
+    Responded {
+        id: RequestId,
+        status: u32,
+        headers: Headers,
+    },
+    RequestEnded {
+        id: RequestId,
+        at_ms: f64,
+        bytes: u64,
+        failure: Option<String>,
+    },
+    /// The driver lost the tab. The next call tries to take it up again.
+    Lost(ToolError),
+}

@@ -1,0 +1,57 @@
+//! Frames, and places inside them.
+
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::TabId;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FrameId(pub String);
+
+/// Changes whenever a frame loads another document.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DocumentId(pub String);
+
+/// The probe's number for a node of one document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub tab: TabId,
+    pub id: FrameId,
+    pub parent: Option<FrameId>,
+    pub document: DocumentId,
+    pub url: String,
+    /// Whose content this is: inherited by a frame with no address of its own, and `null` when nobody's.
+    pub origin: String,
+    /// The frame shows the browser's error page, and `url` is what failed to load.
+    pub failed: bool,
+}
+
+/// In CSS pixels of a frame's viewport.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// One place on the screen, as each frame from the innermost to the top measures it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spot(pub Vec<(FrameId, Point)>);
+
+impl Spot {
+    pub fn inner(&self) -> Point {
+        self.0.first().map(|(_, point)| *point).unwrap_or_default()
+    }
+
+    pub fn outer(&self) -> Point {
+        self.0.last().map(|(_, point)| *point).unwrap_or_default()
+    }
+}

@@ -1,0 +1,86 @@
+//! The page driver: the narrow set of things that a browser must do inside one tab.
+
+mod commands;
+mod event;
+mod frame;
+
+use std::{rc::Rc, time::Duration};
+
+use async_trait::async_trait;
+pub use commands::*;
+pub use event::{Headers, LoadPhase, PageEvent, RequestId};
+pub use frame::{DocumentId, Frame, FrameId, NodeId, Point, Rect, Spot};
+use tabreins_protocol::{
+    ErrorCode, TabId, ToolError,
+    keys::Modifiers,
+    outcome::{Base64, Download},
+};
+use url::Url;
+
+use crate::{
+    Result,
+    gate::{Act, Destination, Full, Permitted, Read},
+};
+
+pub type EventSink = Rc<dyn Fn(PageEvent)>;
+/// Asked before each document request leaves. An error stops it.
+pub type LoadJudge = Rc<dyn Fn(&Url) -> Option<ToolError>>;
+
+pub trait Drivers {
+    /// Touches nothing until the driver is first woken.
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver>;
+}
+
+/// What any call answers when its frame has moved on to another document.
+pub fn document_gone() -> ToolError {
+    ErrorCode::StaleRef.with("the page changed under this call. Take a new snapshot.")
+}
+
+/// Whatever reads or moves page content takes a pass from the gate.
+#[async_trait(?Send)]
+pub trait PageDriver {
+    /// Takes up the tab if need be, and keeps it painting in the background until `rest`.
+    async fn wake(&self, judge: Option<LoadJudge>) -> Result<()>;
+    fn rest(&self);
+    /// Lets go of the tab and undoes any emulation.
+    async fn release(&self);
+    /// Ends once the page has run one task, so never while it is stuck.
+    async fn ping(&self);
+    /// Leaves a stuck, crashed or undrivable page for a blank one. Answers with the address it had.
+    async fn abandon_page(&self) -> Result<String>;
+    fn on_mac(&self) -> bool;
+
+    /// The frames that hold a document, the top one first.
+    fn frames(&self) -> Vec<Frame>;
+    async fn title(&self, top: &Permitted<Read>) -> String;
+    async fn history(&self) -> Result<History>;
+    /// Starts a navigation, whose course arrives as events.
+    async fn navigate(&self, to: &Destination, route: Route) -> Result<()>;
+    async fn stop_loading(&self);
+
+    /// Calls a method of the probe with JSON text, and answers with the probe's JSON text.
+    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String>;
+    async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>>;
+    async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId>;
+    /// Tells the probe which elements have pointer listeners.
+    async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()>;
+
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()>;
+    /// Moving and turning the wheel count as reading.
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()>;
+    /// Presses at the path's start and lets go at its end. Its points are in the top frame.
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, path: &[Point]) -> Result<()>;
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
+    /// Hands the input behind the latest file chooser to the probe.
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
+    /// Without a pass, the dialog is dismissed.
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()>;
+    /// Runs the body of an async function in the page's world.
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
+    async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
+    async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
+    /// The browser's record of a download of `url` that began at about `since`.
+    async fn download(&self, pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download>;
+}

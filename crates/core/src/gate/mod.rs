@@ -1,0 +1,5 @@
+//! The one gate.
+
+mod pass;
+
+pub use pass::{Access, Act, Destination, Full, Permitted, Read};

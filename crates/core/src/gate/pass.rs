@@ -1,0 +1,68 @@
+//! The values that only the gate can make, and that every driver call needs.
+
+use std::marker::PhantomData;
+
+use tabreins_protocol::Level;
+use url::Url;
+
+use crate::driver::Frame;
+
+/// A level of permission, as a type.
+pub trait Access: Copy {
+    const LEVEL: Level;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Read;
+#[derive(Clone, Copy, Debug)]
+pub struct Act;
+#[derive(Clone, Copy, Debug)]
+pub struct Full;
+
+impl Access for Read {
+    const LEVEL: Level = Level::Read;
+}
+
+impl Access for Act {
+    const LEVEL: Level = Level::Act;
+}
+
+impl Access for Full {
+    const LEVEL: Level = Level::Full;
+}
+
+/// The gate's leave for one document in one frame. Drivers refuse it once the frame holds another document.
+#[derive(Clone, Debug)]
+pub struct Permitted<L> {
+    frame: Frame,
+    level: PhantomData<L>,
+}
+
+impl<L: Access> Permitted<L> {
+    pub(super) fn new(frame: &Frame) -> Self {
+        Self { frame: frame.clone(), level: PhantomData }
+    }
+
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// Every level includes reading.
+    pub fn reading(&self) -> Permitted<Read> {
+        Permitted::new(&self.frame)
+    }
+}
+
+/// The gate's leave to load an address.
+#[derive(Clone, Debug)]
+pub struct Destination(Url);
+
+impl Destination {
+    pub(super) fn new(url: &Url) -> Self {
+        Self(url.clone())
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.0
+    }
+}

@@ -1,0 +1,15 @@
+//! Sessions, the gate and the tools. Core owns the traits it needs and touches no browser API, so it tests natively.
+
+pub mod browser;
+pub mod call;
+pub mod clock;
+pub mod driver;
+pub mod gate;
+pub mod signal;
+pub mod store;
+
+pub use call::Call;
+pub use clock::Clock;
+
+/// What nearly everything here answers with.
+pub type Result<T, E = tabreins_protocol::ToolError> = std::result::Result<T, E>;

@@ -1,0 +1,205 @@
+//! What has been happening in a tab. Calls wait on it, and report from it.
+
+use std::{
+    cell::{Ref, RefCell, RefMut},
+    collections::{HashMap, VecDeque},
+    rc::Rc,
+    time::Duration,
+};
+
+use tabreins_protocol::{
+    TabId, ToolError,
+    limits::LOG_ENTRIES,
+    outcome::{NetworkEntry, OpenDialog},
+};
+
+use super::logs::{LoggedRequest, Logs, push_bounded};
+use crate::{
+    Clock,
+    driver::{Frame, FrameId, LoadPhase, PageEvent},
+    signal::Signal,
+};
+
+const KEPT_COMPLAINTS: usize = 50;
+const KEPT_DOWNLOADS: usize = 100;
+/// A request that the page itself gave up is no failure.
+pub const CANCELLED: &str = "net::ERR_ABORTED";
+
+pub struct Journal {
+    clock: Rc<dyn Clock>,
+    state: RefCell<State>,
+    changed: Signal,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub logs: Logs,
+    pub downloads: VecDeque<StartedDownload>,
+    pub dialog: Option<PendingDialog>,
+    pub lost: Option<ToolError>,
+    /// Since the current action began.
+    pub recent: Recent,
+    /// Since the last report.
+    pub news: News,
+    /// What went into password and card fields, to be kept out of the logs.
+    pub sensitive_values: VecDeque<String>,
+}
+
+#[derive(Default)]
+pub struct Recent {
+    pub top_load: Option<LoadPhase>,
+    pub frame_loads: HashMap<FrameId, LoadPhase>,
+    pub refusal: Option<ToolError>,
+    pub popups_requested: usize,
+    pub popups: Vec<String>,
+    pub download: Option<StartedDownload>,
+    pub file_chooser: Option<FrameId>,
+    /// Requests numbered above this are recent.
+    pub after_request: u32,
+}
+
+#[derive(Default)]
+pub struct News {
+    pub moved: Option<Frame>,
+    pub popups: VecDeque<(TabId, String)>,
+    pub downloads: VecDeque<StartedDownload>,
+    pub refusals: VecDeque<ToolError>,
+    pub failed_requests: VecDeque<(Frame, NetworkEntry)>,
+    pub console_errors: VecDeque<(Frame, String)>,
+}
+
+#[derive(Clone)]
+pub struct PendingDialog {
+    pub source: Frame,
+    pub dialog: OpenDialog,
+    pub default_text: String,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct StartedDownload {
+    pub source: Frame,
+    pub url: String,
+    pub name: String,
+    pub at: Duration,
+}
+
+impl Journal {
+    pub fn new(clock: Rc<dyn Clock>) -> Self {
+        Self { clock, state: RefCell::default(), changed: Signal::default() }
+    }
+
+    pub fn record(&self, event: PageEvent) {
+        self.state.borrow_mut().record(event, self.clock.now());
+        self.changed.ring();
+    }
+
+    pub(crate) fn read(&self) -> Ref<'_, State> {
+        self.state.borrow()
+    }
+
+    pub(crate) fn edit(&self) -> RefMut<'_, State> {
+        self.state.borrow_mut()
+    }
+
+    pub(crate) async fn until<T>(&self, look: impl Fn(&State) -> Option<T>) -> T {
+        self.changed.until(|| look(&self.read())).await
+    }
+
+    pub(crate) fn begin_action(&self) {
+        let mut state = self.edit();
+        state.recent = Recent { after_request: state.logs.last_number(), ..Recent::default() };
+    }
+}
+
+impl State {
+    pub fn recent_requests(&self) -> impl Iterator<Item = &LoggedRequest> {
+        self.logs.requests.iter().rev().take_while(|request| request.entry.id > self.recent.after_request)
+    }
+
+    fn record(&mut self, event: PageEvent, now: Duration) {
+        match event {
+            PageEvent::Load { frame, top, phase } => self.recent.note_load(frame, top, phase),
+            PageEvent::Moved(frame) => self.news.moved = Some(frame),
+            PageEvent::LoadRefused { top: true, error } => {
+                self.recent.refusal = Some(error.clone());
+                push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+            }
+            PageEvent::LoadRefused { error, .. } => push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS),
+            PageEvent::DialogOpened { source, dialog, default_text } => {
+                self.dialog = Some(PendingDialog { source, dialog, default_text });
+            }
+            PageEvent::DialogClosed => self.dialog = None,
+            PageEvent::PopupRequested => self.recent.popups_requested += 1,
+            PageEvent::Popup { tab, url } => {
+                self.recent.popups.push(url.clone());
+                push_bounded(&mut self.news.popups, (tab, url), KEPT_COMPLAINTS);
+            }
+            PageEvent::DownloadStarted { source, url, name } => {
+                let download = StartedDownload { source, url, name, at: now };
+                push_bounded(&mut self.downloads, download.clone(), KEPT_DOWNLOADS);
+                push_bounded(&mut self.news.downloads, download.clone(), KEPT_COMPLAINTS);
+                self.recent.download = Some(download);
+            }
+            PageEvent::FileChooser(frame) => self.recent.file_chooser = Some(frame),
+            PageEvent::Console { source, entry } => {
+                if matches!(entry.level.as_str(), "error" | "uncaught") {
+                    push_bounded(&mut self.news.console_errors, (source.clone(), entry.text.clone()), KEPT_COMPLAINTS);
+                }
+                push_bounded(&mut self.logs.console, (source, entry), LOG_ENTRIES);
+            }
+            PageEvent::RequestSent { id, source, method, url, kind, headers, at_ms } => {
+                self.logs.add_request(LoggedRequest {
+                    id,
+                    source,
+                    entry: NetworkEntry { method, url, kind, ..NetworkEntry::default() },
+                    request_headers: headers,
+                    response_headers: Vec::new(),
+                    sent_at_ms: at_ms,
+                });
+            }
+            PageEvent::Responded { id, status, headers } => {
+                let Some(request) = self.logs.request(&id) else { return };
+                (request.entry.status, request.response_headers) = (Some(status), headers);
+                if status >= 400 {
+                    self.news.note_failure(request);
+                }
+            }
+            PageEvent::RequestEnded { id, at_ms, bytes, failure } => {
+                let Some(request) = self.logs.request(&id) else { return };
+                request.entry.duration_ms = Some((at_ms - request.sent_at_ms).round() as u32);
+                (request.entry.bytes, request.entry.failure) = (Some(bytes), failure);
+                let broke = request.entry.failure.as_ref().is_some_and(|failure| failure != CANCELLED);
+                let noted = self.news.failed_requests.iter().any(|(_, entry)| entry.id == request.entry.id);
+                if broke || noted {
+                    self.news.note_failure(request);
+                }
+            }
+            PageEvent::Lost(error) => (self.lost, self.dialog) = (Some(error), None),
+        }
+    }
+}
+
+impl Recent {
+    /// A load that began before the action is not the action's, so only a beginning starts an entry.
+    fn note_load(&mut self, frame: FrameId, top: bool, phase: LoadPhase) {
+        let begins = matches!(phase, LoadPhase::Requested | LoadPhase::Started | LoadPhase::Committed);
+        if top {
+            self.top_load = (begins || self.top_load.is_some()).then_some(phase);
+        } else if begins {
+            self.frame_loads.insert(frame, phase);
+        } else if phase == LoadPhase::Stopped {
+            self.frame_loads.remove(&frame);
+        }
+    }
+}
+
+impl News {
+    fn note_failure(&mut self, request: &LoggedRequest) {
+        // The browser asks for an icon by itself, and the top document's fate is reported as the navigation's.
+        let top_document = request.entry.kind == "document" && request.source.parent.is_none();
+        if !top_document && !request.entry.url.ends_with("/favicon.ico") {
+            self.failed_requests.retain(|(_, entry)| entry.id != request.entry.id);
+            push_bounded(&mut self.failed_requests, (request.source.clone(), request.entry.clone()), KEPT_COMPLAINTS);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The handle that a tool works on: one call, one tab, and the session's gate.
+
+mod journal;
+mod logs;
+mod tab;
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+pub use journal::Journal;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use tab::TabState;
+use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
+
+use crate::{
+    Call, Result,
+    driver::{Frame, FrameId, NodeId, PageDriver, document_gone},
+    gate::{Access, Act, Permitted, Read, SessionGate},
+    view::{Refs, View},
+};
+
+pub struct Page {
+    pub call: Call,
+    pub tab: Rc<TabState>,
+    pub gate: Rc<SessionGate>,
+    refs: Rc<RefCell<Refs>>,
+    /// What the tool has to say so far. It outlives a tool that is cut short.
+    pub(crate) said: RefCell<Vec<Part>>,
+    /// What the tool will have done if a dialog opens now.
+    pub(crate) last_step: Cell<Option<String>>,
+    /// Each target that held a ref, with one that names the same element by role and name.
+    pub(crate) stable_targets: RefCell<Vec<(Target, Target)>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ProbeAnswer<T> {
+    Ok(T),
+    Gone,
+    Failed(String),
+}
+
+impl Page {
+    pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
+        let (said, last_step, stable_targets) = Default::default();
+        Self { call, tab, gate, refs, said, last_step, stable_targets }
+    }
+
+    pub fn driver(&self) -> &dyn PageDriver {
+        &*self.tab.driver
+    }
+
+    pub fn view(&self) -> &RefCell<View> {
+        &self.tab.view
+    }
+
+    pub fn refs(&self) -> &RefCell<Refs> {
+        &self.refs
+    }
+
+    pub fn say(&self, part: Part) {
+        self.said.borrow_mut().push(part);
+    }
+
+    /// The frames that hold a document, the top one first.
+    pub fn frames(&self) -> Vec<Frame> {
+        self.driver().frames()
+    }
+
+    pub fn frame(&self, id: &FrameId) -> Result<Frame> {
+        self.frames().into_iter().find(|frame| frame.id == *id).ok_or_else(document_gone)
+    }
+
+    pub fn top(&self) -> Result<Frame> {
+        self.frames().into_iter().next().ok_or_else(document_gone)
+    }
+
+    /// Leave to read a frame. Never prompts.
+    pub fn readable(&self, frame: &Frame) -> Result<Permitted<Read>> {
+        self.gate.check(&self.call, frame).and_then(loaded)
+    }
+
+    /// Leave to work in a frame, for which the person may be asked.
+    pub async fn admit<L: Access>(&self, frame: &Frame) -> Result<Permitted<L>> {
+        self.gate.admit(&self.call, frame).await.and_then(loaded)
+    }
+
+    /// Asks the probe. A node or document that has gone gives `stale_ref`.
+    pub async fn probe<T: DeserializeOwned>(
+        &self,
+        pass: &Permitted<Read>,
+        method: &str,
+        args: &impl Serialize,
+    ) -> Result<T> {
+        let broken = |cause: &dyn std::fmt::Display| {
+            ErrorCode::Internal.with(format!("the page probe failed in `{method}`: {}", one_line(&cause.to_string())))
+        };
+        let args = serde_json::to_string(args).map_err(|cause| broken(&cause))?;
+        let answer = self.driver().probe(pass, method, &args).await?;
+        match serde_json::from_str(&answer).map_err(|cause| broken(&cause))? {
+            ProbeAnswer::Ok(value) => Ok(value),
+            ProbeAnswer::Gone => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
+            ProbeAnswer::Failed(cause) => Err(broken(&cause)),
+        }
+    }
+
+    /// Has the probe change something in the page.
+    pub async fn perform<T: DeserializeOwned>(
+        &self,
+        pass: &Permitted<Act>,
+        method: &str,
+        args: &impl Serialize,
+    ) -> Result<T> {
+        self.call.sending_input();
+        self.probe(&pass.reading(), method, args).await
+    }
+
+    /// The frame that an `iframe` element holds, once it has a document.
+    pub async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<Frame>> {
+        Ok(self.driver().child_frame(pass, owner).await?.and_then(|id| self.frame(&id).ok()))
+    }
+
+    pub async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
+        self.driver().mark_listeners(pass).await
+    }
+
+    /// For a flow: the targets of this call that held refs, each with its lasting form.
+    pub fn take_stable_targets(&self) -> Vec<(Target, Target)> {
+        self.stable_targets.take()
+    }
+}
+
+fn loaded<L: Access>(pass: Permitted<L>) -> Result<Permitted<L>> {
+    if pass.frame().failed {
+        let url = one_line(&pass.frame().url);
+        return Err(ErrorCode::NavigationFailed.with(format!("{url} did not load. Reload it, or go elsewhere.")));
+    }
+    Ok(pass)
+}
