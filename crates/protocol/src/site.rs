@@ -29,33 +29,6 @@ impl fmt::Display for Level {
     }
 }
 
-/// The origin of an http or https document, in the one spelling that patterns are compared with.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
-    secure: bool,
-    host: String,
-    port: u16,
-}
-
-impl Site {
-    /// `None` for an address that belongs to no web site. A `blob:` address belongs to the site that made it.
-    pub fn of(url: &Url) -> Option<Self> {
-        let Origin::Tuple(scheme, host, port) = url.origin() else { return None };
-        Some(Self { secure: is_secure(&scheme)?, host: canonical(&host), port })
-    }
-
-    /// The [`SitePattern::key`] of every pattern that could match this site.
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        std::iter::successors(Some(self.host.as_str()), |host| Some(host.split_once('.')?.1)).chain([EVERY_HOST])
-    }
-}
-
-impl fmt::Display for Site {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        SitePattern::from(self.clone()).fmt(f)
-    }
-}
-
 /// `example.com`, `*.example.com`, `localhost:3000`, the exact origin `https://example.com`, or `*` for every site.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -67,31 +40,33 @@ pub struct SitePattern {
 }
 
 impl SitePattern {
+    /// The exact origin of an address, or `None` if it is no web site's. A `blob:` address is its maker's.
+    pub fn origin_of(url: &Url) -> Option<Self> {
+        let Origin::Tuple(scheme, host, port) = url.origin() else { return None };
+        Some(Self { host: canonical(&host), subdomains: false, secure: Some(is_secure(&scheme)?), port: Some(port) })
+    }
+
     pub fn matches(&self, url: &Url) -> bool {
-        Site::of(url).is_some_and(|site| self.covers(&site))
+        Self::origin_of(url).is_some_and(|origin| self.includes(&origin))
     }
 
-    pub fn covers(&self, site: &Site) -> bool {
-        let is_subdomain = || site.host.strip_suffix(&self.host).is_some_and(|labels| labels.ends_with('.'));
-        (self.host == EVERY_HOST || self.host == site.host || (self.subdomains && is_subdomain()))
-            && self.secure.is_none_or(|secure| secure == site.secure)
-            && self.port.is_none_or(|port| port == site.port)
+    /// Whether it matches every site that `other` does.
+    pub fn includes(&self, other: &Self) -> bool {
+        let is_below = || other.host.strip_suffix(&self.host).is_some_and(|it| it.is_empty() || it.ends_with('.'));
+        let has_hosts = if self.subdomains { is_below() } else { self.host == other.host && !other.subdomains };
+        (has_hosts || self.host == EVERY_HOST)
+            && (self.secure.is_none() || self.secure == other.secure)
+            && (self.port.is_none() || self.port == other.port)
     }
 
-    /// What to file this pattern under, so that [`Site::keys`] finds it.
+    /// What to file this pattern under in an index.
     pub fn key(&self) -> &str {
         &self.host
     }
 
-    /// Whether it covers more than one host.
-    pub fn is_wildcard(&self) -> bool {
-        self.subdomains || self.host == EVERY_HOST
-    }
-
-    /// One of the sites that it covers, to ask other rules about.
-    pub fn example(&self) -> Site {
-        let secure = self.secure.unwrap_or(true);
-        Site { secure, host: self.host.clone(), port: self.port.unwrap_or(default_port(secure)) }
+    /// The keys of all the patterns that could include this one.
+    pub fn wider_keys(&self) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(self.key()), |host| Some(host.split_once('.')?.1)).chain([EVERY_HOST])
     }
 
     /// Refuses a pattern such as `*.com` or `*.github.io`, under which strangers can register sites.
@@ -110,12 +85,6 @@ impl SitePattern {
                 .with(format!("{self} covers sites of many different owners. Name one, such as *.example.com.")));
         }
         Ok(self)
-    }
-}
-
-impl From<Site> for SitePattern {
-    fn from(site: Site) -> Self {
-        Self { host: site.host, subdomains: false, secure: Some(site.secure), port: Some(site.port) }
     }
 }
 

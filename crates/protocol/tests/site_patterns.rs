@@ -1,5 +1,5 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use tabreins_protocol::{ErrorCode, Site, SitePattern};
+use tabreins_protocol::{ErrorCode, SitePattern};
 use url::Url;
 
 fn matches(pattern: &str, url: &str) -> bool {
@@ -38,6 +38,17 @@ fn addresses_are_judged_by_their_parsed_host() {
         ("*", "file:///notes.txt", false),
     ] {
         assert_eq!(matches(pattern, url), expected, "{pattern} against {url}");
+    }
+}
+
+#[test]
+fn a_pattern_includes_only_narrower_ones() {
+    let widest_first = ["*", "*.example.com", "*.a.example.com", "a.example.com", "a.example.com:443", "https://a.example.com"];
+    let patterns = widest_first.map(|text| text.parse::<SitePattern>().unwrap());
+    for (place, pattern) in patterns.iter().enumerate() {
+        for (other_place, other) in patterns.iter().enumerate() {
+            assert_eq!(pattern.includes(other), place <= other_place, "{pattern} and {other}");
+        }
     }
 }
 
@@ -93,8 +104,8 @@ proptest! {
 
     #[test]
     fn a_site_lists_the_key_of_each_pattern_that_covers_it(labels in HOST, host in HOST) {
-        let site = Site::of(&Url::parse(&format!("https://{labels}.{host}")).unwrap()).unwrap();
+        let site = SitePattern::origin_of(&Url::parse(&format!("https://{labels}.{host}")).unwrap()).unwrap();
         let pattern: SitePattern = format!("*.{host}").parse().unwrap();
-        prop_assert!(pattern.covers(&site) && site.keys().any(|key| key == pattern.key()));
+        prop_assert!(pattern.includes(&site) && site.wider_keys().any(|key| key == pattern.key()));
     }
 }

@@ -1,0 +1,159 @@
+//! Messages between the worker and the extension's own pages. The worker sends an [`Overview`] first and after each
+//! change, and the pages send [`Command`]s.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Level, SitePattern, TabId,
+    rules::{Grant, ManagedPolicy, Rule},
+    settings::Settings,
+    wire::{AuditEntry, Door},
+};
+
+pub const PORT_NAME: &str = "screen";
+pub const PROMPT_PAGE: &str = "prompt.html";
+pub const OPTIONS_PAGE: &str = "options.html";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// Oldest first.
+    pub questions: Vec<Question>,
+    pub rules: Vec<Rule>,
+    pub managed: ManagedPolicy,
+    pub faults: Vec<Fault>,
+    pub sessions: Vec<LiveSession>,
+    pub all_stopped: bool,
+    /// Newest first.
+    pub activity: Vec<AuditEntry>,
+    /// Why the native host cannot be reached, if it cannot.
+    pub host_error: Option<String>,
+    pub launched: bool,
+    pub settings: Settings,
+}
+
+/// Something that keeps every site closed until it is mended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    /// The person's rules cannot be read. `text` is what the store holds, for recovery.
+    Rules {
+        cause: String,
+        text: Option<String>,
+    },
+    Policy {
+        cause: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LiveSession {
+    pub id: String,
+    pub name: String,
+    pub door: Door,
+    pub stopped: bool,
+    pub grants: Vec<Grant>,
+    pub denials: Vec<Grant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct QuestionId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub id: QuestionId,
+    pub session: String,
+    pub agent: String,
+    pub topic: Topic,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    /// The call `needs` a level. The prompt starts at `suggests`, so that one answer serves the whole task.
+    Sites {
+        sites: Vec<SitePattern>,
+        needs: Level,
+        suggests: Level,
+    },
+    Upload {
+        site: SitePattern,
+        names: Vec<String>,
+    },
+    Tab {
+        tab: TabId,
+        site: SitePattern,
+        title: String,
+    },
+    /// The agent needs the person to do something in a tab, such as signing in.
+    Help {
+        tab: TabId,
+        message: String,
+    },
+}
+
+impl Topic {
+    /// The message that says what the agent wants, in the prompt and in its notification. It takes the agent's name.
+    pub fn heading_key(&self) -> &'static str {
+        match self {
+            Self::Sites { sites, .. } if sites.len() == 1 => "askSite",
+            Self::Sites { .. } => "askSites",
+            Self::Upload { .. } => "askUpload",
+            Self::Tab { .. } => "askTab",
+            Self::Help { .. } => "askHelp",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// Yes to a question that is not about sites.
+    Yes,
+    Allow(Span, Level),
+    Deny,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Span {
+    Once,
+    Session,
+    Always,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Answer(QuestionId, Reply),
+    /// Each replaces any rule for the same pattern.
+    SetRules(Vec<Rule>),
+    RemoveRule(SitePattern),
+    /// Starts again with no rules, after a [`Fault::Rules`].
+    ResetRules,
+    /// Drops what one session was granted or denied on a site.
+    Forget {
+        session: String,
+        site: SitePattern,
+    },
+    /// One session, or every session.
+    Stop(Option<String>),
+    Resume(Option<String>),
+    SaveSettings(Settings),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToScreen {
+    Overview(Box<Overview>),
+    /// A command could not be carried out.
+    Failed(String),
+}
+
+/// All that a content script can say. Neither widens access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IndicatorSignal {
+    Stop,
+    Dismiss,
+}
