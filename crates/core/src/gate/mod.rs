@@ -1,5 +1,158 @@
-//! The one gate.
+//! The one gate. [`Gate`] holds what the person, their administrator and the launching command decided;
+//! a [`SessionGate`] applies that to one agent's calls.
 
+mod address;
+mod commands;
+#[cfg(test)]
+pub mod fixture;
+mod judge;
 mod pass;
+mod questions;
+mod rulebook;
+mod run;
+mod scrub;
+mod secrets;
+mod supervise;
+#[cfg(test)]
+mod tests;
 
+use std::{
+    cell::{Cell, RefCell},
+    collections::{HashMap, VecDeque},
+    rc::Rc,
+};
+
+use async_trait::async_trait;
+use futures::lock::Mutex;
 pub use pass::{Access, Act, Destination, Full, Permitted, Read};
+pub use rulebook::Limits;
+pub use secrets::Expanded;
+use tabreins_protocol::{
+    TabId,
+    rules::ManagedPolicy,
+    screens::Question,
+    wire::{AuditEntry, SessionSpec, StoredSecret},
+};
+
+use self::{rulebook::Rulebook, run::Run, secrets::Secrets, supervise::Running};
+use crate::{Clock, browser::TabInfo, call::CallId, signal::Signal, store::Store};
+
+/// The person at the browser.
+#[async_trait(?Send)]
+pub trait Person {
+    /// Shows the prompt. `again` means that an earlier call went unanswered, so they may have missed it.
+    fn announce(&self, question: &Question, again: bool);
+    async fn front_tab(&self) -> Option<TabInfo>;
+    async fn show(&self, tab: TabId);
+}
+
+/// The native host, which keeps the secrets and the audit log.
+#[async_trait(?Send)]
+pub trait Host {
+    async fn secret(&self, name: &str) -> Option<StoredSecret>;
+    fn audit(&self, entry: AuditEntry);
+}
+
+pub struct Surroundings {
+    pub store: Rc<dyn Store>,
+    pub clock: Rc<dyn Clock>,
+    pub person: Rc<dyn Person>,
+    pub host: Rc<dyn Host>,
+}
+
+pub struct Gate {
+    around: Surroundings,
+    /// The flags of the command that launched this browser, which then never prompts.
+    launch: Option<Limits>,
+    rulebook: RefCell<Rulebook>,
+    rule_changes: Mutex<()>,
+    run: RefCell<Run>,
+    secrets: RefCell<Secrets>,
+    running: RefCell<HashMap<CallId, Running>>,
+    activity: RefCell<VecDeque<AuditEntry>>,
+    /// Counts the changes to rules, questions, sessions and Stop.
+    revision: Cell<u64>,
+    changed: Signal,
+    /// Rung for a finished call as well as for a change.
+    news: Signal,
+}
+
+/// The gate as one client of one session meets it.
+pub struct SessionGate {
+    gate: Rc<Gate>,
+    id: String,
+    spec: SessionSpec,
+    limits: Limits,
+}
+
+impl Gate {
+    pub async fn start(around: Surroundings, launch: Option<Limits>) -> Rc<Self> {
+        let store = &*around.store;
+        let (rulebook, run, secrets) = futures::join!(Rulebook::load(store), Run::load(store), Secrets::load(store));
+        Rc::new(Self {
+            around,
+            launch,
+            rulebook: rulebook.into(),
+            rule_changes: Mutex::default(),
+            run: run.into(),
+            secrets: secrets.into(),
+            running: RefCell::default(),
+            activity: RefCell::default(),
+            revision: Cell::default(),
+            changed: Signal::default(),
+            news: Signal::default(),
+        })
+    }
+
+    /// Clients with the same `id` share grants and Stop, also over a restart of the worker. Each has its own flags.
+    pub fn session(self: &Rc<Self>, id: &str, spec: &SessionSpec) -> SessionGate {
+        self.change_run(|run| run.join(id, spec));
+        let limits = Limits { allow: spec.allow.clone(), block: spec.block.clone() };
+        SessionGate { gate: self.clone(), id: id.into(), spec: spec.clone(), limits }
+    }
+
+    /// Forgets the session's grants and withdraws its questions.
+    pub fn end_session(&self, id: &str) {
+        self.change_run(|run| run.end(id));
+    }
+
+    /// A policy that cannot be read closes every site.
+    pub fn set_policy(&self, policy: Result<ManagedPolicy, String>) {
+        self.rulebook.borrow_mut().set_policy(policy);
+        self.note_change();
+    }
+
+    /// Waits until rules, questions, sessions or Stop differ from revision `seen`, and gives the new revision.
+    pub async fn changed_since(&self, seen: u64) -> u64 {
+        self.changed.until(|| Some(self.revision.get()).filter(|now| *now != seen)).await
+    }
+
+    /// Never ends. It writes down what a restarted worker must still know.
+    pub async fn keep_saved(&self) {
+        let mut saved = 0;
+        loop {
+            saved = self.changed_since(saved).await;
+            let saving = self.around.store.save(&*self.run.borrow());
+            // The state in memory still holds, and the next change tries again.
+            let _ = saving.await;
+        }
+    }
+
+    fn change_run<T>(&self, change: impl FnOnce(&mut Run) -> T) -> T {
+        let result = change(&mut self.run.borrow_mut());
+        self.note_change();
+        result
+    }
+
+    fn note_change(&self) {
+        self.revision.set(self.revision.get() + 1);
+        self.changed.ring();
+        self.news.ring();
+    }
+}
+
+impl SessionGate {
+    pub fn end(&self) {
+        self.gate.end_session(&self.id);
+    }
+}

@@ -1,0 +1,153 @@
+//! What the extension's own pages see of the gate, and what they may tell it. Only these calls widen access.
+
+use tabreins_protocol::{
+    Level, SitePattern,
+    rules::{Grant, Permission, Rule},
+    screens::{LiveSession, Overview, Question, QuestionId, Reply, Span, Topic},
+};
+
+use super::{
+    Gate,
+    rulebook::SavedRules,
+    run::{Once, Standing, covers},
+};
+use crate::{signal::Signal, store::StoreError};
+
+impl Gate {
+    /// Rung whenever [`Self::overview`] may have changed.
+    pub fn news(&self) -> &Signal {
+        &self.news
+    }
+
+    /// The gate's part of what the pages show.
+    pub fn overview(&self) -> Overview {
+        let (rulebook, run) = (self.rulebook.borrow(), self.run.borrow());
+        let live = |(id, standing): (&String, &Standing)| LiveSession {
+            id: id.clone(),
+            name: standing.name.clone(),
+            door: standing.door,
+            stopped: standing.stopped,
+            grants: standing.grants.clone(),
+            denials: standing.denials.clone(),
+        };
+        Overview {
+            questions: run.questions.clone(),
+            rules: rulebook.saved.list(),
+            managed: rulebook.policy.clone(),
+            faults: rulebook.bad_policy.iter().chain(&rulebook.damage).cloned().collect(),
+            sessions: run.sessions.iter().map(live).collect(),
+            all_stopped: run.all_stopped,
+            activity: self.activity.borrow().iter().cloned().collect(),
+            launched: self.launch.is_some(),
+            ..Overview::default()
+        }
+    }
+
+    pub fn has_questions(&self) -> bool {
+        !self.run.borrow().questions.is_empty()
+    }
+
+    /// An answer to a question that is no longer waiting does nothing.
+    pub async fn answer(&self, id: QuestionId, reply: Reply) -> Result<(), StoreError> {
+        let asked = self.run.borrow().questions.iter().find(|question| question.id == id).cloned();
+        let Some(Question { session, topic, .. }) = asked else { return Ok(()) };
+        match topic {
+            Topic::Sites { sites, needs, .. } => self.decide(&session, sites, needs, reply).await?,
+            topic => {
+                if let (Topic::Tab { site, .. }, Reply::Yes) = (&topic, reply) {
+                    self.grant_for_session(&session, Grant { site: site.clone(), level: Level::Read });
+                }
+                self.change_standing(&session, |standing| standing.answers.push((topic, reply == Reply::Yes)));
+            }
+        }
+        self.change_run(|run| run.withdraw(id));
+        self.withdraw_settled();
+        Ok(())
+    }
+
+    pub async fn set_rules(&self, rules: Vec<Rule>) -> Result<(), StoreError> {
+        self.change_rules(|saved| saved.set(rules)).await
+    }
+
+    pub async fn remove_rule(&self, site: &SitePattern) -> Result<(), StoreError> {
+        self.change_rules(|saved| saved.remove(site)).await
+    }
+
+    /// Starts again with no rules, if they are damaged. The store has set a copy of them aside.
+    pub async fn reset_rules(&self) -> Result<(), StoreError> {
+        if self.rulebook.borrow().damage.is_some() {
+            self.change_rules(|_| ()).await?;
+        }
+        Ok(())
+    }
+
+    pub fn forget(&self, session: &str, site: &SitePattern) {
+        self.change_standing(session, |standing| {
+            standing.grants.retain(|grant| grant.site != *site);
+            standing.denials.retain(|denial| denial.site != *site);
+        });
+    }
+
+    pub(super) fn grant_for_session(&self, session: &str, grant: Grant) {
+        self.change_standing(session, |standing| {
+            if !standing.grants.iter().any(|held| covers(held, &grant.site, grant.level)) {
+                standing.grants.retain(|held| held.site != grant.site);
+                standing.grants.push(grant);
+            }
+        });
+    }
+
+    async fn decide(
+        &self,
+        session: &str,
+        sites: Vec<SitePattern>,
+        needs: Level,
+        reply: Reply,
+    ) -> Result<(), StoreError> {
+        let grants = |level| sites.iter().map(move |site| Grant { site: site.clone(), level });
+        let rules = |permission| sites.iter().map(|site| Rule { site: site.clone(), permission }).collect();
+        match reply {
+            Reply::Allow(Span::Always, level) => self.set_rules(rules(Permission::Granted(level))).await?,
+            Reply::Allow(Span::Session, level) => {
+                grants(level).for_each(|grant| self.grant_for_session(session, grant))
+            }
+            Reply::Allow(Span::Once, level) => self.change_standing(session, |standing| {
+                standing.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
+            }),
+            Reply::Block => self.set_rules(rules(Permission::Blocked)).await?,
+            Reply::Deny | Reply::Yes => {
+                self.change_standing(session, |standing| standing.denials.extend(grants(needs)))
+            }
+        }
+        Ok(())
+    }
+
+    /// A change takes effect only once it is stored, so that the page never shows a rule that a restart would lose.
+    async fn change_rules(&self, change: impl FnOnce(&mut SavedRules)) -> Result<(), StoreError> {
+        let _one_at_a_time = self.rule_changes.lock().await;
+        let mut saved = self.rulebook.borrow().saved.clone();
+        change(&mut saved);
+        self.around.store.save(&saved).await?;
+        self.rulebook.borrow_mut().set_saved(saved);
+        self.withdraw_settled();
+        Ok(())
+    }
+
+    /// One answer or rule can settle other questions, another session's too.
+    fn withdraw_settled(&self) {
+        let is_open = |question: &Question| match &question.topic {
+            Topic::Sites { sites, needs, .. } => {
+                let verdicts: Result<Vec<_>, _> =
+                    sites.iter().map(|site| self.grants(&question.session, site, *needs)).collect();
+                verdicts.is_ok_and(|granted| granted.contains(&false))
+            }
+            _ => true,
+        };
+        let open = self.run.borrow().questions.iter().filter(|question| is_open(question)).cloned().collect();
+        self.change_run(|run| run.questions = open);
+    }
+
+    fn change_standing(&self, session: &str, change: impl FnOnce(&mut Standing)) {
+        self.change_run(|run| run.sessions.get_mut(session).map(change));
+    }
+}

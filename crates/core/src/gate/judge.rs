@@ -1,0 +1,137 @@
+//! Whether this session may do this, on this site, now.
+
+use tabreins_protocol::{ErrorCode, Level, SitePattern, ToolError, rules::Grant, screens::Topic};
+use url::Url;
+
+use super::{
+    Access, Destination, Gate, Permitted, SessionGate,
+    address::{self, Owner},
+    run::covers,
+};
+use crate::{Call, Result, driver::Frame};
+
+pub const THEIR_DECISION: &str = "This was the person's decision: do not look for another way. Tell them, and go on \
+                                  only if they ask you to.";
+
+impl Gate {
+    /// `Ok(false)` means that only the person can say.
+    pub(super) fn grants(&self, session: &str, site: &SitePattern, level: Level) -> Result<bool> {
+        let by_rule = self.rulebook.borrow().grants(site, level)?;
+        if let Some(flags) = &self.launch {
+            return flags.check(site).map(|()| true);
+        }
+        let run = self.run.borrow();
+        let Some(standing) = run.sessions.get(session) else { return Ok(by_rule) };
+        if by_rule || standing.grants.iter().any(|grant| covers(grant, site, level)) {
+            return Ok(true);
+        }
+        if standing.denials.iter().any(|denial| denial.level <= level && denial.site.includes(site)) {
+            return Err(ErrorCode::Denied
+                .with(format!("the person denied {level} access to {site}."))
+                .and(THEIR_DECISION));
+        }
+        Ok(false)
+    }
+}
+
+impl SessionGate {
+    /// Never prompts.
+    pub fn check<L: Access>(&self, call: &Call, frame: &Frame) -> Result<Permitted<L>> {
+        if let Some(site) = self.site_to_judge(address::of_frame(frame)?, L::LEVEL)? {
+            if frame.parent.is_none() {
+                self.note_site(call, &site);
+            }
+            if !self.permits(call, &site, L::LEVEL)? {
+                let message = format!("the person has not given {} access to {site}.", L::LEVEL);
+                return Err(ErrorCode::NeedsApproval.with(message).and("`tabs request` with `sites` asks them."));
+            }
+        }
+        Ok(Permitted::new(frame))
+    }
+
+    /// Asks the person if nothing has been decided yet.
+    pub async fn admit<L: Access>(&self, call: &Call, frame: &Frame) -> Result<Permitted<L>> {
+        self.obtain(call, address::of_frame(frame)?, L::LEVEL).await?;
+        Ok(Permitted::new(frame))
+    }
+
+    /// Asks the person if nothing has been decided yet.
+    pub async fn destination(&self, call: &Call, url: &Url) -> Result<Destination> {
+        self.obtain(call, address::of_destination(url)?, Level::Read).await?;
+        Ok(Destination::new(url))
+    }
+
+    /// Why a document must not even be requested. A site that is merely undecided may load, and stays unreadable.
+    pub fn refuses_load(&self, url: &Url) -> Option<ToolError> {
+        self.grants(&SitePattern::origin_of(url)?, Level::Read).err()
+    }
+
+    /// False when [`Self::refuses_load`] would refuse nothing.
+    pub fn has_refusals(&self) -> bool {
+        let has_denials = self.gate.run.borrow().sessions.get(&self.id).is_some_and(|it| !it.denials.is_empty());
+        let has_flags = !self.limits.is_empty() || self.gate.launch.as_ref().is_some_and(|flags| !flags.is_empty());
+        has_denials || has_flags || self.gate.rulebook.borrow().can_refuse()
+    }
+
+    /// Whether a title or an address from there may appear in a result.
+    pub fn may_see(&self, url: &Url) -> bool {
+        match address::of_destination(url) {
+            Ok(Owner::Site(site)) => {
+                self.grants(&site, Level::Read).is_ok_and(|it| it || self.holds_once(&site, Level::Read))
+            }
+            Ok(Owner::Nobody) => true,
+            Err(_) => false,
+        }
+    }
+
+    /// Sharing a tab lets its session read the site that it showed.
+    pub fn accept_shared(&self, url: &Url) {
+        if let Some(site) = SitePattern::origin_of(url) {
+            self.gate.grant_for_session(&self.id, Grant { site, level: Level::Read });
+        }
+    }
+
+    pub(super) fn grants(&self, site: &SitePattern, level: Level) -> Result<bool> {
+        self.limits.check(site)?;
+        self.gate.grants(&self.id, site, level)
+    }
+
+    pub(super) fn holds_once(&self, site: &SitePattern, level: Level) -> bool {
+        let run = self.gate.run.borrow();
+        run.sessions.get(&self.id).is_some_and(|it| it.once.iter().any(|once| covers(&once.grant, site, level)))
+    }
+
+    /// Like [`Self::grants`], but a grant for one call counts, and is from then on this call's.
+    pub(super) fn permits(&self, call: &Call, site: &SitePattern, level: Level) -> Result<bool> {
+        if self.grants(site, level)? {
+            return Ok(true);
+        }
+        let mut run = self.gate.run.borrow_mut();
+        let mut once = run.sessions.get_mut(&self.id).into_iter().flat_map(|standing| &mut standing.once);
+        let found =
+            once.find(|once| once.taken_by.is_none_or(|id| id == call.id()) && covers(&once.grant, site, level));
+        Ok(found.map(|once| once.taken_by = Some(call.id())).is_some())
+    }
+
+    /// A script in an empty tab could send requests anywhere, and there is no site to ask the person about.
+    fn site_to_judge(&self, owner: Owner, level: Level) -> Result<Option<SitePattern>> {
+        let runs_scripts = || self.gate.launch.is_some() && self.gate.rulebook.borrow().ceiling() == Level::Full;
+        match owner {
+            Owner::Site(site) => Ok(Some(site)),
+            Owner::Nobody if level < Level::Full || runs_scripts() => Ok(None),
+            Owner::Nobody => Err(ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first.")),
+        }
+    }
+
+    async fn obtain(&self, call: &Call, owner: Owner, needs: Level) -> Result<()> {
+        let Some(site) = self.site_to_judge(owner, needs)? else { return Ok(()) };
+        self.note_site(call, &site);
+        let settled = || self.permits(call, &site, needs).map(|permitted| permitted.then_some(())).transpose();
+        if let Some(verdict) = settled() {
+            return verdict;
+        }
+        // Most tasks go on from reading to acting, and one question should serve for both.
+        let suggests = needs.max(Level::Act).min(self.gate.rulebook.borrow().ceiling());
+        self.ask(call, Topic::Sites { sites: vec![site.clone()], needs, suggests }, settled).await
+    }
+}

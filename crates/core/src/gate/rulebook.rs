@@ -1,0 +1,182 @@
+//! The rules that outlast a session, filed by host so that their number does not slow a call.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{
+    ErrorCode, Level, SitePattern, ToolError,
+    rules::{ManagedPolicy, Permission, Rule},
+    screens::Fault,
+};
+
+use crate::{
+    Result,
+    store::{Lifetime, Record, Store},
+};
+
+/// How many patterns of an allow list a refusal spells out.
+const PATTERNS_NAMED: usize = 8;
+
+/// `--allow` and `--block`. They only ever narrow.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub allow: Vec<SitePattern>,
+    pub block: Vec<SitePattern>,
+}
+
+impl Limits {
+    pub(super) fn is_empty(&self) -> bool {
+        self.allow.is_empty() && self.block.is_empty()
+    }
+
+    pub(super) fn check(&self, site: &SitePattern) -> Result<()> {
+        if let Some(pattern) = self.block.iter().find(|pattern| pattern.includes(site)) {
+            return Err(blocked(site, format!("by the rule --block {pattern}")));
+        }
+        if self.allow.is_empty() || self.allow.iter().any(|pattern| pattern.includes(site)) {
+            return Ok(());
+        }
+        let named: Vec<_> =
+            self.allow.iter().take(PATTERNS_NAMED).map(|pattern| format!("--allow {pattern}")).collect();
+        let more = if self.allow.len() > PATTERNS_NAMED { " …" } else { "" };
+        Err(blocked(site, format!("because it is outside {}{more}", named.join(" "))))
+    }
+}
+
+fn blocked(site: &SitePattern, reason: String) -> ToolError {
+    ErrorCode::Blocked.with(format!("{site} is blocked {reason}. Do not look for another way to it; tell the person."))
+}
+
+#[derive(Default)]
+struct Index {
+    by_key: HashMap<String, Vec<Rule>>,
+    has_blocks: bool,
+}
+
+impl Index {
+    fn of(rules: impl Iterator<Item = (SitePattern, Permission)>) -> Self {
+        let mut index = Self::default();
+        for (site, permission) in rules {
+            index.has_blocks |= permission == Permission::Blocked;
+            index.by_key.entry(site.key().into()).or_default().push(Rule { site, permission });
+        }
+        index
+    }
+
+    fn about<'a>(&'a self, site: &'a SitePattern) -> impl Iterator<Item = &'a Rule> {
+        site.wider_keys().filter_map(|key| self.by_key.get(key)).flatten().filter(|rule| rule.site.includes(site))
+    }
+
+    fn block<'a>(&'a self, site: &'a SitePattern) -> Option<&'a SitePattern> {
+        self.about(site).find(|rule| rule.permission == Permission::Blocked).map(|rule| &rule.site)
+    }
+
+    fn grants(&self, site: &SitePattern, needed: Level) -> bool {
+        self.about(site).any(|rule| matches!(rule.permission, Permission::Granted(level) if level >= needed))
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct SavedRules(BTreeMap<SitePattern, Permission>);
+
+impl Record for SavedRules {
+    const KEY: &'static str = "rules";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Durable;
+}
+
+impl SavedRules {
+    pub fn set(&mut self, rules: impl IntoIterator<Item = Rule>) {
+        self.0.extend(rules.into_iter().map(|rule| (rule.site, rule.permission)));
+    }
+
+    pub fn remove(&mut self, site: &SitePattern) {
+        self.0.remove(site);
+    }
+
+    pub fn list(&self) -> Vec<Rule> {
+        self.0.iter().map(|(site, permission)| Rule { site: site.clone(), permission: *permission }).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Rulebook {
+    pub saved: SavedRules,
+    pub policy: ManagedPolicy,
+    pub damage: Option<Fault>,
+    pub bad_policy: Option<Fault>,
+    personal: Index,
+    managed: Index,
+    managed_allow_list: Index,
+}
+
+impl Rulebook {
+    pub async fn load(store: &(dyn Store + 'static)) -> Self {
+        let mut rulebook = Self::default();
+        match store.load().await {
+            Ok(saved) => rulebook.set_saved(saved.unwrap_or_default()),
+            Err(error) => {
+                let text = store.get(SavedRules::LIFETIME, SavedRules::KEY).await.ok().flatten();
+                rulebook.damage = Some(Fault::Rules { cause: error.to_string(), text });
+            }
+        }
+        rulebook
+    }
+
+    pub fn set_saved(&mut self, saved: SavedRules) {
+        self.personal = Index::of(saved.0.clone().into_iter());
+        self.saved = saved;
+        self.damage = None;
+    }
+
+    pub fn set_policy(&mut self, policy: Result<ManagedPolicy, String>) {
+        self.bad_policy = policy.as_ref().err().map(|cause| Fault::Policy { cause: cause.clone() });
+        self.policy = policy.unwrap_or_default();
+        let ManagedPolicy { blocked_sites, allowed_sites, grants, .. } = self.policy.clone();
+        let grants = grants.into_iter().map(|grant| (grant.site, Permission::Granted(grant.level)));
+        self.managed = Index::of(blocked_sites.into_iter().map(|site| (site, Permission::Blocked)).chain(grants));
+        self.managed_allow_list =
+            Index::of(allowed_sites.into_iter().map(|site| (site, Permission::Granted(Level::Full))));
+    }
+
+    pub fn ceiling(&self) -> Level {
+        self.policy.max_level.unwrap_or(Level::Full)
+    }
+
+    pub fn can_refuse(&self) -> bool {
+        let has_blocks = self.personal.has_blocks || self.managed.has_blocks || !self.policy.allowed_sites.is_empty();
+        has_blocks || self.check_sound().is_err()
+    }
+
+    /// Whether a lasting rule grants this. The administrator's rules come before the person's.
+    pub fn grants(&self, site: &SitePattern, level: Level) -> Result<bool> {
+        self.check_sound()?;
+        if let Some(pattern) = self.managed.block(site) {
+            return Err(blocked(site, format!("by the administrator's rule {pattern}")));
+        }
+        if !self.policy.allowed_sites.is_empty() && !self.managed_allow_list.grants(site, level) {
+            return Err(blocked(site, "because the administrator's allowedSites leaves it out".into()));
+        }
+        if level > self.ceiling() {
+            return Err(blocked(site, format!("at level {level} by the administrator's maxLevel {}", self.ceiling())));
+        }
+        if self.managed.grants(site, level) {
+            return Ok(true);
+        }
+        match self.personal.block(site) {
+            Some(pattern) => Err(blocked(site, format!("by the person's rule {pattern}"))),
+            None => Ok(self.personal.grants(site, level)),
+        }
+    }
+
+    /// Rules that cannot be read may have held a block, so nothing is open until they are mended.
+    fn check_sound(&self) -> Result<()> {
+        let problem = match self.bad_policy.as_ref().or(self.damage.as_ref()) {
+            None => return Ok(()),
+            Some(Fault::Rules { .. }) => "the saved site rules are damaged. They have been kept for recovery",
+            Some(Fault::Policy { .. }) => "a policy for this browser cannot be read",
+        };
+        let way_out = "Ask the person to open the Tabreins options page, which says what to do.";
+        Err(ErrorCode::Blocked.with(format!("every site is closed because {problem}. {way_out}")))
+    }
+}

@@ -1,0 +1,128 @@
+//! What the person decided about the sessions of this run of the browser. It outlives the worker.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{
+    Level, SitePattern,
+    rules::Grant,
+    screens::{Question, QuestionId, Topic},
+    wire::{Door, SessionSpec},
+};
+
+use crate::{
+    call::CallId,
+    store::{Lifetime, Record, Store},
+};
+
+/// Past this, a session's oldest question is withdrawn.
+const QUESTIONS_PER_SESSION: usize = 10;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Run {
+    pub sessions: BTreeMap<String, Standing>,
+    pub questions: Vec<Question>,
+    pub all_stopped: bool,
+    last_question: u32,
+}
+
+impl Record for Run {
+    const KEY: &'static str = "gate";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Run;
+}
+
+/// How one session stands with the person.
+#[derive(Serialize, Deserialize)]
+pub struct Standing {
+    pub name: String,
+    pub door: Door,
+    /// Whether it has a name to come back under once it has ended.
+    lasting: bool,
+    ended: bool,
+    pub stopped: bool,
+    pub grants: Vec<Grant>,
+    /// Each refuses its level and those above.
+    pub denials: Vec<Grant>,
+    pub once: Vec<Once>,
+    /// Answers about uploads, tabs and help that no call has collected yet.
+    pub answers: Vec<(Topic, bool)>,
+}
+
+/// A grant for one call: the first that needs it.
+#[derive(Serialize, Deserialize)]
+pub struct Once {
+    pub grant: Grant,
+    #[serde(skip)]
+    pub taken_by: Option<CallId>,
+}
+
+pub fn covers(grant: &Grant, site: &SitePattern, level: Level) -> bool {
+    grant.level >= level && grant.site.includes(site)
+}
+
+impl Run {
+    /// A record that cannot be read may have held a Stop.
+    pub async fn load(store: &(dyn Store + 'static)) -> Self {
+        store.load().await.map_or_else(|_| Self { all_stopped: true, ..Self::default() }, Option::unwrap_or_default)
+    }
+
+    pub fn join(&mut self, id: &str, spec: &SessionSpec) {
+        let standing = self.sessions.entry(id.into()).or_insert_with(|| Standing {
+            name: spec.title.clone(),
+            door: spec.door,
+            lasting: spec.lasting,
+            ended: false,
+            stopped: self.all_stopped,
+            grants: Vec::new(),
+            denials: Vec::new(),
+            once: Vec::new(),
+            answers: Vec::new(),
+        });
+        standing.ended = false;
+    }
+
+    /// A stopped session that has a name stays listed, so that ending it and starting again does not lift Stop.
+    pub fn end(&mut self, id: &str) {
+        self.questions.retain(|question| question.session != id);
+        if let Some(standing) = self.sessions.remove(id).filter(|standing| standing.stopped && standing.lasting) {
+            let (grants, denials, once, answers) = Default::default();
+            self.sessions.insert(id.into(), Standing { ended: true, grants, denials, once, answers, ..standing });
+        }
+    }
+
+    /// `None` means every session, those still to come included.
+    pub fn set_stopped(&mut self, id: Option<&str>, stopped: bool) {
+        if id.is_none() {
+            self.all_stopped = stopped;
+        }
+        let is_meant = |session: &str| id.is_none_or(|id| id == session);
+        self.sessions.iter_mut().filter(|(id, _)| is_meant(id)).for_each(|(_, standing)| standing.stopped = stopped);
+        self.sessions.retain(|_, standing| standing.stopped || !standing.ended);
+        self.questions.retain(|question| !(stopped && is_meant(&question.session)));
+    }
+
+    pub fn is_stopped(&self, id: &str) -> bool {
+        self.sessions.get(id).map_or(self.all_stopped, |standing| standing.stopped)
+    }
+
+    /// The question, and whether it was already waiting.
+    pub fn ask(&mut self, session: &str, agent: &str, topic: Topic) -> (Question, bool) {
+        let own = || self.questions.iter().filter(|question| question.session == session);
+        if let Some(waiting) = own().find(|question| question.topic == topic) {
+            return (waiting.clone(), true);
+        }
+        if let Some(oldest) = own().rev().nth(QUESTIONS_PER_SESSION - 1) {
+            self.withdraw(oldest.id);
+        }
+        self.last_question += 1;
+        let id = QuestionId(self.last_question);
+        let question = Question { id, session: session.into(), agent: agent.into(), topic };
+        self.questions.push(question.clone());
+        (question, false)
+    }
+
+    pub fn withdraw(&mut self, id: QuestionId) {
+        self.questions.retain(|question| question.id != id);
+    }
+}

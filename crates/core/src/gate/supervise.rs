@@ -1,0 +1,117 @@
+//! What surrounds every call: Stop before and during it, and scrubbing and the audit entry after it.
+
+use tabreins_protocol::{ErrorCode, Outcome, SitePattern, ToolError, wire::AuditEntry};
+
+use super::{Gate, SessionGate, judge::THEIR_DECISION};
+use crate::Call;
+
+/// How many calls the options page lists.
+const RECENT_CALLS: usize = 50;
+
+pub struct Running {
+    session: String,
+    call: Call,
+    site: Option<SitePattern>,
+}
+
+/// Ends a call's supervision, also when its future is dropped.
+struct Watch<'a> {
+    session: &'a SessionGate,
+    call: &'a Call,
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        let gate = &self.session.gate;
+        gate.running.borrow_mut().remove(&self.call.id());
+        let spent = gate.run.borrow_mut().sessions.get_mut(&self.session.id).is_some_and(|standing| {
+            standing.once.extract_if(.., |once| once.taken_by == Some(self.call.id())).count() > 0
+        });
+        if spent {
+            gate.note_change();
+        }
+    }
+}
+
+impl Gate {
+    /// Cancels the running calls of one session, or of all, and refuses further ones until [`Self::resume`].
+    pub fn stop(&self, session: Option<&str>) {
+        self.change_run(|run| run.set_stopped(session, true));
+        let running = self.running.borrow();
+        for Running { call, .. } in running.values().filter(|it| session.is_none_or(|id| id == it.session)) {
+            call.cancel(stopped().and(call.whether_input_was_sent()));
+        }
+    }
+
+    pub fn resume(&self, session: Option<&str>) {
+        self.change_run(|run| run.set_stopped(session, false));
+    }
+
+    pub fn is_stopped(&self, session: &str) -> bool {
+        self.run.borrow().is_stopped(session)
+    }
+
+    pub fn is_any_stopped(&self) -> bool {
+        let run = self.run.borrow();
+        run.all_stopped || run.sessions.values().any(|standing| standing.stopped)
+    }
+
+    /// What the person knows the session as.
+    pub fn name_of(&self, session: &str) -> Option<String> {
+        self.run.borrow().sessions.get(session).map(|standing| standing.name.clone())
+    }
+
+    fn audit(&self, entry: AuditEntry) {
+        let mut activity = self.activity.borrow_mut();
+        activity.truncate(RECENT_CALLS - 1);
+        activity.push_front(entry.clone());
+        self.around.host.audit(entry);
+        self.news.ring();
+    }
+}
+
+impl SessionGate {
+    /// Runs one whole call. `work` must end when `call` is cancelled.
+    pub async fn supervise(&self, call: &Call, tool: &str, work: impl Future<Output = Outcome>) -> Outcome {
+        let gate = &self.gate;
+        let started = gate.around.clock.now();
+        gate.running
+            .borrow_mut()
+            .insert(call.id(), Running { session: self.id.clone(), call: call.clone(), site: None });
+        let _watch = Watch { session: self, call };
+
+        gate.recall_secrets().await;
+        let outcome = if gate.is_stopped(&self.id) { stopped().into() } else { work.await };
+        let scrubber = gate.scrubber();
+        let outcome = scrubber.outcome(outcome);
+
+        let error = outcome.error.as_ref().map(|error| error.code);
+        let site = gate.running.borrow_mut().get_mut(&call.id()).and_then(|running| running.site.take());
+        gate.audit(AuditEntry {
+            time_ms: started.as_millis() as u64,
+            session: self.spec.title.clone(),
+            door: self.spec.door,
+            tool: tool.into(),
+            site: site.map(|site| scrubber.text(&site.to_string())),
+            decision: error.filter(is_refusal).map_or_else(|| "allowed".into(), |code| code.to_string()),
+            duration_ms: gate.around.clock.now().saturating_sub(started).as_millis() as u64,
+            error,
+        });
+        outcome
+    }
+
+    pub(super) fn note_site(&self, call: &Call, site: &SitePattern) {
+        if let Some(running) = self.gate.running.borrow_mut().get_mut(&call.id()) {
+            running.site = Some(site.clone());
+        }
+    }
+}
+
+fn stopped() -> ToolError {
+    ErrorCode::Stopped.with("the person pressed Stop, which holds until they resume.").and(THEIR_DECISION)
+}
+
+fn is_refusal(code: &ErrorCode) -> bool {
+    use ErrorCode::{Blocked, Denied, NeedsApproval, NotYours, RestrictedPage, Stopped};
+    matches!(code, Blocked | Denied | NeedsApproval | NotYours | RestrictedPage | Stopped)
+}

@@ -1,0 +1,80 @@
+use tabreins_protocol::{
+    ErrorCode::{Blocked, InvalidArgument, Stopped},
+    Part,
+    wire::StoredSecret,
+};
+
+use super::*;
+
+fn with_secret(value: &str) -> Scene {
+    let scene = Scene::personal();
+    let secret = StoredSecret { value: value.into(), sites: patterns(&["shop.test"]) };
+    scene.world.secrets.borrow_mut().insert("PW".into(), secret);
+    scene
+}
+
+fn expanded(scene: &Scene, address: &str, text: &str) -> Result<String> {
+    block_on(scene.agent.expand_secrets(&call(), &frame(address), text)).map(|expanded| expanded.text)
+}
+
+#[test]
+fn stop_cancels_the_running_call_and_holds_until_resumed() {
+    let scene = Scene::launched(&[], &[]);
+    let running = call();
+    let work = async {
+        scene.gate.stop(Some("one"));
+        running.cancelled().await.into()
+    };
+    assert_eq!(block_on(scene.agent.supervise(&running, "wait", work)).error.unwrap().code, Stopped);
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(Stopped));
+    scene.gate.resume(Some("one"));
+    assert_eq!(scene.refusal::<Read>(SHOP), None);
+}
+
+#[test]
+fn stop_outlasts_the_worker_and_the_session() {
+    let scene = Scene::personal();
+    scene.gate.stop(Some("one"));
+    let mut scene = scene.after_worker_restart();
+    scene.agent.end();
+    scene.agent = scene.gate.session("one", &spec("one"));
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(Stopped));
+    assert_eq!(scene.gate.overview().sessions.len(), 1);
+}
+
+#[test]
+fn stopping_all_holds_new_sessions_too() {
+    let mut scene = Scene::launched(&[], &[]);
+    scene.gate.stop(None);
+    scene.agent = scene.gate.session("two", &spec("two"));
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(Stopped));
+}
+
+#[test]
+fn the_audit_entry_names_the_origin_and_the_decision() {
+    let scene = Scene::launched(&[], &["pay.test"]);
+    scene.refusal::<Act>(SHOP);
+    scene.refusal::<Act>("https://pay.test/?card=1");
+    let audited = scene.world.audited.borrow();
+    let seen: Vec<_> = audited.iter().map(|entry| (entry.site.as_deref().unwrap(), entry.decision.as_str())).collect();
+    assert_eq!(seen, [("https://shop.test", "allowed"), ("https://pay.test", "blocked")]);
+}
+
+#[test]
+fn a_secret_expands_once_and_only_on_its_site() {
+    let scene = with_secret("{{secret:PW}}!");
+    assert_eq!(expanded(&scene, SHOP, "{{x}} {{{ Secret : PW }}}").unwrap(), "{{x}} {{{secret:PW}}!}");
+    assert_eq!(code(expanded(&scene, "https://shop.test.evil.test/", "{{secret:PW}}")), Some(Blocked));
+    assert_eq!(code(expanded(&scene, "about:blank", "{{secret:PW}}")), Some(Blocked));
+    assert_eq!(code(expanded(&scene, SHOP, "{{secret:OTHER}}")), Some(InvalidArgument));
+}
+
+#[test]
+fn a_used_secret_is_still_scrubbed_after_a_restart() {
+    let scene = with_secret("hunter2");
+    expanded(&scene, SHOP, "{{secret:PW}}").unwrap();
+    let scene = scene.after_worker_restart();
+    let outcome =
+        block_on(scene.agent.supervise(&call(), "snapshot", async { Part::Note("is hunter2".into()).into() }));
+    assert_eq!(outcome.parts, [Part::Note("is {{secret:PW}}".into())]);
+}
