@@ -3,11 +3,14 @@
 //! Each module declares the shapes of one API and names its functions through [`call`] and its events through
 //! [`Listener`].
 
+pub mod action;
 pub mod alarms;
 mod api;
 pub mod convert;
 mod event;
+pub mod i18n;
 pub mod indexed_db;
+pub mod notifications;
 pub mod offscreen;
 mod port;
 pub mod runtime;

@@ -1,0 +1,44 @@
+//! Whether agents can reach this browser, and what to do when they cannot.
+
+use sycamore::prelude::*;
+use tabreins_protocol::screens::{Command, Fault, PROMPT_PAGE};
+use tabreins_webext::i18n::{message, text};
+
+use super::{download_link, hint};
+use crate::worker::Worker;
+
+pub fn faults(worker: Worker) -> View {
+    let faults = worker.watch(|overview| overview.faults.clone());
+    view! { Indexed(list=faults, view=move |fault| notice(worker, fault)) }
+}
+
+fn notice(worker: Worker, fault: Fault) -> View {
+    let (explanation, remedies) = match fault {
+        Fault::Policy { cause } => (message("faultPolicy", &[&cause]), Vec::new()),
+        Fault::Rules { cause, text } => {
+            let copy = text.map(|text| download_link("faultSave", "tabreins-damaged.json", move || text.clone()));
+            let reset = worker.button("faultReset", "", Command::ResetRules);
+            (message("faultRules", &[&cause]), copy.into_iter().chain([reset]).collect())
+        }
+    };
+    view! { section(class="fault", role="alert") { p { (explanation) } div(class="controls") { (remedies) } } }
+}
+
+pub fn connection(worker: Worker) -> View {
+    let host_error = worker.watch(|overview| overview.host_error.clone());
+    let launched = worker.watch(|overview| overview.launched);
+    let is_asking = worker.watch(|overview| !overview.questions.is_empty());
+    view! {
+        (match host_error.get_clone() {
+            None => view! { p(class="state good") { (text("connected")) } },
+            Some(cause) => view! {
+                p(class="state bad") { (text("notConnected")) }
+                p(class="hint") { (cause) }
+                p { (text("connectionFix")) }
+                pre { "tabreins install\ntabreins doctor" }
+            },
+        })
+        (launched.get().then(|| hint("launched")))
+        (is_asking.get().then(|| view! { p { a(href=PROMPT_PAGE, target="_blank") { (text("questionWaiting")) } } }))
+    }
+}

@@ -1,0 +1,45 @@
+//! This browser's name, and where and how many tabs agents may open.
+
+use sycamore::prelude::*;
+use tabreins_protocol::{screens::Command, settings::Settings};
+use tabreins_webext::i18n::text;
+
+use crate::worker::Worker;
+
+pub fn form(worker: Worker) -> View {
+    let saved = worker.watch(|overview| overview.settings.clone());
+    let (name, limit, own_window) = (create_signal(String::new()), create_signal(String::new()), create_signal(false));
+    create_effect(move || {
+        let saved = saved.get_clone();
+        name.set(saved.browser_name);
+        limit.set(saved.tab_limit.to_string());
+        own_window.set(saved.own_window);
+    });
+
+    // The browser submits only a whole number in range, but lets it be written as `1e2`.
+    let entered = move || Settings {
+        browser_name: name.with(|name| name.trim().to_owned()),
+        tab_limit: limit.with(|limit| limit.parse::<f64>()).unwrap_or_default() as u32,
+        own_window: own_window.get(),
+    };
+    let submitted = create_signal(false);
+    let save = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        worker.send(&Command::SaveSettings(entered()));
+        submitted.set(true);
+    };
+    view! {
+        form(class="fields", on:submit=save) {
+            label(r#for="name") { (text("settingName")) }
+            input(id="name", maxlength="60", bind:value=name)
+            label(r#for="limit") { (text("settingTabLimit")) }
+            input(id="limit", r#type="number", min="1", max="1000", required=true, bind:value=limit)
+            label(r#for="window") { (text("settingOwnWindow")) }
+            input(id="window", r#type="checkbox", bind:checked=own_window)
+            button { (text("settingsSave")) }
+            small(role="status") {
+                ((submitted.get() && saved.with(|saved| *saved == entered())).then(|| View::from(text("settingsSaved"))))
+            }
+        }
+    }
+}

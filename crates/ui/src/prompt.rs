@@ -1,0 +1,115 @@
+//! The prompt: which agent wants what, on which site. It shows one question at a time, oldest first.
+
+use gloo_timers::callback::Timeout;
+use sycamore::prelude::*;
+use tabreins_protocol::{
+    Level, SitePattern,
+    screens::{Command, Question, QuestionId, Reply, Span, Topic},
+};
+use tabreins_webext::i18n::{message, text};
+
+use crate::{wording, worker::Worker};
+
+/// A click that was meant for whatever stood here before must not answer a new question.
+const ARMING_MS: u32 = 400;
+
+pub fn page(worker: Worker) -> View {
+    let first = worker.watch(|overview| overview.questions.first().cloned());
+    let more = worker.watch(|overview| overview.questions.len().saturating_sub(1));
+    view! {
+        main(class="prompt") {
+            header {
+                img(src="icons/48.png", alt="")
+                span { (text("name")) }
+                small { (if more.get() > 0 { message("promptMore", &[&more.get().to_string()]) } else { String::new() }) }
+            }
+            (match first.get_clone() {
+                Some(question) => untrack(|| ask(worker, question)),
+                None => view! { p { (text("promptNone")) } },
+            })
+            (worker.failure_line())
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Answers {
+    worker: Worker,
+    question: QuestionId,
+    armed: Signal<bool>,
+}
+
+impl Answers {
+    fn button(self, label_key: &'static str, class: &'static str, reply: impl Fn() -> Reply + 'static) -> View {
+        let send = move |_| self.worker.send(&Command::Answer(self.question, reply()));
+        view! { button(class=class, disabled=!self.armed.get(), on:click=send) { (text(label_key)) } }
+    }
+
+    fn yes_or_no(self, yes_key: &'static str, no_key: &'static str) -> View {
+        let (no, yes) = (self.button(no_key, "", || Reply::Deny), self.button(yes_key, "primary", || Reply::Yes));
+        view! { footer { (no) (yes) } }
+    }
+}
+
+fn ask(worker: Worker, Question { id, agent, topic, .. }: Question) -> View {
+    let armed = create_signal(false);
+    let arming = Timeout::new(ARMING_MS, move || armed.set(true));
+    on_cleanup(move || drop(arming));
+    let answers = Answers { worker, question: id, armed };
+
+    let heading = message(topic.heading_key(), &[&agent]);
+    let body = match topic {
+        Topic::Sites { sites, needs, suggests } => about_sites(answers, sites, needs, suggests),
+        Topic::Upload { site, names } => {
+            let names: Vec<View> = names.into_iter().map(|name| view! { li { (name) } }).collect();
+            let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerUpload", "answerDeny"));
+            view! { (site) ul(class="quoted") { (names) } (buttons) }
+        }
+        Topic::Tab { site, title, .. } => {
+            let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerShare", "answerDeny"));
+            view! { (site) p(class="quoted") { (title) } p(class="hint") { (text("promptTabDetail")) } (buttons) }
+        }
+        Topic::Help { message, .. } => {
+            let buttons = answers.yes_or_no("answerDone", "answerDecline");
+            view! { p(class="quoted") { (message) } p(class="hint") { (text("promptHelpDetail")) } (buttons) }
+        }
+    };
+    view! { h1 { (heading) } (body) }
+}
+
+fn site_list(sites: &[SitePattern]) -> View {
+    let items: Vec<View> = sites.iter().map(ToString::to_string).map(|site| view! { li { (site) } }).collect();
+    view! { ul(class="sites", dir="ltr") { (items) } }
+}
+
+fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests: Level) -> View {
+    let (list, deny) = (site_list(&sites), answers.button("answerDeny", "", || Reply::Deny));
+    if let Some(broad) = sites.iter().find(|site| (*site).clone().with_one_owner().is_err()) {
+        let warning = message("tooBroad", &[&broad.to_string()]);
+        return view! { (list) p(class="error") { (warning) } footer { (deny) } };
+    }
+
+    let chosen = create_signal(suggests);
+    let ceiling = answers.worker.watch(|overview| overview.managed.max_level).get().unwrap_or(Level::Full);
+    let offered = wording::LEVELS.into_iter().filter(|level| (needs..=ceiling).contains(level));
+    let choices: Vec<View> = offered.map(|level| level_choice(level, chosen)).collect();
+    let allow = move |key, class, span| answers.button(key, class, move || Reply::Allow(span, chosen.get()));
+    let (once, always) = (allow("answerOnce", "", Span::Once), allow("answerAlways", "", Span::Always));
+    let session = allow("answerSession", "primary", Span::Session);
+    let block = answers.button("answerBlock", "", || Reply::Block);
+    view! {
+        (list)
+        fieldset { legend { (text("promptLevel")) } (choices) }
+        footer { (once) (session) (always) }
+        footer { (deny) (block) }
+    }
+}
+
+fn level_choice(level: Level, chosen: Signal<Level>) -> View {
+    view! {
+        label(class="choice") {
+            input(r#type="radio", name="level", checked=chosen.get() == level, on:change=move |_| chosen.set(level))
+            span { strong { (wording::level(level)) } small { (wording::level_detail(level)) } }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+import load, { show } from "./wasm/ui.js";
+
+void load().then(show);
