@@ -94,6 +94,8 @@ pub enum ToExtension {
         client_id: ClientId,
         quit: bool,
     },
+    /// Ends the client's session now, even a lasting one. `ClientLeft` follows.
+    EndSession { client_id: ClientId },
     Heartbeat {
         client_id: ClientId,
     },
@@ -159,6 +161,8 @@ impl From<Answer> for Outcome {
 pub struct Status {
     pub version: u32,
     pub extension_version: String,
+    /// Random, and the same for a profile through every restart, so that a session finds its browser again.
+    pub install_id: String,
     /// The name that `--browser` takes.
     pub browser_name: String,
     pub launched: bool,
