@@ -1,0 +1,171 @@
+//! What the probe says about a document. `extension-shell/probe/see-facts.js` writes this format.
+
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{Error, SeqAccess, Visitor},
+};
+
+/// The probe's number for an element of one document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+/// The facts that differ from those the probe sent before.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capture {
+    /// Zero for a glance, which holds only the viewport and which nothing later builds on.
+    pub version: u32,
+    /// Earlier facts no longer hold.
+    pub fresh: bool,
+    pub too_large: bool,
+    pub root: NodeId,
+    pub facts: Vec<Fact>,
+    pub focused: Option<NodeId>,
+    pub viewport: Option<Viewport>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Viewport {
+    pub elements: Vec<NodeId>,
+    /// In screens.
+    pub above: f64,
+    pub below: f64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Fact {
+    #[serde(rename = "i")]
+    pub id: NodeId,
+    #[serde(rename = "t")]
+    pub tag: Box<str>,
+    #[serde(rename = "f")]
+    pub flags: u32,
+    /// In the flat tree: through shadow roots and slots.
+    #[serde(rename = "c")]
+    pub children: Box<[Child]>,
+    #[serde(rename = "a")]
+    pub attributes: Box<[(Box<str>, Box<str>)]>,
+    #[serde(rename = "v")]
+    pub value: Box<str>,
+    #[serde(rename = "l")]
+    pub labels: Box<[NodeId]>,
+    #[serde(rename = "b")]
+    pub labelled_by: Box<[NodeId]>,
+    /// `aria-controls` and `aria-owns`.
+    #[serde(rename = "o")]
+    pub controls: Box<[NodeId]>,
+}
+
+/// The bits of [`Fact::flags`], lowest first.
+#[derive(Clone, Copy, Debug)]
+pub enum Flag {
+    Block,
+    InlineBox,
+    /// `display: none`, here or above.
+    Undisplayed,
+    /// `visibility`.
+    Invisible,
+    /// The element's own opacity is next to nothing.
+    Transparent,
+    /// No scrolling would bring the box into view: it is clipped away, off the page or of no size.
+    BoxClipped,
+    TextClipped,
+    /// The text has the colour of its background.
+    Camouflaged,
+    /// `cursor: pointer` starts here.
+    Pointer,
+    Listening,
+    Grabbable,
+    Preformatted,
+    Scrolls,
+    /// The root of a `contenteditable` region.
+    Editable,
+    Checked,
+    Mixed,
+    Selected,
+    Disabled,
+    Invalid,
+    /// A password or a secret, whose value the probe keeps to itself.
+    Masked,
+    /// A dialog opened with `showModal`.
+    Modal,
+    /// A dialog while the rest of the page takes no pointer input.
+    Backdrop,
+    /// Floats above everything else while a dialog is open.
+    OnTop,
+}
+
+impl Flag {
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
+
+impl Fact {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags & flag.bit() != 0
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| **key == *name).map(|(_, value)| &**value)
+    }
+
+    /// The attribute, unless it is blank.
+    pub fn filled(&self, name: &str) -> Option<&str> {
+        self.attribute(name).filter(|value| !value.trim_ascii().is_empty())
+    }
+
+    pub fn attribute_is(&self, name: &str, value: &str) -> bool {
+        self.attribute(name).is_some_and(|written| written.trim_ascii().eq_ignore_ascii_case(value))
+    }
+
+    /// Whether this is an `input` of one of these types.
+    pub fn is_input(&self, types: &[&str]) -> bool {
+        &*self.tag == "input" && types.iter().any(|kind| self.attribute_is("type", kind))
+    }
+
+    pub fn is_frame(&self) -> bool {
+        matches!(&*self.tag, "iframe" | "frame")
+    }
+}
+
+#[derive(Debug)]
+pub enum Child {
+    Element(NodeId),
+    Text(Box<str>),
+    /// `::before` or `::after`: as it is drawn, then as it counts in a name.
+    Generated(Box<(String, String)>),
+}
+
+// An untagged enum would buffer every child first, and children are most of a capture.
+impl<'de> Deserialize<'de> for Child {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Child, D::Error> {
+        deserializer.deserialize_any(ChildVisitor)
+    }
+}
+
+struct ChildVisitor;
+
+impl<'de> Visitor<'de> for ChildVisitor {
+    type Value = Child;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an element's number, a text, or generated content")
+    }
+
+    fn visit_u64<E: Error>(self, id: u64) -> Result<Child, E> {
+        u32::try_from(id).map(|id| Child::Element(NodeId(id))).map_err(E::custom)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Child, E> {
+        Ok(Child::Text(text.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Child, A::Error> {
+        let drawn = pair.next_element()?.unwrap_or_default();
+        Ok(Child::Generated(Box::new((drawn, pair.next_element()?.unwrap_or_default()))))
+    }
+}

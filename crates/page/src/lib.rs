@@ -1,0 +1,31 @@
+//! A web page as an agent sees it. Pure functions, none of which recurses over the depth of the page.
+//!
+//! The probe's [`facts`] fill a [`Mirror`] of each document. The mirrors of a tab join into one [`Tree`], which has a
+//! role, a name and a visibility for every node. Its [`Outline`] is what is left to print: one line for each thing that
+//! a person would read or press. Snapshots, search and reports of changes work on the outline, and targets on the tree.
+
+pub mod diff;
+pub mod facts;
+pub mod find;
+mod hint;
+mod items;
+pub mod matching;
+mod mirror;
+mod name;
+mod options;
+mod outline;
+mod print;
+mod refs;
+pub mod report;
+mod roles;
+mod sensitive;
+pub mod snapshot;
+mod state;
+pub mod tokens;
+mod tree;
+mod words;
+
+pub use mirror::Mirror;
+pub use outline::{Content, Line, Outline, Value};
+pub use refs::{Numbering, RefTable};
+pub use tree::{Document, DocumentKey, Embedded, Key, Tree};

@@ -1,0 +1,74 @@
+//! Fields whose values are never printed: passwords, card numbers, security codes and one-time codes.
+
+use crate::{Tree, facts::Flag, roles::holds_a_value, words};
+
+const AUTOCOMPLETE_TOKENS: [&str; 5] = ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
+
+/// Words and runs of words in a field's label, name or id, joined without their spaces.
+const TELLING_WORDS: &str = "password passwd pwd passcode passphrase passwort kennwort motdepasse contraseña senha пароль \
+    パスワード 密码 pin otp totp 2fa mfa onetimecode onetimepassword verificationcode authenticationcode authenticatorcode \
+    smscode digitcode recoverycode backupcode securitycode cvv cvv2 cvc cvc2 csc cardcode cardverification cardnumber \
+    cardno cardnum ccnumber ccnum creditcard debitcard kartennummer ssn socialsecurity apikey secret secretkey accesstoken";
+/// The telling words speak of something else beside these.
+const HARMLESS_WORDS: [&str; 7] = ["hint", "holder", "expiry", "expiration", "search", "postal", "santa"];
+const LONGEST_RUN: usize = 3;
+
+impl Tree {
+    pub fn is_sensitive(&self, index: usize) -> bool {
+        let fact = self.fact(index);
+        if self.has(index, Flag::Masked) {
+            return true;
+        }
+        let is_typed_into = matches!(self.tag(index), "input" | "textarea") || self.has(index, Flag::Editable);
+        if !is_typed_into || !holds_a_value(self.role(index)) {
+            return false;
+        }
+        let autocomplete = fact.attribute("autocomplete").unwrap_or_default().to_ascii_lowercase();
+        let attributes = ["name", "id", "aria-label", "placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
+        let labels = self.referred(index, &fact.labels).chain(self.referred(index, &fact.labelled_by));
+        autocomplete.split_whitespace().any(|token| AUTOCOMPLETE_TOKENS.contains(&token))
+            || is_card_number(&fact.value)
+            || attributes.chain(labels.map(|label| self.text_of(label))).any(tells_of_a_secret)
+    }
+}
+
+fn tells_of_a_secret(label: &str) -> bool {
+    let words = words::split(label);
+    let is_telling = |run: &[String]| {
+        let run = run.concat();
+        // Codes are often spread over boxes named otp1, otp2 and so on.
+        TELLING_WORDS.split_whitespace().any(|word| word == run || word == run.trim_end_matches(char::is_numeric))
+    };
+    !words.iter().any(|word| HARMLESS_WORDS.contains(&word.as_str()))
+        && (1..=LONGEST_RUN).any(|length| words.windows(length).any(is_telling))
+}
+
+/// Whether the value is 13 to 19 digits that start like a payment card's and pass the Luhn check.
+fn is_card_number(value: &str) -> bool {
+    let digits: Option<Vec<u32>> = value.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
+    let Some(digits) = digits.filter(|digits| (13..=19).contains(&digits.len())) else { return false };
+    let weighted = |(place, digit): (usize, &u32)| if place % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { *digit };
+    (2..=6).contains(&digits[0]) && digits.iter().rev().enumerate().map(weighted).sum::<u32>().is_multiple_of(10)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_of_secrets_are_told_from_their_neighbours() {
+        for label in ["Card number", "cardNumber", "cc_num", "CVC", "One-time code", "otp3", "New password", "6-digit code"] {
+            assert!(tells_of_a_secret(label), "{label}");
+        }
+        for label in ["Name on card", "Promo code", "Shipping", "Password hint", "Credit card holder", "Phone number"] {
+            assert!(!tells_of_a_secret(label), "{label}");
+        }
+    }
+
+    #[test]
+    fn a_card_number_is_known_by_its_check_digit() {
+        assert!(is_card_number("4242 4242 4242 4242"));
+        assert!(!is_card_number("4242 4242 4242 4243"));
+        assert!(!is_card_number("42"));
+    }
+}

@@ -1,0 +1,221 @@
+//! A frozen selection of an outline's lines, printed a budget at a time.
+
+use std::{fmt::Write, rc::Rc};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tabreins_protocol::Role;
+
+use crate::{Key, Numbering, Outline, Tree, print::Printed, tokens};
+
+/// A closed select with more options than this lists only the first few and the chosen one.
+const OPTIONS_LISTED: usize = 15;
+const OPTIONS_SAMPLED: usize = 5;
+const MAX_INDENT: usize = 24;
+
+#[derive(Default)]
+pub struct Selection<'a> {
+    pub interactive: bool,
+    pub depth: Option<usize>,
+    pub viewport: Option<&'a InView>,
+    pub focused: Option<Key>,
+}
+
+/// What the viewport holds, and how many screens lie beyond it.
+#[derive(Default)]
+pub struct InView {
+    pub elements: FxHashSet<Key>,
+    pub above: f64,
+    pub below: f64,
+}
+
+impl InView {
+    /// For each node, whether it is in view. Text has no box of its own here, so it goes by the elements beside it.
+    pub fn nodes(&self, tree: &Tree) -> Vec<bool> {
+        let mut shown = vec![false; tree.nodes.len()];
+        let mut waiting: Vec<usize> = Vec::from_iter((!shown.is_empty()).then_some(0));
+        while let Some(index) = waiting.pop() {
+            shown[index] = true;
+            let children: Vec<usize> = tree.children(index).collect();
+            let in_view = |child: &usize| !tree.is_text(*child) && self.elements.contains(&tree.key(*child));
+            let is_text_alone = !children.iter().any(|child| in_view(child) && tree.is_seen(*child));
+            for (place, child) in children.iter().enumerate() {
+                let beside = &children[place.saturating_sub(1)..children.len().min(place + 2)];
+                let is_beside_view = beside.iter().any(in_view) || beside.iter().all(|other| tree.is_text(*other));
+                shown[*child] = tree.is_text(*child) && (is_text_alone || is_beside_view);
+            }
+            waiting.extend(children.into_iter().filter(in_view));
+        }
+        shown
+    }
+}
+
+struct Row {
+    line: usize,
+    indent: usize,
+    /// Another control has the same role and name.
+    needs_context: bool,
+    with_href: bool,
+    /// How many options a select has, when they are not all listed.
+    options: usize,
+}
+
+pub struct Snapshot {
+    outline: Rc<Outline>,
+    rows: Vec<Row>,
+    notes: String,
+    focused: Option<Key>,
+}
+
+/// How many lines were left out, by reason.
+#[derive(Default)]
+struct LeftOut {
+    outside: usize,
+    inert: usize,
+    deep: usize,
+    options: usize,
+}
+
+impl Snapshot {
+    pub fn new(outline: Rc<Outline>, selection: &Selection<'_>) -> Snapshot {
+        let in_view = selection.viewport.map(|viewport| viewport.nodes(&outline.tree));
+        let mut left_out = LeftOut::default();
+        let mut rows = choose_rows(&outline, selection, in_view.as_deref(), &mut left_out);
+        decorate(&outline, &mut rows, selection.interactive);
+        if let Some(modal) = outline.tree.modal.filter(|modal| outline.tree.descendants(outline.root).contains(modal)) {
+            let is_inside = |row: &Row| outline.tree.subtree(modal).contains(&outline.lines[row.line].node);
+            let indent = rows.iter().find(|row| is_inside(row)).map_or(0, |row| row.indent);
+            rows.iter_mut().filter(|row| is_inside(row)).for_each(|row| row.indent = row.indent.saturating_sub(indent));
+            rows.sort_by_key(|row| !is_inside(row));
+        }
+        let notes = notes(&outline, selection, &left_out, rows.is_empty());
+        Snapshot { outline, rows, notes, focused: selection.focused }
+    }
+
+    /// The lines from `start` that fit the budget, and where the next page starts. A page holds at least one line.
+    pub fn page(&self, start: usize, max_tokens: usize, numbering: &mut Numbering<'_>) -> (String, Option<usize>) {
+        let notes = if start == 0 { self.notes.as_str() } else { "" };
+        let mut spent: usize = notes.lines().map(tokens::estimate).sum();
+        let mut text = String::new();
+        for (place, row) in self.rows.iter().enumerate().skip(start) {
+            let line = self.print(row, numbering);
+            spent += tokens::estimate(&line);
+            if spent > max_tokens && place > start {
+                return (text + notes, Some(place));
+            }
+            text += &line;
+            text.push('\n');
+        }
+        (text + notes, None)
+    }
+
+    fn print(&self, row: &Row, numbering: &mut Numbering<'_>) -> String {
+        let (tree, line) = (&self.outline.tree, &self.outline.lines[row.line]);
+        let printed = Printed {
+            with_href: row.with_href,
+            with_value: !(tree.tag(line.node) == "select" || line.content.role == Role::Listbox),
+            context: row.needs_context.then(|| tree.context(line.node)).flatten(),
+            ..Printed::new(&line.content, line.has_ref.then(|| numbering.reference(tree, line.node)))
+        };
+        let mut text = format!("{:indent$}{printed}", "", indent = row.indent.min(MAX_INDENT));
+        if row.options > 0 {
+            let _ = write!(text, " options={}", row.options);
+        }
+        if line.has_ref && self.focused == Some(line.id.0) {
+            text += " (focused)";
+        }
+        text
+    }
+}
+
+fn choose_rows(outline: &Outline, selection: &Selection<'_>, in_view: Option<&[bool]>, left_out: &mut LeftOut) -> Vec<Row> {
+    let tree = &outline.tree;
+    let mut option_counts: FxHashMap<usize, usize> = FxHashMap::default();
+    for select in (0..outline.lines.len()).filter_map(|line| outline.select_of(line)) {
+        *option_counts.entry(select).or_default() += 1;
+    }
+    option_counts.retain(|select, count| *count > OPTIONS_LISTED && outline.lines[*select].node != outline.root);
+
+    let mut rows = Vec::new();
+    // The indent of what is listed under each line.
+    let mut inner_indents = vec![0; outline.lines.len()];
+    for (index, line) in outline.lines.iter().enumerate() {
+        let indent = line.parent.map_or(0, |parent| inner_indents[parent]);
+        let select = outline.select_of(index);
+        let placed = &outline.lines[select.unwrap_or(index)];
+        let is_sampled_out = select.is_some_and(|select| option_counts.contains_key(&select) && index > select + OPTIONS_SAMPLED);
+        let groups_controls = line.content.role == Role::Group && !line.content.name.is_empty();
+        inner_indents[index] = indent;
+        match () {
+            () if selection.interactive && !(placed.has_ref || groups_controls) => {}
+            () if tree.nodes[line.node].inert && !tree.nodes[outline.root].inert => left_out.inert += 1,
+            () if in_view.is_some_and(|shown| !shown[placed.node..=placed.last].contains(&true)) => left_out.outside += 1,
+            () if selection.depth.is_some_and(|depth| indent >= depth.max(1)) => left_out.deep += 1,
+            () if is_sampled_out && !line.content.states.contains(&"selected") => left_out.options += 1,
+            () => {
+                inner_indents[index] += 1;
+                let options = option_counts.get(&index).copied().unwrap_or(0);
+                rows.push(Row { line: index, indent, needs_context: false, with_href: true, options });
+            }
+        }
+    }
+    rows
+}
+
+/// Gives context to controls that look alike, and each address only once.
+fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
+    let tree = &outline.tree;
+    let mut namesakes: FxHashMap<(Role, &str, &str), usize> = FxHashMap::default();
+    for line in outline.lines.iter().filter(|line| line.has_ref) {
+        *namesakes.entry((line.content.role, &line.content.name, &line.content.hint)).or_default() += 1;
+    }
+    let mut addresses = FxHashSet::default();
+    for row in rows {
+        let line = &outline.lines[row.line];
+        let content = &line.content;
+        let is_link = content.role == Role::Link;
+        let is_new_address = !is_link || addresses.insert((&content.name, &content.href));
+        let in_code = is_link && tree.lineage(line.node).take(4).any(|at| tree.role(at) == Role::Code);
+        row.with_href = is_new_address && !in_code;
+
+        let parent = line.parent.map(|parent| &outline.lines[parent].content);
+        let is_placed = !interactive && (is_link || parent.is_some_and(|parent| matches!(parent.role, Role::Row | Role::ListItem)));
+        let has_namesake = namesakes.get(&(content.role, content.name.as_str(), content.hint.as_str())).is_some_and(|count| *count > 1);
+        let leads_elsewhere = !is_link || is_new_address || content.href.starts_with('#');
+        row.needs_context = line.has_ref && has_namesake && !is_placed && leads_elsewhere;
+    }
+}
+
+fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_empty: bool) -> String {
+    let tree = &outline.tree;
+    let mut notes = Vec::new();
+    if is_empty {
+        notes.push(if selection.interactive { "No controls here." } else { "Nothing to see here." }.to_owned());
+    }
+    if left_out.inert > 0 {
+        let cause = if tree.modal.is_some() { "behind the modal dialog" } else { "that are inert" };
+        notes.push(format!("Left out: {} {cause}.", counted(left_out.inert, "line")));
+    }
+    if let Some(viewport) = selection.viewport.filter(|_| tree.modal.is_none() || left_out.outside > 0) {
+        let sides = [(viewport.above, "above"), (viewport.below, "below")].into_iter().filter(|(screens, _)| *screens >= 0.05);
+        let lines = (left_out.outside > 0).then(|| counted(left_out.outside, "more line"));
+        let beyond: Vec<String> = lines.into_iter().chain(sides.map(|(screens, side)| format!("{screens:.1} screens {side}"))).collect();
+        if !beyond.is_empty() {
+            notes.push(format!("Outside the viewport: {}. Scroll, or use scope=page or find.", beyond.join(", ")));
+        }
+    }
+    if left_out.deep > 0 {
+        notes.push(format!("Left out: {}. Raise depth, or give a target.", counted(left_out.deep, "deeper line")));
+    }
+    if left_out.options > 0 {
+        notes.push(format!("Left out: {}. fill takes any, and the list as a target shows all.", counted(left_out.options, "option")));
+    }
+    let hidden = if tree.nodes.is_empty() { 0 } else { tree.hidden_texts(tree.subtree(outline.root)).count() };
+    if hidden > 0 && !selection.interactive {
+        notes.push(format!("Left out: {}.", counted(hidden, "hidden text")));
+    }
+    notes.iter().map(|note| format!("({note})\n")).collect()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,212 @@
+//! Every node of a tab, across shadow roots and frames, in one list in reading order.
+
+mod build;
+mod judge;
+
+use std::{ops::Range, rc::Rc};
+
+use rustc_hash::FxHashMap;
+use tabreins_protocol::Role;
+
+use crate::{
+    Mirror,
+    facts::{Child, Fact, Flag, NodeId},
+};
+
+/// Stands for one document of a tab. The same number is never given to another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DocumentKey(pub u32);
+
+/// Names an element for as long as it lives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub document: DocumentKey,
+    pub node: NodeId,
+}
+
+pub struct Document<'a> {
+    pub key: DocumentKey,
+    pub mirror: &'a Mirror,
+    pub frames: &'a [(NodeId, Embedded)],
+}
+
+/// What a frame holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Embedded {
+    Document(DocumentKey),
+    /// It was not read, for this reason.
+    Unread(String),
+}
+
+/// How well a person can see a node, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sight {
+    Seen,
+    /// Clipped or moved away, as labels for screen readers are.
+    Concealed,
+    /// Transparent, or in the colour of its background.
+    Disguised,
+    Absent,
+}
+
+pub(crate) struct Node {
+    /// For text, the parent's.
+    pub fact: Rc<Fact>,
+    pub document: DocumentKey,
+    /// For text, its place among the parent's children.
+    child: u32,
+    parent: u32,
+    /// One past the last descendant.
+    end: u32,
+    /// Where its visible text lies in that of the tree.
+    span: Range<u32>,
+    pub role: Role,
+    pub sight: Sight,
+    /// Out of reach behind a modal dialog, or marked `inert`.
+    pub inert: bool,
+    /// Takes clicks, whatever its role says.
+    pub pressable: bool,
+}
+
+/// A node is its index. Descendants follow their ancestor without a gap, so a subtree is a range.
+#[derive(Default)]
+pub struct Tree {
+    pub(crate) nodes: Vec<Node>,
+    indexes: FxHashMap<Key, u32>,
+    text: String,
+    unread_frames: FxHashMap<usize, String>,
+    labelled_controls: FxHashMap<usize, usize>,
+    /// The open dialogs, topmost last.
+    pub(crate) dialogs: Vec<usize>,
+    pub(crate) modal: Option<usize>,
+}
+
+impl Tree {
+    /// Joins the documents, of which the first is the top one.
+    pub fn new(documents: &[Document<'_>]) -> Tree {
+        let mut tree = build::join(documents);
+        tree.judge();
+        tree
+    }
+
+    pub fn index_of(&self, key: Key) -> Option<usize> {
+        self.indexes.get(&key).map(|index| *index as usize)
+    }
+
+    /// For text, the key of its element.
+    pub fn key(&self, index: usize) -> Key {
+        Key { document: self.nodes[index].document, node: self.nodes[index].fact.id }
+    }
+
+    pub fn role(&self, index: usize) -> Role {
+        self.nodes[index].role
+    }
+
+    pub fn is_seen(&self, index: usize) -> bool {
+        self.nodes[index].sight == Sight::Seen
+    }
+
+    /// Whether a person can see the node and press it, type into it or pick it.
+    pub fn is_control(&self, index: usize) -> bool {
+        self.is_seen(index) && (self.role(index).is_control() || self.nodes[index].pressable)
+    }
+
+    /// All the text that a person can see.
+    pub fn visible_text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text that a person can see in a node.
+    pub fn text_of(&self, index: usize) -> &str {
+        self.text_from(index, index)
+    }
+
+    /// The visible text from the start of one node to the end of another.
+    pub(crate) fn text_from(&self, first: usize, last: usize) -> &str {
+        self.text[self.nodes[first].span.start as usize..self.nodes[last].span.end as usize].trim()
+    }
+
+    pub(crate) fn fact(&self, index: usize) -> &Fact {
+        &self.nodes[index].fact
+    }
+
+    pub(crate) fn is_text(&self, index: usize) -> bool {
+        self.role(index) == Role::Text
+    }
+
+    /// Whether this is an element with that flag.
+    pub(crate) fn has(&self, index: usize, flag: Flag) -> bool {
+        !self.is_text(index) && self.fact(index).has(flag)
+    }
+
+    /// The tag of an element; empty for text.
+    pub(crate) fn tag(&self, index: usize) -> &str {
+        if self.is_text(index) { "" } else { &self.fact(index).tag }
+    }
+
+    /// What a text node gives to a name, seen or not.
+    pub(crate) fn spoken_text(&self, index: usize) -> &str {
+        match self.fact(index).children.get(self.nodes[index].child as usize) {
+            Some(Child::Text(text)) => text,
+            Some(Child::Generated(texts)) => &texts.1,
+            _ => "",
+        }
+    }
+
+    pub(crate) fn unread_because(&self, index: usize) -> Option<&str> {
+        self.unread_frames.get(&index).map(String::as_str)
+    }
+
+    pub(crate) fn end(&self, index: usize) -> usize {
+        self.nodes[index].end as usize
+    }
+
+    pub(crate) fn subtree(&self, index: usize) -> Range<usize> {
+        index..self.end(index)
+    }
+
+    pub(crate) fn descendants(&self, index: usize) -> Range<usize> {
+        index + 1..self.end(index)
+    }
+
+    pub(crate) fn parent(&self, index: usize) -> Option<usize> {
+        (index > 0).then(|| self.nodes[index].parent as usize)
+    }
+
+    /// The node itself, then its ancestors.
+    pub(crate) fn lineage(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |index| self.parent(*index))
+    }
+
+    pub(crate) fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        let end = self.end(index);
+        let first = Some(index + 1).filter(|first| *first < end);
+        std::iter::successors(first, move |child| Some(self.end(*child)).filter(|next| *next < end))
+    }
+
+    /// The elements that `index` refers to by these numbers.
+    pub(crate) fn referred<'a>(&'a self, index: usize, ids: &'a [NodeId]) -> impl Iterator<Item = usize> + 'a {
+        let document = self.nodes[index].document;
+        ids.iter().filter_map(move |node| self.index_of(Key { document, node: *node }))
+    }
+
+    /// The texts in a subtree that a person cannot see.
+    pub(crate) fn hidden_texts(&self, within: Range<usize>) -> impl Iterator<Item = usize> {
+        within.filter(|index| {
+            let is_tooltip = || &*self.fact(*index).tag == "title";
+            self.is_text(*index) && !self.is_seen(*index) && !is_tooltip() && crate::words::has_words(self.spoken_text(*index))
+        })
+    }
+
+    /// The nearest node, from this one up, that means something to a person: a control, else a dialog, else any with a role.
+    pub fn meaningful(&self, index: usize) -> usize {
+        let control = self.lineage(index).find_map(|at| if self.is_control(at) { Some(at) } else { self.labelled_control(at) });
+        let dialog = || {
+            let around = self.dialogs.iter().rfind(|dialog| self.subtree(**dialog).contains(&index));
+            // A backdrop stands for its dialog.
+            around.copied().or(self.modal.filter(|modal| self.subtree(index).contains(modal) || self.text_of(index).is_empty()))
+        };
+        let telling = || self.lineage(index).find(|at| self.role(*at) != Role::Generic || !self.text_of(*at).is_empty());
+        control.or_else(dialog).or_else(|| telling().filter(|at| self.tag(*at) != "body" && *at > 0)).unwrap_or(index)
+    }
+}

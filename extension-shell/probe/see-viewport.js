@@ -1,0 +1,96 @@
+// Which elements are in the viewport, found without visiting the rest of the page.
+
+/** What a page pins to the viewport. Its parent may be far out of view. */
+const MAY_BE_PINNED = "div, aside, nav, header, footer, section, form, dialog, button, iframe, [popover], [style]";
+
+/** @typedef {{ left: number, top: number, right: number, bottom: number }} Area */
+
+/** @returns {Area} */
+function viewportArea() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/**
+ * @param {Area} a
+ * @param {Area} b
+ * @returns {Area}
+ */
+function sharedArea(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/**
+ * The elements in view with their ancestors, and how many screens of scrolling lie above and below.
+ * Elements with no box of their own count as in view when their parent is.
+ */
+function lookAtViewport() {
+  const screen = viewportArea();
+  /** @type {Set<Element>} */
+  const elements = new Set();
+  const beyond = { above: 0, below: 0 };
+  /** @param {Element} scroller */
+  const measure = ({ scrollTop, scrollHeight, clientHeight }) => {
+    const screens = (/** @type {number} */ pixels) => pixels / Math.max(clientHeight, 1);
+    beyond.above = Math.max(beyond.above, screens(scrollTop));
+    beyond.below = Math.max(beyond.below, screens(scrollHeight - clientHeight - scrollTop));
+  };
+  measure(document.scrollingElement ?? document.documentElement);
+
+  const pinned = queryEverywhere(MAY_BE_PINNED).filter(isPinned);
+  /** @type {[Element, Area][]} */
+  const waiting = [document.documentElement, ...pinned].map((element) => [element, screen]);
+  const entered = new Set();
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const [element, area] = next;
+    const box = element.getBoundingClientRect();
+    const shared = sharedArea(box, area);
+    const inView = shared.right >= shared.left && shared.bottom > shared.top;
+    const boxless = box.height === 0;
+    if (!inView && !boxless && !(box.bottom <= area.top && overflowsDown(element, box, area))) continue;
+    if (entered.has(element)) continue;
+    entered.add(element);
+    const style = getComputedStyle(element);
+    if (style.display === "none") {
+      if (elements.has(/** @type {Element} */ (parentAsShown(element)))) elements.add(element);
+      continue;
+    }
+    if (inView || element === document.documentElement) addWithAncestors(elements, element);
+    // A styled label stands in for a control that was moved out of sight.
+    if (inView && element instanceof HTMLLabelElement && element.control) addWithAncestors(elements, element.control);
+    const scrolls = inView && !isPageRoot(element) && /auto|scroll/.test(style.overflowY);
+    if (scrolls && element.clientHeight > screen.bottom / 3) measure(element);
+    for (const child of childrenAsShown(element)) {
+      if (typeof child !== "string") waiting.push([child, scrolls ? shared : area]);
+      // Text in a slot or a collapsed wrapper has no box to ask.
+      else if (boxless && child.trim() && (box.width === 0 || shared.bottom === shared.top)) {
+        addWithAncestors(elements, element);
+      }
+    }
+  }
+  return { elements, beyond };
+}
+
+/** @param {Element} element */
+function isPinned(element) {
+  return /** @type {HTMLElement} */ (element).offsetParent === null && getComputedStyle(element).position === "fixed";
+}
+
+/**
+ * Whether the content of a box above the area reaches into it, as under `height: 100%`.
+ * @param {Element} element
+ * @param {Area} box
+ * @param {Area} area
+ */
+function overflowsDown(element, box, area) {
+  return element.firstElementChild !== null && box.top + element.scrollHeight > area.top;
+}
+
+/** @param {Element} element */
+function isPageRoot(element) {
+  return element === document.documentElement || element === document.body;
+}
