@@ -5,7 +5,7 @@
  * @typedef {object} Indication
  * @property {boolean} glow
  * @property {string} text
- * @property {{ label: string, signal: string } | null} button
+ * @property {{ label: string, signal: string }} [button]
  * @property {number} lifeMs How long it stays without another heartbeat.
  */
 
@@ -62,8 +62,8 @@ function removeIndicator() {
   indicator = undefined;
 }
 
-/** @param {Indication | null} indication */
-methods.indicate = (indication) => {
+/** @param {Indication | undefined} indication */
+function indicate(indication) {
   clearTimeout(indicatorExpiry);
   if (!indication) return removeIndicator();
   indicatorExpiry = window.setTimeout(removeIndicator, indication.lifeMs);
@@ -82,7 +82,12 @@ methods.indicate = (indication) => {
   if (host.parentNode !== parent) parent.append(host);
   if (!host.matches(":popover-open")) host.showPopover();
   makeWayAt(agentPointer.x, agentPointer.y);
-};
+}
+
+// Only the extension can send these. They do not come through the debugger, which is not always attached.
+globalThis.chrome?.runtime?.onMessage.addListener(({ kind, indication }) => {
+  if (kind === "indicate") indicate(indication);
+});
 
 /**
  * Moves the bar to the other edge if its button lies where the agent is about to point.

@@ -15,14 +15,14 @@ pub struct Look {
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Details<'a> {
-    tab_id: Option<i32>,
+    tab_id: i32,
     text: Option<&'a str>,
     color: Option<&'a str>,
     title: Option<&'a str>,
 }
 
-/// Sets the button's look in one tab, until that tab navigates, or else in every tab without a look of its own.
-pub async fn set_look(tab: Option<i32>, look: &Look) -> Result<()> {
+/// Sets the button's look in one tab, until that tab navigates.
+pub async fn set_look(tab: i32, look: &Look) -> Result<()> {
     let place = Details { tab_id: tab, ..Details::default() };
     let done = try_join4(
         run("action.setBadgeText", (Details { text: Some(look.badge), ..place },)),

@@ -112,6 +112,16 @@ pub async fn ungroup(tab: i32) -> Result<()> {
     run("tabs.ungroup", (tab,)).await
 }
 
+/// Fails if no content script listens there.
+pub async fn send_to_top_frame(tab: i32, message: impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Options {
+        frame_id: i32,
+    }
+    run("tabs.sendMessage", (tab, message, Options { frame_id: 0 })).await
+}
+
 pub fn on_created(handle: impl Fn(Tab) + 'static) -> Listener {
     Listener::of("tabs.onCreated", handle)
 }

@@ -51,9 +51,8 @@ impl Gate {
         self.run.borrow().is_stopped(session)
     }
 
-    pub fn is_any_stopped(&self) -> bool {
-        let run = self.run.borrow();
-        run.all_stopped || run.sessions.values().any(|standing| standing.stopped)
+    pub fn is_all_stopped(&self) -> bool {
+        self.run.borrow().all_stopped
     }
 
     /// What the person knows the session as.
