@@ -45,7 +45,9 @@ function elementOf(id) {
  * @returns {ShadowRoot | null}
  */
 function shadowOf(element) {
-  return element.shadowRoot ?? (element instanceof HTMLElement ? chrome.dom.openOrClosedShadowRoot(element) : null);
+  if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
+  // A world that the debugger made, as in a blank tab, has no extension APIs.
+  return globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
 }
 
 /**
@@ -61,10 +63,12 @@ const listening = new WeakSet();
  */
 async function answer(method, args) {
   try {
-    return JSON.stringify({ ok: (await methods[method](args)) ?? null });
+    const json = JSON.stringify({ ok: (await methods[method](args)) ?? null });
+    // Half of a surrogate pair is written as an escape, which no Rust string can hold.
+    return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (it) => (it.length > 2 ? "\ufffd" : it)) : json;
   } catch (error) {
     return JSON.stringify(error instanceof NodeGone ? "gone" : { failed: String(error) });
   }
 }
 
-Object.assign(globalThis, { tabreins: { answer, elementOf, listening } });
+Object.assign(globalThis, { tabreins: { answer, elementOf, idOf, listening } });

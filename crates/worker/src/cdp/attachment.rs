@@ -1,0 +1,181 @@
+//! Taking up a tab and its cross-process frames, keeping it awake, and letting it go.
+
+use std::time::Duration;
+
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared, try_join_all},
+};
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{LoadJudge, PageEvent},
+};
+use tabreins_protocol::ToolError;
+use tabreins_webext::{Event, call};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{CdpTab, Link, frames::FrameTree, link, network::Paused};
+
+const CAUSE_TRACKER: &str = include_str!("../../../../extension-shell/page-world/causes.js");
+/// An animated page costs half a core while awake, but calls tend to come in runs.
+const STAY_AWAKE: Duration = Duration::from_millis(1500);
+/// A stuck frame must not hold up the rest of the page.
+const CHILD_START: Duration = Duration::from_secs(1);
+const KEPT_BODY_BYTES: u32 = 20_000_000;
+
+pub type Ready = Shared<LocalBoxFuture<'static, Result<()>>>;
+
+impl CdpTab {
+    pub(super) async fn take_up(&self, judge: Option<LoadJudge>) -> Result<()> {
+        self.wakings.set(self.wakings.get().wrapping_add(1));
+        let intercept = judge.is_some();
+        self.judge.replace(judge);
+        let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();
+        if let Err(error) = ready.await {
+            self.let_go().await;
+            return Err(error);
+        }
+        let mut live = self.live.borrow_mut();
+        if live.crashed {
+            return Err(link::crashed());
+        }
+        // Commands are handled in order, so none of these needs waiting for.
+        if !std::mem::replace(&mut live.awake, true) {
+            // A hidden tab paints no frames, so captures hang and the wheel does nothing. A screencast makes it paint.
+            let tiny = json!({"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000});
+            self.root.post("Page.startScreencast", tiny);
+            live.children.iter().chain([&self.root]).for_each(|link| catch_file_choosers(link, true));
+        }
+        if std::mem::replace(&mut live.intercepting, intercept) != intercept {
+            live.children.iter().chain([&self.root]).for_each(|link| intercept_documents(link, intercept));
+        }
+        Ok(())
+    }
+
+    fn attach(&self) -> Ready {
+        let me = self.me.clone();
+        let attaching = async move {
+            let tab = me.upgrade().ok_or_else(link::detached)?;
+            let platform = call::<Platform, _>("runtime.getPlatformInfo", ());
+            tab.root.attach().await?;
+            tab.root.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+            tab.start_session(&tab.root).await?;
+            tab.on_mac.set(platform.await.is_ok_and(|platform| platform.os == "mac"));
+            let children_started = tab.changed.until(|| (tab.live.borrow().children_starting == 0).then_some(()));
+            tab.clock.within(CHILD_START, children_started).await;
+            Ok(())
+        };
+        attaching.boxed_local().shared()
+    }
+
+    async fn start_session(&self, link: &Link) -> Result<()> {
+        let frames_only = json!([{"type": "iframe"}]);
+        let auto_attach = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
+        let tracker = json!({"source": CAUSE_TRACKER, "runImmediately": true});
+        let page_enabled = link.send("Page.enable", json!({}));
+        let frames_known = self.discover_frames(link);
+        let rest = [
+            link.send("Runtime.enable", json!({})),
+            link.send("Network.enable", json!({"maxTotalBufferSize": KEPT_BODY_BYTES, "maxPostDataSize": 0})),
+            link.send("Page.addScriptToEvaluateOnNewDocument", tracker),
+            link.send("Target.setAutoAttach", auto_attach),
+        ];
+        link.post("Runtime.runIfWaitingForDebugger", json!({}));
+        page_enabled.await?;
+        frames_known.await?;
+        try_join_all(rest).await.map(drop)
+    }
+
+    pub(super) fn discover_frames(&self, link: &Link) -> impl Future<Output = Result<()>> + use<> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Answer {
+            frame_tree: FrameTree,
+        }
+        let (answer, me, link) = (link.ask::<Answer>("Page.getFrameTree", json!({})), self.me.clone(), link.clone());
+        async move {
+            let tree = answer.await?.frame_tree;
+            let tab = me.upgrade().ok_or_else(link::detached)?;
+            tab.live.borrow_mut().frames.discover(&link, tree);
+            tab.changed.ring();
+            Ok(())
+        }
+    }
+
+    /// The frame waits for this before it loads, so nothing of it is missed.
+    pub(super) fn start_child(&self, link: Link) {
+        let Some(tab) = self.me.upgrade() else { return };
+        let mut live = self.live.borrow_mut();
+        live.children.push(link.clone());
+        live.children_starting += 1;
+        if live.intercepting {
+            intercept_documents(&link, true);
+        }
+        catch_file_choosers(&link, live.awake);
+        spawn_local(async move {
+            // A frame that fails here has gone again.
+            tab.start_session(&link).await.unwrap_or_default();
+            let mut live = tab.live.borrow_mut();
+            live.children_starting = live.children_starting.saturating_sub(1);
+            tab.changed.ring();
+        });
+    }
+
+    pub(super) fn sleep_soon(&self) {
+        let (me, waking, pause) = (self.me.clone(), self.wakings.get(), self.clock.sleep(STAY_AWAKE));
+        spawn_local(async move {
+            pause.await;
+            let Some(tab) = me.upgrade().filter(|tab| tab.wakings.get() == waking) else { return };
+            let mut live = tab.live.borrow_mut();
+            if std::mem::take(&mut live.awake) {
+                tab.root.post("Page.stopScreencast", json!({}));
+                live.children.iter().chain([&tab.root]).for_each(|link| catch_file_choosers(link, false));
+            }
+        });
+    }
+
+    pub(super) async fn let_go(&self) {
+        self.live.take();
+        self.changed.ring();
+        self.root.detach().await;
+    }
+
+    pub(super) fn lose(&self, why: ToolError) {
+        self.live.take();
+        self.changed.ring();
+        (self.events)(PageEvent::Lost(why));
+    }
+}
+
+#[derive(Deserialize)]
+struct Platform {
+    os: String,
+}
+
+/// The system's file dialog would open in the person's face.
+fn catch_file_choosers(link: &Link, enabled: bool) {
+    link.post("Page.setInterceptFileChooserDialog", json!({"enabled": enabled}));
+}
+
+fn intercept_documents(link: &Link, enabled: bool) {
+    if enabled {
+        link.post("Fetch.enable", json!({"patterns": [{"resourceType": "Document"}]}));
+    } else {
+        link.post("Fetch.disable", json!({}));
+    }
+    // A service worker would answer for its site before the request could be judged.
+    link.post("Network.setBypassServiceWorker", json!({"bypass": enabled}));
+}
+
+/// Ends an attachment that a stopped worker left behind, when something in the tab is waiting on it.
+pub(super) fn abandon(link: &Link, method: &str, event: &Event) {
+    if let ("Fetch.requestPaused", Ok(paused)) = (method, event.arg::<Paused>(2)) {
+        // Detaching would let the request go unjudged.
+        link.post("Fetch.failRequest", json!({"requestId": paused.request_id, "errorReason": "Aborted"}));
+    }
+    if matches!(method, "Fetch.requestPaused" | "Target.attachedToTarget") {
+        drop(Link::to_tab(link.tab_id).detach());
+    }
+}

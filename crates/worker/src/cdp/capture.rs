@@ -1,0 +1,59 @@
+//! Pictures and prints of the page, and the screen that it believes it is on.
+
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{Capture, Clip, Emulation, Frame},
+};
+use tabreins_protocol::{
+    outcome::Base64,
+    tools::{ColorScheme, ImageFormat},
+};
+use tabreins_webext::call;
+
+use super::{CdpTab, link::explain};
+
+#[derive(Deserialize)]
+struct Captured {
+    data: Base64,
+}
+
+impl CdpTab {
+    pub(super) async fn take_picture(&self, judged: &Frame, capture: Capture) -> Result<Base64> {
+        let mut params = json!({"format": capture.format.word(), "quality": capture.quality});
+        if let Some(Clip { area, scale, beyond_viewport }) = capture.clip {
+            // A clip is measured before the person's zoom is applied.
+            let zoom: f64 = call("tabs.getZoom", (self.root.tab_id,)).await.map_err(explain)?;
+            let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| length * zoom);
+            params["clip"] = json!({"x": x, "y": y, "width": width, "height": height, "scale": scale});
+            params["captureBeyondViewport"] = beyond_viewport.into();
+        }
+        let captured: Captured = match capture.format {
+            ImageFormat::Pdf => self.root.ask("Page.printToPDF", json!({"printBackground": true})).await?,
+            _ => self.root.ask("Page.captureScreenshot", params).await?,
+        };
+        // The picture could be of another site if the tab moved on meanwhile.
+        self.live.borrow().frames.link_to_judged(judged).map(|_| captured.data)
+    }
+
+    pub(super) async fn apply_emulation(&self, Emulation { screen, color_scheme }: Emulation) -> Result<()> {
+        let touch_ratio = screen.and_then(|screen| screen.touch_ratio);
+        let size = match screen {
+            Some(screen) => self.root.send(
+                "Emulation.setDeviceMetricsOverride",
+                json!({
+                    "width": screen.width, "height": screen.height,
+                    "deviceScaleFactor": touch_ratio.unwrap_or_default(), "mobile": touch_ratio.is_some(),
+                }),
+            ),
+            None => self.root.send("Emulation.clearDeviceMetricsOverride", json!({})),
+        };
+        let touch = self.root.send("Emulation.setTouchEmulationEnabled", json!({"enabled": touch_ratio.is_some()}));
+        let scheme = json!({"name": "prefers-color-scheme", "value": color_scheme.map_or("", ColorScheme::word)});
+        let media = json!({"features": [scheme]});
+        self.live.borrow().children.iter().for_each(|child| child.post("Emulation.setEmulatedMedia", media.clone()));
+        try_join_all([size, touch, self.root.send("Emulation.setEmulatedMedia", media)]).await.map(drop)
+    }
+}

@@ -1,0 +1,122 @@
+//! Console calls and uncaught errors as one line of text each.
+
+use serde::Deserialize;
+use serde_json::Value;
+use tabreins_core::driver::PageEvent;
+use tabreins_protocol::{outcome::ConsoleEntry, quote::shortened};
+
+use super::{CdpTab, Link};
+
+const ENTRY_CHARS: usize = 2_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RemoteObject {
+    #[serde(rename = "type")]
+    kind: String,
+    subtype: Option<String>,
+    pub value: Value,
+    description: Option<String>,
+    preview: Option<Preview>,
+    pub object_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Preview {
+    overflow: bool,
+    properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    value: Option<String>,
+}
+
+impl RemoteObject {
+    fn text(&self) -> String {
+        match (&self.value, &self.preview, self.subtype.as_deref()) {
+            (Value::String(text), ..) => text.clone(),
+            (_, Some(preview), None) => format!("{{{}}}", preview.list(|it, value| format!("{it}: {value}"))),
+            (_, Some(preview), Some("array")) => format!("[{}]", preview.list(|_, value| value.to_owned())),
+            _ if self.kind == "undefined" => self.kind.clone(),
+            (value, ..) => self.description.clone().unwrap_or_else(|| value.to_string()),
+        }
+    }
+}
+
+impl Preview {
+    fn list(&self, show: impl Fn(&str, &str) -> String) -> String {
+        let shown = self.properties.iter().map(|it| show(&it.name, it.value.as_deref().unwrap_or("…")));
+        shown.chain(self.overflow.then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Logged {
+    #[serde(rename = "type")]
+    kind: String,
+    args: Vec<RemoteObject>,
+    execution_context_id: i32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Thrown {
+    exception_details: Exception,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exception {
+    text: String,
+    exception: Option<RemoteObject>,
+    url: Option<String>,
+    line_number: i32,
+    execution_context_id: Option<i32>,
+}
+
+impl Exception {
+    pub fn text(&self) -> String {
+        self.exception.as_ref().map_or_else(|| self.text.clone(), RemoteObject::text)
+    }
+}
+
+pub(super) fn logged(tab: &CdpTab, link: &Link, it: Logged) {
+    let level = match it.kind.as_str() {
+        "error" | "assert" => "error",
+        "warning" | "info" | "debug" => &it.kind,
+        "endGroup" | "clear" => return,
+        _ => "log",
+    };
+    record(tab, link, it.execution_context_id, level, &formatted(&it.args), None);
+}
+
+pub(super) fn thrown(tab: &CdpTab, link: &Link, Thrown { exception_details: it }: Thrown) {
+    let Some(context) = it.execution_context_id else { return };
+    let source = it.url.as_ref().map(|url| format!("{url}:{}", it.line_number + 1));
+    record(tab, link, context, "uncaught", &it.text(), source);
+}
+
+fn record(tab: &CdpTab, link: &Link, context: i32, level: &str, text: &str, source: Option<String>) {
+    let Some(frame) = tab.live.borrow().frames.frame_of_context(link, context) else { return };
+    let entry = ConsoleEntry { level: level.to_owned(), text: shortened(text, ENTRY_CHARS), source };
+    (tab.events)(PageEvent::Console { source: frame, entry });
+}
+
+/// Fills in the first argument's `%s`, `%d` and the like, as the console does.
+fn formatted(args: &[RemoteObject]) -> String {
+    let mut rest = args.iter().map(RemoteObject::text);
+    let template = rest.next().unwrap_or_default();
+    let (mut text, mut characters) = (String::new(), template.chars().peekable());
+    while let Some(character) = characters.next() {
+        let specifier = characters.next_if(|next| character == '%' && rest.len() > 0 && "sdifoOc".contains(*next));
+        match specifier {
+            Some('c') => drop(rest.next()),
+            Some(_) => text.extend(rest.next()),
+            None => text.push(character),
+        }
+    }
+    rest.fold(text, |text, argument| text + " " + &argument)
+}

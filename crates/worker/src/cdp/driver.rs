@@ -1,0 +1,130 @@
+//! The driver trait, mapped onto this folder's parts. Each pass is bound to its document there.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{
+        Bodies, Capture, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId, PageDriver, Point, Pointer,
+        RequestId, Route, ScriptResult, Spot,
+    },
+    gate::{Act, Destination, Full, Permitted, Read},
+};
+use tabreins_protocol::{
+    keys::Modifiers,
+    outcome::{Base64, Download},
+};
+
+use super::{CdpTab, navigation::find_download};
+
+#[async_trait(?Send)]
+impl PageDriver for CdpTab {
+    async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
+        self.take_up(judge).await
+    }
+
+    fn rest(&self) {
+        self.sleep_soon();
+    }
+
+    async fn release(&self) {
+        self.let_go().await;
+    }
+
+    async fn ping(&self) {
+        self.root.send("Runtime.evaluate", json!({"expression": "0"})).await.unwrap_or_default();
+    }
+
+    async fn abandon_page(&self) -> Result<String> {
+        self.go_blank().await
+    }
+
+    fn on_mac(&self) -> bool {
+        self.on_mac.get()
+    }
+
+    fn frames(&self) -> Vec<Frame> {
+        self.live.borrow().frames.all()
+    }
+
+    async fn title(&self, top: &Permitted<Read>) -> String {
+        let title = self.facts().await.map(|facts| facts.title);
+        self.live.borrow().frames.link_to_judged(top.frame()).and(title).unwrap_or_default()
+    }
+
+    async fn history(&self) -> Result<History> {
+        self.root.ask("Page.getNavigationHistory", json!({})).await
+    }
+
+    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+        self.go(to.url(), route).await
+    }
+
+    async fn stop_loading(&self) {
+        self.root.post("Page.stopLoading", json!({}));
+    }
+
+    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
+        self.ask_probe(pass.frame(), method, args).await
+    }
+
+    async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
+        self.frame_inside(pass.frame(), owner).await
+    }
+
+    async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId> {
+        self.element_around(parent.frame(), child).await
+    }
+
+    async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
+        self.pass_listeners(pass.frame()).await
+    }
+
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        self.move_pointer(pass.frame(), at, held, steps).await
+    }
+
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
+        let turn = wheel.map(|by| Pointer::Wheel { right: by.x, down: by.y });
+        let steps: Vec<_> = [Pointer::Move { held: None }].into_iter().chain(turn).collect();
+        self.move_pointer(pass.frame(), at, Modifiers::default(), &steps).await
+    }
+
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, path: &[Point]) -> Result<()> {
+        self.drag_along([from.frame(), to.frame()], path).await
+    }
+
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.strike_keys(focused.frame(), keys).await
+    }
+
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.pass_file_chooser(pass.frame()).await
+    }
+
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
+        self.root.send("Page.handleJavaScriptDialog", json!({"accept": accept.is_some(), "promptText": text})).await
+    }
+
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.run_script(pass.frame(), body, element).await
+    }
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+        self.take_picture(top.frame(), capture).await
+    }
+
+    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
+        self.apply_emulation(emulation).await
+    }
+
+    async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
+        self.fetch_bodies(pass.frame(), request).await
+    }
+
+    async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
+        find_download(url, since).await
+    }
+}

@@ -1,0 +1,140 @@
+//! Trusted mouse and keyboard input. Events are sent together and awaited afterwards: one by one, each waits for a frame.
+
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+use tabreins_core::{
+    Result,
+    driver::{Frame, Keystroke, Point, Pointer, Spot},
+};
+use tabreins_protocol::{
+    keys::{Key, Modifiers},
+    tools::Button,
+};
+
+use super::{CdpTab, Link};
+
+/// Drag libraries follow the pointer once a frame.
+const DRAG_PACE: Duration = Duration::from_millis(16);
+/// Some look at what lies under the pointer on a 50 ms timer.
+const DWELL_BEFORE_DROP: Duration = Duration::from_millis(80);
+
+fn bits(held: Modifiers) -> u8 {
+    u8::from(held.alt) | u8::from(held.ctrl) << 1 | u8::from(held.meta) << 2 | u8::from(held.shift) << 3
+}
+
+fn send_pointer(link: &Link, at: Point, held: Modifiers, step: Pointer) -> impl Future<Output = Result<()>> + use<> {
+    let bit = |button| match button {
+        Button::Left => 1,
+        Button::Right => 2,
+        Button::Middle => 4,
+    };
+    let mut event = match step {
+        Pointer::Move { held: None } => json!({"type": "mouseMoved"}),
+        Pointer::Move { held: Some(button) } => {
+            json!({"type": "mouseMoved", "button": button.word(), "buttons": bit(button), "force": 0.5})
+        }
+        Pointer::Down { button, count } => {
+            json!({"type": "mousePressed", "button": button.word(), "buttons": bit(button), "clickCount": count, "force": 0.5})
+        }
+        Pointer::Up { button, count } => json!({"type": "mouseReleased", "button": button.word(), "clickCount": count}),
+        Pointer::Wheel { right, down } => json!({"type": "mouseWheel", "deltaX": right, "deltaY": down}),
+    };
+    (event["x"], event["y"], event["modifiers"]) = (at.x.into(), at.y.into(), bits(held).into());
+    link.send("Input.dispatchMouseEvent", event)
+}
+
+fn key_event(kind: &str, key: &Key, held: Modifiers) -> Value {
+    let location = u8::from(key.code.strip_suffix("Left") == Some(&key.key));
+    json!({
+        "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
+        "modifiers": bits(held), "location": location,
+    })
+}
+
+/// Lets go of the button even when the drag is cancelled half way.
+struct Dragging<'a> {
+    link: &'a Link,
+    at: Point,
+    finished: bool,
+}
+
+impl Drop for Dragging<'_> {
+    fn drop(&mut self) {
+        if !self.finished {
+            self.link.post("Input.cancelDragging", json!({}));
+            drop(send_pointer(self.link, self.at, Modifiers::default(), Pointer::Up { button: Button::Left, count: 1 }));
+        }
+        self.link.post("Input.setInterceptDrags", json!({"enabled": false}));
+    }
+}
+
+impl CdpTab {
+    /// The events go to the frame's own process: the browser's map of where frames lie lags behind a scroll.
+    pub(super) async fn move_pointer(&self, judged: &Frame, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        let (link, point) = {
+            let frames = &self.live.borrow().frames;
+            let link = frames.link_to_judged(judged)?;
+            let same_process = at.0.iter().take_while(|(frame, _)| frames.link(frame) == Some(&link));
+            let point = same_process.last().map_or(at.inner(), |(_, point)| *point);
+            (link, point)
+        };
+        let sent: Vec<_> = steps.iter().map(|step| send_pointer(&link, point, held, *step)).collect();
+        try_join_all(sent).await.map(drop)
+    }
+
+    pub(super) async fn drag_along(&self, judged: [&Frame; 2], path: &[Point]) -> Result<()> {
+        judged.iter().try_for_each(|frame| self.live.borrow().frames.link_to_judged(frame).map(drop))?;
+        let Some((&start, rest)) = path.split_first() else { return Ok(()) };
+        let mouse = |at, step| send_pointer(&self.root, at, Modifiers::default(), step);
+        let drag = |kind: &str, at: Point, data: &Value| {
+            self.root.send("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data}))
+        };
+        // A drag that the page starts with HTML5 would otherwise be handed to the system, which knows no hidden tab.
+        self.live.borrow_mut().dragged = None;
+        self.root.post("Input.setInterceptDrags", json!({"enabled": true}));
+        let mut dragging = Dragging { link: &self.root, at: start, finished: false };
+        try_join_all([Pointer::Move { held: None }, Pointer::Down { button: Button::Left, count: 1 }].map(|it| mouse(start, it)))
+            .await?;
+        let mut carried: Option<Value> = None;
+        for &point in rest {
+            self.clock.sleep(DRAG_PACE).await;
+            dragging.at = point;
+            let begun = self.live.borrow_mut().dragged.take();
+            if let Some(data) = begun {
+                drag("dragEnter", point, carried.insert(data)).await?;
+            }
+            match &carried {
+                Some(data) => drag("dragOver", point, data).await?,
+                None => mouse(point, Pointer::Move { held: Some(Button::Left) }).await?,
+            }
+        }
+        self.clock.sleep(DWELL_BEFORE_DROP).await;
+        dragging.finished = true;
+        match &carried {
+            Some(data) => drag("drop", dragging.at, data).await,
+            None => mouse(dragging.at, Pointer::Up { button: Button::Left, count: 1 }).await,
+        }
+    }
+
+    pub(super) async fn strike_keys(&self, judged: &Frame, keys: &[Keystroke]) -> Result<()> {
+        let link = self.live.borrow().frames.link_to_judged(judged)?;
+        let send = |keystroke: &Keystroke| match keystroke {
+            Keystroke::Down { key, modifiers, command } => {
+                let text = key.text.filter(|_| !modifiers.make_a_shortcut());
+                let mut event = key_event(if text.is_some() { "keyDown" } else { "rawKeyDown" }, key, *modifiers);
+                (event["text"], event["commands"]) = (json!(text.map(String::from).unwrap_or_default()), json!(command.as_slice()));
+                link.send("Input.dispatchKeyEvent", event)
+            }
+            Keystroke::Up { key, modifiers } => link.send("Input.dispatchKeyEvent", key_event("keyUp", key, *modifiers)),
+            Keystroke::Insert(text) => link.send("Input.insertText", json!({"text": text})),
+        };
+        // Inserted text bypasses the queue of key events, so it must neither overtake them nor be overtaken.
+        let inserts = |keystroke: &Keystroke| matches!(keystroke, Keystroke::Insert(_));
+        for run in keys.chunk_by(|a, b| inserts(a) == inserts(b)) {
+            try_join_all(run.iter().map(send).collect::<Vec<_>>()).await?;
+        }
+        Ok(())
+    }
+}

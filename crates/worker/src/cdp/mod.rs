@@ -1,0 +1,110 @@
+//! The page driver on `chrome.debugger`.
+
+mod attachment;
+mod capture;
+mod console;
+mod driver;
+mod events;
+mod frames;
+mod input;
+mod link;
+mod navigation;
+mod network;
+mod probe;
+mod script;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::{HashMap, HashSet},
+    rc::{Rc, Weak},
+};
+
+use frames::FrameTable;
+use link::Link;
+use serde_json::Value;
+use tabreins_core::{
+    Clock,
+    driver::{DocumentId, Drivers, EventSink, LoadJudge, PageDriver},
+    signal::Signal,
+};
+use tabreins_protocol::TabId;
+use tabreins_webext::Listener;
+
+type Tabs = RefCell<HashMap<TabId, Weak<CdpTab>>>;
+
+/// Makes a driver for each tab, and routes the debugger's events to them.
+pub struct CdpDrivers {
+    clock: Rc<dyn Clock>,
+    tabs: Rc<Tabs>,
+    _listeners: [Listener; 2],
+}
+
+struct CdpTab {
+    me: Weak<CdpTab>,
+    root: Link,
+    clock: Rc<dyn Clock>,
+    events: EventSink,
+    judge: RefCell<Option<LoadJudge>>,
+    on_mac: Cell<bool>,
+    /// Counts wakings, so that a pending rest knows whether it is still wanted.
+    wakings: Cell<u32>,
+    live: RefCell<Live>,
+    changed: Signal,
+}
+
+/// What ends with the attachment.
+#[derive(Default)]
+struct Live {
+    ready: Option<attachment::Ready>,
+    frames: FrameTable,
+    children: Vec<Link>,
+    children_starting: usize,
+    awake: bool,
+    intercepting: bool,
+    crashed: bool,
+    dragged: Option<Value>,
+    file_chooser: Option<i32>,
+    marked_listeners: HashMap<DocumentId, HashSet<i32>>,
+}
+
+impl CdpDrivers {
+    pub fn new(clock: Rc<dyn Clock>) -> Self {
+        let tabs = Rc::new(Tabs::default());
+        let find = |tabs: &Tabs, link: &Link| tabs.borrow().get(&link.tab_id).and_then(Weak::upgrade);
+        let (for_events, for_detach) = (tabs.clone(), tabs.clone());
+        let on_event = Listener::new("debugger.onEvent", move |event| {
+            let Some(method) = event.raw(1).as_string() else { return };
+            let Some(handle) = events::handler(&method) else { return };
+            let Ok(link) = event.arg::<Link>(0) else { return };
+            match find(&for_events, &link).filter(|tab| tab.live.borrow().ready.is_some()) {
+                // A message of an unknown shape is one that this driver has no use for.
+                Some(tab) => handle(&tab, &link, &event).unwrap_or_default(),
+                None => attachment::abandon(&link, &method, &event),
+            }
+        });
+        let on_detach = Listener::of("debugger.onDetach", move |link: Link| {
+            find(&for_detach, &link).iter().for_each(|tab| tab.lose(link::detached()));
+        });
+        Self { clock, tabs, _listeners: [on_event, on_detach] }
+    }
+}
+
+impl Drivers for CdpDrivers {
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver> {
+        let driver = Rc::new_cyclic(|me| CdpTab {
+            me: me.clone(),
+            root: Link::to_tab(tab),
+            clock: self.clock.clone(),
+            events,
+            judge: RefCell::default(),
+            on_mac: Cell::default(),
+            wakings: Cell::default(),
+            live: RefCell::default(),
+            changed: Signal::default(),
+        });
+        let mut tabs = self.tabs.borrow_mut();
+        tabs.retain(|_, tab| tab.strong_count() > 0);
+        tabs.insert(tab, Rc::downgrade(&driver));
+        driver
+    }
+}

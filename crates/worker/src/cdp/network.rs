@@ -1,0 +1,142 @@
+//! Requests: logging them, fetching their bodies, and stopping documents that the gate refuses.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{Bodies, Frame, FrameId, Headers, PageEvent, RequestId},
+};
+use tabreins_protocol::{outcome::Base64, quote::shortened};
+use url::Url;
+
+use super::{CdpTab, Link, events, frames::origin_of};
+
+const KEPT_URL_CHARS: usize = 2_000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sent {
+    request_id: String,
+    frame_id: Option<FrameId>,
+    request: Request,
+    #[serde(rename = "type", default)]
+    kind: String,
+    timestamp: f64,
+    redirect_response: Option<Response>,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    url: String,
+    method: String,
+    headers: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    status: u32,
+    headers: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Responded {
+    request_id: String,
+    response: Response,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ended {
+    request_id: String,
+    timestamp: f64,
+    #[serde(default)]
+    encoded_data_length: f64,
+    error_text: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Paused {
+    pub request_id: String,
+    frame_id: FrameId,
+    request: Request,
+}
+
+pub(super) fn sent(tab: &CdpTab, link: &Link, it: Sent) {
+    let Sent { request_id, request, timestamp, .. } = it;
+    if let Some(response) = it.redirect_response {
+        responded(tab, link, Responded { request_id: request_id.clone(), response });
+        ended(tab, link, Ended { request_id: request_id.clone(), timestamp, encoded_data_length: 0.0, error_text: None });
+    }
+    let Some(mut source) = events::source(tab, it.frame_id.as_ref()).filter(|_| !request.url.starts_with("data:")) else {
+        return;
+    };
+    if it.kind == "Document" {
+        // A document's request belongs to the site it goes to, in a frame that may not be known yet.
+        let parent = source.parent.clone().or_else(|| Some(source.id.clone()).filter(|id| Some(id) != it.frame_id.as_ref()));
+        let origin = origin_of(&request.url).unwrap_or(source.origin);
+        source = Frame { url: request.url.clone(), origin, parent, failed: false, ..source };
+    }
+    (tab.events)(PageEvent::RequestSent {
+        id: RequestId(request_id),
+        source,
+        method: request.method,
+        url: shortened(&request.url, KEPT_URL_CHARS),
+        kind: it.kind.to_lowercase(),
+        headers: Headers::from_iter(request.headers),
+        at_ms: timestamp * 1000.0,
+    });
+}
+
+pub(super) fn responded(tab: &CdpTab, _: &Link, Responded { request_id, response }: Responded) {
+    let (id, headers) = (RequestId(request_id), Headers::from_iter(response.headers));
+    (tab.events)(PageEvent::Responded { id, status: response.status, headers });
+}
+
+pub(super) fn ended(tab: &CdpTab, _: &Link, it: Ended) {
+    let (id, at_ms, bytes) = (RequestId(it.request_id), it.timestamp * 1000.0, it.encoded_data_length as u64);
+    (tab.events)(PageEvent::RequestEnded { id, at_ms, bytes, failure: it.error_text });
+}
+
+pub(super) fn judge(tab: &CdpTab, link: &Link, it: Paused) {
+    let judge = tab.judge.borrow().clone();
+    let refusal = judge.zip(Url::parse(&it.request.url).ok()).and_then(|(judge, url)| judge(&url));
+    let Some(error) = refusal else { return link.post("Fetch.continueRequest", json!({"requestId": it.request_id})) };
+    let top = tab.live.borrow().frames.is_top(&it.frame_id);
+    // Aborting keeps the page that the tab shows. A frame gets an error page, so that it is seen to be refused.
+    let reason = if top { "Aborted" } else { "BlockedByClient" };
+    link.post("Fetch.failRequest", json!({"requestId": it.request_id, "errorReason": reason}));
+    (tab.events)(PageEvent::LoadRefused { top, error });
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Body {
+    #[serde(alias = "postData")]
+    body: String,
+    #[serde(default)]
+    base64_encoded: bool,
+}
+
+impl Body {
+    fn text(self) -> String {
+        if !self.base64_encoded {
+            return self.body;
+        }
+        let bytes = Base64(self.body).decode().unwrap_or_default();
+        String::from_utf8(bytes).unwrap_or_else(|binary| format!("({} bytes, not text)", binary.as_bytes().len()))
+    }
+}
+
+impl CdpTab {
+    /// A body is absent when there was none, or when the browser has let it go.
+    pub(super) async fn fetch_bodies(&self, source: &Frame, request: &RequestId) -> Result<Bodies> {
+        let link = self.live.borrow().frames.link(&source.id).unwrap_or(&self.root).clone();
+        let body = |method| link.ask::<Body>(method, json!({"requestId": request.0}));
+        let (request, response) = (body("Network.getRequestPostData"), body("Network.getResponseBody"));
+        Ok(Bodies { request: request.await.ok().map(Body::text), response: response.await.ok().map(Body::text) })
+    }
+}

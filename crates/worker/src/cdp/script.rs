@@ -1,0 +1,46 @@
+//! Running an agent's script in the page's own world.
+
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{Frame, NodeId, ScriptResult},
+};
+use tabreins_protocol::{ErrorCode, limits::MESSAGE_BYTES};
+
+use super::{
+    CdpTab,
+    frames::World,
+    probe::{Evaluated, Handle},
+};
+
+const RUNNER: &str = include_str!("../../../../extension-shell/page-world/run-script.js");
+
+impl CdpTab {
+    pub(super) async fn run_script(&self, judged: &Frame, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        if self.known_context(judged, World::Page)?.is_none() {
+            // A page without scripts has no context until something asks for one.
+            self.live.borrow().frames.link_to_judged(judged)?.post("Runtime.evaluate", json!({"expression": "0"}));
+        }
+        let context = self.context_arrives(judged, World::Page).await?;
+        let element = match element {
+            Some(node) => Some(Handle::to_node(&context, self.dom_node(judged, node).await?.backend_node_id).await?),
+            None => None,
+        };
+        let call = json!({
+            "functionDeclaration": format!(
+                "(element) => ({RUNNER})(async () => {{\n{body}\n}}, element, {MESSAGE_BYTES})"
+            ),
+            "arguments": element.iter().map(|element| json!({"objectId": element.id})).collect::<Vec<_>>(),
+            "uniqueContextId": context.unique_id,
+            "awaitPromise": true,
+        });
+        let evaluated: Evaluated = context.link.ask("Runtime.callFunctionOn", call).await?;
+        // The runner catches whatever a script throws, so an exception here means that it never started.
+        if let Some(exception) = evaluated.exception_details {
+            return Ok(ScriptResult::Unparsed(exception.text()));
+        }
+        serde_json::from_str(evaluated.result.value.as_str().unwrap_or_default()).map_err(|_| {
+            ErrorCode::TooLarge.with("the script ran, but its value passes 10 MB as JSON. Return less of it.")
+        })
+    }
+}

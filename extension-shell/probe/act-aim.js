@@ -1,0 +1,167 @@
+// Where a pointer would land, and whether a press really landed there.
+
+/** @typedef {{ x: number, y: number }} AimPoint */
+
+const PRESSABLE = "a[href], button, input, select, textarea, summary, label, [role=button], [role=link], [role=checkbox]";
+/** Shares of a box's width and height: its middle first, then towards its edges. */
+const AIM_OFFSETS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.1, 0.9].map((across) => [across, down]));
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const PRESS_GUARD_MS = 5000;
+
+/**
+ * The element and those around it as they are drawn, through slots and shadow roots.
+ * @param {Element} start
+ */
+function* outwards(start) {
+  for (let element = /** @type {Element | null} */ (start); element; ) {
+    yield element;
+    const inner = element;
+    const parent = element.parentNode;
+    const slots = parent instanceof Element ? [...(shadowOf(parent)?.querySelectorAll("slot") ?? [])] : [];
+    const slot = slots.find((candidate) => candidate.assignedElements().includes(inner));
+    element = slot ?? (parent instanceof ShadowRoot ? parent.host : element.parentElement);
+  }
+}
+
+/** @param {AimPoint} point */
+function elementAt({ x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  for (let root = hit && shadowOf(hit); root; root = hit && shadowOf(hit)) {
+    // Text in a slot counts as its host's, so the host comes first although something of its own is drawn there.
+    const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+    if (!inner) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+/** @param {Element} element */
+function labelsOfControl(element) {
+  return [.../** @type {HTMLInputElement} */ (element).labels ?? []];
+}
+
+/**
+ * Whether a press on `hit` is a press on `target`.
+ * @param {Element} hit
+ * @param {Element} target
+ */
+function pressReaches(hit, target) {
+  const path = [...outwards(hit)];
+  if (path.includes(target)) return true;
+  // A link inside a label takes the press for itself.
+  const pressed = path.find((element) => element.matches(PRESSABLE));
+  if (pressed instanceof HTMLLabelElement && pressed.control === target) return true;
+  return !target.matches(PRESSABLE) && !!pressed && [...outwards(target)].includes(pressed);
+}
+
+/** @param {Element} element */
+function isSwitchedOff(element) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const off = "button:disabled, input:disabled, select:disabled, textarea:disabled, [aria-disabled=true i]";
+  return control.matches(":disabled") || [...outwards(control)].some((outer) => outer.matches(off));
+}
+
+/** @param {Element} element */
+function drawnBoxes(element) {
+  const contents = new Range();
+  contents.selectNodeContents(element);
+  /** @param {Element | Range} part */
+  const boxes = (part) => [...part.getClientRects()].filter((box) => box.width >= 1 && box.height >= 1);
+  const own = boxes(element);
+  return [...(own.length ? own : boxes(contents)), ...labelsOfControl(element).flatMap(boxes)].slice(0, 8);
+}
+
+/**
+ * Tries points of the element until one would reach it.
+ * @param {{ node: number, scroll: ScrollLogicalPosition | null }} args
+ */
+methods.aim = ({ node, scroll }) => {
+  const element = elementOf(node);
+  if (scroll) {
+    const shown = element.getClientRects().length ? element : (labelsOfControl(element)[0] ?? element.parentElement);
+    shown?.scrollIntoView({ block: scroll, inline: scroll === "center" ? "nearest" : "center", behavior: "instant" });
+  }
+  const boxes = drawnBoxes(element);
+  const inert = getComputedStyle(element).pointerEvents === "none";
+  /** @type {(AimPoint & { cover: number | null, around: boolean, nested: boolean })[]} */
+  const tried = [];
+  const facts = { drawn: boxes.length > 0, disabled: isSwitchedOff(element), inert, tried };
+  for (const box of boxes) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    for (const [across, down] of width > 0 && height > 0 ? AIM_OFFSETS : []) {
+      const point = { x: left + width * across, y: top + height * down };
+      makeWayAt(point.x, point.y);
+      const hit = elementAt(point);
+      if (!hit) continue;
+      const path = [...outwards(hit)];
+      const reaches = pressReaches(hit, element);
+      const between = path.slice(0, Math.max(0, path.indexOf(element)));
+      const nested = between.some((inner) => inner.matches(PRESSABLE) || inner instanceof HTMLIFrameElement);
+      tried.push({ ...point, cover: reaches ? null : idOf(hit), around: [...outwards(element)].includes(hit), nested });
+      if (reaches && !nested) return facts;
+    }
+  }
+  return facts;
+};
+
+/** @param {HTMLElement} owner Where a frame's content starts, and how much it is scaled. */
+function framePlacement(owner) {
+  const box = owner.getBoundingClientRect();
+  const style = getComputedStyle(owner);
+  const [scaleX, scaleY] = [box.width / owner.offsetWidth || 1, box.height / owner.offsetHeight || 1];
+  const left = box.left + (owner.clientLeft + parseFloat(style.paddingLeft)) * scaleX;
+  return { left, top: box.top + (owner.clientTop + parseFloat(style.paddingTop)) * scaleY, scaleX, scaleY };
+}
+
+/** @param {{ node: number, point: AimPoint }} args A point inside the frame that `node` holds. */
+methods.outOfFrame = ({ node, point }) => {
+  const owner = elementOf(node);
+  const { left, top, scaleX, scaleY } = framePlacement(owner);
+  const outer = { x: left + point.x * scaleX, y: top + point.y * scaleY };
+  makeWayAt(outer.x, outer.y);
+  const hit = elementAt(outer);
+  return { point: outer, inView: !!hit, cover: hit && hit !== owner ? idOf(hit) : null };
+};
+
+/** @param {AimPoint} point */
+methods.under = (point) => {
+  makeWayAt(point.x, point.y);
+  const hit = elementAt(point);
+  if (!hit) return null;
+  const frame = hit.matches("iframe, frame, object, embed") && framePlacement(/** @type {HTMLElement} */ (hit));
+  const inFrame = frame ? { x: (point.x - frame.left) / frame.scaleX, y: (point.y - frame.top) / frame.scaleY } : null;
+  return { node: idOf(hit), disabled: isSwitchedOff(hit), inFrame };
+};
+
+/** @type {{ verdict: "unseen" | "hit" | "missed", watch: AbortController } | undefined} */
+let guardedPress;
+
+/**
+ * The page can move between aiming and pressing. A press that would land elsewhere is kept from it.
+ * @param {{ node: number }} args
+ */
+methods.guardPress = ({ node }) => {
+  const element = elementOf(node);
+  guardedPress?.watch.abort();
+  const press = (guardedPress = { verdict: /** @type {"unseen" | "hit" | "missed"} */ ("unseen"), watch: new AbortController() });
+  /** @param {Event} event */
+  const judge = (event) => {
+    if (!event.isTrusted) return;
+    if (press.verdict === "unseen") {
+      const hit = elementAt(/** @type {MouseEvent} */ (event));
+      press.verdict = hit && element.isConnected && pressReaches(hit, element) ? "hit" : "missed";
+      if (press.verdict === "hit") noteActedOn(element);
+    }
+    if (press.verdict === "hit") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of PRESS_EVENTS) addEventListener(type, judge, { capture: true, signal: press.watch.signal });
+  setTimeout(() => press.watch.abort(), PRESS_GUARD_MS);
+};
+
+methods.pressVerdict = () => {
+  guardedPress?.watch.abort();
+  return guardedPress?.verdict ?? "unseen";
+};

@@ -1,0 +1,164 @@
+// Facts about form fields, and the ways to set those that take no typing.
+
+const FIELDS = `input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]),
+  [role=combobox], [role=checkbox], [role=switch], [role=radio], [role=slider]`;
+
+/**
+ * The field that an element stands for: itself, its label's control, or the one field that it wraps.
+ * @param {HTMLElement} element
+ * @returns {HTMLElement}
+ */
+function fieldBehind(element) {
+  if (element.matches("input, textarea, select")) return element;
+  if (element.isContentEditable) return element;
+  const labelled = element.closest("label")?.control;
+  if (labelled) return labelled;
+  const role = element.getAttribute("role");
+  if (role && !["combobox", "textbox", "searchbox", "search", "group"].includes(role)) return element;
+  const inner = [element, shadowOf(element)].flatMap((root) => [...(root?.querySelectorAll(FIELDS) ?? [])]);
+  const shown = inner.filter((field) => field.checkVisibility() && !field.closest("[aria-hidden=true]"));
+  const editors = shown.filter((field) => !field.parentElement?.isContentEditable);
+  return editors.length === 1 ? /** @type {HTMLElement} */ (editors[0]) : element;
+}
+
+/** @param {HTMLElement} field */
+function heldValue(field) {
+  if (field.matches("input, textarea")) return /** @type {HTMLInputElement} */ (field).value;
+  return field.getAttribute("aria-valuenow") ?? field.innerText;
+}
+
+/** @param {{ node: number }} args */
+methods.field = ({ node }) => {
+  const field = fieldBehind(elementOf(node));
+  const input = /** @type {HTMLInputElement} */ (field);
+  /** @param {string} name */
+  const aria = (name) => field.getAttribute(`aria-${name}`)?.toLowerCase() ?? "";
+  const options = field instanceof HTMLSelectElement ? [...field.options] : [];
+  return {
+    node: idOf(field),
+    tag: field.localName,
+    type: field.localName === "input" ? input.type : "",
+    role: field.getAttribute("role")?.toLowerCase() ?? "",
+    editable: !!field.isContentEditable,
+    disabled: isSwitchedOff(field),
+    readOnly: input.readOnly === true || aria("readonly") === "true",
+    value: heldValue(field) ?? "",
+    checked: field.localName === "input" ? input.checked : (aria("checked") || aria("pressed")) === "true",
+    popup: aria("haspopup"),
+    autocomplete: aria("autocomplete"),
+    expanded: aria("expanded") === "true",
+    inSearch: !!field.closest("search, [role=search]") || input.name === "q",
+    multiple: input.multiple === true,
+    options: options.map((option) => {
+      const { label, value, selected } = option;
+      return { label, value, selected, disabled: option.matches(":disabled") };
+    }),
+  };
+};
+
+function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? null) focused = inner;
+  return focused;
+}
+
+methods.focused = () => {
+  const focused = focusedElement();
+  const nothing = !focused || (focused === document.body && !document.body.isContentEditable);
+  return nothing ? null : { node: idOf(focused), holdsFrame: focused.matches("iframe, frame, object, embed") };
+};
+
+/**
+ * Answers whether the element has the focus. One that had it already keeps its caret.
+ * @param {{ node: number, select: boolean }} args
+ */
+methods.focus = ({ node, select }) => {
+  const element = elementOf(node);
+  const editor = element.isContentEditable ? element.closest("[contenteditable]") : null;
+  const holder = /** @type {HTMLElement} */ (editor ?? element);
+  const had = focusedElement() === holder;
+  holder.focus();
+  noteActedOn(element);
+  const focused = focusedElement();
+  if (!focused || ![...outwards(focused)].includes(holder)) return false;
+  if (had && !select) return true;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+  else if (element.isContentEditable) getSelection()?.selectAllChildren(element);
+  else return true;
+  // Unlike `setSelectionRange`, this works in email and number fields too.
+  if (!select) getSelection()?.modify("move", "forward", "documentboundary");
+  return true;
+};
+
+/** @param {{ node: number }} args */
+methods.blur = ({ node }) => elementOf(node).blur();
+
+/**
+ * @param {Element} field
+ * @param {string[]} types
+ */
+function announceEdit(field, ...types) {
+  for (const type of types) field.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+}
+
+/** @param {{ node: number }} args The browser itself sends `change` only when the focus leaves. */
+methods.commitEdit = ({ node }) => announceEdit(elementOf(node), "change");
+
+/**
+ * Sets a date, range or colour, unless the browser would make something else of the value. Answers what it makes of it.
+ * @param {{ node: number, value: string, onlyTry: boolean }} args
+ */
+methods.setValue = ({ node, value, onlyTry }) => {
+  const field = /** @type {HTMLInputElement} */ (elementOf(node));
+  const subject = onlyTry ? /** @type {HTMLInputElement} */ (field.cloneNode()) : field;
+  if (!onlyTry) field.focus();
+  subject.value = value;
+  if (!onlyTry) announceEdit(field, "input", "change");
+  return subject.value;
+};
+
+/** @param {{ node: number, chosen: number[] }} args */
+methods.selectOptions = ({ node, chosen }) => {
+  const select = /** @type {HTMLSelectElement} */ (elementOf(node));
+  select.focus();
+  noteActedOn(select);
+  [...select.options].forEach((option, index) => (option.selected = chosen.includes(index)));
+  announceEdit(select, "input", "change");
+};
+
+/** @param {number} node */
+function formAround(node) {
+  const field = /** @type {HTMLInputElement} */ (elementOf(node));
+  return field.form ?? [...outwards(field)].find((outer) => outer instanceof HTMLFormElement);
+}
+
+/** @param {{ node: number }} args */
+methods.formOf = ({ node }) => {
+  const form = formAround(node);
+  if (!form) return null;
+  // A field named "elements" hides the form's own property.
+  const controls = /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, "elements", form)]);
+  const button = controls.find((control) => control.type === "submit");
+  const checked = !form.noValidate && !button?.formNoValidate;
+  const invalid = controls.filter((control) => checked && control.willValidate && !control.validity.valid);
+  return {
+    button: button ? { node: idOf(button), disabled: isSwitchedOff(button), drawn: drawnBoxes(button).length > 0 } : null,
+    invalid: invalid.map((control) => ({ node: idOf(control), message: control.validationMessage })),
+  };
+};
+
+/** @param {{ node: number }} args */
+methods.submitForm = ({ node }) => HTMLFormElement.prototype.requestSubmit.call(formAround(node));
+
+/** @param {{ node: number }} args What an option of a custom list may be asked for by, besides its name. */
+methods.optionValue = ({ node }) => {
+  const option = elementOf(node);
+  const value = option.getAttribute("data-value") ?? option.getAttribute("value");
+  return { value, selected: option.matches("[aria-selected=true], [aria-checked=true], :checked") };
+};
+
+/** @param {{ node: number }} args The text in and around a widget, where it shows what was picked. */
+methods.textAround = ({ node }) => {
+  const around = [...outwards(elementOf(node))].slice(0, 4).filter((outer) => outer !== document.documentElement);
+  return around.map((outer) => (heldValue(/** @type {HTMLElement} */ (outer)) ?? "").slice(0, 2000));
+};

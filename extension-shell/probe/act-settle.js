@@ -1,0 +1,76 @@
+// Waiting for what an action set going in this document. `page-world/causes.js` counts its timers and requests.
+
+/** Animations of these can reveal, hide or move something. A colour fading cannot. */
+const REVEALING = /^(opacity|visibility|display|transform|translate|scale|clipPath|.*[hH]eight|.*[wW]idth|top|left|right|bottom|margin.*|grid.*)$/;
+const LONGEST_ANIMATION_MS = 800;
+const MUTATING_TASKS = 4;
+
+const lastAction = {
+  /** @type {Set<Animation>} */
+  earlierAnimations: new Set(),
+  /** @type {WeakRef<Element> | undefined} */
+  element: undefined,
+  download: false,
+};
+
+/** @param {Element} element */
+function noteActedOn(element) {
+  lastAction.element = new WeakRef(element);
+  markActedOn(element);
+}
+
+// A link with `download` starts no load, so nothing else tells that a download is on its way.
+globalThis.navigation?.addEventListener("navigate", (event) => (lastAction.download ||= event.downloadRequest !== null));
+
+methods.beginAction = () => {
+  Object.assign(lastAction, { earlierAnimations: new Set(document.getAnimations()), element: undefined, download: false });
+  dispatchEvent(new Event("tabreins-begin"));
+};
+
+function pendingCauses() {
+  let count = 0;
+  /** @param {Event} event */
+  const hear = (event) => (count = Number(/** @type {CustomEvent} */ (event).detail));
+  addEventListener("tabreins-pending", hear);
+  dispatchEvent(new Event("tabreins-count"));
+  removeEventListener("tabreins-pending", hear);
+  return count;
+}
+
+/** The short animations that began with the action, but not a pressed button's own flourish. */
+function revealingAnimations() {
+  const pressed = lastAction.element?.deref();
+  return document.getAnimations().filter((animation) => {
+    const { effect } = animation;
+    if (!(effect instanceof KeyframeEffect) || lastAction.earlierAnimations.has(animation)) return false;
+    if (animation.playState !== "running" || Number(effect.getComputedTiming().endTime) > LONGEST_ANIMATION_MS) return false;
+    const revealing = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => REVEALING.test(name)));
+    return revealing && !(pressed?.matches(PRESSABLE) && pressed.contains(effect.target));
+  });
+}
+
+/** @param {{ limitMs: number }} args */
+methods.settled = async ({ limitMs }) => {
+  const limit = AbortSignal.timeout(limitMs);
+  const late = new Promise((resolve) => limit.addEventListener("abort", resolve));
+  let mutated = false;
+  const observer = new MutationObserver(() => (mutated = true));
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+  for (let spareTasks = MUTATING_TASKS; !limit.aborted; ) {
+    await new Promise((resolve) => setTimeout(resolve));
+    const animations = revealingAnimations();
+    if (pendingCauses() > 0) {
+      await Promise.race([late, new Promise((resolve) => addEventListener("tabreins-pending", resolve, { once: true }))]);
+      // A framework renders what arrived in a task of its own.
+      await new Promise((resolve) => setTimeout(resolve));
+    } else if (animations.length) {
+      await Promise.race([late, Promise.allSettled(animations.map((animation) => animation.finished))]);
+      animations.forEach((animation) => lastAction.earlierAnimations.add(animation));
+    } else if (!mutated || spareTasks-- === 0) {
+      break;
+    }
+    mutated = false;
+  }
+  observer.disconnect();
+  return { busy: pendingCauses() > 0, download: lastAction.download };
+};
