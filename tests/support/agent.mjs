@@ -53,8 +53,8 @@ class Agent {
 }
 
 /** Connects to any MCP server on stdio. `name` is what the client calls itself. */
-export async function connectAgent({ command, args, env, cwd = scratch(), name = "Test agent" }) {
-  const transport = new StdioClientTransport({ command, args, env, cwd });
+export async function connectAgent({ name = "Test agent", cwd = scratch(), ...server }) {
+  const transport = new StdioClientTransport({ cwd, ...server });
   const client = new Client({ name, version: "1.0.0" });
   await client.connect(transport);
   const agent = new Agent(client, transport.pid, cwd);

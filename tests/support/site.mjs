@@ -32,8 +32,8 @@ class Site {
   }
 
   /**
-   * Serves `path` and returns the URL. `answer(request, response)` gives HTML, or
-   * `{status, headers, body, json}`, or nothing when it uses the raw response itself.
+   * Serves `path` (`*` for every other) and returns the URL. `answer(request, response)` gives
+   * HTML, or `{status, headers, body, json}`, or nothing when it uses the raw response itself.
    */
   route(path, answer, { host } = {}) {
     this.#routes.set(path, answer);
@@ -59,7 +59,7 @@ class Site {
     if (url.pathname === "/favicon.ico") return send(response, { status: 204 });
     const request = describe(incoming, url, await buffer(incoming));
     this.requests.push(request);
-    const answer = this.#routes.get(request.path) ?? notFound;
+    const answer = this.#routes.get(request.path) ?? this.#routes.get("*") ?? notFound;
     const reply = await answer(request, response);
     if (reply !== undefined) send(response, typeof reply === "string" ? { body: reply } : reply);
   }

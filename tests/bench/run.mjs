@@ -1,0 +1,65 @@
+// `./build.sh bench [--quick] [NAME...]`: Tabreins beside its peers, taking turns in one run.
+// Names keep only the contestants whose name holds one of them. --quick takes few samples.
+import { cpus, loadavg } from "node:os";
+import { parseArgs } from "node:util";
+import { startSite } from "../support/site.mjs";
+import { teardown } from "../support/teardown.mjs";
+import { CONTESTANTS } from "./contestants/index.mjs";
+import { servePages } from "./pages.mjs";
+import { PEER_VERSIONS, installPeers } from "./peers.mjs";
+import { Runner } from "./runner.mjs";
+import { Scoreboard } from "./scoreboard.mjs";
+import { atWorkbench, memory, signUp, snapshots, startUp } from "./trials.mjs";
+
+const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const ROUNDS = values.quick ? { start: 1, action: 5, task: 2, snapshot: 1 } : { start: 5, action: 21, task: 7, snapshot: 3 };
+
+const isNamed = ({ name }) => positionals.some((word) => name.toLowerCase().includes(word.toLowerCase()));
+const contestants = positionals.length > 0 ? CONTESTANTS.filter(isNamed) : CONTESTANTS;
+const names = contestants.map(({ name }) => name);
+if (names.length === 0) throw new Error(`name one of: ${CONTESTANTS.map(({ name }) => name).join("; ")}`);
+const scoreboard = new Scoreboard(names);
+
+/** Runs `trial(index, round)` for each contestant in turn, starting each round with the next one. */
+async function takeTurns(what, rounds, trial, { warmUps = 0 } = {}) {
+  console.error(`Measuring ${what}`);
+  for (let round = 0; round < warmUps + rounds; round++) {
+    for (const turn of names.keys()) {
+      const index = (turn + round) % names.length;
+      const figures = await trial(index, round);
+      if (round >= warmUps) scoreboard.add(names[index], figures);
+    }
+  }
+}
+
+async function measureEverything(pages) {
+  await takeTurns("start-up", ROUNDS.start, (index) => startUp(contestants[index], pages));
+
+  const [runners, workbenches] = [[], []];
+  for (const contestant of contestants) {
+    runners.push(await Runner.start(contestant));
+    workbenches.push(await atWorkbench(runners.at(-1), pages));
+  }
+  for (const action of Object.keys(workbenches[0])) {
+    await takeTurns(action, ROUNDS.action, (index, round) => workbenches[index][action](round), { warmUps: 2 });
+  }
+  await takeTurns("the sign-up task", ROUNDS.task, (index) => signUp(runners[index], pages), { warmUps: 1 });
+  for (const page of pages.documents) {
+    await takeTurns(`snapshots of ${page.name}`, ROUNDS.snapshot, (index) => snapshots(runners[index], page));
+  }
+  await takeTurns("memory", 1, (index) => memory(runners[index]));
+  return (await runners[0].person.devtools.send("Browser.getVersion")).product;
+}
+
+try {
+  installPeers();
+  const [load] = loadavg();
+  const browser = await measureEverything(servePages(await startSite()));
+  const versions = Object.entries(PEER_VERSIONS).map((entry) => entry.join(" "));
+  console.log(`\n${scoreboard.markdown()}\n`);
+  console.log(`Median (middle half of the samples), and its ratio to ${names[0]}. Tokens are o200k.`);
+  console.log(`${cpus().length} × ${cpus()[0].model}, load ${load.toFixed(1)} before the run; ${browser}; Node ${process.version}.`);
+  console.log(`${versions.join(", ")}.`);
+} finally {
+  await teardown();
+}
