@@ -1,0 +1,142 @@
+//! The `tabreins` command.
+
+mod bundle;
+mod doctor;
+mod exit;
+mod flags;
+mod flow;
+mod install;
+mod log;
+mod reference;
+mod secret;
+mod tool;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Command, FromArgMatches, Subcommand};
+use tabreins_link::{Home, host, launch};
+use tabreins_protocol::ErrorCode;
+use tabreins_protocol::tools::{TOOLS, Tool};
+use tabreins_protocol::wire::Door;
+
+use crate::exit::{Exit, say};
+use crate::flags::SessionFlags;
+
+#[derive(Subcommand)]
+enum Task {
+    /// Serve the tools over MCP on standard input and output
+    Mcp {
+        /// The set of tool names
+        #[arg(long, value_parser = ["native"], default_value = "native")]
+        dialect: String,
+        #[command(flatten)]
+        flags: SessionFlags,
+    },
+    /// Replay flow files, with no model
+    Run(flow::Run),
+    /// End this shell's session now: close its tabs, and its launched browser
+    End(flags::WhichSession),
+    /// Register the native host with each browser found, and print the remaining steps
+    Install {
+        /// Also register with a browser that is started with this --user-data-dir
+        #[arg(long, value_name = "DIR")]
+        profile_dir: Vec<PathBuf>,
+    },
+    /// Undo `install`. Secrets and the audit log are kept
+    Uninstall,
+    /// Write the extension to a stable folder, or print that folder
+    #[command(subcommand)]
+    Extension(install::ExtensionTask),
+    /// Check each link from here to the browser, and name the fix
+    Doctor(doctor::Doctor),
+    /// Show the audit log
+    Log(log::Log),
+    /// Keep values that agents can type but not read
+    #[command(subcommand)]
+    Secret(secret::SecretTask),
+    #[command(hide = true)]
+    Reference,
+    #[command(hide = true, name = launch::KEEPER_COMMAND)]
+    KeepBrowser,
+}
+
+fn command() -> Command {
+    Task::augment_subcommands(Command::new("tabreins"))
+        .subcommands(TOOLS.iter().map(tool::command))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+fn main() -> ExitCode {
+    let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
+        let result = runtime.block_on(start());
+        // A read of standard input cannot be cancelled, and must not keep the process.
+        runtime.shutdown_background();
+        result
+    });
+    result.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(exit::complain).into()
+}
+
+async fn start() -> anyhow::Result<Exit> {
+    let home = Home::locate()?;
+    // This is how a browser calls a native host.
+    if std::env::args_os().nth(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {
+        return host::serve(home, tokio::io::stdin(), tokio::io::stdout()).await.map(|()| Exit::Success);
+    }
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let text = error.to_string();
+            let cause = text.split("\n\nUsage").next().unwrap_or_default().trim_start_matches("error: ");
+            return tool::refuse(ErrorCode::InvalidArgument.with(cause), true);
+        }
+        Err(error) => error.exit(),
+    };
+    match matches.subcommand().and_then(|(name, matches)| Some((Tool::named(name).ok()?, matches))) {
+        Some((tool, matches)) => tool::call(home, tool, matches).await,
+        None => perform(home, Task::from_arg_matches(&matches)?).await,
+    }
+}
+
+async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
+    match task {
+        Task::Mcp { flags, dialect: _ } => serve_mcp(home, flags).await?,
+        Task::Run(run) => return run.replay(home).await,
+        Task::End(which) => {
+            let flags = SessionFlags::from(which);
+            flags.open(home, flags.spec(Door::Shell)?)?.end().await?;
+            say("Ended the session.")?;
+        }
+        Task::Install { profile_dir } => install::install(&home, &profile_dir)?,
+        Task::Uninstall => install::uninstall(&home)?,
+        Task::Extension(task) => task.perform(&home)?,
+        Task::Doctor(doctor) => return doctor.examine(&home).await,
+        Task::Log(log) => log.show(&home).await?,
+        Task::Secret(task) => task.perform(&home)?,
+        Task::Reference => say(reference::page().trim_end())?,
+        Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension()).await?,
+    }
+    Ok(Exit::Success)
+}
+
+async fn serve_mcp(home: Home, flags: SessionFlags) -> anyhow::Result<()> {
+    let spec = flags.spec(Door::Mcp)?;
+    let named = spec.lasting;
+    let session = Arc::new(flags.open(home, spec)?);
+    let serving = async { tokio::join!(session.warm_up(), tabreins_mcp::serve(session.clone(), named)).1 };
+    let served = exit::unless_interrupted(serving).await?;
+    session.close().await;
+    served.unwrap_or(Ok(()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_tool_or_argument_clashes_with_a_command_or_flag() {
+        super::command().debug_assert();
+    }
+}

@@ -1,0 +1,89 @@
+//! `secret`: values that agents can type but not read.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::Context;
+use clap::Subcommand;
+use tabreins_link::Home;
+use tabreins_link::secrets::{Place, Secrets};
+use tabreins_protocol::wire::StoredSecret;
+use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
+
+use crate::exit::say;
+
+const NAME_CHARS: usize = 64;
+const VALUE_BYTES: usize = 64_000;
+
+#[derive(Subcommand)]
+pub enum SecretTask {
+    /// Store a value, read from a hidden prompt or from standard input
+    Set {
+        #[arg(value_parser = name)]
+        name: String,
+        /// The sites on which it may be typed; repeatable
+        #[arg(long, value_name = "PATTERN", required = true, value_parser = site)]
+        site: Vec<SitePattern>,
+    },
+    /// List names and sites, never values
+    List,
+    /// Forget a secret
+    #[command(aliases = ["rm", "delete"])]
+    Remove { name: String },
+}
+
+fn name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+    let fits = plain && (1..=NAME_CHARS).contains(&name.len());
+    fits.then(|| name.to_owned()).ok_or_else(|| format!("use 1 to {NAME_CHARS} letters, digits, `_`, `-` or `.`"))
+}
+
+fn site(text: &str) -> Result<SitePattern, ToolError> {
+    text.parse::<SitePattern>()?.with_one_owner()
+}
+
+impl SecretTask {
+    pub fn perform(self, home: &Home) -> anyhow::Result<()> {
+        let secrets = Secrets(home);
+        match self {
+            Self::Set { name, site } => {
+                let place = secrets.set(&name, StoredSecret { value: read_value(&name)?, sites: site })?;
+                say(format!("Stored in {}. Agents type it as {{{{secret:{name}}}}}.", in_words(place)))?;
+            }
+            Self::List => {
+                for (name, sites, place) in secrets.list()? {
+                    let sites: Vec<String> = sites.iter().map(ToString::to_string).collect();
+                    say(format!("{name}\t{}\t{}", sites.join(", "), in_words(place)))?;
+                }
+            }
+            Self::Remove { name } => {
+                secrets.remove(&name)?;
+                say(format!("Removed {name}."))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn in_words(place: Place) -> &'static str {
+    match place {
+        Place::Keychain => "the system keychain",
+        Place::File => "a file that only you can read",
+    }
+}
+
+/// The line ending that `echo` adds is not part of the value. Spaces are.
+fn read_value(name: &str) -> anyhow::Result<String> {
+    let text = if io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("Value of {name} (hidden): "))
+    } else {
+        io::read_to_string(io::stdin().take(VALUE_BYTES as u64 + 3))
+    };
+    let text = text.context("could not read the value")?;
+    let line = text.strip_suffix('\n').map_or(&*text, |line| line.strip_suffix('\r').unwrap_or(line));
+    match line.len() {
+        0 => Err(ErrorCode::InvalidArgument.with("the value is empty. Type it at the prompt, or pipe it in.").into()),
+        1..=VALUE_BYTES => Ok(line.to_owned()),
+        _ => Err(ErrorCode::TooLarge.with("a secret may be 64 kB at most.").into()),
+    }
+}

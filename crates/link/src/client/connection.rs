@@ -1,0 +1,174 @@
+//! One connection to one host, with many calls open at once.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use interprocess::local_socket::tokio::Stream;
+use serde_json::Value;
+use tabreins_protocol::wire::{Attachment, ClientId, Progress, SessionSpec};
+use tabreins_protocol::{ErrorCode, Outcome, ToolError};
+use tokio::io::BufReader;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::directory::Listing;
+use crate::frames;
+use crate::socket::{self, FromClient, Hello, ToClient};
+
+const GREETING_TIME: Duration = Duration::from_secs(5);
+const PARTING_TIME: Duration = Duration::from_secs(1);
+
+/// An authenticated stream, or none if the host is no longer there.
+pub async fn greet(listing: &Listing, joining: Option<(ClientId, SessionSpec)>) -> Result<Option<Stream>, ToolError> {
+    listing.compatible()?;
+    let exchange = async {
+        let mut stream = socket::connect(&listing.address).await?;
+        frames::send(&mut stream, &Hello { version: socket::VERSION, token: listing.token.clone(), joining }).await?;
+        let reply = frames::receive(&mut stream, socket::FRAME_BYTES).await?;
+        std::io::Result::Ok((reply, stream))
+    };
+    let failure = |what: &str| ErrorCode::NoBrowser.with(format!("the native host of {:?} {what}", listing.name));
+    match timeout(GREETING_TIME, exchange).await.map_err(|_| failure("does not answer. Restart that browser."))? {
+        Ok((ToClient::Refused(refusal), _)) => Err(refusal),
+        Ok((_, stream)) => Ok(Some(stream)),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(failure(
+            "may not be reached from this process. If the agent runs in a sandbox, allow it local sockets.",
+        )),
+        Err(_) => Ok(None),
+    }
+}
+
+#[derive(Default)]
+struct Calls {
+    last_id: u64,
+    open: HashMap<u64, mpsc::UnboundedSender<ToClient>>,
+    closed: bool,
+}
+
+#[derive(Clone, Default)]
+struct SharedCalls(Arc<Mutex<Calls>>);
+
+impl SharedCalls {
+    fn lock(&self) -> MutexGuard<'_, Calls> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Connection {
+    outbox: mpsc::UnboundedSender<FromClient>,
+    calls: SharedCalls,
+    turns: Semaphore,
+}
+
+impl Connection {
+    pub fn over(stream: Stream) -> Self {
+        let (outbox, waiting) = mpsc::unbounded_channel();
+        let calls = SharedCalls::default();
+        let routed = calls.clone();
+        tokio::spawn(async move {
+            tokio::select! { () = route_replies(&stream, &routed) => {}, () = deliver(waiting, &stream) => {} }
+            *routed.lock() = Calls { closed: true, ..Calls::default() };
+        });
+        Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE) }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.calls.lock().closed
+    }
+
+    pub fn heartbeat(&self) {
+        let _ = self.outbox.send(FromClient::Heartbeat);
+    }
+
+    /// Returns when the host has passed the farewell on and hung up.
+    pub async fn quit(&self, end_session: bool) {
+        let _ = self.outbox.send(FromClient::Quit { end_session });
+        let _ = timeout(PARTING_TIME, self.outbox.closed()).await;
+    }
+
+    /// Dropping the future cancels the call. `patience` only matters if the extension overruns its own deadline.
+    pub async fn call(
+        &self,
+        (tool, args, attachments): (&str, Value, Vec<Attachment>),
+        patience: Duration,
+        report: impl Fn(Progress),
+    ) -> Result<Outcome, ToolError> {
+        let _turn = self.turns.acquire().await;
+        let mut call = self.open();
+        let _ = self.outbox.send(FromClient::Call { id: call.id, tool: tool.to_owned(), args, attachments });
+        let (deadline, mut input_sent) = (Instant::now() + patience, false);
+        let failure = loop {
+            match timeout_at(deadline, call.replies.recv()).await {
+                Ok(Some(ToClient::Answer { outcome, .. })) => return Ok(*outcome),
+                Ok(Some(ToClient::Progress { progress, .. })) => {
+                    input_sent |= matches!(progress, Progress::InputSent);
+                    report(progress);
+                }
+                Ok(Some(ToClient::Refused(refusal))) => break refusal,
+                Ok(Some(ToClient::Welcome)) => {}
+                Ok(None) => {
+                    break ErrorCode::Interrupted.with("the browser or its extension went away during the call.");
+                }
+                Err(_) => break ErrorCode::Timeout.with("the extension stopped answering. Run `tabreins doctor`."),
+            }
+        };
+        Err(failure.and(if input_sent {
+            "Input was already sent: look at the page before you repeat the call."
+        } else {
+            "No input was reported as sent. The call was not repeated."
+        }))
+    }
+
+    fn open(&self) -> OpenCall<'_> {
+        let (sender, replies) = mpsc::unbounded_channel();
+        let mut calls = self.calls.lock();
+        calls.last_id += 1;
+        let id = calls.last_id;
+        if !calls.closed {
+            calls.open.insert(id, sender);
+        }
+        OpenCall { connection: self, id, replies }
+    }
+}
+
+struct OpenCall<'a> {
+    connection: &'a Connection,
+    id: u64,
+    replies: mpsc::UnboundedReceiver<ToClient>,
+}
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        if self.connection.calls.lock().open.remove(&self.id).is_some() {
+            let _ = self.connection.outbox.send(FromClient::Cancel { id: self.id });
+        }
+    }
+}
+
+async fn route_replies(reader: &Stream, calls: &SharedCalls) {
+    let mut reader = BufReader::new(reader);
+    while let Ok(reply) = frames::receive(&mut reader, socket::FRAME_BYTES).await {
+        let mut calls = calls.lock();
+        let call = match &reply {
+            ToClient::Answer { id, .. } => calls.open.remove(id),
+            ToClient::Progress { id, .. } => calls.open.get(id).cloned(),
+            ToClient::Welcome => None,
+            ToClient::Refused(refusal) => {
+                calls.open.values().for_each(|call| drop(call.send(ToClient::Refused(refusal.clone()))));
+                None
+            }
+        };
+        if let Some(call) = call {
+            let _ = call.send(reply);
+        }
+    }
+}
+
+async fn deliver(mut waiting: mpsc::UnboundedReceiver<FromClient>, mut writer: &Stream) {
+    while let Some(message) = waiting.recv().await {
+        // Answers that came before a failed write are still to be read.
+        let _ = frames::send(&mut writer, &message).await;
+    }
+}

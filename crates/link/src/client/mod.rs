@@ -1,0 +1,126 @@
+//! An agent's session, as every native door uses it: arguments in, an outcome out.
+
+mod choosing;
+mod connection;
+mod route;
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use serde_json::Value;
+use tabreins_protocol::tools::{Batch, Tabs, TabsAction};
+use tabreins_protocol::wire::{Progress, SessionSpec};
+use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
+use tokio::sync::Mutex;
+
+pub(crate) use self::connection::greet;
+use self::route::Route;
+use crate::launch::LaunchOptions;
+use crate::{Files, Home};
+
+/// Often enough that a new host hears of an idle session long before the extension gives it up.
+const HEARTBEAT: Duration = Duration::from_secs(10);
+/// Added to a call's own deadline, which the extension enforces.
+const GRACE: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub enum BrowserChoice {
+    /// A browser that is already running: the one with this name, or the only one.
+    Running(Option<String>),
+    Launch(LaunchOptions),
+}
+
+pub struct Session {
+    route: Arc<Mutex<Route>>,
+    files: Files,
+}
+
+impl Session {
+    /// Reaches for a browser only when it is first needed, and again whenever it was lost.
+    pub fn new(home: Home, spec: SessionSpec, browser: BrowserChoice, files: Files) -> Self {
+        Self::along(Route::new(home, spec, browser), files)
+    }
+
+    /// Another session in this one's browser.
+    pub async fn sibling(&self, spec: SessionSpec) -> Result<Self, ToolError> {
+        Ok(Self::along(self.route.lock().await.branch(spec).await?, self.files.clone()))
+    }
+
+    fn along(route: Route, files: Files) -> Self {
+        let route = Arc::new(Mutex::new(route));
+        tokio::spawn(beat(Arc::downgrade(&route)));
+        Self { route, files }
+    }
+
+    /// Starts a browser that is to be launched, so that it is ready sooner. A failure shows at the first call.
+    pub async fn warm_up(&self) {
+        let _ = self.route.lock().await.launch_if_needed().await;
+    }
+
+    /// What the person sees as the session's name in browsers that it has yet to join.
+    pub async fn set_title(&self, title: String) {
+        self.route.lock().await.spec.title = title;
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, tool: &str, args: Value, report: impl Fn(Progress)) -> Outcome {
+        match Request::parse(tool, args) {
+            Ok(request) => self.perform(&request, report).await,
+            Err(error) => error.into(),
+        }
+    }
+
+    pub async fn perform(&self, request: &Request, report: impl Fn(Progress)) -> Outcome {
+        self.try_perform(request, report).await.unwrap_or_else(Outcome::from)
+    }
+
+    async fn try_perform(&self, request: &Request, report: impl Fn(Progress)) -> Result<Outcome, ToolError> {
+        let args = Value::from(request.written.clone());
+        if args.to_string().len() > limits::MESSAGE_BYTES {
+            return Err(ErrorCode::TooLarge.with("a call's arguments may be 10 MB at most. Send less at once."));
+        }
+        if let Action::Tabs(Tabs { action, browser, .. }) = &request.action
+            && (browser.is_some() || *action == Some(TabsAction::Use))
+        {
+            let name = self.route.lock().await.switch_to(browser.clone()).await?;
+            if *action == Some(TabsAction::Use) {
+                return Ok(Part::Did(format!("Using browser {name:?}.")).into());
+            }
+        }
+        let attachments = self.files.prepare(request)?;
+        let connection = self.route.lock().await.connection().await?;
+        let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
+        Ok(self.files.store_results(outcome))
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// Leaves the browser. A lasting session goes on without this process.
+    pub async fn close(&self) {
+        self.route.lock().await.leave(false).await;
+    }
+
+    /// Ends the session now, lasting or not.
+    pub async fn end(&self) -> Result<(), ToolError> {
+        let mut route = self.route.lock().await;
+        let joined = route.connection().await.map(drop);
+        route.leave(true).await;
+        joined
+    }
+}
+
+fn patience(request: &Request) -> Duration {
+    let rounds = if let Action::Batch(Batch { repeat: Some(rounds), .. }) = request.action { rounds } else { 1 };
+    let steps: Duration = request.each().into_iter().map(Request::timeout).sum();
+    (steps * rounds).max(request.timeout()) + GRACE
+}
+
+async fn beat(route: Weak<Mutex<Route>>) {
+    loop {
+        tokio::time::sleep(HEARTBEAT).await;
+        let Some(route) = route.upgrade() else { return };
+        route.lock().await.beat().await;
+    }
+}

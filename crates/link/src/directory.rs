@@ -1,0 +1,138 @@
+//! Which browsers are running. Each host lists itself in a user-only file, which also holds its token.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{ErrorCode, ToolError, wire};
+
+use crate::home::{self, Home};
+use crate::{process, socket};
+
+/// A stopped worker is woken by an alarm within 30 s, and then starts a new host.
+const RETURNS_WITHIN: Duration = Duration::from_secs(35);
+const PRESENT: &str = "json";
+const AWAY: &str = "away";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    /// Of the socket's messages.
+    pub version: u32,
+    pub host_version: String,
+    pub wire_version: u32,
+    pub extension_version: String,
+    /// Stays the same for a profile when its host, its extension or the browser restarts.
+    pub instance: String,
+    pub name: String,
+    pub pid: u32,
+    pub browser_pid: Option<u32>,
+    /// The folder of a browser that Tabreins launched.
+    pub launched: Option<PathBuf>,
+    pub(crate) address: PathBuf,
+    pub(crate) token: String,
+    /// The host has gone but its browser has not, so a new host is expected.
+    #[serde(skip)]
+    pub away: bool,
+}
+
+pub(crate) fn folder(home: &Home) -> PathBuf {
+    home.join("browsers")
+}
+
+/// The running browsers, by name. Browsers that were given the same name get a suffix each.
+pub fn browsers(home: &Home) -> Vec<Listing> {
+    let mut all: Vec<Listing> = home::entries(&folder(home)).iter().filter_map(|path| load(home, path)).collect();
+    all.sort_by(|a, b| (&a.instance, a.away).cmp(&(&b.instance, b.away)));
+    all.dedup_by(|later, first| later.instance == first.instance);
+    let names: Vec<String> = all.iter().map(|listing| listing.name.to_lowercase()).collect();
+    for listing in &mut all {
+        if names.iter().filter(|name| **name == listing.name.to_lowercase()).count() > 1 {
+            listing.name = format!("{}-{}", listing.name, listing.instance.get(..4).unwrap_or_default());
+        }
+    }
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+    all
+}
+
+/// Also clears up after hosts and browsers that were killed.
+fn load(home: &Home, path: &Path) -> Option<Listing> {
+    let state = path.extension()?.to_str().filter(|state| [PRESENT, AWAY].contains(state))?;
+    let mut listing: Listing = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    listing.away = state == AWAY;
+    let browser_gone = listing.browser_pid.is_some_and(|pid| !process::is_running(pid));
+    if browser_gone || (listing.away && home::age(path)? > RETURNS_WITHIN) {
+        listing.withdraw(home);
+        return None;
+    }
+    if !listing.away && listing.browser_pid.is_some() && !process::is_running(listing.pid) {
+        listing.mark_away(home);
+        listing.away = true;
+    }
+    Some(listing)
+}
+
+impl Listing {
+    /// Named after the host and not the profile, so that an ending host never touches its successor's file.
+    fn path(&self, home: &Home, state: &str) -> PathBuf {
+        folder(home).join(format!("{}.{state}", self.pid))
+    }
+
+    fn write(&self, path: &Path) -> std::io::Result<()> {
+        home::replace_private(path, &serde_json::to_vec(self)?)
+    }
+
+    pub(crate) fn publish(&self, home: &Home) -> std::io::Result<()> {
+        for path in home::entries(&folder(home)) {
+            if let Some(earlier) = load(home, &path).filter(|other| other.away && other.instance == self.instance) {
+                earlier.withdraw(home);
+            }
+        }
+        self.write(&self.path(home, PRESENT))
+    }
+
+    pub(crate) fn mark_away(&self, home: &Home) {
+        if self.path(home, PRESENT).exists() {
+            let _ = self.write(&self.path(home, AWAY));
+        }
+        let _ = fs::remove_file(self.path(home, PRESENT));
+        let _ = fs::remove_file(&self.address);
+    }
+
+    fn withdraw(&self, home: &Home) {
+        for path in [self.path(home, PRESENT), self.path(home, AWAY), self.address.clone()] {
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    /// Whether this binary, the host and the extension can talk to each other.
+    pub fn compatible(&self) -> Result<(), ToolError> {
+        let Self { name, host_version, extension_version, .. } = self;
+        let problem = if self.version != socket::VERSION {
+            format!(
+                "browser {name:?} is served by tabreins {host_version}, and this is {}. Run `tabreins install`, then \
+                 restart the browser.",
+                env!("CARGO_PKG_VERSION")
+            )
+        } else if self.wire_version > wire::VERSION {
+            format!(
+                "the extension in browser {name:?} ({extension_version}) is newer than tabreins {host_version}. Update \
+                 tabreins, run `tabreins install`, then restart the browser."
+            )
+        } else if self.wire_version < wire::VERSION {
+            format!(
+                "the extension in browser {name:?} ({extension_version}) is older than tabreins {host_version}. Run \
+                 `tabreins extension install`, then reload the extension on the browser's extensions page."
+            )
+        } else {
+            return Ok(());
+        };
+        Err(ErrorCode::Unsupported.with(problem))
+    }
+
+    /// Whether the host lets this user in.
+    pub async fn answers(&self) -> Result<(), ToolError> {
+        let stream = crate::client::greet(self, None).await?;
+        stream.map(drop).ok_or_else(|| ErrorCode::NoBrowser.with("its native host has stopped. Restart the browser."))
+    }
+}

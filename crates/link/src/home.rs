@@ -1,0 +1,79 @@
+//! The folder that holds all state, and user-only files in it.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+
+pub const HOME_VARIABLE: &str = "TABREINS_HOME";
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn locate() -> anyhow::Result<Self> {
+        let usual = || {
+            let user = std::env::home_dir()?;
+            let data = match std::env::consts::OS {
+                "windows" => folder_in_variable("LOCALAPPDATA").unwrap_or(user.join("AppData/Local")),
+                "macos" => user.join("Library/Application Support"),
+                _ => folder_in_variable("XDG_DATA_HOME").unwrap_or(user.join(".local/share")),
+            };
+            Some(data.join("tabreins"))
+        };
+        let path = folder_in_variable(HOME_VARIABLE).or_else(usual);
+        Ok(Self(std::path::absolute(path.context("there is no home folder. Set TABREINS_HOME.")?)?))
+    }
+
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+}
+
+pub(crate) fn folder_in_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// On Windows, what is under the user's own folders is already theirs alone.
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+pub(crate) fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.create(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Readers see the old content or the new, never part of it.
+pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let staged = path.with_extension(format!("{}.new", std::process::id()));
+    private_file().write(true).truncate(true).open(&staged)?.write_all(content)?;
+    fs::rename(staged, path)
+}
+
+/// What a folder holds; nothing if it does not exist.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+/// How long ago a file was written.
+pub(crate) fn age(path: &Path) -> Option<Duration> {
+    Some(fs::metadata(path).ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}

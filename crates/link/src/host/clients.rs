@@ -1,0 +1,169 @@
+//! One client of the host. Whatever it does wrong costs only its own connection.
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use interprocess::local_socket::tokio::Stream;
+use tabreins_protocol::wire::{ClientId, Method, Progress, SessionSpec, ToExtension, ToolCall};
+use tabreins_protocol::{ErrorCode, Outcome, ToolError};
+use tokio::io::BufReader;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::time::timeout;
+
+use super::{CLIENTS_AT_ONCE, Host};
+use crate::frames;
+use crate::socket::{self, CALLS_AT_ONCE, FromClient, Hello, ToClient};
+
+const HELLO_BYTES: usize = 1_000_000;
+const HELLO_TIME: Duration = Duration::from_secs(5);
+/// How long a client may leave one message unread.
+const READING_TIME: Duration = Duration::from_secs(30);
+/// Messages that may wait for a client. Each open call reserves one for its answer.
+const OUTBOX_MESSAGES: usize = 4 * CALLS_AT_ONCE;
+
+/// Where an open call's answer goes.
+pub struct Caller {
+    /// The client's own number for the call.
+    id: u64,
+    outbox: mpsc::Sender<ToClient>,
+    room_for_answer: mpsc::OwnedPermit<ToClient>,
+}
+
+impl Caller {
+    pub fn answer(self, outcome: Outcome) {
+        self.room_for_answer.send(ToClient::Answer { id: self.id, outcome: Box::new(outcome) });
+    }
+
+    /// A client that has fallen behind misses progress, never an answer.
+    pub fn tell(&self, progress: Progress) {
+        let _ = self.outbox.try_send(ToClient::Progress { id: self.id, progress });
+    }
+}
+
+enum Parting {
+    Lost,
+    Quit { end_session: bool },
+}
+
+pub(super) async fn attend(host: Arc<Host>, stream: Stream, seat: Option<OwnedSemaphorePermit>) {
+    let (outbox, waiting) = mpsc::channel(OUTBOX_MESSAGES);
+    let mut client = Client { host, reader: BufReader::new(&stream), outbox };
+    let conversation = async move {
+        let served = match seat {
+            Some(_seat) => client.serve().await,
+            None => Err(ErrorCode::TooLarge.with(format!("{CLIENTS_AT_ONCE} clients use this browser. Close some."))),
+        };
+        if let Err(refusal) = served {
+            let _ = client.outbox.try_send(ToClient::Refused(refusal));
+        }
+    };
+    tokio::join!(conversation, deliver(waiting, &stream));
+}
+
+async fn deliver(mut waiting: mpsc::Receiver<ToClient>, mut writer: &Stream) {
+    while let Some(message) = waiting.recv().await {
+        if !matches!(timeout(READING_TIME, frames::send(&mut writer, &message)).await, Ok(Ok(()))) {
+            return;
+        }
+    }
+}
+
+struct Client<'a> {
+    host: Arc<Host>,
+    reader: BufReader<&'a Stream>,
+    outbox: mpsc::Sender<ToClient>,
+}
+
+impl Client<'_> {
+    async fn serve(&mut self) -> Result<(), ToolError> {
+        let joining = self.authenticate().await?;
+        let _ = self.outbox.try_send(ToClient::Welcome);
+        let Some((client_id, session)) = joining else { return Ok(()) };
+
+        let host = self.host.clone();
+        host.extension.send(&ToExtension::ClientJoined { client_id: client_id.clone(), session }).await;
+        let parting = self.pass_on_messages(&client_id).await;
+        let abandoned: Vec<u64> = {
+            let mut calls = host.calls();
+            calls.open.extract_if(|_, caller| caller.outbox.same_channel(&self.outbox)).map(|(id, _)| id).collect()
+        };
+        for id in abandoned {
+            host.extension.send(&ToExtension::Cancel { id }).await;
+        }
+        if let Ok(Parting::Quit { end_session: true }) = parting {
+            host.extension.send(&ToExtension::EndSession { client_id: client_id.clone() }).await;
+        }
+        host.extension
+            .send(&ToExtension::ClientLeft { client_id, quit: matches!(parting, Ok(Parting::Quit { .. })) })
+            .await;
+        parting.map(drop)
+    }
+
+    async fn authenticate(&mut self) -> Result<Option<(ClientId, SessionSpec)>, ToolError> {
+        let hello = timeout(HELLO_TIME, frames::receive::<Hello>(&mut self.reader, HELLO_BYTES)).await;
+        let hello = hello.map_err(|_| ErrorCode::Timeout.with("no greeting came."))?.map_err(unreadable)?;
+        if !same_token(&hello.token, &self.host.token) {
+            return Err(ErrorCode::NoBrowser.with("the native host refused the token. Run `tabreins doctor`."));
+        }
+        if hello.version != socket::VERSION {
+            return Err(ErrorCode::Unsupported.with("the native host is of another version. Run `tabreins doctor`."));
+        }
+        Ok(hello.joining)
+    }
+
+    async fn pass_on_messages(&mut self, client_id: &ClientId) -> Result<Parting, ToolError> {
+        loop {
+            let received = tokio::select! {
+                biased;
+                received = frames::receive(&mut self.reader, socket::FRAME_BYTES) => received,
+                () = self.outbox.closed() => return Ok(Parting::Lost),
+            };
+            let message = match received {
+                Ok(FromClient::Call { id, tool, args, attachments }) => {
+                    let Some(id) = self.open_call(id).await else { return Ok(Parting::Lost) };
+                    let params = ToolCall { tool, args, client_id: client_id.clone(), attachments };
+                    ToExtension::ToolRequest { id, method: Method::ExecuteTool, params }
+                }
+                Ok(FromClient::Cancel { id }) => {
+                    let Some(id) = self.close_call(id) else { continue };
+                    ToExtension::Cancel { id }
+                }
+                Ok(FromClient::Heartbeat) => ToExtension::Heartbeat { client_id: client_id.clone() },
+                Ok(FromClient::Quit { end_session }) => return Ok(Parting::Quit { end_session }),
+                Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::FileTooLarge) => {
+                    return Err(unreadable(error));
+                }
+                // A client never hangs up to come back later, so its process has ended.
+                Err(_) => return Ok(Parting::Quit { end_session: false }),
+            };
+            self.host.extension.send(&message).await;
+        }
+    }
+
+    /// Waits while the client's outbox is full, which stops reading from a client that does not read.
+    async fn open_call(&self, id: u64) -> Option<u64> {
+        let room_for_answer = self.outbox.clone().reserve_owned().await.ok()?;
+        let mut calls = self.host.calls();
+        calls.last_id += 1;
+        let number = calls.last_id;
+        calls.open.insert(number, Caller { id, outbox: self.outbox.clone(), room_for_answer });
+        Some(number)
+    }
+
+    fn close_call(&self, id: u64) -> Option<u64> {
+        let mut calls = self.host.calls();
+        let mut own = calls.open.extract_if(|_, caller| caller.id == id && caller.outbox.same_channel(&self.outbox));
+        own.next().map(|(number, _)| number)
+    }
+}
+
+fn unreadable(error: io::Error) -> ToolError {
+    let code = if error.kind() == ErrorKind::FileTooLarge { ErrorCode::TooLarge } else { ErrorCode::InvalidArgument };
+    code.with(format!("the native host could not read this client: {error}."))
+}
+
+/// Takes the same time wherever the first difference is.
+fn same_token(given: &str, real: &str) -> bool {
+    given.len() == real.len() && given.bytes().zip(real.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+}

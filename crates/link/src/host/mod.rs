@@ -1,0 +1,150 @@
+//! The native messaging host. The extension starts one for its profile, and it passes on the calls of many clients.
+
+mod clients;
+mod port;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::Context;
+use interprocess::local_socket::tokio::prelude::*;
+use tabreins_protocol::wire::{self, Status, ToExtension, ToHost};
+use tabreins_protocol::{ErrorCode, Outcome};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::Semaphore;
+
+use self::clients::Caller;
+use self::port::{Incoming, Received, Sender};
+use crate::audit::AuditLog;
+use crate::directory::{self, Listing};
+use crate::home::{self, Home};
+use crate::secrets::Secrets;
+use crate::{launch, process, socket};
+
+const CLIENTS_AT_ONCE: usize = 256;
+
+struct Host {
+    home: Home,
+    token: String,
+    extension: Sender,
+    calls: Mutex<Calls>,
+}
+
+/// The calls that the extension has yet to answer, by the numbers that it knows them by.
+#[derive(Default)]
+struct Calls {
+    last_id: u64,
+    open: HashMap<u64, Caller>,
+}
+
+/// Serves the extension at the other end of `input` and `output` until it hangs up.
+pub async fn serve(
+    home: Home,
+    input: impl AsyncRead + Unpin,
+    output: impl AsyncWrite + Send + Unpin + 'static,
+) -> anyhow::Result<()> {
+    let folder = directory::folder(&home);
+    home::create_private_folder(&folder).with_context(|| format!("could not create {}", folder.display()))?;
+    let address = socket::address_in(&folder);
+    let listener = socket::listen(&address).with_context(|| format!("could not listen at {}", address.display()))?;
+    let host =
+        Arc::new(Host { home, token: crate::random_id(), extension: Sender::new(output), calls: Mutex::default() });
+    host.extension.send(&ToExtension::Ping).await;
+
+    let admit = async {
+        let seats = Arc::new(Semaphore::new(CLIENTS_AT_ONCE));
+        loop {
+            let stream = listener.accept().await?;
+            tokio::spawn(clients::attend(host.clone(), stream, seats.clone().try_acquire_owned().ok()));
+        }
+    };
+    let mut listing = None;
+    let result = tokio::select! {
+        result = host.hear_extension(Incoming::new(input), address, &mut listing) => result,
+        result = admit => result,
+        () = process::asked_to_end()? => Ok(()),
+    };
+    if let Some(listing) = listing {
+        listing.mark_away(&host.home);
+    }
+    Ok(result?)
+}
+
+impl Host {
+    fn calls(&self) -> MutexGuard<'_, Calls> {
+        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Never waits for a client, so that no client can hold up another's answers.
+    async fn hear_extension(
+        self: &Arc<Self>,
+        mut incoming: Incoming<impl AsyncRead + Unpin>,
+        address: PathBuf,
+        listing: &mut Option<Listing>,
+    ) -> std::io::Result<()> {
+        while let Some(received) = incoming.next().await {
+            let message = match received {
+                Received::Message(message) => *message,
+                Received::UnreadableAnswer { id, reason } => {
+                    let advice = format!("the extension's answer could not be read ({reason}). Run `tabreins doctor`.");
+                    self.answer(id, ErrorCode::Internal.with(advice).into());
+                    continue;
+                }
+            };
+            match message {
+                ToHost::Pong => self.extension.send(&ToExtension::GetStatus { version: wire::VERSION }).await,
+                ToHost::Status(status) => listing.insert(self.listing(status, address.clone())).publish(&self.home)?,
+                ToHost::ToolResponse { id, answer } => self.answer(id, answer.into()),
+                ToHost::Progress { id, progress } => {
+                    if let Some(caller) = self.calls().open.get(&id) {
+                        caller.tell(progress);
+                    }
+                }
+                ToHost::SecretRequest { id, name } => drop(tokio::spawn(self.clone().send_secret(id, name))),
+                ToHost::Audit(entry) => {
+                    let browser = listing.as_ref().map_or("", |listing| &listing.name);
+                    if let Err(error) = AuditLog::of(&self.home).append(browser, entry) {
+                        eprintln!("tabreins: could not write the audit log: {error}");
+                    }
+                }
+                ToHost::Chunk(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn answer(&self, id: u64, outcome: Outcome) {
+        if let Some(caller) = self.calls().open.remove(&id) {
+            caller.answer(outcome);
+        }
+    }
+
+    async fn send_secret(self: Arc<Self>, id: u64, name: String) {
+        let home = self.home.clone();
+        // A keychain may wait for the person to unlock it.
+        let lookup = tokio::task::spawn_blocking(move || Secrets(&home).get(&name)).await;
+        let secret = lookup.unwrap_or_else(|panic| Err(panic.into())).unwrap_or_else(|error| {
+            eprintln!("tabreins: could not read a secret: {error:#}");
+            None
+        });
+        self.extension.send(&ToExtension::SecretResponse { id, secret }).await;
+    }
+
+    fn listing(&self, status: Status, address: PathBuf) -> Listing {
+        Listing {
+            version: socket::VERSION,
+            host_version: env!("CARGO_PKG_VERSION").to_owned(),
+            wire_version: status.version,
+            extension_version: status.extension_version,
+            instance: status.install_id,
+            name: status.browser_name,
+            pid: std::process::id(),
+            browser_pid: process::parent(),
+            launched: home::folder_in_variable(launch::FOLDER_VARIABLE).filter(|_| status.launched),
+            address,
+            token: self.token.clone(),
+            away: false,
+        }
+    }
+}

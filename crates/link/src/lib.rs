@@ -1,0 +1,27 @@
+//! Reaching a browser. The browser starts a [`host`], which listens on a user-only socket; an agent's [`Session`]
+//! finds it through the [`directory`], or starts a browser of its own with [`launch`].
+
+pub mod audit;
+mod client;
+pub mod directory;
+mod files;
+pub mod frames;
+mod home;
+pub mod host;
+pub mod launch;
+mod process;
+pub mod secrets;
+pub mod setup;
+mod socket;
+
+pub use client::{BrowserChoice, Session};
+pub use files::Files;
+pub use home::{HOME_VARIABLE, Home};
+pub use process::asked_to_end;
+
+/// 128 random bits in hex.
+pub fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system provides randomness");
+    format!("{:032x}", u128::from_le_bytes(bytes))
+}

@@ -1,0 +1,127 @@
+//! Secrets. A user-only file lists their names and sites; values go to the system's keychain, or to that file where
+//! there is none.
+
+mod keychain;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{SitePattern, wire::StoredSecret};
+
+use crate::home::{self, Home};
+
+const VERSION: u32 = 1;
+const FILE: &str = "secrets.json";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    version: u32,
+    secrets: BTreeMap<String, Listed>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    sites: Vec<SitePattern>,
+    /// Absent when the keychain holds it.
+    value: Option<String>,
+}
+
+impl Listed {
+    fn place(&self) -> Place {
+        if self.value.is_some() { Place::File } else { Place::Keychain }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Keychain,
+    File,
+}
+
+pub struct Secrets<'a>(pub &'a Home);
+
+impl Secrets<'_> {
+    pub fn set(&self, name: &str, secret: StoredSecret) -> Result<Place> {
+        let _lock = self.lock()?;
+        let mut index = self.load()?;
+        // Names match in any case, so a new spelling takes the place of the old one.
+        let name = find(&index, name).unwrap_or_else(|| name.to_owned());
+        let stored =
+            keychain::store(&self.account(&name), &secret.value).context("the system keychain refused the secret")?;
+        let value = (!stored).then_some(secret.value);
+        let listed = Listed { sites: secret.sites, value };
+        let place = listed.place();
+        index.secrets.insert(name, listed);
+        self.save(index)?;
+        Ok(place)
+    }
+
+    pub fn get(&self, name: &str) -> Result<Option<StoredSecret>> {
+        let mut index = self.load()?;
+        let Some((name, Listed { sites, value })) =
+            find(&index, name).and_then(|name| index.secrets.remove_entry(&name))
+        else {
+            return Ok(None);
+        };
+        let value = value.map_or_else(|| keychain::fetch(&self.account(&name)), Ok)?;
+        Ok(Some(StoredSecret { value, sites }))
+    }
+
+    pub fn list(&self) -> Result<Vec<(String, Vec<SitePattern>, Place)>> {
+        Ok(self
+            .load()?
+            .secrets
+            .into_iter()
+            .map(|(name, listed)| (name, listed.sites.clone(), listed.place()))
+            .collect())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let _lock = self.lock()?;
+        let mut index = self.load()?;
+        let name =
+            find(&index, name).with_context(|| format!("no secret is named {name:?}. See `tabreins secret list`."))?;
+        if index.secrets.remove(&name).is_some_and(|listed| listed.place() == Place::Keychain) {
+            keychain::forget(&self.account(&name)).context("the system keychain kept the secret")?;
+        }
+        self.save(index)
+    }
+
+    /// Each home has its own entries, as it has its own files.
+    fn account(&self, name: &str) -> String {
+        format!("{name} in {}", self.0.path().display())
+    }
+
+    fn lock(&self) -> Result<File> {
+        home::create_private_folder(self.0.path())?;
+        let file = home::private_file().append(true).read(true).open(self.0.join("secrets.lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    fn load(&self) -> Result<Index> {
+        let path = self.0.join(FILE);
+        let content = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Index::default()),
+            content => content.with_context(|| format!("could not read {}", path.display()))?,
+        };
+        // serde's own message could quote a value.
+        let index: Index = serde_json::from_slice(&content).map_err(|error| {
+            anyhow::anyhow!("{} is damaged at line {}. Mend it, or move it away.", path.display(), error.line())
+        })?;
+        ensure!(index.version <= VERSION, "{} was written by a newer tabreins. Update this one.", path.display());
+        Ok(index)
+    }
+
+    fn save(&self, index: Index) -> Result<()> {
+        let content = serde_json::to_vec_pretty(&Index { version: VERSION, ..index })?;
+        Ok(home::replace_private(&self.0.join(FILE), &content)?)
+    }
+}
+
+fn find(index: &Index, name: &str) -> Option<String> {
+    index.secrets.keys().find(|known| known.eq_ignore_ascii_case(name.trim())).cloned()
+}

@@ -1,0 +1,230 @@
+//! Where each browser keeps its program and its data, on each system.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::home::folder_in_variable;
+
+pub struct Brand {
+    /// As `--browser` takes it.
+    pub name: &'static str,
+    pub title: &'static str,
+    linux_programs: &'static [&'static str],
+    /// Below `~/.config`.
+    linux_data: &'static str,
+    flatpak: &'static str,
+    snap: Option<&'static str>,
+    mac_app: &'static str,
+    /// Below `~/Library/Application Support`.
+    mac_data: &'static str,
+    /// Below `%LOCALAPPDATA%` or `%ProgramFiles%`.
+    windows_folder: &'static str,
+    windows_program: &'static str,
+    /// Below `HKEY_CURRENT_USER\Software`. Brave and Vivaldi read Chrome's key.
+    registry_vendor: &'static str,
+}
+
+/// In the order in which `--launch` looks for them.
+pub const BRANDS: [Brand; 5] = [
+    Brand {
+        name: "chromium",
+        title: "Chromium",
+        linux_programs: &["chromium", "chromium-browser"],
+        linux_data: "chromium",
+        flatpak: "org.chromium.Chromium",
+        snap: Some("chromium"),
+        mac_app: "Chromium",
+        mac_data: "Chromium",
+        windows_folder: "Chromium",
+        windows_program: "chrome.exe",
+        registry_vendor: "Chromium",
+    },
+    Brand {
+        name: "chrome",
+        title: "Chrome",
+        linux_programs: &["google-chrome", "google-chrome-stable"],
+        linux_data: "google-chrome",
+        flatpak: "com.google.Chrome",
+        snap: None,
+        mac_app: "Google Chrome",
+        mac_data: "Google/Chrome",
+        windows_folder: "Google/Chrome",
+        windows_program: "chrome.exe",
+        registry_vendor: r"Google\Chrome",
+    },
+    Brand {
+        name: "edge",
+        title: "Edge",
+        linux_programs: &["microsoft-edge", "microsoft-edge-stable"],
+        linux_data: "microsoft-edge",
+        flatpak: "com.microsoft.Edge",
+        snap: None,
+        mac_app: "Microsoft Edge",
+        mac_data: "Microsoft Edge",
+        windows_folder: "Microsoft/Edge",
+        windows_program: "msedge.exe",
+        registry_vendor: r"Microsoft\Edge",
+    },
+    Brand {
+        name: "brave",
+        title: "Brave",
+        linux_programs: &["brave-browser", "brave"],
+        linux_data: "BraveSoftware/Brave-Browser",
+        flatpak: "com.brave.Browser",
+        snap: Some("brave"),
+        mac_app: "Brave Browser",
+        mac_data: "BraveSoftware/Brave-Browser",
+        windows_folder: "BraveSoftware/Brave-Browser",
+        windows_program: "brave.exe",
+        registry_vendor: r"Google\Chrome",
+    },
+    Brand {
+        name: "vivaldi",
+        title: "Vivaldi",
+        linux_programs: &["vivaldi", "vivaldi-stable"],
+        linux_data: "vivaldi",
+        flatpak: "com.vivaldi.Vivaldi",
+        snap: Some("vivaldi"),
+        mac_app: "Vivaldi",
+        mac_data: "Vivaldi",
+        windows_folder: "Vivaldi",
+        windows_program: "vivaldi.exe",
+        registry_vendor: r"Google\Chrome",
+    },
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum System {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+impl System {
+    const CURRENT: Self = match () {
+        () if cfg!(windows) => Self::Windows,
+        () if cfg!(target_os = "macos") => Self::MacOs,
+        () => Self::Linux,
+    };
+}
+
+/// The user's folders on some system.
+pub struct Machine {
+    pub system: System,
+    pub user: PathBuf,
+    /// Where browsers keep their data.
+    pub data: PathBuf,
+    pub wsl: bool,
+}
+
+/// Where a browser looks for a native host's manifest.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    Folder(PathBuf),
+    RegistryKey(String),
+}
+
+impl Slot {
+    pub fn in_user_data(folder: &Path) -> Self {
+        Self::Folder(folder.join("NativeMessagingHosts"))
+    }
+}
+
+impl Machine {
+    pub fn current() -> anyhow::Result<Self> {
+        let user = std::env::home_dir().context("there is no home folder")?;
+        let data = match System::CURRENT {
+            System::Linux => folder_in_variable("XDG_CONFIG_HOME").unwrap_or(user.join(".config")),
+            System::MacOs => user.join("Library/Application Support"),
+            System::Windows => folder_in_variable("LOCALAPPDATA").unwrap_or(user.join("AppData/Local")),
+        };
+        Ok(Self { system: System::CURRENT, user, data, wsl: std::env::var_os("WSL_DISTRO_NAME").is_some() })
+    }
+
+    pub fn user_data(&self, brand: &Brand) -> PathBuf {
+        match self.system {
+            System::Linux => self.data.join(brand.linux_data),
+            System::MacOs => self.data.join(brand.mac_data),
+            System::Windows => self.data.join(brand.windows_folder).join("User Data"),
+        }
+    }
+
+    pub fn slot(&self, brand: &Brand) -> Slot {
+        match self.system {
+            System::Windows => Slot::RegistryKey(format!(r"Software\{}\NativeMessagingHosts", brand.registry_vendor)),
+            // On macOS Brave reads Chrome's folder and not its own.
+            System::MacOs if brand.name == "brave" => Slot::in_user_data(&self.data.join("Google/Chrome")),
+            _ => Slot::in_user_data(&self.user_data(brand)),
+        }
+    }
+
+    /// The browsers that are installed, or have been used.
+    pub fn brands(&self) -> Vec<&'static Brand> {
+        BRANDS.iter().filter(|brand| self.user_data(brand).exists() || brand.program().is_some()).collect()
+    }
+
+    /// Browsers that cannot start a native host, each with the reason and the way out.
+    pub fn out_of_reach(&self) -> Vec<String> {
+        let confined = |brand: &Brand, kind: &str| {
+            format!(
+                "{} from {kind} runs in a sandbox that cannot start a native host. Install it from its maker's or \
+                 your distribution's own package.",
+                brand.title
+            )
+        };
+        let flatpaks = BRANDS.iter().filter(|brand| self.user.join(".var/app").join(brand.flatpak).exists());
+        let snaps =
+            BRANDS.iter().filter(|brand| brand.snap.is_some_and(|snap| self.user.join("snap").join(snap).exists()));
+        let wsl = self.wsl.then_some(
+            "This is WSL, and a Windows browser cannot start a Linux program. To use one, run `tabreins.exe install` \
+             on Windows and give your agent tabreins.exe as its command.",
+        );
+        let confined =
+            flatpaks.map(|brand| confined(brand, "Flatpak")).chain(snaps.map(|brand| confined(brand, "Snap")));
+        confined.chain(wsl.map(str::to_owned)).collect()
+    }
+}
+
+impl Brand {
+    /// Leaves out a Snap, which can reach neither a native host nor our folders.
+    pub fn program(&self) -> Option<PathBuf> {
+        let candidates: Vec<PathBuf> = match System::CURRENT {
+            System::Linux if self.snap.is_some_and(|snap| Path::new("/snap/bin").join(snap).exists()) => Vec::new(),
+            System::Linux => self.linux_programs.iter().filter_map(|name| on_path(name)).collect(),
+            System::MacOs => [Some(PathBuf::from("/")), std::env::home_dir()]
+                .into_iter()
+                .flatten()
+                .map(|root| root.join(format!("Applications/{0}.app/Contents/MacOS/{0}", self.mac_app)))
+                .collect(),
+            System::Windows => ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"]
+                .into_iter()
+                .filter_map(folder_in_variable)
+                .map(|root| root.join(self.windows_folder).join("Application").join(self.windows_program))
+                .collect(),
+        };
+        candidates.into_iter().find(|program| program.is_file())
+    }
+}
+
+pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|program| program.is_file())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_has_its_own_place_for_a_manifest() {
+        let slot = |system, brand: usize| {
+            Machine { system, user: "/u".into(), data: "/u/data".into(), wsl: false }.slot(&BRANDS[brand])
+        };
+        let folder = |path: &str| Slot::Folder(Path::new("/u/data").join(path).join("NativeMessagingHosts"));
+        assert_eq!(slot(System::Linux, 3), folder("BraveSoftware/Brave-Browser"));
+        assert_eq!(slot(System::MacOs, 2), folder("Microsoft Edge"));
+        assert_eq!(slot(System::MacOs, 3), folder("Google/Chrome"));
+        assert_eq!(slot(System::Windows, 2), Slot::RegistryKey(r"Software\Microsoft\Edge\NativeMessagingHosts".into()));
+    }
+}

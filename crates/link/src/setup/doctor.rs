@@ -1,0 +1,134 @@
+//! Checks each link of the chain from this binary to the browser, and names the fix for each that is broken.
+
+use serde::Serialize;
+
+use super::Extension;
+use super::brands::Machine;
+use super::registration::{Receipt, script_path};
+use crate::Home;
+use crate::directory::{self, Listing};
+use crate::secrets::Secrets;
+
+const INSTALL: &str = "Run `tabreins install`.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Ok,
+    /// Worth knowing, but agents can work.
+    Note,
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub check: &'static str,
+    pub verdict: Verdict,
+    pub seen: String,
+    pub fix: Option<String>,
+}
+
+fn well(check: &'static str, seen: String) -> Finding {
+    Finding { check, verdict: Verdict::Ok, seen, fix: None }
+}
+
+fn broken(check: &'static str, seen: impl Into<String>, fix: impl Into<String>) -> Finding {
+    Finding { check, verdict: Verdict::Problem, seen: seen.into(), fix: Some(fix.into()) }
+}
+
+impl Finding {
+    fn harmless_if(self, harmless: bool) -> Self {
+        if harmless && self.verdict == Verdict::Problem { Self { verdict: Verdict::Note, ..self } } else { self }
+    }
+}
+
+pub async fn examine(home: &Home, machine: &Machine, extension: &Extension) -> (Vec<Finding>, Vec<Listing>) {
+    let running = directory::browsers(home);
+    let mut findings = vec![well("home", home.path().display().to_string())];
+
+    // Launched browsers need no set-up, so someone who uses only those has nothing to mend.
+    let receipt = Receipt::of(home);
+    let needs_no_setup = receipt.is_none() && !running.is_empty();
+    let mut setup = registration(home, machine, receipt);
+    setup.push(extension_folder(home, extension).harmless_if(!running.is_empty()));
+    findings.extend(setup.into_iter().map(|finding| finding.harmless_if(needs_no_setup)));
+    let notes = machine.out_of_reach().into_iter();
+    findings.extend(notes.map(|seen| Finding { verdict: Verdict::Note, ..well("browsers", seen) }));
+
+    if let Err(error) = Secrets(home).list() {
+        findings.push(broken("secrets", "the list of secrets cannot be read", format!("{error:#}")));
+    }
+    for listing in &running {
+        findings.push(connection(listing).await);
+    }
+    if running.is_empty() {
+        let fix = format!(
+            "Start the browser. On its extensions page turn on Developer mode, choose Load unpacked and pick {}. If \
+             Tabreins is already there, see that it is on, and reload it.",
+            Extension::folder(home).display()
+        );
+        findings.push(broken("connection", "no browser is connected", fix));
+    }
+    (findings, running)
+}
+
+fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec<Finding> {
+    let Some(Receipt { binary, mut slots, .. }) = receipt else {
+        let found: Vec<&str> = machine.brands().iter().map(|brand| brand.title).collect();
+        let found = if found.is_empty() { "none".to_owned() } else { found.join(", ") };
+        return vec![broken("host", format!("the native host is not installed (browsers found: {found})"), INSTALL)];
+    };
+    let (script, shown) = (script_path(home), binary.display());
+    let mut findings = vec![if !script.exists() {
+        broken("host", format!("{} is missing", script.display()), INSTALL)
+    } else if !binary.exists() {
+        broken("host", format!("browsers start {shown}, which was moved or removed"), INSTALL)
+    } else if std::env::current_exe().is_ok_and(|this| this != binary) {
+        broken("host", format!("browsers start {shown}, which is not this binary"), INSTALL).harmless_if(true)
+    } else {
+        well("host", shown.to_string())
+    }];
+
+    for brand in machine.brands() {
+        if !slots.iter().any(|(title, _)| title == brand.title) {
+            slots.push((brand.title.to_owned(), machine.slot(brand)));
+        }
+    }
+    if slots.is_empty() {
+        findings.push(broken("browsers", "no browser was found", "Install one, then run `tabreins install`."));
+    }
+    findings.extend(slots.iter().map(|(title, slot)| match slot.host() {
+        Some(host) if host == script => well("browsers", format!("{title} knows the host: {slot}")),
+        Some(host) => {
+            broken("browsers", format!("{title} starts the host of another home, {}", host.display()), INSTALL)
+        }
+        None => broken("browsers", format!("{title} does not know the host: {slot} is missing or damaged"), INSTALL),
+    }));
+    findings
+}
+
+fn extension_folder(home: &Home, extension: &Extension) -> Finding {
+    let folder = Extension::folder(home);
+    let shown = folder.display();
+    if !folder.exists() {
+        broken("extension", format!("{shown} does not exist"), "Run `tabreins extension install`.")
+    } else if !extension.is_written_in(&folder) {
+        let fix = "Run `tabreins extension install`, then reload the extension on the browser's extensions page.";
+        broken("extension", format!("{shown} is not the extension of this binary"), fix)
+    } else {
+        well("extension", shown.to_string())
+    }
+}
+
+async fn connection(listing: &Listing) -> Finding {
+    let Listing { name, extension_version, host_version, .. } = listing;
+    if listing.away {
+        let fix = "It should be back within 30 s. If not, turn the extension on, or reload it.";
+        return broken("connection", format!("browser {name:?} runs, but its extension has let go"), fix);
+    }
+    let kind = if listing.launched.is_some() { "launched browser" } else { "browser" };
+    match listing.answers().await {
+        Ok(()) => well("connection", format!("{kind} {name:?}: extension {extension_version}, host {host_version}")),
+        Err(error) => broken("connection", format!("{kind} {name:?} cannot be used"), error.message),
+    }
+}

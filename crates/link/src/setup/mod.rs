@@ -1,0 +1,11 @@
+//! Setting up the person's own browsers, and checking that set-up.
+
+pub mod brands;
+pub mod doctor;
+mod extension;
+pub mod registration;
+
+pub use extension::Extension;
+
+/// Follows from the `key` in the extension's manifest.
+pub const EXTENSION_ID: &str = "aamflkfkignbkpidepdajnjejhikojoj";

@@ -1,0 +1,204 @@
+//! Telling browsers about the native host.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::wire::HOST_NAME;
+
+use super::EXTENSION_ID;
+use super::brands::{BRANDS, Machine, Slot};
+use crate::home::{self, HOME_VARIABLE, Home};
+
+/// What `install` did, so that `doctor` can check it and `uninstall` can undo it.
+#[derive(Serialize, Deserialize)]
+pub struct Receipt {
+    version: u32,
+    pub binary: PathBuf,
+    /// Each with the title of its browser.
+    pub slots: Vec<(String, Slot)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    name: String,
+    description: String,
+    path: PathBuf,
+    r#type: String,
+    allowed_origins: Vec<String>,
+}
+
+fn receipt_path(home: &Home) -> PathBuf {
+    home.join("host").join("installed.json")
+}
+
+/// A manifest can name no variables and no arguments, so it names this script.
+pub fn script_path(home: &Home) -> PathBuf {
+    home.join("host").join(if cfg!(windows) { "tabreins-host.bat" } else { "tabreins-host" })
+}
+
+impl Receipt {
+    pub fn of(home: &Home) -> Option<Self> {
+        serde_json::from_slice(&fs::read(receipt_path(home)).ok()?).ok()
+    }
+}
+
+/// Registers this binary with every browser found, with those folders of user data, and wherever it was before.
+pub fn install(home: &Home, machine: &Machine, user_data: &[PathBuf]) -> Result<Receipt> {
+    let binary = std::env::current_exe()?;
+    let script = script_path(home);
+    write_script(&script, home, &binary).with_context(|| format!("could not write {}", script.display()))?;
+
+    let found = machine.brands().into_iter().map(|brand| (brand.title.to_owned(), machine.slot(brand)));
+    let named = user_data.iter().map(|folder| (folder.display().to_string(), Slot::in_user_data(folder)));
+    let earlier =
+        Receipt::of(home).into_iter().flat_map(|receipt| receipt.slots).filter(|(_, slot)| slot.host().is_some());
+    let mut slots = Vec::new();
+    for slot in found.chain(named).chain(earlier) {
+        if !slots.contains(&slot) {
+            slot.1.register(&script).with_context(|| format!("could not register with {} at {}", slot.0, slot.1))?;
+            slots.push(slot);
+        }
+    }
+    let receipt = Receipt { version: 1, binary, slots };
+    home::replace_private(&receipt_path(home), &serde_json::to_vec_pretty(&receipt)?)?;
+    Ok(receipt)
+}
+
+/// Returns the titles of the browsers that it was registered with. A registration for another home is left alone.
+pub fn uninstall(home: &Home, machine: &Machine) -> Result<Vec<String>> {
+    let usual = BRANDS.iter().map(|brand| (brand.title.to_owned(), machine.slot(brand)));
+    let mut removed = Vec::new();
+    for (title, slot) in Receipt::of(home).into_iter().flat_map(|receipt| receipt.slots).chain(usual) {
+        if slot.host() == Some(script_path(home)) {
+            slot.unregister().with_context(|| format!("could not remove {slot}"))?;
+            removed.push(title);
+        }
+    }
+    for folder in [home.join("host"), super::Extension::folder(home)] {
+        match fs::remove_dir_all(&folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            result => result.with_context(|| format!("could not remove {}", folder.display()))?,
+        }
+    }
+    Ok(removed)
+}
+
+/// A launched browser passes our variables on to its host, so its manifest can name the binary itself.
+pub(crate) fn register_for_launch(profile: &Path) -> Result<()> {
+    if cfg!(windows) {
+        // Browsers there look only in the registry, which all profiles share.
+        let (home, machine) = (Home::locate()?, Machine::current()?);
+        let registered = machine.brands().into_iter().all(|brand| machine.slot(brand).host().is_some());
+        return if registered { Ok(()) } else { install(&home, &machine, &[]).map(drop) };
+    }
+    Ok(Slot::in_user_data(profile).register(&std::env::current_exe()?)?)
+}
+
+fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
+    let (home, binary) = (home.path().to_string_lossy(), binary.to_string_lossy());
+    let script = if cfg!(windows) {
+        let (home, binary) = (home.replace('%', "%%"), binary.replace('%', "%%"));
+        let launched = crate::launch::FOLDER_VARIABLE;
+        format!(
+            "@echo off\r\nchcp 65001 >nul\r\nif not defined {launched} set \"{HOME_VARIABLE}={home}\"\r\n\"{binary}\" %*\r\n"
+        )
+    } else {
+        format!(
+            "#!/bin/sh\nexport {HOME_VARIABLE}={}\nexec {} \"$@\"\n",
+            shlex::try_quote(&home)?,
+            shlex::try_quote(&binary)?
+        )
+    };
+    home::replace_private(path, script.as_bytes())?;
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(())
+}
+
+fn manifest_in(folder: &Path) -> PathBuf {
+    folder.join(format!("{HOST_NAME}.json"))
+}
+
+impl Slot {
+    fn register(&self, host: &Path) -> io::Result<()> {
+        let manifest = serde_json::to_vec_pretty(&Manifest {
+            name: HOST_NAME.to_owned(),
+            description: "Connects agents on this machine to the Tabreins extension".to_owned(),
+            path: host.to_owned(),
+            r#type: "stdio".to_owned(),
+            allowed_origins: vec![format!("chrome-extension://{EXTENSION_ID}/")],
+        })?;
+        match self {
+            Self::Folder(folder) => home::replace_private(&manifest_in(folder), &manifest),
+            Self::RegistryKey(key) => {
+                let path = manifest_in(host.parent().unwrap_or(host));
+                home::replace_private(&path, &manifest)?;
+                registry::set(&format!(r"{key}\{HOST_NAME}"), &path)
+            }
+        }
+    }
+
+    fn unregister(&self) -> io::Result<()> {
+        match self {
+            Self::Folder(folder) => fs::remove_file(manifest_in(folder)),
+            Self::RegistryKey(key) => registry::remove(&format!(r"{key}\{HOST_NAME}")),
+        }
+    }
+
+    /// The program that a browser would start for us.
+    pub fn host(&self) -> Option<PathBuf> {
+        let manifest = match self {
+            Self::Folder(folder) => manifest_in(folder),
+            Self::RegistryKey(key) => registry::get(&format!(r"{key}\{HOST_NAME}")).ok()?,
+        };
+        Some(serde_json::from_slice::<Manifest>(&fs::read(manifest).ok()?).ok()?.path)
+    }
+}
+
+impl std::fmt::Display for Slot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Folder(folder) => manifest_in(folder).display().fmt(f),
+            Self::RegistryKey(key) => write!(f, r"HKCU\{key}\{HOST_NAME}"),
+        }
+    }
+}
+
+#[cfg(windows)]
+mod registry {
+    use windows_registry::CURRENT_USER;
+
+    use super::{Path, PathBuf, io};
+
+    pub fn set(key: &str, manifest: &Path) -> io::Result<()> {
+        Ok(CURRENT_USER.create(key)?.set_string("", manifest.to_string_lossy())?)
+    }
+
+    pub fn get(key: &str) -> io::Result<PathBuf> {
+        Ok(CURRENT_USER.open(key)?.get_string("")?.into())
+    }
+
+    pub fn remove(key: &str) -> io::Result<()> {
+        Ok(CURRENT_USER.remove_tree(key)?)
+    }
+}
+
+#[cfg(not(windows))]
+mod registry {
+    use super::{ErrorKind, Path, PathBuf, io};
+
+    pub fn set(key: &str, _: &Path) -> io::Result<()> {
+        get(key).map(drop)
+    }
+
+    pub fn get(_: &str) -> io::Result<PathBuf> {
+        Err(io::Error::new(ErrorKind::Unsupported, "only Windows has a registry"))
+    }
+
+    pub fn remove(key: &str) -> io::Result<()> {
+        get(key).map(drop)
+    }
+}

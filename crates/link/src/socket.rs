@@ -1,0 +1,92 @@
+//! The socket between a host and its clients (a named pipe on Windows), and what is said on it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use interprocess::local_socket::tokio::{Listener, Stream, prelude::*};
+use interprocess::local_socket::{GenericFilePath, ListenerOptions};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tabreins_protocol::wire::{Attachment, ClientId, Progress, SessionSpec};
+use tabreins_protocol::{Outcome, ToolError};
+
+/// Raised when a client and a host could no longer understand each other.
+pub const VERSION: u32 = 1;
+/// Room for the largest upload in base64.
+pub const FRAME_BYTES: usize = 150_000_000;
+pub const CALLS_AT_ONCE: usize = 64;
+
+/// A client's first message.
+#[derive(Serialize, Deserialize)]
+pub struct Hello {
+    pub version: u32,
+    pub token: String,
+    /// Absent when the client only asks whether the host is well.
+    pub joining: Option<(ClientId, SessionSpec)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromClient {
+    Call {
+        id: u64,
+        tool: String,
+        args: Value,
+        attachments: Vec<Attachment>,
+    },
+    Cancel {
+        id: u64,
+    },
+    Heartbeat,
+    /// `end_session` also ends a session that would outlive its client.
+    Quit {
+        end_session: bool,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToClient {
+    Welcome,
+    /// The host hangs up after this.
+    Refused(ToolError),
+    Answer {
+        id: u64,
+        outcome: Box<Outcome>,
+    },
+    Progress {
+        id: u64,
+        progress: Progress,
+    },
+}
+
+/// A new address, in `folder` if the system allows it.
+pub fn address_in(folder: &Path) -> PathBuf {
+    const LONGEST_SOCKET_PATH: usize = 100;
+    let name = format!("tabreins-{}.sock", &crate::random_id()[..12]);
+    let folder = match folder {
+        _ if cfg!(windows) => Path::new(r"\\.\pipe"),
+        _ if folder.as_os_str().len() + name.len() >= LONGEST_SOCKET_PATH => Path::new("/tmp"),
+        _ => folder,
+    };
+    folder.join(name)
+}
+
+/// Only this user can connect.
+pub fn listen(address: &Path) -> io::Result<Listener> {
+    let options = ListenerOptions::new().name(address.to_fs_name::<GenericFilePath>()?);
+    #[cfg(windows)]
+    let options = {
+        use interprocess::os::windows::{local_socket::ListenerOptionsExt, security_descriptor::SecurityDescriptor};
+        let owner_only = widestring::u16cstr!("D:P(A;;GA;;;OW)");
+        options.security_descriptor(SecurityDescriptor::deserialize(owner_only)?)
+    };
+    let listener = options.create_tokio()?;
+    #[cfg(unix)]
+    std::fs::set_permissions(address, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(listener)
+}
+
+pub async fn connect(address: &Path) -> io::Result<Stream> {
+    Stream::connect(address.to_fs_name::<GenericFilePath>()?).await
+}
