@@ -13,7 +13,11 @@ async function assertStillWorks() {
 test("malformed JSON gets a parse error, and the next request an answer", async () => {
   const server = startCommand(["mcp"]);
   const send = (message) => server.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  const answers = () => server.stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  const answers = () =>
+    server.stdout
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
   const answer = (what, matches) => until(what, () => answers().find(matches));
   const clientInfo = { name: "Raw client", version: "1" };
 

@@ -28,7 +28,11 @@ test("steps run in order, with one report of changes", async () => {
 
 test("each reading step gives its output", async () => {
   await open(BUTTONS);
-  const reading = [{ tool: "evaluate", args: { script: "6 * 7 + 'nd'" } }, { tool: "snapshot" }, { tool: "screenshot" }];
+  const reading = [
+    { tool: "evaluate", args: { script: "6 * 7 + 'nd'" } },
+    { tool: "snapshot" },
+    { tool: "screenshot" },
+  ];
   const { text, images } = await agent.call("batch", { steps: [click("One"), ...reading, click("Two")] });
   assertHas(text, "42nd", "Halfway", "Finished");
   assert.equal(images.length, 1);
@@ -73,7 +77,10 @@ test("repeat goes round that many times", async () => {
   assert.deepEqual(await page.read("events"), ["one", "two", "one", "two", "one", "two"]);
 });
 
-for (const [end, atLastPage] of [["disabled", "this.disabled = true"], ["gone", "this.remove()"]]) {
+for (const [end, atLastPage] of [
+  ["disabled", "this.disabled = true"],
+  ["gone", "this.remove()"],
+]) {
   test(`repeat pages through a table and ends cleanly when Next is ${end}`, async () => {
     const page = await open(`<table><tr><td id="cell">Sheet 1</td></tr></table><script>var sheet = 1</script>
       <button onclick="cell.textContent = 'Sheet ' + ++sheet; if (sheet === 3) ${atLastPage}">Next</button>`);
@@ -85,7 +92,10 @@ for (const [end, atLastPage] of [["disabled", "this.disabled = true"], ["gone", 
 
 test("repeat does not hide other errors", async () => {
   const page = await open(BUTTONS);
-  const steps = [click("One"), { tool: "evaluate", args: { script: "if (events.length === 2) throw new Error('Broken')" } }];
+  const steps = [
+    click("One"),
+    { tool: "evaluate", args: { script: "if (events.length === 2) throw new Error('Broken')" } },
+  ];
   await agent.fails("script_error", "batch", { steps, repeat: 5 });
   assert.deepEqual(await page.read("events"), ["one", "one"]);
 });

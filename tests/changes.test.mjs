@@ -100,7 +100,10 @@ for (const [what, script] of Object.entries({
   streams: "new EventSource('/stream'); fetch('/stream').then((reply) => reply.text())",
   animates: "(function draw(time) { clock.textContent = time; requestAnimationFrame(draw) })()",
 })) {
-  for (const [since, atLoad, atClick] of [["it loaded", script, ""], ["the click", "", script]]) {
+  for (const [since, atLoad, atClick] of [
+    ["it loaded", script, ""],
+    ["the click", "", script],
+  ]) {
     test(`a page that ${what} for ever since ${since} still answers`, async () => {
       await open(pageWith(`out.textContent = 'Pressed'; ${atClick}`, `<p id="clock"></p><script>${atLoad}</script>`));
       assertHas(await go(), "Pressed");

@@ -80,7 +80,9 @@ for (const [frame, host, style] of [
 ]) {
   test(`a button in ${frame} is clicked`, async () => {
     const path = `/paid-${site.requests.length}`;
-    const inner = site.page(`${gap(900)}<button style="margin-left: 300px" onclick="fetch('${path}')">Pay</button>`, { host });
+    const inner = site.page(`${gap(900)}<button style="margin-left: 300px" onclick="fetch('${path}')">Pay</button>`, {
+      host,
+    });
     await open(`<iframe src="${inner}" width="600" height="400" style="${style}"></iframe>`);
     await agent.ok("click", PAY_TARGET);
     await site.received(path);

@@ -140,9 +140,14 @@ test("submit presses Enter in a field that has no form", async () => {
   assert.equal(await page.read("sent"), "mugs");
 });
 
-for (const [code, attributes] of [["read_only", "readonly"], ["rejected", 'maxlength="2"']]) {
+for (const [code, attributes] of [
+  ["read_only", "readonly"],
+  ["rejected", 'maxlength="2"'],
+]) {
   test(`nothing is submitted after a field is ${code}`, async () => {
-    const page = await open(`${recording("submit")}<form><input id="first">${input(attributes)}<button>Send</button></form>`);
+    const page = await open(
+      `${recording("submit")}<form><input id="first">${input(attributes)}<button>Send</button></form>`,
+    );
     const fields = [{ target: "css=#first", value: "fine" }, ...setField("too long").fields];
     await agent.fails(code, "fill", { fields, submit: true });
     assert.deepEqual(await page.read("[first.value, events]"), ["fine", []]);
@@ -150,7 +155,9 @@ for (const [code, attributes] of [["read_only", "readonly"], ["rejected", 'maxle
 }
 
 test("a form that the browser holds back as invalid is reported with the field at fault", async () => {
-  const page = await open(`${recording("submit")}<form>${input()}<input required aria-label="Postcode"><button>Send</button></form>`);
+  const page = await open(
+    `${recording("submit")}<form>${input()}<input required aria-label="Postcode"><button>Send</button></form>`,
+  );
   assertHas((await agent.call("fill", { ...setField("fine"), submit: true })).text, "Postcode");
   assert.deepEqual(await page.read("events"), []);
 });
@@ -189,7 +196,10 @@ const AUTOCOMPLETE = input(`${COMBOBOX} aria-autocomplete="list" oninput="clearT
   timer = setTimeout(async () => offer(await (await fetch('/cities')).json()), 200)"`);
 site.route("/cities", () => ({ json: CITIES.toReversed() }));
 
-for (const [what, html] of [["an ARIA combobox", DROPDOWN], ["an autocomplete that asks a server", AUTOCOMPLETE]]) {
+for (const [what, html] of [
+  ["an ARIA combobox", DROPDOWN],
+  ["an autocomplete that asks a server", AUTOCOMPLETE],
+]) {
   test(`${what} picks the option that matches whole`, async () => {
     const page = await open(html + CHOICES);
     await agent.ok("fill", setField("york"));

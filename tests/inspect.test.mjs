@@ -6,7 +6,8 @@ const { site, agent, open, closeTabs } = await launched();
 afterEach(closeTabs);
 
 const inspect = (what, args) => agent.ok("inspect", { what, ...args });
-const lineWith = (text, part) => text.split("\n").find((line) => line.includes(part)) ?? assert.fail(`no ${part} in:\n${text}`);
+const lineWith = (text, part) =>
+  text.split("\n").find((line) => line.includes(part)) ?? assert.fail(`no ${part} in:\n${text}`);
 const logging = (script) => open(`<h1>Logs</h1><script>${script}</script>`);
 const FRUIT = `for (const name of ["Apple 1", "Pear 2", "Apple 3"]) console.log(name)`;
 
@@ -36,7 +37,10 @@ for (const [args, kept, dropped] of [
 test("logs survive navigation, until they are cleared", async () => {
   const first = await logging(FRUIT);
   await open("<h1>Elsewhere</h1>", { host: "other.localhost" });
-  for (const [what, entry] of [["console", "Pear 2"], ["network", first.url]]) {
+  for (const [what, entry] of [
+    ["console", "Pear 2"],
+    ["network", first.url],
+  ]) {
     assertHas(await inspect(what, { clear: true }), entry);
     assertLacks(await inspect(what), entry);
   }
@@ -54,7 +58,9 @@ test("a message cannot forge a line", async () => {
 });
 
 test("a cross-site frame's messages and requests are logged", async () => {
-  const inner = site.page(`<script>console.log("From the frame")</script><img src="/framed.png">`, { host: "ad.localhost" });
+  const inner = site.page(`<script>console.log("From the frame")</script><img src="/framed.png">`, {
+    host: "ad.localhost",
+  });
   await open(`<iframe src="${inner}"></iframe>`);
   assertHas(await inspect("console"), "From the frame");
   assertHas(await inspect("network"), "/framed.png");

@@ -104,7 +104,10 @@ test("keys follow the focus into a cross-site frame", async () => {
   assert.deepEqual((await site.received("/framed")).query, { q: "inside" });
 });
 
-for (const [code, attribute] of [["disabled", "disabled"], ["read_only", "readonly"]]) {
+for (const [code, attribute] of [
+  ["disabled", "disabled"],
+  ["read_only", "readonly"],
+]) {
   test(`text for a ${attribute} field is refused and lands nowhere else`, async () => {
     const page = await open(`<input id="other" autofocus>${area("kept", attribute)}`);
     await agent.fails(code, "keyboard", { target: "css=#field", text: "new" });

@@ -12,14 +12,23 @@ test("the client is offered the contract's tools", () => {
   const expected = `batch click dialog evaluate fill find inspect keyboard mouse navigate record
     screenshot snapshot tabs upload viewport wait`.split(/\s+/);
   const names = tools.map(({ name }) => name);
-  assert.deepEqual(expected.filter((name) => !names.includes(name)), []);
-  assert.deepEqual(tools.filter(({ description }) => !description), []);
+  assert.deepEqual(
+    expected.filter((name) => !names.includes(name)),
+    [],
+  );
+  assert.deepEqual(
+    tools.filter(({ description }) => !description),
+    [],
+  );
 });
 
 test("schemas use no keyword that model APIs refuse", () => {
   const check = (schema) => {
     const refused = ["oneOf", "anyOf", "allOf", "$ref", "$schema", "format"];
-    assert.deepEqual(refused.filter((keyword) => keyword in schema), []);
+    assert.deepEqual(
+      refused.filter((keyword) => keyword in schema),
+      [],
+    );
     assert.equal(typeof schema.type, "string");
     Object.values(schema.properties ?? {}).forEach(check);
     if (schema.type === "array") check(schema.items);

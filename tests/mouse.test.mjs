@@ -25,7 +25,9 @@ test("hovering at a point presses nothing", async () => {
 });
 
 test("a disabled button can be hovered for its tooltip", async () => {
-  await open(`<style>button:not(:hover) + p { display: none }</style><button disabled>Pay</button><p>Add a card first</p>`);
+  await open(
+    `<style>button:not(:hover) + p { display: none }</style><button disabled>Pay</button><p>Add a card first</p>`,
+  );
   assertHas(await agent.ok("mouse", { action: "hover", target: 'button "Pay"' }), "Add a card first");
 });
 
@@ -94,10 +96,16 @@ test("a pointer drag presses, moves in steps with the button held, and lets go o
 test("a drag goes from one point to another", async () => {
   const page = await open(recording("pointerdown pointerup", "[event.x, event.y]") + SQUARES);
   await drag({ at: [30, 40], to_at: [410, 320] });
-  assert.deepEqual(await page.read("events"), [[30, 40], [410, 320]]);
+  assert.deepEqual(await page.read("events"), [
+    [30, 40],
+    [410, 320],
+  ]);
 });
 
-for (const [where, top] of [["beside it", 300], ["far below the fold", 3000]]) {
+for (const [where, top] of [
+  ["beside it", 300],
+  ["far below the fold", 3000],
+]) {
   test(`HTML5 drag and drop carries its data to a target ${where}`, async () => {
     const page = await open(`${square("red", 20, 20)}${square("blue", 400, top, 100)}<script>
       red.draggable = true;

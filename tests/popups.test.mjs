@@ -5,8 +5,11 @@ import { assertHas, launched, until } from "./support/index.mjs";
 const { site, agent, person, ownUrl, open, closeTabs } = await launched();
 afterEach(closeTabs);
 
-const popupUrl = site.page(`<button onclick="pressed = true">Inside</button>
-  <button onclick="opener.postMessage('Signed in', '*'); window.close()">Finish</button>`, { host: "popup.localhost" });
+const popupUrl = site.page(
+  `<button onclick="pressed = true">Inside</button>
+  <button onclick="opener.postMessage('Signed in', '*'); window.close()">Finish</button>`,
+  { host: "popup.localhost" },
+);
 const opening = (script) => `<button onclick="${script}">Open</button>`;
 
 async function openPopup(args) {

@@ -8,7 +8,12 @@ const { site, agent, open } = await launched();
 
 // 251 is prime, so a chunk out of place changes the bytes.
 const bytes = (length) => Buffer.alloc(length, Buffer.from(Array.from({ length: 251 }, (_, n) => n + 5)));
-const FILES = { "photo.png": bytes(3000), "résumé 履歴書.txt": bytes(20), "empty.txt": bytes(0), "big.bin": bytes(12 << 20) };
+const FILES = {
+  "photo.png": bytes(3000),
+  "résumé 履歴書.txt": bytes(20),
+  "empty.txt": bytes(0),
+  "big.bin": bytes(12 << 20),
+};
 for (const [name, content] of Object.entries(FILES)) writeFileSync(join(agent.cwd, name), content);
 
 const SEND = `<script>const send = async (files) => {
@@ -22,7 +27,10 @@ async function assertUploads(target, names) {
   const sent = () => site.requestsTo("/upload").slice(before);
   await agent.ok("upload", { target, paths: names });
   await until("the files to arrive", () => sent().length >= names.length);
-  assert.deepEqual(sent().map(({ query }) => query.name), names);
+  assert.deepEqual(
+    sent().map(({ query }) => query.name),
+    names,
+  );
   for (const { query, body } of sent()) assert.ok(body.equals(FILES[query.name]), `${query.name} was altered`);
   return sent();
 }
@@ -30,7 +38,11 @@ async function assertUploads(target, names) {
 for (const [what, html, target] of [
   ["a file input", input(), "css=#file"],
   ["a hidden input", input("hidden"), "css=#file"],
-  ["a hidden input behind a button", `${input("hidden")}<button onclick="file.click()">Attach</button>`, 'button "Attach"'],
+  [
+    "a hidden input behind a button",
+    `${input("hidden")}<button onclick="file.click()">Attach</button>`,
+    'button "Attach"',
+  ],
   ["a hidden input behind its label", `${input("hidden")}<label for="file">Attach</label>`, "text=Attach"],
   [
     "an input that a button makes and never shows",
@@ -43,7 +55,11 @@ for (const [what, html, target] of [
     `${SEND}<div ondragover="return false" ondrop="send([...event.dataTransfer.files]); return false">Drop here</div>`,
     "text=Drop here",
   ],
-  ["an input in a cross-site frame", `<iframe src="${site.page(input(), { host: "files.localhost" })}"></iframe>`, "css=#file"],
+  [
+    "an input in a cross-site frame",
+    `<iframe src="${site.page(input(), { host: "files.localhost" })}"></iframe>`,
+    "css=#file",
+  ],
 ]) {
   test(`the server receives the bytes and type through ${what}`, async () => {
     await open(html);

@@ -82,7 +82,9 @@ test("a window that holds the person's tabs is never resized", async () => {
 });
 
 test("a window of the session's own is resized", async () => {
-  const page = await open(`<button onclick="popup = window.open(location + '?own', '', 'width=500,height=400')">Go</button>`);
+  const page = await open(
+    `<button onclick="popup = window.open(location + '?own', '', 'width=500,height=400')">Go</button>`,
+  );
   await agent.ok("click", { target: 'button "Go"' });
   const [, tab] = (await agent.ok("tabs")).match(/^\[tab (\d+)\].*\?own/m);
   await agent.ok("viewport", { tab, width: 720, height: 560, window: true });

@@ -43,7 +43,15 @@ for (const framework of ["react", "vue"]) {
       'textbox "Bio"': "One\nTwo",
     };
     await fill(values, true);
-    const expected = { name: "Zoë 山田", bio: "One\nTwo", plan: "team", news: true, size: "l", day: "2031-02-28", volume: "70" };
+    const expected = {
+      name: "Zoë 山田",
+      bio: "One\nTwo",
+      plan: "team",
+      news: true,
+      size: "l",
+      day: "2031-02-28",
+      volume: "70",
+    };
     assert.deepEqual(await page.read("submitted"), expected);
   });
 }
@@ -53,7 +61,10 @@ test("a React input that ignores edits is rejected", async () => {
   assertHas(await agent.fails("rejected", "fill", { fields: fieldsOf({ 'textbox "Fixed"': "new" }) }), "constant");
 });
 
-for (const [kind, name] of [["searchable", "From"], ["plain", "To"]]) {
+for (const [kind, name] of [
+  ["searchable", "From"],
+  ["plain", "To"],
+]) {
   test(`a ${kind} react-select takes the option that matches whole`, async () => {
     const page = await openWidget("react-select");
     await fill({ [`combobox "${name}"`]: "Guinea" });
@@ -94,7 +105,12 @@ test("a virtualised list is scrolled to a far row, and a recycled row's ref is s
 
 test("a form of Shoelace web components is filled and sent", async () => {
   const page = await openWidget("shoelace");
-  await fill({ 'textbox "Name"': "Ada", 'combobox "Plan"': "Team", 'checkbox "I agree"': "true", 'switch "Alerts"': "true" });
+  await fill({
+    'textbox "Name"': "Ada",
+    'combobox "Plan"': "Team",
+    'checkbox "I agree"': "true",
+    'switch "Alerts"': "true",
+  });
   await click('button "Save"');
   assert.deepEqual(await page.read("submitted"), { name: "Ada", plan: "team", terms: "agreed", alerts: "wanted" });
 });
@@ -130,7 +146,10 @@ test("Quill's shortcuts and toolbar format what is typed", async () => {
   assert.deepEqual(formatted?.attributes, { italic: true, bold: true });
 });
 
-for (const [kind, query] of [["HTML5 drag and drop", ""], ["pointer events", "?pointer"]]) {
+for (const [kind, query] of [
+  ["HTML5 drag and drop", ""],
+  ["pointer events", "?pointer"],
+]) {
   test(`a SortableJS list on ${kind} is reordered`, async () => {
     const page = await openWidget("sortable", query);
     await agent.ok("mouse", { action: "drag", target: "text=Wedge", to: "text=Glaze" });

@@ -11,7 +11,12 @@ const WORKBENCH = `<title>Workbench</title><script>var clicks = 0, evaluations =
   <h1 style="margin-top: 60px">Workbench</h1><p id="count">Pressed 0</p>
   <label>Note <input id="field"></label>`;
 
-const TYPES = { ".html": "text/html; charset=utf-8", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
+const TYPES = {
+  ".html": "text/html; charset=utf-8",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+};
 
 function table(site) {
   const row = (_, n) => `<tr><td><a href="/orders/${n}">Order ${n}</a></td><td>Customer ${n % 97}</td>

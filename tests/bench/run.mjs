@@ -12,7 +12,9 @@ import { Scoreboard } from "./scoreboard.mjs";
 import { atWorkbench, memory, signUp, snapshots, startUp } from "./trials.mjs";
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
-const ROUNDS = values.quick ? { start: 1, action: 5, task: 2, snapshot: 1 } : { start: 5, action: 21, task: 7, snapshot: 3 };
+const ROUNDS = values.quick
+  ? { start: 1, action: 5, task: 2, snapshot: 1 }
+  : { start: 5, action: 21, task: 7, snapshot: 3 };
 
 const isNamed = ({ name }) => positionals.some((word) => name.toLowerCase().includes(word.toLowerCase()));
 const contestants = positionals.length > 0 ? CONTESTANTS.filter(isNamed) : CONTESTANTS;
@@ -58,7 +60,9 @@ try {
   const versions = Object.entries(PEER_VERSIONS).map((entry) => entry.join(" "));
   console.log(`\n${scoreboard.markdown()}\n`);
   console.log(`Median (middle half of the samples), and its ratio to ${names[0]}. Tokens are o200k.`);
-  console.log(`${cpus().length} × ${cpus()[0].model}, load ${load.toFixed(1)} before the run; ${browser}; Node ${process.version}.`);
+  console.log(
+    `${cpus().length} × ${cpus()[0].model}, load ${load.toFixed(1)} before the run; ${browser}; Node ${process.version}.`,
+  );
   console.log(`${versions.join(", ")}.`);
 } finally {
   await teardown();

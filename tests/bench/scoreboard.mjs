@@ -23,7 +23,11 @@ export class Scoreboard {
     });
     const table = [["", ...this.#names], ...rows];
     const widths = table[0].map((_, column) => Math.max(...table.map((row) => row[column].length)));
-    table.splice(1, 0, widths.map((width) => "-".repeat(width)));
+    table.splice(
+      1,
+      0,
+      widths.map((width) => "-".repeat(width)),
+    );
     return table.map((row) => `| ${row.map((text, column) => text.padEnd(widths[column])).join(" | ")} |`).join("\n");
   }
 }

@@ -75,10 +75,14 @@ export async function signUp(runner, { shop, signUp: url }) {
 /** Each snapshot is of a page that has just loaded, so that none comes from a cache. */
 export async function snapshots(runner, { name, url, nearEnd }) {
   const figures = {};
-  for (const [kind, action] of [["Default", "snapshot"], ["Whole", "wholeSnapshot"]]) {
+  for (const [kind, action] of [
+    ["Default", "snapshot"],
+    ["Whole", "wholeSnapshot"],
+  ]) {
     await runner.do("open", url);
     const { ms, tokens, result } = await runner.measure(() => runner.do(action));
-    if (kind === "Whole") assert.ok(result.text.includes(nearEnd), `${runner.contestant.name} missed the end of ${name}`);
+    if (kind === "Whole")
+      assert.ok(result.text.includes(nearEnd), `${runner.contestant.name} missed the end of ${name}`);
     figures[`${kind} snapshot of ${name}, ms`] = ms;
     figures[`${kind} snapshot of ${name}, tokens`] = tokens;
   }

@@ -21,11 +21,7 @@ export const SIGN_UP_FIELDS = [
 export const STEPS = [
   ["Go to the sign-up form", "click", { target: 'link "Sign up"' }],
   ["Sign up", "fill", { fields: SIGN_UP_FIELDS, submit: true }],
-  [
-    "Search for mugs",
-    "fill",
-    { fields: [{ target: 'searchbox "Search the shop"', value: "mug" }], submit: true },
-  ],
+  ["Search for mugs", "fill", { fields: [{ target: 'searchbox "Search the shop"', value: "mug" }], submit: true }],
   ["Add the blue mug", "click", { target: 'listitem "Blue mug" >> button "Add to cart"' }],
   ["Open the cart", "click", { target: 'link "Cart (1)"' }],
 ];

@@ -63,8 +63,7 @@ export class DevTools extends EventEmitter {
 
 /** Runs an expression, or a function with JSON arguments, through `send`, and gives its value. */
 export async function evaluate(send, script, ...args) {
-  const expression =
-    typeof script === "function" ? `(${script})(...${JSON.stringify(args)})` : script;
+  const expression = typeof script === "function" ? `(${script})(...${JSON.stringify(args)})` : script;
   const { result, exceptionDetails } = await send("Runtime.evaluate", {
     expression,
     awaitPromise: true,

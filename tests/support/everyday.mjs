@@ -9,8 +9,7 @@ import { shell } from "./shell.mjs";
 import { startSite } from "./site.mjs";
 import { until } from "./until.mjs";
 
-const PROFILE =
-  process.platform === "darwin" ? "Library/Application Support/Chromium" : ".config/chromium";
+const PROFILE = process.platform === "darwin" ? "Library/Application Support/Chromium" : ".config/chromium";
 
 /**
  * Runs `tabreins install` in a scratch account that has used Chromium. Gives its `home`

@@ -17,10 +17,7 @@ export function processes() {
 /** The process `pid` and all that it started, parents first. */
 export function family(pid, table = processes()) {
   const children = table.filter((row) => row.parent === pid);
-  return [
-    ...table.filter((row) => row.pid === pid),
-    ...children.flatMap((child) => family(child.pid, table)),
-  ];
+  return [...table.filter((row) => row.pid === pid), ...children.flatMap((child) => family(child.pid, table))];
 }
 
 /** Those of `rows` that are still running. */

@@ -25,7 +25,11 @@ export function tabOf(text) {
 
 /** The token that continues a cut result, if it was cut. */
 export function cursorOf(text) {
-  return text.trimEnd().split("\n").at(-1).match(/cursor=([\w-]+)/)?.[1];
+  return text
+    .trimEnd()
+    .split("\n")
+    .at(-1)
+    .match(/cursor=([\w-]+)/)?.[1];
 }
 
 export function assertHas(text, ...parts) {

@@ -1,6 +1,8 @@
 import Sortable from "sortablejs";
 
-const items = ["Wedge", "Throw", "Glaze", "Fire"].map((name) => `<li data-id="${name}" style="padding: 16px">${name}</li>`);
+const items = ["Wedge", "Throw", "Glaze", "Fire"].map(
+  (name) => `<li data-id="${name}" style="padding: 16px">${name}</li>`,
+);
 document.querySelector("main").innerHTML = `<ul>${items.join("")}</ul>`;
 
 // With `forceFallback` it follows pointer events instead of HTML5 drag and drop.

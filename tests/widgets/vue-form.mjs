@@ -1,7 +1,9 @@
 import { createApp } from "vue/dist/vue.esm-bundler.js";
 
 createApp({
-  data: () => ({ form: { name: "Old name", bio: "Old bio", plan: "free", news: false, size: "s", day: "", volume: "1" } }),
+  data: () => ({
+    form: { name: "Old name", bio: "Old bio", plan: "free", news: false, size: "s", day: "", volume: "1" },
+  }),
   methods: {
     save() {
       window.submitted = { ...this.form };

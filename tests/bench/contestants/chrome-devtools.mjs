@@ -1,7 +1,13 @@
 import { connectPeer, refBy } from "../peers.mjs";
 
 const PAGE = { pageId: 1 };
-const FLAGS = ["--headless", "--isolated", "--chromeArg=--no-sandbox", "--no-usage-statistics", "--no-performance-crux"];
+const FLAGS = [
+  "--headless",
+  "--isolated",
+  "--chromeArg=--no-sandbox",
+  "--no-usage-statistics",
+  "--no-performance-crux",
+];
 
 const snapshot = (call) => call("take_snapshot", PAGE);
 const click = (call, uid) => call("click", { ...PAGE, uid });
