@@ -5,8 +5,10 @@ pub mod call;
 pub mod clock;
 pub mod driver;
 pub mod gate;
+pub mod page;
 pub mod signal;
 pub mod store;
+pub mod view;
 
 pub use call::Call;
 pub use clock::Clock;

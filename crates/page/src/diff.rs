@@ -12,11 +12,24 @@ const TELLING_BYTES: usize = 4;
 /// `from` is a place in the old lines and `to` one in the new. Lines that no edit names keep their order.
 #[derive(Clone, Copy, Debug)]
 pub enum Edit<'a> {
-    Removed { from: usize },
-    Added { to: usize, line: &'a Line },
+    Removed {
+        from: usize,
+    },
+    Added {
+        to: usize,
+        line: &'a Line,
+    },
     /// In the same place, but with other content, at another depth, or drawn by another element.
-    Altered { from: usize, to: usize, line: &'a Line },
-    Moved { from: usize, to: usize, line: &'a Line },
+    Altered {
+        from: usize,
+        to: usize,
+        line: &'a Line,
+    },
+    Moved {
+        from: usize,
+        to: usize,
+        line: &'a Line,
+    },
 }
 
 pub fn is_same(old: &Line, new: &Line) -> bool {
@@ -28,12 +41,23 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
     let same = |(old, new): &(&Line, &Line)| is_same(old, new);
     let start = old.iter().zip(new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
-    let mut pairing = Pairing { old_left: (start..old.len() - end).collect(), new_left: (start..new.len() - end).collect(), pairs: Vec::new() };
+    let mut pairing = Pairing {
+        old_left: (start..old.len() - end).collect(),
+        new_left: (start..new.len() - end).collect(),
+        pairs: Vec::new(),
+    };
 
     // Elements are reused for other content and content is drawn again by other elements, so both are evidence.
-    let (old_ids, new_ids): (FxHashSet<_>, FxHashSet<_>) =
-        (pairing.old_left.iter().map(|at| old[*at].id).collect(), pairing.new_left.iter().map(|at| new[*at].id).collect());
-    let by_content = |line: &Line| line.has_ref || line.content.name.len() >= TELLING_BYTES || !old_ids.contains(&line.id) || !new_ids.contains(&line.id);
+    let (old_ids, new_ids): (FxHashSet<_>, FxHashSet<_>) = (
+        pairing.old_left.iter().map(|at| old[*at].id).collect(),
+        pairing.new_left.iter().map(|at| new[*at].id).collect(),
+    );
+    let by_content = |line: &Line| {
+        line.has_ref
+            || line.content.name.len() >= TELLING_BYTES
+            || !old_ids.contains(&line.id)
+            || !new_ids.contains(&line.id)
+    };
     pairing.by(old, new, |lines, at| Some((lines[at].id, &lines[at].content, setting(lines, at))));
     pairing.by(old, new, |lines, at| by_content(&lines[at]).then(|| (&lines[at].content, setting(lines, at))));
     pairing.by(old, new, |lines, at| Some(lines[at].id));
@@ -42,7 +66,8 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
     pairs.sort_unstable_by_key(|(_, to)| *to);
     let in_order = longest_rising(&pairs);
     let mut edits: Vec<(usize, Edit<'a>)> = Vec::new();
-    let kept: Vec<(usize, usize)> = pairs.iter().zip(&in_order).filter(|(_, kept)| **kept).map(|(pair, _)| *pair).collect();
+    let kept: Vec<(usize, usize)> =
+        pairs.iter().zip(&in_order).filter(|(_, kept)| **kept).map(|(pair, _)| *pair).collect();
     for from in old_left {
         let before = kept.partition_point(|(kept_from, _)| *kept_from < from).checked_sub(1);
         edits.push((before.map_or(start, |before| kept[before].1 + 1), Edit::Removed { from }));
@@ -62,8 +87,13 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
 /// What tells a control from its namesakes: the nearest text before it.
 fn setting(lines: &[Line], at: usize) -> &str {
     let mut before = lines[..at].iter().rev().take(8).filter(|_| lines[at].has_ref);
-    let parent = lines[at].parent.map(|parent| &lines[parent]).filter(|parent| lines[at].has_ref && !parent.content.name.is_empty());
-    let is_item = |parent: &&Line| matches!(parent.content.role, tabreins_protocol::Role::Row | tabreins_protocol::Role::ListItem);
+    let parent = lines[at]
+        .parent
+        .map(|parent| &lines[parent])
+        .filter(|parent| lines[at].has_ref && !parent.content.name.is_empty());
+    let is_item = |parent: &&Line| {
+        matches!(parent.content.role, tabreins_protocol::Role::Row | tabreins_protocol::Role::ListItem)
+    };
     parent.filter(is_item).or_else(|| before.find(|line| !line.has_ref)).map_or("", |line| &line.content.name)
 }
 

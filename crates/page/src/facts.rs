@@ -8,7 +8,7 @@ use serde::{
 };
 
 /// The probe's number for an element of one document.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
 
 /// The facts that differ from those the probe sent before.

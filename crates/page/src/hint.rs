@@ -7,7 +7,8 @@ use crate::{Tree, facts::Fact, words};
 const NODES_READ: usize = 12;
 const HINT_CHARS: usize = 40;
 /// Words that mark a class as an icon's.
-const ICON_SETS: [&str; 11] = ["icon", "ico", "fa", "bi", "mdi", "glyphicon", "lucide", "octicon", "feather", "ti", "anticon"];
+const ICON_SETS: [&str; 11] =
+    ["icon", "ico", "fa", "bi", "mdi", "glyphicon", "lucide", "octicon", "feather", "ti", "anticon"];
 /// Words that say how an icon looks and not what it shows.
 const NOISE: &str = "svg png jpg jpeg gif webp btn button solid regular light outline outlined fw xs sm md lg xl 2x small large \
     only js wrapper container inner link";
@@ -17,14 +18,19 @@ const PURPOSES: &str = "close dismiss delete remove trash edit search menu hambu
 
 impl Tree {
     pub(crate) fn hint(&self, index: usize) -> String {
-        let elements = || self.subtree(index).take(NODES_READ).filter(|inner| !self.is_text(*inner)).map(|inner| self.fact(inner));
+        let elements =
+            || self.subtree(index).take(NODES_READ).filter(|inner| !self.is_text(*inner)).map(|inner| self.fact(inner));
         let own = self.fact(index);
-        let identifier = |key: &str| own.filled(key).filter(|value| !value.contains(char::is_numeric)).and_then(telling_words);
+        let identifier =
+            |key: &str| own.filled(key).filter(|value| !value.contains(char::is_numeric)).and_then(telling_words);
         // Text that is hidden from screen readers alone, such as a cross.
-        let drawn = Some(words::tidy(self.text_of(index))).filter(|text| !text.is_empty() && self.value(index).is_empty());
+        let drawn =
+            Some(words::tidy(self.text_of(index))).filter(|text| !text.is_empty() && self.value(index).is_empty());
         let hint = elements().find_map(icon_name).or(drawn).or_else(|| elements().find_map(purpose));
         let hint = hint.or_else(|| self.svg_title(index));
-        let hint = hint.or_else(|| ["data-testid", "name", "id"].into_iter().filter(|_| self.role(index) != Role::Link).find_map(identifier));
+        let hint = hint.or_else(|| {
+            ["data-testid", "name", "id"].into_iter().filter(|_| self.role(index) != Role::Link).find_map(identifier)
+        });
         shortened(&hint.unwrap_or_default(), HINT_CHARS)
     }
 
@@ -46,7 +52,9 @@ fn icon_name(fact: &Fact) -> Option<String> {
 }
 
 fn purpose(fact: &Fact) -> Option<String> {
-    words::split(fact.attribute("class")?).into_iter().find(|word| PURPOSES.split_whitespace().any(|purpose| purpose == word))
+    words::split(fact.attribute("class")?)
+        .into_iter()
+        .find(|word| PURPOSES.split_whitespace().any(|purpose| purpose == word))
 }
 
 fn telling_words(identifier: &str) -> Option<String> {

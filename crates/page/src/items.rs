@@ -36,7 +36,8 @@ impl Tree {
             if !is_declared && neighbour.is_none() {
                 return None;
             }
-            let shared: Vec<&str> = neighbour.into_iter().flat_map(|other| self.labels_in(other)).map(|text| self.text_of(text)).collect();
+            let shared: Vec<&str> =
+                neighbour.into_iter().flat_map(|other| self.labels_in(other)).map(|text| self.text_of(text)).collect();
             let is_own = |text: &usize| at != index && self.subtree(index).contains(text);
             let texts = self.labels_in(at).filter(|text| !is_own(text)).map(|text| self.text_of(text));
             let mut telling = texts.filter(|text| !shared.contains(text));
@@ -52,10 +53,13 @@ impl Tree {
     /// The texts in an item that are not those of its buttons and fields.
     fn labels_in(&self, item: usize) -> impl Iterator<Item = usize> {
         let is_operated = move |at: usize| {
-            at != item && matches!(self.role(at), Role::Button | Role::Combobox | Role::Listbox | Role::Menu | Role::Textbox)
+            at != item
+                && matches!(self.role(at), Role::Button | Role::Combobox | Role::Listbox | Role::Menu | Role::Textbox)
         };
         self.descendants(item).take(NODES_READ).filter(move |inner| {
-            self.is_text(*inner) && words::has_words(self.text_of(*inner)) && !self.lineage(*inner).take_while(|at| *at >= item).any(is_operated)
+            self.is_text(*inner)
+                && words::has_words(self.text_of(*inner))
+                && !self.lineage(*inner).take_while(|at| *at >= item).any(is_operated)
         })
     }
 
@@ -90,11 +94,14 @@ impl Tree {
             let mut alike = self.neighbours(at).filter(|other| self.tag(*other) == self.tag(at));
             let is_numbered = alike.any(|other| self.text_of(other) != text && self.holds_twin(other, index));
             let is_one_of_many = || {
-                let siblings = self.parent(at).into_iter().flat_map(|parent| self.children(parent)).take(4 * SIBLINGS_OF_A_LIST);
-                siblings.filter(|other| self.tag(*other) == self.tag(at) && self.has(*other, Flag::Block)).count() >= SIBLINGS_OF_A_LIST
+                let siblings =
+                    self.parent(at).into_iter().flat_map(|parent| self.children(parent)).take(4 * SIBLINGS_OF_A_LIST);
+                siblings.filter(|other| self.tag(*other) == self.tag(at) && self.has(*other, Flag::Block)).count()
+                    >= SIBLINGS_OF_A_LIST
             };
             // A button's text is often its state, as with Play and Pause.
-            is_numbered || (matches!(self.role(index), Role::Clickable | Role::Draggable | Role::Link) && is_one_of_many())
+            is_numbered
+                || (matches!(self.role(index), Role::Clickable | Role::Draggable | Role::Link) && is_one_of_many())
         };
         !text.is_empty() && !crate::roles::holds_a_value(self.role(index)) && wrappers.any(is_entry)
     }
@@ -109,9 +116,11 @@ impl Tree {
 
     /// Whether the element's item has stopped showing what it showed.
     pub(crate) fn is_recycled(&self, index: usize, anchor: &Anchor) -> bool {
-        let item = self.index_of(anchor.item).filter(|item| self.subtree(*item).contains(&index) && self.is_seen(*item));
+        let item =
+            self.index_of(anchor.item).filter(|item| self.subtree(*item).contains(&index) && self.is_seen(*item));
         item.is_some_and(|item| {
-            let still_shows = |label: &String| self.descendants(item).take(4 * NODES_READ).any(|inner| self.text_of(inner) == label);
+            let still_shows =
+                |label: &String| self.descendants(item).take(4 * NODES_READ).any(|inner| self.text_of(inner) == label);
             !anchor.labels.iter().all(still_shows)
         })
     }
@@ -132,8 +141,12 @@ impl Tree {
     fn heading_of(&self, ancestor: usize, index: usize, own_name: &str) -> Option<String> {
         let name = Some(self.given_name(ancestor)).filter(|name| !name.is_empty());
         name.or_else(|| {
-            let heading = (ancestor..index).rev().take(4 * NODES_READ).find(|at| self.role(*at) == Role::Heading && self.is_seen(*at));
-            let is_sibling_label = |text: usize| self.lineage(text).take(3).any(|at| self.is_control(at) || self.tag(at) == "label");
+            let heading = (ancestor..index)
+                .rev()
+                .take(4 * NODES_READ)
+                .find(|at| self.role(*at) == Role::Heading && self.is_seen(*at));
+            let is_sibling_label =
+                |text: usize| self.lineage(text).take(3).any(|at| self.is_control(at) || self.tag(at) == "label");
             let texts = self.labels_in(ancestor).filter(|text| *text < index && !is_sibling_label(*text));
             let is_small = self.subtree(ancestor).len() <= NODES_READ;
             let mut candidates = heading.into_iter().chain(texts.filter(|_| is_small)).map(|at| self.text_of(at));

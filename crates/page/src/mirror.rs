@@ -44,6 +44,10 @@ impl Mirror {
         changed
     }
 
+    pub fn lacks_any_of(&self, capture: &Capture) -> bool {
+        capture.facts.iter().any(|fact| !self.facts.contains_key(&fact.id))
+    }
+
     /// The frames that could be seen.
     pub fn frames(&self) -> &[NodeId] {
         &self.frames

@@ -80,7 +80,10 @@ impl Tree {
             content.filter(|content| !content.trim().is_empty())
         });
         let last_resorts = ["title", "placeholder", "aria-placeholder"];
-        trimmed(name.or_else(|| last_resorts.iter().find_map(|key| fact.filled(key)).map(str::to_owned)).unwrap_or_default())
+        trimmed(
+            name.or_else(|| last_resorts.iter().find_map(|key| fact.filled(key)).map(str::to_owned))
+                .unwrap_or_default(),
+        )
     }
 }
 
@@ -113,7 +116,10 @@ impl<'a> Naming<'a> {
         if let Some(label) = fact.filled("aria-label") {
             return Some(label.to_owned());
         }
-        if may_refer && index == self.subject && let Some(name) = self.joined(tree.referred(index, &fact.labels), deeper) {
+        if may_refer
+            && index == self.subject
+            && let Some(name) = self.joined(tree.referred(index, &fact.labels), deeper)
+        {
             return Some(name);
         }
         let caption_tag = match &*fact.tag {
@@ -153,7 +159,9 @@ impl<'a> Naming<'a> {
         loop {
             let done = index >= nodes.end || name.len() > MAX_NAME_BYTES || self.nodes_left == 0;
             while let Some((element, start)) = open.pop_if(|(element, _)| done || tree.end(*element) <= index) {
-                if name[start..].trim().is_empty() && let Some(title) = tree.fact(element).filled("title") {
+                if name[start..].trim().is_empty()
+                    && let Some(title) = tree.fact(element).filled("title")
+                {
                     name += &format!(" {title} ");
                 }
                 push_gap_around(&mut name, tree.fact(element));

@@ -14,7 +14,8 @@ impl Tree {
         // The input and the box around it share the job of naming their list.
         let parts = self.lineage(widget).take(4).filter(|at| *at == widget || self.role(*at) == Role::Combobox);
         let parts: Vec<usize> = parts.chain(self.descendants(widget)).filter(|part| !self.is_text(*part)).collect();
-        let lists: Vec<usize> = parts.iter().flat_map(|part| self.referred(*part, &self.fact(*part).controls)).collect();
+        let lists: Vec<usize> =
+            parts.iter().flat_map(|part| self.referred(*part, &self.fact(*part).controls)).collect();
         let mut named: Vec<usize> = lists.iter().flat_map(|list| self.choices_in(*list, false)).collect();
         named.sort_unstable();
         named.dedup();
@@ -30,7 +31,10 @@ impl Tree {
         let document = self.nodes[widget].document;
         let is_popup = |at: &usize| {
             let has_label = !self.fact(*at).labelled_by.is_empty() && self.fact(*at).attribute("tabindex") == Some("0");
-            matches!(self.role(*at), Role::Listbox | Role::Menu) && self.tag(*at) != "select" && !has_label && self.nodes[*at].document == document
+            matches!(self.role(*at), Role::Listbox | Role::Menu)
+                && self.tag(*at) != "select"
+                && !has_label
+                && self.nodes[*at].document == document
         };
         let mut lists = (self.end(widget)..self.nodes.len()).filter(is_popup).map(|list| self.choices_in(list, false));
         lists.find(|choices| !choices.is_empty()).unwrap_or_default()
@@ -43,6 +47,9 @@ impl Tree {
             MenuItem | MenuItemCheckbox | MenuItemRadio | TreeItem => true,
             role => role == Radio && with_radios,
         };
-        self.descendants(list).filter(is_choice).filter(|choice| self.is_seen(*choice) && !self.nodes[*choice].inert).collect()
+        self.descendants(list)
+            .filter(is_choice)
+            .filter(|choice| self.is_seen(*choice) && !self.nodes[*choice].inert)
+            .collect()
     }
 }

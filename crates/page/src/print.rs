@@ -74,7 +74,8 @@ impl Tree {
         let (role, name) = (self.role(index), self.name(index));
         let text = self.text_of(index);
         let is_plain = matches!(role, Role::Generic | Role::Paragraph | Role::Code | Role::Text);
-        let is_read = is_plain || matches!(role, Role::Alert | Role::AlertDialog | Role::Dialog | Role::ListItem | Role::Status);
+        let is_read =
+            is_plain || matches!(role, Role::Alert | Role::AlertDialog | Role::Dialog | Role::ListItem | Role::Status);
         match role {
             Role::Row => (role, self.line_name(index)),
             _ if name.is_empty() && is_read && !text.is_empty() && !self.is_sensitive(index) => {

@@ -42,16 +42,17 @@ impl RefTable {
         anchor.is_some_and(|anchor| tree.is_recycled(index, anchor))
     }
 
-    pub fn document_of(&self, reference: Ref) -> Option<DocumentKey> {
-        self.issued.get(&reference).map(|(key, _)| key.document)
-    }
-
     pub fn resolve(&self, tree: &Tree, reference: Ref) -> Result<usize, ToolError> {
-        let stale = |cause: String| ErrorCode::StaleRef.with(format!("{reference} {cause}. Take a new snapshot, or use `find`."));
+        let stale = |cause: String| {
+            ErrorCode::StaleRef.with(format!("{reference} {cause}. Take a new snapshot, or use `find`."))
+        };
         let (key, anchor) = self.issued.get(&reference).ok_or_else(|| stale("is from a page that has gone".into()))?;
         let index = tree.index_of(*key).ok_or_else(|| stale("is no longer on the page".into()))?;
         match anchor.as_ref().filter(|anchor| tree.is_recycled(index, anchor)) {
-            Some(anchor) => Err(stale(format!("belonged to {}, and its place now shows something else", quoted(&anchor.labels.join(" "))))),
+            Some(anchor) => Err(stale(format!(
+                "belonged to {}, and its place now shows something else",
+                quoted(&anchor.labels.join(" "))
+            ))),
             None => Ok(index),
         }
     }

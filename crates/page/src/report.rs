@@ -118,12 +118,16 @@ impl Report<'_> {
             roles.any(|role| is_dialog(role) || matches!(role, Role::Alert | Role::Status))
         };
         match *edit {
-            Edit::Removed { from } if self.old.lines[from].parent.is_some_and(|parent| self.removed.contains(&parent)) => {
+            Edit::Removed { from }
+                if self.old.lines[from].parent.is_some_and(|parent| self.removed.contains(&parent)) =>
+            {
                 Some(Kind::RemovedWithin)
             }
             Edit::Removed { .. } => Some(Kind::Removed),
             Edit::Added { to, .. } => Some(if is_announced(to) { Kind::Announced } else { Kind::Added }),
-            Edit::Moved { line, .. } if !line.parent.is_some_and(|parent| self.moved.contains(&parent)) => Some(Kind::Moved),
+            Edit::Moved { line, .. } if !line.parent.is_some_and(|parent| self.moved.contains(&parent)) => {
+                Some(Kind::Moved)
+            }
             Edit::Altered { from, to, line } | Edit::Moved { from, to, line } => {
                 let before = &self.old.lines[from];
                 if before.content == line.content {
@@ -155,9 +159,18 @@ impl Report<'_> {
             }
             Edit::Altered { from, to, .. } => Change::Altered(self.print(to, true, numbering) + &self.former(from, to)),
             Edit::Moved { from, to, line } => {
-                let above = self.new.lines[..to].iter().rev().find(|above| above.depth <= line.depth && !above.content.name.is_empty());
-                let place = above.map_or("to the top".to_owned(), |above| format!("after {}", quoted(&shortened(&above.content.name, FORMER_NAME_CHARS))));
-                Change::Altered(format!("{}{} (moved {place})", self.print(to, false, numbering), self.former(from, to)))
+                let above = self.new.lines[..to]
+                    .iter()
+                    .rev()
+                    .find(|above| above.depth <= line.depth && !above.content.name.is_empty());
+                let place = above.map_or("to the top".to_owned(), |above| {
+                    format!("after {}", quoted(&shortened(&above.content.name, FORMER_NAME_CHARS)))
+                });
+                Change::Altered(format!(
+                    "{}{} (moved {place})",
+                    self.print(to, false, numbering),
+                    self.former(from, to)
+                ))
             }
         }
     }
@@ -167,14 +180,17 @@ impl Report<'_> {
         let item = tree.item_of(line.node).filter(|item| with_context && item.index != line.node);
         let is_told = |label: &&str| line.content.name.contains(label);
         let context = item.filter(|item| !item.labels.iter().any(is_told)).and_then(|_| tree.context(line.node));
-        Printed { context, ..Printed::new(&line.content, line.has_ref.then(|| numbering.reference(tree, line.node))) }.to_string()
+        Printed { context, ..Printed::new(&line.content, line.has_ref.then(|| numbering.reference(tree, line.node))) }
+            .to_string()
     }
 
     /// What an altered line no longer says, where its absence would be easy to miss.
     fn former(&self, from: usize, to: usize) -> String {
         let (old, new) = (&self.old.lines[from].content, &self.new.lines[to].content);
         let mut remarks = String::new();
-        for (state, opposite) in [("checked", " (unchecked)"), ("disabled", " (enabled)"), ("selected", " (unselected)")] {
+        for (state, opposite) in
+            [("checked", " (unchecked)"), ("disabled", " (enabled)"), ("selected", " (unselected)")]
+        {
             if old.states.contains(&state) && !new.states.contains(&state) {
                 remarks += opposite;
             }

@@ -41,7 +41,8 @@ pub fn role_of(fact: &Fact, ancestry: Ancestry) -> Role {
 }
 
 fn native_role(fact: &Fact, ancestry: Ancestry) -> Role {
-    let labelled = fact.filled("aria-label").is_some() || !fact.labelled_by.is_empty() || fact.filled("title").is_some();
+    let labelled =
+        fact.filled("aria-label").is_some() || !fact.labelled_by.is_empty() || fact.filled("title").is_some();
     let in_grid = matches!(ancestry.table, Some(Role::Grid | Role::TreeGrid));
     match &*fact.tag {
         "tr" | "td" | "th" if ancestry.table == Some(Role::Generic) => Role::Generic,

@@ -24,7 +24,8 @@ impl Tree {
             return false;
         }
         let autocomplete = fact.attribute("autocomplete").unwrap_or_default().to_ascii_lowercase();
-        let attributes = ["name", "id", "aria-label", "placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
+        let attributes =
+            ["name", "id", "aria-label", "placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
         let labels = self.referred(index, &fact.labels).chain(self.referred(index, &fact.labelled_by));
         autocomplete.split_whitespace().any(|token| AUTOCOMPLETE_TOKENS.contains(&token))
             || is_card_number(&fact.value)
@@ -47,7 +48,8 @@ fn tells_of_a_secret(label: &str) -> bool {
 fn is_card_number(value: &str) -> bool {
     let digits: Option<Vec<u32>> = value.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
     let Some(digits) = digits.filter(|digits| (13..=19).contains(&digits.len())) else { return false };
-    let weighted = |(place, digit): (usize, &u32)| if place % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { *digit };
+    let weighted =
+        |(place, digit): (usize, &u32)| if place % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { *digit };
     (2..=6).contains(&digits[0]) && digits.iter().rev().enumerate().map(weighted).sum::<u32>().is_multiple_of(10)
 }
 
@@ -57,7 +59,9 @@ mod tests {
 
     #[test]
     fn labels_of_secrets_are_told_from_their_neighbours() {
-        for label in ["Card number", "cardNumber", "cc_num", "CVC", "One-time code", "otp3", "New password", "6-digit code"] {
+        for label in
+            ["Card number", "cardNumber", "cc_num", "CVC", "One-time code", "otp3", "New password", "6-digit code"]
+        {
             assert!(tells_of_a_secret(label), "{label}");
         }
         for label in ["Name on card", "Promo code", "Shipping", "Password hint", "Credit card holder", "Phone number"] {

@@ -29,8 +29,15 @@ pub struct InView {
 }
 
 impl InView {
+    /// The controls in view that can be used.
+    pub fn controls<'a>(&self, tree: &'a Tree) -> impl Iterator<Item = usize> + 'a {
+        let shown = self.nodes(tree);
+        (0..shown.len())
+            .filter(move |at| shown[*at] && tree.is_control(*at) && !tree.nodes[*at].inert && tree.tag(*at) != "option")
+    }
+
     /// For each node, whether it is in view. Text has no box of its own here, so it goes by the elements beside it.
-    pub fn nodes(&self, tree: &Tree) -> Vec<bool> {
+    fn nodes(&self, tree: &Tree) -> Vec<bool> {
         let mut shown = vec![false; tree.nodes.len()];
         let mut waiting: Vec<usize> = Vec::from_iter((!shown.is_empty()).then_some(0));
         while let Some(index) = waiting.pop() {
@@ -91,6 +98,10 @@ impl Snapshot {
         Snapshot { outline, rows, notes, focused: selection.focused }
     }
 
+    pub fn lines(&self) -> usize {
+        self.rows.len()
+    }
+
     /// The lines from `start` that fit the budget, and where the next page starts. A page holds at least one line.
     pub fn page(&self, start: usize, max_tokens: usize, numbering: &mut Numbering<'_>) -> (String, Option<usize>) {
         let notes = if start == 0 { self.notes.as_str() } else { "" };
@@ -127,7 +138,12 @@ impl Snapshot {
     }
 }
 
-fn choose_rows(outline: &Outline, selection: &Selection<'_>, in_view: Option<&[bool]>, left_out: &mut LeftOut) -> Vec<Row> {
+fn choose_rows(
+    outline: &Outline,
+    selection: &Selection<'_>,
+    in_view: Option<&[bool]>,
+    left_out: &mut LeftOut,
+) -> Vec<Row> {
     let tree = &outline.tree;
     let mut option_counts: FxHashMap<usize, usize> = FxHashMap::default();
     for select in (0..outline.lines.len()).filter_map(|line| outline.select_of(line)) {
@@ -142,13 +158,16 @@ fn choose_rows(outline: &Outline, selection: &Selection<'_>, in_view: Option<&[b
         let indent = line.parent.map_or(0, |parent| inner_indents[parent]);
         let select = outline.select_of(index);
         let placed = &outline.lines[select.unwrap_or(index)];
-        let is_sampled_out = select.is_some_and(|select| option_counts.contains_key(&select) && index > select + OPTIONS_SAMPLED);
+        let is_sampled_out =
+            select.is_some_and(|select| option_counts.contains_key(&select) && index > select + OPTIONS_SAMPLED);
         let groups_controls = line.content.role == Role::Group && !line.content.name.is_empty();
         inner_indents[index] = indent;
         match () {
             () if selection.interactive && !(placed.has_ref || groups_controls) => {}
             () if tree.nodes[line.node].inert && !tree.nodes[outline.root].inert => left_out.inert += 1,
-            () if in_view.is_some_and(|shown| !shown[placed.node..=placed.last].contains(&true)) => left_out.outside += 1,
+            () if in_view.is_some_and(|shown| !shown[placed.node..=placed.last].contains(&true)) => {
+                left_out.outside += 1
+            }
             () if selection.depth.is_some_and(|depth| indent >= depth.max(1)) => left_out.deep += 1,
             () if is_sampled_out && !line.content.states.contains(&"selected") => left_out.options += 1,
             () => {
@@ -178,8 +197,11 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
         row.with_href = is_new_address && !in_code;
 
         let parent = line.parent.map(|parent| &outline.lines[parent].content);
-        let is_placed = !interactive && (is_link || parent.is_some_and(|parent| matches!(parent.role, Role::Row | Role::ListItem)));
-        let has_namesake = namesakes.get(&(content.role, content.name.as_str(), content.hint.as_str())).is_some_and(|count| *count > 1);
+        let is_placed =
+            !interactive && (is_link || parent.is_some_and(|parent| matches!(parent.role, Role::Row | Role::ListItem)));
+        let has_namesake = namesakes
+            .get(&(content.role, content.name.as_str(), content.hint.as_str()))
+            .is_some_and(|count| *count > 1);
         let leads_elsewhere = !is_link || is_new_address || content.href.starts_with('#');
         row.needs_context = line.has_ref && has_namesake && !is_placed && leads_elsewhere;
     }
@@ -196,9 +218,11 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_em
         notes.push(format!("Left out: {} {cause}.", counted(left_out.inert, "line")));
     }
     if let Some(viewport) = selection.viewport.filter(|_| tree.modal.is_none() || left_out.outside > 0) {
-        let sides = [(viewport.above, "above"), (viewport.below, "below")].into_iter().filter(|(screens, _)| *screens >= 0.05);
+        let sides =
+            [(viewport.above, "above"), (viewport.below, "below")].into_iter().filter(|(screens, _)| *screens >= 0.05);
         let lines = (left_out.outside > 0).then(|| counted(left_out.outside, "more line"));
-        let beyond: Vec<String> = lines.into_iter().chain(sides.map(|(screens, side)| format!("{screens:.1} screens {side}"))).collect();
+        let beyond: Vec<String> =
+            lines.into_iter().chain(sides.map(|(screens, side)| format!("{screens:.1} screens {side}"))).collect();
         if !beyond.is_empty() {
             notes.push(format!("Outside the viewport: {}. Scroll, or use scope=page or find.", beyond.join(", ")));
         }
@@ -207,7 +231,10 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_em
         notes.push(format!("Left out: {}. Raise depth, or give a target.", counted(left_out.deep, "deeper line")));
     }
     if left_out.options > 0 {
-        notes.push(format!("Left out: {}. fill takes any, and the list as a target shows all.", counted(left_out.options, "option")));
+        notes.push(format!(
+            "Left out: {}. fill takes any, and the list as a target shows all.",
+            counted(left_out.options, "option")
+        ));
     }
     let hidden = if tree.nodes.is_empty() { 0 } else { tree.hidden_texts(tree.subtree(outline.root)).count() };
     if hidden > 0 && !selection.interactive {

@@ -50,7 +50,8 @@ impl Tree {
                 self.descendants(index).filter(is_chosen).map(label).collect::<Vec<_>>().join(", ")
             }
             _ if role == Role::Combobox => {
-                let list = self.descendants(index).find(|inner| matches!(self.role(*inner), Role::Listbox | Role::Option));
+                let list =
+                    self.descendants(index).find(|inner| matches!(self.role(*inner), Role::Listbox | Role::Option));
                 let before_list = (index + 1..list.unwrap_or(self.end(index))).rfind(|inner| self.is_text(*inner));
                 before_list.map(|last| words::tidy(self.text_from(index, last))).unwrap_or_default()
             }
@@ -60,7 +61,8 @@ impl Tree {
 
     pub(crate) fn states(&self, index: usize) -> Vec<&'static str> {
         let fact = self.fact(index);
-        let mut states: Vec<_> = NATIVE_STATES.iter().filter(|(flag, _)| fact.has(*flag)).map(|(_, word)| *word).collect();
+        let mut states: Vec<_> =
+            NATIVE_STATES.iter().filter(|(flag, _)| fact.has(*flag)).map(|(_, word)| *word).collect();
         if fact.attributes.is_empty() && &*fact.tag != "summary" {
             return states;
         }
@@ -72,7 +74,9 @@ impl Tree {
         if fact.filled("aria-current").is_some_and(|current| current != "false") {
             states.push("current");
         }
-        if let Some(details) = self.parent(index).filter(|parent| &*fact.tag == "summary" && self.tag(*parent) == "details") {
+        if let Some(details) =
+            self.parent(index).filter(|parent| &*fact.tag == "summary" && self.tag(*parent) == "details")
+        {
             states.push(if self.fact(details).attribute("open").is_some() { "expanded" } else { "collapsed" });
         }
         let shows_class = self.is_control(index) || matches!(self.role(index), Role::ListItem | Role::Row);

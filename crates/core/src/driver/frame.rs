@@ -1,6 +1,7 @@
 //! Frames, and places inside them.
 
 use serde::{Deserialize, Serialize};
+pub use tabreins_page::facts::NodeId;
 use tabreins_protocol::TabId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -9,10 +10,6 @@ pub struct FrameId(pub String);
 /// Changes whenever a frame loads another document.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DocumentId(pub String);
-
-/// The probe's number for a node of one document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct NodeId(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {

@@ -24,9 +24,11 @@ const LEAST_SHARE_OF_BEST: f32 = 0.55;
 /// The best matches, one a line.
 pub fn find(outline: &Outline, query: &str, numbering: &mut Numbering<'_>) -> String {
     let found = ranked(outline, query);
-    let mut text: String = found.iter().take(MATCHES_LISTED).map(|line| introduce(outline, *line, query, numbering) + "\n").collect();
+    let mut text: String =
+        found.iter().take(MATCHES_LISTED).map(|line| introduce(outline, *line, query, numbering) + "\n").collect();
     if found.is_empty() {
-        let behind = if outline.tree.modal.is_some() { " What is behind the modal dialog was not searched." } else { "" };
+        let behind =
+            if outline.tree.modal.is_some() { " What is behind the modal dialog was not searched." } else { "" };
         text = format!("(No matches. Try other words, or take a snapshot.{behind})");
     } else if found.len() > MATCHES_LISTED {
         text += &format!("({} more matches. Add words to narrow them.)", found.len() - MATCHES_LISTED);
@@ -77,14 +79,21 @@ fn own_scores(outline: &Outline, line: &Line, query: &mut Query) -> (Scores, f32
     }
     let fact = outline.tree.fact(line.node);
     let value = if let Value::Shown(value) = &line.content.value { value.as_str() } else { "" };
-    let drawn = if line.has_ref && value.is_empty() && line.content.role.is_control() { outline.tree.text_of(line.node) } else { "" };
+    let drawn = if line.has_ref && value.is_empty() && line.content.role.is_control() {
+        outline.tree.text_of(line.node)
+    } else {
+        ""
+    };
     let drawn = Some(drawn).filter(|drawn| drawn.len() < EXCERPT_CHARS && *drawn != line.content.name);
     let labels = ["placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
     for label in labels.chain([line.content.hint.as_str(), value]).chain(drawn) {
         scores = scores.or(query.scores(label).0, IN_LABEL);
     }
     if line.has_ref {
-        for markup in ["name", "id", "type", "autocomplete", "data-testid", "href"].into_iter().filter_map(|key| fact.attribute(key)) {
+        for markup in ["name", "id", "type", "autocomplete", "data-testid", "href"]
+            .into_iter()
+            .filter_map(|key| fact.attribute(key))
+        {
             scores = scores.or(query.scores(markup).0, IN_MARKUP);
         }
     }
@@ -107,7 +116,10 @@ pub(crate) fn introduce(outline: &Outline, index: usize, query: &str, numbering:
     }
     let content = Content { name: excerpt(&line.content.name, query), ..line.content.clone() };
     let element = tree.lineage(line.node).find(|at| tree.end(*at) > line.last).unwrap_or(line.node);
-    let context = (content.role != Role::Row).then(|| tree.context(line.node)).flatten().filter(|context| !content.name.contains(context));
+    let context = (content.role != Role::Row)
+        .then(|| tree.context(line.node))
+        .flatten()
+        .filter(|context| !content.name.contains(context));
     Printed { context, ..Printed::new(&content, Some(numbering.reference(tree, element))) }.to_string()
 }
 
@@ -117,7 +129,9 @@ fn excerpt(text: &str, query: &str) -> String {
     wanted.sort_by_key(|word| std::cmp::Reverse(word.len()));
     let found = std::iter::once(query.to_ascii_lowercase()).chain(wanted).find_map(|word| lower.find(&word));
     match found.filter(|at| text.len() > EXCERPT_CHARS && *at > EXCERPT_LEAD_BYTES) {
-        Some(at) => format!("…{}", shortened(&text[text.floor_char_boundary(at - EXCERPT_LEAD_BYTES)..], EXCERPT_CHARS)),
+        Some(at) => {
+            format!("…{}", shortened(&text[text.floor_char_boundary(at - EXCERPT_LEAD_BYTES)..], EXCERPT_CHARS))
+        }
         None => shortened(text, EXCERPT_CHARS),
     }
 }

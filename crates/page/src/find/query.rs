@@ -7,7 +7,8 @@ use crate::words;
 
 /// Later words of a query are ignored.
 const MAX_WORDS: usize = 16;
-const FILLERS: [&str; 16] = ["a", "an", "the", "for", "of", "to", "in", "on", "at", "with", "and", "that", "this", "my", "its", "by"];
+const FILLERS: [&str; 16] =
+    ["a", "an", "the", "for", "of", "to", "in", "on", "at", "with", "and", "that", "this", "my", "its", "by"];
 const SYNONYMS: [&[&str]; 10] = [
     &["login", "signin", "logon"],
     &["logout", "signout"],
@@ -101,7 +102,8 @@ impl Query {
         let mut scores = Scores::default();
         for (place, asked) in self.words.iter().enumerate() {
             let pairs = &self.joined[place.saturating_sub(1)..self.joined.len().min(place + 1)];
-            scores.0[place] = pairs.iter().map(|pair| is_the_same_word(pair, word)).fold(compare(asked, word), f32::max);
+            scores.0[place] =
+                pairs.iter().map(|pair| is_the_same_word(pair, word)).fold(compare(asked, word), f32::max);
         }
         scores
     }
@@ -157,7 +159,12 @@ fn likeness(asked: &str, word: &str) -> f32 {
     match () {
         () if is_unspaced_script && word.contains(asked) => 0.9,
         () if length >= 3 && word.starts_with(asked) => 0.5 + 0.4 * asked.len() as f32 / word.len() as f32,
-        () if allowed > 0 && asked.len().abs_diff(word.len()) <= allowed && strsim::osa_distance(asked, word) <= allowed => 0.7,
+        () if allowed > 0
+            && asked.len().abs_diff(word.len()) <= allowed
+            && strsim::osa_distance(asked, word) <= allowed =>
+        {
+            0.7
+        }
         () if word.len() >= 4 && asked.starts_with(word) && asked.len() <= word.len() + 3 => 0.7,
         () if length >= 4 && word.contains(asked) => 0.5,
         () => 0.0,
@@ -176,7 +183,9 @@ fn names_role(word: &str, role: Role) -> f32 {
         (_, Text) => 0.0,
         _ if word == role.as_str() => 1.0,
         ("search", Searchbox) | ("image" | "picture" | "logo" | "photo", Img) | ("title" | "headline", Heading) => 1.0,
-        ("dropdown" | "select", Combobox | Listbox) | ("toggle", Switch | Checkbox) | ("modal" | "popup", Dialog | AlertDialog) => 1.0,
+        ("dropdown" | "select", Combobox | Listbox)
+        | ("toggle", Switch | Checkbox)
+        | ("modal" | "popup", Dialog | AlertDialog) => 1.0,
         ("box" | "field" | "input" | "bar" | "textbox" | "textarea", _) if is_field => 1.0,
         ("box" | "field" | "input", Checkbox) | ("button" | "icon", Clickable | Link | Radio | MenuItem | Tab) => 0.6,
         ("icon", Button) | ("link", Button | Clickable) => 0.6,

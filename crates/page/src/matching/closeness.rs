@@ -37,7 +37,9 @@ pub enum Purpose {
 /// The element that `index` stands for under this step, and how close it is.
 pub fn of(tree: &Tree, index: usize, step: &Step, purpose: Purpose) -> Option<(usize, Closeness)> {
     match step {
-        Step::Role { role, name } => by_role(tree, index, *role, name.as_deref(), purpose).map(|closeness| (index, closeness)),
+        Step::Role { role, name } => {
+            by_role(tree, index, *role, name.as_deref(), purpose).map(|closeness| (index, closeness))
+        }
         Step::Text(text) => by_text(tree, index, text, purpose),
         Step::Ref(_) | Step::Css(_) => None,
     }
@@ -50,7 +52,11 @@ fn by_role(tree: &Tree, index: usize, role: Role, name: Option<&str>, purpose: P
         return None;
     }
     let Some(name) = name else {
-        return if is_role { Some(Closeness::Name) } else { (own != Role::Clickable).then_some(Closeness::KindredRole) };
+        return if is_role {
+            Some(Closeness::Name)
+        } else {
+            (own != Role::Clickable).then_some(Closeness::KindredRole)
+        };
     };
     match by_name(tree, index, name) {
         Some(closeness) => Some(if is_role { closeness } else { Closeness::KindredRole }),
@@ -80,10 +86,13 @@ fn by_name(tree: &Tree, index: usize, wanted: &str) -> Option<Closeness> {
         _ => tree.name(index),
     };
     let is_field = crate::roles::holds_a_value(tree.role(index));
-    let text = if is_field { tree.fact(index).attribute("placeholder").unwrap_or_default() } else { tree.text_of(index) };
+    let text =
+        if is_field { tree.fact(index).attribute("placeholder").unwrap_or_default() } else { tree.text_of(index) };
     if is_printed_as(&name, wanted) {
         Some(Closeness::Name)
-    } else if !text.is_empty() && is_printed_as(text, wanted) || name.is_empty() && tree.is_control(index) && words::same(&tree.hint(index), wanted) {
+    } else if !text.is_empty() && is_printed_as(text, wanted)
+        || name.is_empty() && tree.is_control(index) && words::same(&tree.hint(index), wanted)
+    {
         Some(Closeness::Wording)
     } else {
         words::same_but_for_marks(&name, wanted).then_some(Closeness::ButForMarks)
@@ -93,14 +102,19 @@ fn by_name(tree: &Tree, index: usize, wanted: &str) -> Option<Closeness> {
 /// A long name is printed cut short, and may be pasted back like that.
 fn is_printed_as(name: &str, wanted: &str) -> bool {
     const SHORTEST_CUT: usize = 30;
-    words::same(name, wanted) || wanted.strip_suffix('…').is_some_and(|start| start.len() >= SHORTEST_CUT && words::starts_with(name, start))
+    words::same(name, wanted)
+        || wanted.strip_suffix('…').is_some_and(|start| start.len() >= SHORTEST_CUT && words::starts_with(name, start))
 }
 
 fn by_what_it_holds(tree: &Tree, index: usize, wanted: &str, purpose: Purpose) -> Option<Closeness> {
     let says = |inner: usize| {
         let labels = || ["aria-label", "alt"].into_iter().filter_map(|key| tree.fact(inner).attribute(key));
         let is_value = || !tree.is_sensitive(inner) && words::same(&tree.fact(inner).value, wanted);
-        words::same(tree.text_of(inner), wanted) || (!tree.is_text(inner) && tree.is_seen(inner) && (labels().any(|label| words::same(label, wanted)) || (!tree.fact(inner).value.is_empty() && is_value())))
+        words::same(tree.text_of(inner), wanted)
+            || (!tree.is_text(inner)
+                && tree.is_seen(inner)
+                && (labels().any(|label| words::same(label, wanted))
+                    || (!tree.fact(inner).value.is_empty() && is_value())))
     };
     if tree.subtree(index).take(CONTAINER_NODES).any(says) {
         return Some(Closeness::HoldsText);
@@ -113,9 +127,14 @@ fn by_text(tree: &Tree, index: usize, wanted: &str, purpose: Purpose) -> Option<
     let fact = tree.fact(index);
     let is_control = tree.role(index).is_control() && tree.tag(index) != "option";
     let is_labelled = !tree.is_text(index) && (fact.attribute("aria-label").is_some() || tree.role(index) == Role::Img);
-    if (is_control || is_labelled) && let Some(closeness) = by_name(tree, index, wanted) {
+    if (is_control || is_labelled)
+        && let Some(closeness) = by_name(tree, index, wanted)
+    {
         let closeness = closeness.max(Closeness::Wording);
-        return Some((index, if is_control || purpose == Purpose::Container { closeness } else { Closeness::PlainTextButForMarks }));
+        return Some((
+            index,
+            if is_control || purpose == Purpose::Container { closeness } else { Closeness::PlainTextButForMarks },
+        ));
     }
     let text = if tree.is_text(index) && !tree.is_seen(index) { tree.spoken_text(index) } else { tree.text_of(index) };
     let is_exact = is_printed_as(text, wanted);
@@ -126,7 +145,9 @@ fn by_text(tree: &Tree, index: usize, wanted: &str, purpose: Purpose) -> Option<
     let element = tree.index_of(tree.key(index))?;
     let pressed = tree.lineage(element).take(12).find_map(|at| {
         // The text of a card is pressed where it is, since the card's middle may hold something else.
-        let own = tree.is_control(at).then(|| if tree.text_of(at) == text || tree.role(at) != Role::Clickable { at } else { element });
+        let own = tree
+            .is_control(at)
+            .then(|| if tree.text_of(at) == text || tree.role(at) != Role::Clickable { at } else { element });
         own.or_else(|| tree.labelled_control(at))
     });
     Some(match (pressed.is_some() || purpose == Purpose::Container, is_exact) {

@@ -31,7 +31,13 @@ struct Search<'a> {
 }
 
 impl Outline {
-    pub fn locate(&self, target: &Target, given: &Given<'_>, visibility: Visibility, numbering: &mut Numbering<'_>) -> Result<usize, ToolError> {
+    pub fn locate(
+        &self,
+        target: &Target,
+        given: &Given<'_>,
+        visibility: Visibility,
+        numbering: &mut Numbering<'_>,
+    ) -> Result<usize, ToolError> {
         let tree = &*self.tree;
         let mut found = Search { tree, given, with_hidden: false }.run(target);
         if found.is_empty() {
@@ -45,8 +51,12 @@ impl Outline {
             [index] => Ok(index),
             [] => Err(self.not_found(target, given, numbering)),
             _ => {
-                let listed = found.iter().take(MATCHES_LISTED).map(|index| format!("\n{}", tree.introduce(*index, numbering)));
-                let mut message = format!("{target} matches {} elements. Use one's ref, or put its row before it with >>.", found.len());
+                let listed =
+                    found.iter().take(MATCHES_LISTED).map(|index| format!("\n{}", tree.introduce(*index, numbering)));
+                let mut message = format!(
+                    "{target} matches {} elements. Use one's ref, or put its row before it with >>.",
+                    found.len()
+                );
                 message.extend(listed);
                 if found.len() > MATCHES_LISTED {
                     message += &format!("\n(and {} more)", found.len() - MATCHES_LISTED);
@@ -58,16 +68,22 @@ impl Outline {
 
     fn not_found(&self, target: &Target, given: &Given<'_>, numbering: &mut Numbering<'_>) -> ToolError {
         let search = Search { tree: &self.tree, given, with_hidden: false };
-        let missing_outer = target.outer().iter().find(|step| search.outer_matches(step, &search.everywhere()).0.is_empty());
+        let missing_outer =
+            target.outer().iter().find(|step| search.outer_matches(step, &search.everywhere()).0.is_empty());
         let query = match missing_outer.unwrap_or(target.last()) {
             Step::Role { role, name } => format!("{} {role}", name.as_deref().unwrap_or_default()),
             Step::Text(text) => text.clone(),
             Step::Css(_) | Step::Ref(_) => String::new(),
         };
         let near = find::ranked(self, &query);
-        let near: String = near.iter().take(NEAR_MATCHES_LISTED).map(|line| format!("\n{}", find::introduce(self, *line, &query, numbering))).collect();
+        let near: String = near
+            .iter()
+            .take(NEAR_MATCHES_LISTED)
+            .map(|line| format!("\n{}", find::introduce(self, *line, &query, numbering)))
+            .collect();
         let subject = missing_outer.map_or_else(|| target.to_string(), Step::to_string);
-        let advice = if near.is_empty() { "Take a snapshot, or use `find`." } else { "A name must match whole. Near matches:" };
+        let advice =
+            if near.is_empty() { "Take a snapshot, or use `find`." } else { "A name must match whole. Near matches:" };
         ErrorCode::NotFound.with(format!("nothing on the page matches {subject}. {advice}{near}"))
     }
 }
@@ -82,12 +98,18 @@ impl Search<'_> {
         for (place, step) in target.steps().enumerate() {
             let is_last = place == target.outer().len();
             let within = |scopes: &[Range<usize>]| {
-                if is_last { (self.matches(step, scopes, Purpose::Element), false) } else { self.outer_matches(step, scopes) }
+                if is_last {
+                    (self.matches(step, scopes, Purpose::Element), false)
+                } else {
+                    self.outer_matches(step, scopes)
+                }
             };
             around = Some(match &around {
                 None => within(&self.everywhere()),
                 Some((texts, true)) => self.widened(texts, within),
-                Some((outer, false)) => within(&outer.iter().map(|index| self.tree.descendants(*index)).collect::<Vec<_>>()),
+                Some((outer, false)) => {
+                    within(&outer.iter().map(|index| self.tree.descendants(*index)).collect::<Vec<_>>())
+                }
             });
         }
         around.map(|(found, _)| found).unwrap_or_default()
@@ -114,7 +136,9 @@ impl Search<'_> {
         for text in texts.iter().take(4 * MATCHES_LISTED) {
             let limit = tree.item_of(tree.index_of(tree.key(*text)).unwrap_or(*text)).map_or(0, |item| item.index);
             let ancestors = tree.lineage(*text).take(LEVELS_WIDENED).take_while(|at| *at >= limit);
-            if let Some((mut inner, inner_are_texts)) = ancestors.map(|at| within(&[tree.subtree(at)])).find(|(inner, _)| !inner.is_empty()) {
+            if let Some((mut inner, inner_are_texts)) =
+                ancestors.map(|at| within(&[tree.subtree(at)])).find(|(inner, _)| !inner.is_empty())
+            {
                 inner.retain(|index| tree.item_of(*index).is_none_or(|item| tree.subtree(item.index).contains(text)));
                 found.extend(inner);
                 are_texts = inner_are_texts;
@@ -144,10 +168,13 @@ impl Search<'_> {
             }
         };
         // A wrapper with no box of its own still holds what is seen.
-        found.retain(|(index, _)| self.with_hidden || tree.is_seen(*index) || (given.is_some() && purpose == Purpose::Container));
+        found.retain(|(index, _)| {
+            self.with_hidden || tree.is_seen(*index) || (given.is_some() && purpose == Purpose::Container)
+        });
         let rank = |(index, closeness): &(usize, Closeness)| (tree.nodes[*index].inert, *closeness);
         let best = found.iter().map(rank).min();
-        let mut found: Vec<usize> = found.iter().filter(|found| Some(rank(found)) == best).map(|(index, _)| *index).collect();
+        let mut found: Vec<usize> =
+            found.iter().filter(|found| Some(rank(found)) == best).map(|(index, _)| *index).collect();
         found.sort_unstable();
         found.dedup();
         if matches!(step, Step::Text(_) | Step::Role { name: Some(_), .. }) {

@@ -20,15 +20,19 @@ impl Tree {
             })
         });
         let is_landmark = |at: &usize| !matches!(self.role(*at), Role::Generic | Role::Paragraph | Role::Code);
-        let ancestors = self.lineage(index).skip(1).take(ANCESTORS_TRIED).filter(is_landmark).map(|at| self.step_for(at));
+        let ancestors =
+            self.lineage(index).skip(1).take(ANCESTORS_TRIED).filter(is_landmark).map(|at| self.step_for(at));
         let outers = rows.chain(ancestors).chain(self.context(index).map(Step::Text));
-        let mut targets = std::iter::once(Target::from(own.clone())).chain(outers.map(|outer| Target::from(outer).then(own.clone())));
+        let mut targets =
+            std::iter::once(Target::from(own.clone())).chain(outers.map(|outer| Target::from(outer).then(own.clone())));
         targets.find(|target| search.run(target) == [index]).or_else(|| self.by_id(index))
     }
 
     fn step_for(&self, index: usize) -> Step {
         match self.role(index) {
-            Role::Generic | Role::Paragraph | Role::Code if !self.text_of(index).is_empty() => Step::Text(self.label(index).1),
+            Role::Generic | Role::Paragraph | Role::Code if !self.text_of(index).is_empty() => {
+                Step::Text(self.label(index).1)
+            }
             role => {
                 let name = if self.is_seen(index) { self.line_name(index) } else { self.name_if_shown(index) };
                 let name = if name.is_empty() && self.is_control(index) { self.hint(index) } else { name };
@@ -39,7 +43,8 @@ impl Tree {
 
     fn by_id(&self, index: usize) -> Option<Target> {
         let id = self.fact(index).filled("id")?;
-        let is_plain = id.starts_with(|c: char| c.is_ascii_alphabetic()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let is_plain = id.starts_with(|c: char| c.is_ascii_alphabetic())
+            && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let has_id = |other: &usize| !self.is_text(*other) && self.fact(*other).attribute("id") == Some(id);
         (is_plain && (0..self.nodes.len()).filter(has_id).count() == 1).then(|| Step::Css(format!("#{id}")).into())
     }

@@ -95,7 +95,10 @@ impl Tree {
     /// The cells of a row, less the buttons and fields that are listed under it.
     pub(crate) fn row_text(&self, row: usize) -> String {
         let is_structure = |inner: usize| matches!(self.role(inner), Role::Row | Role::Table) && self.is_seen(inner);
-        if self.text_of(row).len() > ROW_BYTES || self.subtree(row).len() > ROW_NODES || self.descendants(row).any(is_structure) {
+        if self.text_of(row).len() > ROW_BYTES
+            || self.subtree(row).len() > ROW_NODES
+            || self.descendants(row).any(is_structure)
+        {
             return String::new();
         }
         let mut text = String::new();
@@ -104,7 +107,10 @@ impl Tree {
         while index <= self.end(row) {
             let at_end = index == self.end(row);
             let is_cell = !at_end && is_cell(self.role(index)) && self.is_seen(index);
-            let is_listed = !at_end && self.is_control(index) && !matches!(self.role(index), Role::Link | Role::Clickable) && !is_cell;
+            let is_listed = !at_end
+                && self.is_control(index)
+                && !matches!(self.role(index), Role::Link | Role::Clickable)
+                && !is_cell;
             if at_end || is_cell || is_listed {
                 text += start.take().map_or("", |(first, last)| self.text_from(first, last));
                 text += if is_cell && cells > 0 { " | " } else { " " };
@@ -134,7 +140,10 @@ impl Tree {
 
     pub(super) fn deserves_ref(&self, index: usize, role: Role) -> bool {
         let is_surface = matches!(role, Role::Audio | Role::Canvas | Role::Iframe | Role::RadioGroup | Role::Video);
-        (self.is_control(index) && self.tag(index) != "option") || is_surface || is_dialog(role) || self.is_scroll_pane(index)
+        (self.is_control(index) && self.tag(index) != "option")
+            || is_surface
+            || is_dialog(role)
+            || self.is_scroll_pane(index)
     }
 
     /// The labels of the visible fields under `root`, each with the name that it gives.
@@ -142,7 +151,8 @@ impl Tree {
         let mut spoken = FxHashMap::default();
         for index in self.subtree(root).filter(|index| !self.is_text(*index) && self.is_control(*index)) {
             let fact = self.fact(index);
-            let is_field = holds_a_value(self.role(index)) || matches!(self.role(index), Role::Checkbox | Role::Radio | Role::Switch);
+            let is_field = holds_a_value(self.role(index))
+                || matches!(self.role(index), Role::Checkbox | Role::Radio | Role::Switch);
             let by_reference = if is_field { &*fact.labelled_by } else { &[] };
             for label in self.referred(index, &fact.labels).chain(self.referred(index, by_reference)) {
                 spoken.insert(label, self.line_name(index));

@@ -164,7 +164,9 @@ impl<'a> Writer<'a> {
         let idle = match content.role {
             _ if *has_ref => false,
             Role::Img => inner == 0 && (says_nothing || self.is_said_above(&content.name)),
-            Role::Heading | Role::Row => inner == 0 && !words::has_words(&content.name) && self.tree.text_of(*node).is_empty(),
+            Role::Heading | Role::Row => {
+                inner == 0 && !words::has_words(&content.name) && self.tree.text_of(*node).is_empty()
+            }
             Role::ListItem => says_nothing && inner <= 1,
             role if describe::takes_first_text(role) => says_nothing && inner == 0,
             Role::Meter | Role::Option | Role::ProgressBar => false,
@@ -183,7 +185,8 @@ impl<'a> Writer<'a> {
             _ if describe::covers_its_text(line.content.role) => words::contains(&line.content.name, text),
             _ => words::same(&line.content.name, text),
         };
-        let in_label = self.label.and_then(|label| self.spoken.get(&label)).is_some_and(|name| words::contains(name, text));
+        let in_label =
+            self.label.and_then(|label| self.spoken.get(&label)).is_some_and(|name| words::contains(name, text));
         in_label || self.parents.iter().rev().take(2).any(|line| says(&self.lines[*line]))
     }
 }

@@ -81,7 +81,15 @@ impl Writer<'_> {
             let number = self.text_lines.entry(key).or_default();
             *number += 1;
             let (content, depth) = (Content::new(Role::Text, piece.to_owned()), self.parents.len());
-            self.lines.push(Line { id: (key, *number), depth, content, node: first, last, parent: None, has_ref: false });
+            self.lines.push(Line {
+                id: (key, *number),
+                depth,
+                content,
+                node: first,
+                last,
+                parent: None,
+                has_ref: false,
+            });
         }
         true
     }
@@ -97,7 +105,8 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
         let room = &text[..text.floor_char_boundary(LINE_BYTES)];
         let late = |at: &usize| *at > LINE_BYTES / 2;
         let gap = || room.rfind('\n').filter(late).or(room.rfind(". ").filter(late)).or(room.rfind(' ').filter(late));
-        let (piece, rest) = text.split_at(if room.len() == text.len() { room.len() } else { gap().map_or(room.len(), |at| at + 1) });
+        let (piece, rest) =
+            text.split_at(if room.len() == text.len() { room.len() } else { gap().map_or(room.len(), |at| at + 1) });
         text = rest;
         (!piece.is_empty()).then(|| piece.trim_end())
     })

@@ -65,7 +65,8 @@ impl Tree {
             () => Sight::Seen,
         };
         // Sites lay a transparent native control over a drawing of their own.
-        let is_overlay = own == Sight::Seen && (&*fact.tag == "select" || fact.is_input(&["checkbox", "radio", "file", "range"]));
+        let is_overlay =
+            own == Sight::Seen && (&*fact.tag == "select" || fact.is_input(&["checkbox", "radio", "file", "range"]));
         let sight = if is_overlay { around } else { own.max(inherited) };
         let at_best = if fact.is_frame() || &*fact.tag == "select" { sight } else { inherited };
 

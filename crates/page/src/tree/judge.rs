@@ -63,7 +63,8 @@ impl Tree {
         for index in 1..self.nodes.len() {
             let parent = self.nodes[index].parent as usize;
             let role = self.role(parent);
-            let is_whole = role.is_control() && !matches!(role, Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab);
+            let is_whole =
+                role.is_control() && !matches!(role, Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab);
             inside[index] = inside[parent] || is_whole || self.labelled_control(index).is_some();
         }
         inside
@@ -71,7 +72,11 @@ impl Tree {
 
     fn takes_clicks(&self, index: usize, inner_control: Option<usize>) -> bool {
         let role = self.role(index);
-        if self.is_text(index) || role.is_control() || !self.is_seen(index) || matches!(self.tag(index), "html" | "body") {
+        if self.is_text(index)
+            || role.is_control()
+            || !self.is_seen(index)
+            || matches!(self.tag(index), "html" | "body")
+        {
             return false;
         }
         let (fact, text) = (self.fact(index), self.text_of(index));
@@ -88,7 +93,8 @@ impl Tree {
         let is_open = |index: &usize| is_dialog(self.role(*index)) && self.is_seen(*index);
         let mut dialogs: Vec<usize> = (0..self.nodes.len()).filter(is_open).collect();
         let is_modal = |dialog: usize| self.has(dialog, Flag::Modal) || self.has(dialog, Flag::Backdrop);
-        let is_on_top = |dialog: usize| self.lineage(dialog).chain(self.children(dialog)).any(|at| self.has(at, Flag::OnTop));
+        let is_on_top =
+            |dialog: usize| self.lineage(dialog).chain(self.children(dialog)).any(|at| self.has(at, Flag::OnTop));
         dialogs.sort_by_key(|dialog| (is_modal(*dialog), self.has(*dialog, Flag::Modal), is_on_top(*dialog)));
         let modals: Vec<usize> = dialogs.iter().rev().copied().filter(|dialog| is_modal(*dialog)).collect();
 

@@ -194,19 +194,32 @@ impl Tree {
     pub(crate) fn hidden_texts(&self, within: Range<usize>) -> impl Iterator<Item = usize> {
         within.filter(|index| {
             let is_tooltip = || &*self.fact(*index).tag == "title";
-            self.is_text(*index) && !self.is_seen(*index) && !is_tooltip() && crate::words::has_words(self.spoken_text(*index))
+            self.is_text(*index)
+                && !self.is_seen(*index)
+                && !is_tooltip()
+                && crate::words::has_words(self.spoken_text(*index))
         })
+    }
+
+    /// The control that a click on this node works.
+    pub fn control_around(&self, index: usize) -> Option<usize> {
+        self.lineage(index).find_map(|at| if self.is_control(at) { Some(at) } else { self.labelled_control(at) })
     }
 
     /// The nearest node, from this one up, that means something to a person: a control, else a dialog, else any with a role.
     pub fn meaningful(&self, index: usize) -> usize {
-        let control = self.lineage(index).find_map(|at| if self.is_control(at) { Some(at) } else { self.labelled_control(at) });
         let dialog = || {
             let around = self.dialogs.iter().rfind(|dialog| self.subtree(**dialog).contains(&index));
             // A backdrop stands for its dialog.
-            around.copied().or(self.modal.filter(|modal| self.subtree(index).contains(modal) || self.text_of(index).is_empty()))
+            around
+                .copied()
+                .or(self.modal.filter(|modal| self.subtree(index).contains(modal) || self.text_of(index).is_empty()))
         };
-        let telling = || self.lineage(index).find(|at| self.role(*at) != Role::Generic || !self.text_of(*at).is_empty());
-        control.or_else(dialog).or_else(|| telling().filter(|at| self.tag(*at) != "body" && *at > 0)).unwrap_or(index)
+        let telling =
+            || self.lineage(index).find(|at| self.role(*at) != Role::Generic || !self.text_of(*at).is_empty());
+        self.control_around(index)
+            .or_else(dialog)
+            .or_else(|| telling().filter(|at| self.tag(*at) != "body" && *at > 0))
+            .unwrap_or(index)
     }
 }

@@ -1,0 +1,21 @@
+//! The `find` tool.
+
+use tabreins_protocol::{ErrorCode, tools::Find};
+
+use crate::{Result, page::Page};
+
+const MAX_QUERY_BYTES: usize = 1_000;
+
+pub async fn run(page: &Page, args: &Find) -> Result<()> {
+    let query = args.query.trim();
+    if query.is_empty() {
+        return Err(ErrorCode::InvalidArgument.with("`query` is empty. Say what to look for, such as \"search box\"."));
+    }
+    if query.len() > MAX_QUERY_BYTES {
+        return Err(
+            ErrorCode::TooLarge.with(format!("a query is at most {MAX_QUERY_BYTES} bytes long. Give a few words."))
+        );
+    }
+    page.say(page.find(query).await?);
+    Ok(())
+}

@@ -1,0 +1,268 @@
+//! Brings the view up to date with every frame that the gate lets it read.
+
+use std::{rc::Rc, time::Duration};
+
+use futures::future::join_all;
+use serde::Serialize;
+use tabreins_page::{
+    Document, DocumentKey, Embedded, Key, Mirror, Outline, Tree,
+    facts::{Capture, NodeId},
+    snapshot::InView,
+};
+use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
+
+use super::View;
+use crate::{
+    Result,
+    driver::{DocumentId, Frame, FrameId},
+    gate::{Permitted, Read},
+    page::Page,
+};
+
+/// Of a larger document only the viewport is read.
+const MAX_ELEMENTS: usize = 300_000;
+const MAX_FRAMES: usize = 100;
+/// A frame that is stuck must not hold up the page around it.
+const FRAME_TIME: Duration = Duration::from_secs(3);
+
+/// How much of each document is looked at again.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    /// As `Changes`, but a large document that is not yet known is read only in the viewport.
+    Glance,
+    /// What was mutated, the state of controls, and the viewport.
+    Changes,
+    Whole,
+}
+
+#[derive(Clone, Copy)]
+pub struct Wish {
+    pub reach: Reach,
+    pub viewport: bool,
+    /// Ask the debugger which elements have listeners.
+    pub listeners: bool,
+}
+
+impl Wish {
+    pub const CHANGES: Wish = Wish { reach: Reach::Changes, viewport: false, listeners: false };
+    pub const WHOLE: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: true };
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct See {
+    version: u32,
+    reach: Reach,
+    viewport: bool,
+    max_elements: usize,
+}
+
+/// One document of the tab.
+pub struct Held {
+    id: DocumentId,
+    key: DocumentKey,
+    mirror: Mirror,
+    frames: Vec<(NodeId, Embedded)>,
+    /// Which frame each `iframe` element holds.
+    owners: Vec<(NodeId, FrameId)>,
+}
+
+/// The tab at one moment.
+pub struct Look {
+    pub outline: Rc<Outline>,
+    /// The frames that were read, the top one first.
+    pub passes: Vec<(DocumentKey, Permitted<Read>)>,
+    pub in_view: InView,
+    pub focused: Option<Key>,
+    /// No document was read in the viewport only.
+    pub is_whole: bool,
+    pub too_large: bool,
+    /// Elements were met for the first time.
+    pub has_new_elements: bool,
+}
+
+impl Look {
+    pub fn tree(&self) -> &Rc<Tree> {
+        &self.outline.tree
+    }
+
+    pub fn top(&self) -> Option<DocumentKey> {
+        self.passes.first().map(|(key, _)| *key)
+    }
+
+    pub fn whole(self) -> Result<Look> {
+        if self.too_large { Err(too_large()) } else { Ok(self) }
+    }
+}
+
+pub fn too_large() -> ToolError {
+    let way_out = "Only its viewport can be read: scroll, and take snapshots with scope=viewport.";
+    ErrorCode::TooLarge.with(format!("the page has more than {MAX_ELEMENTS} elements. {way_out}"))
+}
+
+/// One document that was read, less its facts.
+struct Reading {
+    key: DocumentKey,
+    pass: Permitted<Read>,
+    capture: Capture,
+    has_new_elements: bool,
+}
+
+impl Page {
+    pub(super) async fn look(&self, wish: Wish) -> Result<Look> {
+        let frames = self.frames();
+        self.view().borrow_mut().forget_all_but(&frames);
+        let mut readings = vec![self.read_document(self.readable(&self.top()?)?, wish).await?];
+        let mut entered = 0;
+        while entered < readings.len() {
+            let room = MAX_FRAMES.saturating_sub(readings.len()) / (readings.len() - entered);
+            let level =
+                join_all(readings[entered..].iter().map(|parent| self.read_frames_of(parent, wish, room))).await;
+            entered = readings.len();
+            readings.extend(level.into_iter().flatten());
+        }
+        Ok(self.view().borrow_mut().assemble(readings))
+    }
+
+    async fn read_document(&self, pass: Permitted<Read>, wish: Wish) -> Result<Reading> {
+        if wish.listeners {
+            self.mark_listeners(&pass).await?;
+        }
+        let document = &pass.frame().document;
+        let version = self.view().borrow_mut().held(document).mirror.version();
+        let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS };
+        let mut capture: Capture = self.probe(&pass, "see", &see).await?;
+
+        let mut view = self.view().borrow_mut();
+        let held = view.held(document);
+        let (key, has_new_elements) = (held.key, held.mirror.lacks_any_of(&capture));
+        if held.mirror.update(&mut capture) {
+            view.current = None;
+        }
+        Ok(Reading { key, pass, capture, has_new_elements })
+    }
+
+    async fn read_frames_of(&self, parent: &Reading, wish: Wish, room: usize) -> Vec<Reading> {
+        let document = &parent.pass.frame().document;
+        let owners = self.view().borrow_mut().held(document).mirror.frames().to_vec();
+        let results = join_all(owners.iter().enumerate().map(|(place, owner)| async move {
+            if place >= room {
+                return Err(format!("the page has more than {MAX_FRAMES} frames"));
+            }
+            let reading = self.call.clock().within(FRAME_TIME, self.read_frame(&parent.pass, *owner, wish)).await;
+            reading.unwrap_or_else(|| Err("it does not answer".into()))
+        }));
+        let (mut readings, mut frames) = (Vec::new(), Vec::new());
+        for (owner, result) in owners.iter().zip(results.await) {
+            frames.push((
+                *owner,
+                result.as_ref().map_or_else(|why| Embedded::Unread(why.clone()), |read| Embedded::Document(read.key)),
+            ));
+            readings.extend(result.ok());
+        }
+        let mut view = self.view().borrow_mut();
+        if view.held(document).frames != frames {
+            view.held(document).frames = frames;
+            view.current = None;
+        }
+        readings
+    }
+
+    /// The error is why the frame was not read, for its line.
+    async fn read_frame(&self, parent: &Permitted<Read>, owner: NodeId, wish: Wish) -> Result<Reading, String> {
+        const LOADING: &str = "it has not loaded yet";
+        let frame = self.frame_in(parent, owner).await.ok_or(LOADING)?;
+        let site = quoted(&frame.origin);
+        let pass = self.readable(&frame).map_err(|refusal| match refusal.code {
+            ErrorCode::NavigationFailed => "it failed to load".to_owned(),
+            ErrorCode::NeedsApproval => {
+                format!("no permission for {site}; `tabs` with action=request and sites asks for it")
+            }
+            code => format!("{code}: {site}"),
+        })?;
+        self.read_document(pass, wish).await.map_err(|error| match error.code {
+            ErrorCode::StaleRef => LOADING.to_owned(),
+            code => code.to_string(),
+        })
+    }
+
+    async fn frame_in(&self, parent: &Permitted<Read>, owner: NodeId) -> Option<Frame> {
+        let document = &parent.frame().document;
+        let known = self.view().borrow_mut().held(document).owners.iter().find(|(node, _)| *node == owner).cloned();
+        if let Some(frame) = known.and_then(|(_, id)| self.frame(&id).ok()) {
+            return Some(frame);
+        }
+        let frame = self.child_frame(parent, owner).await.ok()??;
+        let mut view = self.view().borrow_mut();
+        let owners = &mut view.held(document).owners;
+        owners.retain(|(node, _)| *node != owner);
+        owners.push((owner, frame.id.clone()));
+        Some(frame)
+    }
+}
+
+impl View {
+    fn held(&mut self, id: &DocumentId) -> &mut Held {
+        let place = self.documents.iter().position(|held| held.id == *id).unwrap_or_else(|| {
+            self.documents_met += 1;
+            let (key, (mirror, frames, owners)) = (DocumentKey(self.documents_met), Default::default());
+            self.documents.push(Held { id: id.clone(), key, mirror, frames, owners });
+            self.documents.len() - 1
+        });
+        &mut self.documents[place]
+    }
+
+    pub(super) fn key_of(&self, id: &DocumentId) -> Option<DocumentKey> {
+        self.documents.iter().find(|held| held.id == *id).map(|held| held.key)
+    }
+
+    fn forget_all_but(&mut self, frames: &[Frame]) {
+        let before = self.documents.len();
+        self.documents.retain(|held| frames.iter().any(|frame| frame.document == held.id));
+        if self.documents.len() < before {
+            self.refs.keep_documents(|key| self.documents.iter().any(|held| held.key == key));
+        }
+    }
+
+    fn assemble(&mut self, readings: Vec<Reading>) -> Look {
+        let keys: Vec<DocumentKey> = readings.iter().map(|reading| reading.key).collect();
+        let held = || keys.iter().filter_map(|key| self.documents.iter().find(|held| held.key == *key));
+        let outline = self.current.take().filter(|(built_from, _)| *built_from == keys).map(|(_, outline)| outline);
+        let outline = outline.unwrap_or_else(|| {
+            let documents = held().map(|held| Document { key: held.key, mirror: &held.mirror, frames: &held.frames });
+            Rc::new(Outline::new(Rc::new(Tree::new(&documents.collect::<Vec<_>>()))))
+        });
+        let mut look = Look {
+            outline: outline.clone(),
+            passes: Vec::new(),
+            in_view: InView::default(),
+            focused: None,
+            is_whole: held().all(|held| held.mirror.is_whole()),
+            too_large: readings.iter().any(|reading| reading.capture.too_large),
+            has_new_elements: readings.iter().any(|reading| reading.has_new_elements),
+        };
+        // The focus is in a frame only if it is on that frame's element in the parent.
+        let mut focused_document = keys.first().copied();
+        for (Reading { key, pass, capture, .. }, held) in readings.into_iter().zip(held()) {
+            if focused_document == Some(key)
+                && let Some(node) = capture.focused
+            {
+                look.focused = Some(Key { document: key, node });
+                focused_document = held.frames.iter().find_map(|(owner, inner)| match inner {
+                    Embedded::Document(inner) if *owner == node => Some(*inner),
+                    _ => None,
+                });
+            }
+            if let Some(viewport) = capture.viewport {
+                look.in_view.elements.extend(viewport.elements.into_iter().map(|node| Key { document: key, node }));
+                if look.passes.is_empty() {
+                    (look.in_view.above, look.in_view.below) = (viewport.above, viewport.below);
+                }
+            }
+            look.passes.push((key, pass));
+        }
+        self.current = Some((keys, outline));
+        look
+    }
+}

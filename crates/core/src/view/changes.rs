@@ -1,0 +1,70 @@
+//! What changed since the session last saw the page.
+
+use std::rc::Rc;
+
+use tabreins_page::{DocumentKey, Key, Outline, report};
+use tabreins_protocol::{Part, TextPattern};
+
+use super::capture::{Look, Reach, Wish, too_large};
+use crate::{Result, page::Page};
+
+/// A new page is told as its first snapshot, within what a report may cost.
+const NEW_PAGE_TOKENS: usize = 900;
+/// The debugger lists listeners for a whole document at a time, which is too slow for every action on a larger one.
+const LINES_CHECKED_FOR_LISTENERS: usize = 1_500;
+
+pub struct Baseline {
+    top: Option<DocumentKey>,
+    outline: Rc<Outline>,
+    focused: Option<Key>,
+}
+
+impl Page {
+    /// Makes sure that there is something to compare the page with after an action.
+    pub async fn remember(&self) -> Result<()> {
+        let top = self.view().borrow().key_of(&self.top()?.document);
+        if !self.has_baseline_of(top) {
+            self.take_as_seen(&self.look(Wish { listeners: true, ..Wish::CHANGES }).await?);
+        }
+        Ok(())
+    }
+
+    pub async fn changes(&self) -> Result<Part> {
+        let top = self.view().borrow().key_of(&self.top()?.document);
+        if !self.has_baseline_of(top) {
+            return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
+        }
+        let mut look = self.look(Wish::CHANGES).await?;
+        if look.has_new_elements && look.outline.lines.len() <= LINES_CHECKED_FOR_LISTENERS {
+            look = self.look(Wish { listeners: true, ..Wish::CHANGES }).await?;
+        }
+        if look.too_large {
+            return Ok(Part::Note(format!("Changes are not reported: {}", too_large().message)));
+        }
+        let (baseline, handled) = {
+            let mut view = self.view().borrow_mut();
+            (view.baseline.take(), std::mem::take(&mut view.handled))
+        };
+        let Some(baseline) = baseline.filter(|baseline| baseline.top == look.top()) else {
+            return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
+        };
+        self.take_as_seen(&look);
+        let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
+        Ok(self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, focused, numbering)))
+    }
+
+    /// Whether a person could see this text in any frame that may be read.
+    pub async fn shows_text(&self, pattern: &TextPattern) -> Result<bool> {
+        let look = self.look(Wish { reach: Reach::Whole, ..Wish::CHANGES }).await?.whole()?;
+        Ok(pattern.matches(look.tree().visible_text()))
+    }
+
+    pub(super) fn has_baseline_of(&self, top: Option<DocumentKey>) -> bool {
+        top.is_some() && self.view().borrow().baseline.as_ref().is_some_and(|baseline| baseline.top == top)
+    }
+
+    pub(super) fn take_as_seen(&self, look: &Look) {
+        let baseline = Baseline { top: look.top(), outline: look.outline.clone(), focused: look.focused };
+        self.view().borrow_mut().baseline = look.is_whole.then_some(baseline);
+    }
+}

@@ -1,0 +1,68 @@
+//! What a session sees of a tab: its documents kept up to date, the refs given out, and the page as last shown.
+
+mod capture;
+mod changes;
+mod locate;
+mod refs;
+mod snapshots;
+
+use std::{collections::VecDeque, fmt, rc::Rc};
+
+pub use refs::Refs;
+pub use snapshots::parse_cursor;
+pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};
+use tabreins_page::{DocumentKey, Key, Numbering, Outline, RefTable, snapshot::Snapshot};
+use tabreins_protocol::{
+    Ref,
+    quote::{quoted, shortened},
+};
+
+use crate::{
+    driver::{Frame, NodeId},
+    page::Page,
+};
+
+const NAME_CHARS: usize = 150;
+
+#[derive(Default)]
+pub struct View {
+    documents: Vec<capture::Held>,
+    documents_met: u32,
+    /// Built from these documents, and good until one of them changes.
+    current: Option<(Vec<DocumentKey>, Rc<Outline>)>,
+    baseline: Option<changes::Baseline>,
+    refs: RefTable,
+    /// Snapshots that were cut, oldest first, each under a number from the session's supply.
+    frozen: VecDeque<(u32, Rc<Snapshot>)>,
+    /// Elements that tools were handed since the last report. That one of them has the focus is no news.
+    handled: Vec<Key>,
+}
+
+/// An element that a tool can work on.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub frame: Frame,
+    pub node: NodeId,
+    pub role: String,
+    pub name: String,
+    pub reference: Ref,
+    /// Its value must not appear in a result.
+    pub sensitive: bool,
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.role)?;
+        if !self.name.is_empty() {
+            write!(f, " {}", quoted(&shortened(&self.name, NAME_CHARS)))?;
+        }
+        write!(f, " [{}]", self.reference)
+    }
+}
+
+impl Page {
+    fn numbered<T>(&self, print: impl FnOnce(&mut Numbering<'_>) -> T) -> T {
+        let (mut view, mut refs) = (self.view().borrow_mut(), self.refs().borrow_mut());
+        print(&mut Numbering { table: &mut view.refs, next: &mut || refs.issue(self.tab.id) })
+    }
+}

@@ -1,0 +1,54 @@
+//! A session's supply of ref numbers, and the tab that each went to.
+
+use tabreins_protocol::{Ref, TabId};
+
+#[derive(Debug, Default)]
+pub struct Refs {
+    last: u32,
+    /// The first number of each run that went to one tab, rising. A tab that has gone leaves `None`.
+    runs: Vec<(u32, Option<TabId>)>,
+}
+
+impl Refs {
+    /// A supply that goes on above the numbers of an earlier one.
+    pub fn after(last: u32) -> Refs {
+        Refs { last, runs: Vec::new() }
+    }
+
+    pub fn last(&self) -> u32 {
+        self.last
+    }
+
+    pub fn tab_of(&self, Ref(number): Ref) -> Option<TabId> {
+        let run = self.runs.partition_point(|(first, _)| *first <= number).checked_sub(1)?;
+        self.runs[run].1.filter(|_| number <= self.last)
+    }
+
+    pub fn forget_tab(&mut self, tab: TabId) {
+        self.runs.iter_mut().for_each(|(_, owner)| *owner = owner.filter(|owner| *owner != tab));
+        self.runs.dedup_by_key(|(_, owner)| *owner);
+    }
+
+    pub(super) fn issue(&mut self, tab: TabId) -> Ref {
+        self.last += 1;
+        if self.runs.last().is_none_or(|(_, owner)| *owner != Some(tab)) {
+            self.runs.push((self.last, Some(tab)));
+        }
+        Ref(self.last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ref_implies_its_tab_until_that_closes() {
+        let mut refs = Refs::after(10);
+        let issued = [1, 2, 2, 1].map(|tab| refs.issue(TabId(tab)));
+        assert_eq!(issued, [11, 12, 13, 14].map(Ref));
+        refs.forget_tab(TabId(2));
+        let owners = [10, 11, 12, 13, 14, 15].map(|number| refs.tab_of(Ref(number)).map(|tab| tab.0));
+        assert_eq!(owners, [None, Some(1), None, None, Some(1), None]);
+    }
+}

@@ -1,0 +1,112 @@
+//! Snapshots, their cursors, and search.
+
+use std::rc::Rc;
+
+use tabreins_page::{
+    Outline, find,
+    matching::Visibility,
+    snapshot::{Selection, Snapshot},
+};
+use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
+
+use super::capture::{Look, Reach, Wish};
+use crate::{Result, page::Page};
+
+pub const SNAPSHOT_TOKENS: usize = 4_000;
+/// What the heading and the cursor's line may take of a budget.
+const FRAMING_TOKENS: usize = 60;
+/// Each holds a whole tree.
+const FROZEN_KEPT: usize = 3;
+
+/// What a snapshot is to show.
+#[derive(Default)]
+pub struct Extent<'a> {
+    pub whole_page: bool,
+    pub interactive: bool,
+    pub target: Option<&'a Target>,
+    pub depth: Option<usize>,
+}
+
+impl Page {
+    pub async fn first_snapshot(&self) -> Result<Part> {
+        self.viewport_snapshot(SNAPSHOT_TOKENS).await
+    }
+
+    pub(super) async fn viewport_snapshot(&self, max_tokens: usize) -> Result<Part> {
+        self.snapshot(&Extent::default(), max_tokens).await
+    }
+
+    pub(crate) async fn snapshot(&self, extent: &Extent<'_>, max_tokens: usize) -> Result<Part> {
+        let reach = if extent.whole_page || extent.target.is_some() { Reach::Whole } else { Reach::Glance };
+        let look = self.look(Wish { reach, viewport: !extent.whole_page, listeners: true }).await?;
+        let look = if extent.whole_page { look.whole()? } else { look };
+        let outline = match extent.target {
+            Some(target) => {
+                let root = self.resolve(&look, target, Visibility::Required).await?;
+                self.take_as_seen_unless_known(&look);
+                Rc::new(Outline::under(look.tree().clone(), root))
+            }
+            None => {
+                self.take_as_seen(&look);
+                look.outline.clone()
+            }
+        };
+        let viewport = (!extent.whole_page).then_some(&look.in_view);
+        let selection =
+            Selection { interactive: extent.interactive, depth: extent.depth, viewport, focused: look.focused };
+        Ok(self.page_of(Rc::new(Snapshot::new(outline, &selection)), None, 0, max_tokens))
+    }
+
+    /// The next page of a snapshot that was cut.
+    pub(crate) fn continue_snapshot(&self, cursor: &str, max_tokens: usize) -> Result<Part> {
+        let found = parse_cursor(cursor).and_then(|(Ref(number), start)| {
+            let view = self.view().borrow();
+            let (_, snapshot) =
+                view.frozen.iter().find(|(known, snapshot)| *known == number && start < snapshot.lines())?;
+            Some((snapshot.clone(), number, start))
+        });
+        let (snapshot, number, start) = found.ok_or_else(|| {
+            let cursor = quoted(&tabreins_protocol::quote::shortened(cursor, 40));
+            let kept = format!("A tab keeps those of its last {FROZEN_KEPT} cut snapshots");
+            ErrorCode::InvalidArgument
+                .with(format!("the cursor {cursor} is unknown or has expired. {kept}; take a new one."))
+        })?;
+        Ok(self.page_of(snapshot, Some(number), start, max_tokens))
+    }
+
+    pub(crate) async fn find(&self, query: &str) -> Result<Part> {
+        let look = self.look(Wish::WHOLE).await?.whole()?;
+        self.take_as_seen_unless_known(&look);
+        Ok(Part::Lines { text: self.numbered(|numbering| find::find(&look.outline, query, numbering)), cursor: None })
+    }
+
+    /// Showing a part of the page must not swallow the news about the rest.
+    fn take_as_seen_unless_known(&self, look: &Look) {
+        if !self.has_baseline_of(look.top()) {
+            self.take_as_seen(look);
+        }
+    }
+
+    fn page_of(&self, snapshot: Rc<Snapshot>, number: Option<u32>, start: usize, max_tokens: usize) -> Part {
+        let budget = max_tokens.saturating_sub(FRAMING_TOKENS).max(max_tokens / 2);
+        let (text, next) = self.numbered(|numbering| snapshot.page(start, budget, numbering));
+        let cursor = next.map(|next| format!("c{}-{next}", number.unwrap_or_else(|| self.freeze(snapshot))));
+        Part::Lines { text, cursor }
+    }
+
+    /// The number comes from the supply of refs, so a cursor is never mistaken for one of another tab or an earlier worker.
+    fn freeze(&self, snapshot: Rc<Snapshot>) -> u32 {
+        let Ref(number) = self.refs().borrow_mut().issue(self.tab.id);
+        let frozen = &mut self.view().borrow_mut().frozen;
+        frozen.drain(..frozen.len().saturating_sub(FROZEN_KEPT - 1));
+        frozen.push_back((number, snapshot));
+        number
+    }
+}
+
+/// The snapshot's number, which implies its tab as a ref does, and the line to go on from.
+pub fn parse_cursor(cursor: &str) -> Option<(Ref, usize)> {
+    let cursor = cursor.trim().to_ascii_lowercase();
+    let (number, start) = cursor.trim_start_matches("cursor=").trim_matches('"').strip_prefix('c')?.split_once('-')?;
+    Some((Ref(number.parse().ok()?), start.parse().ok()?))
+}
