@@ -105,6 +105,17 @@ methods.aim = ({ node, scroll }) => {
   return facts;
 };
 
+/** @param {{ node: number }} args Whether a fixed layer that the element is no part of lies over it. */
+methods.walledOff = ({ node }) => {
+  const element = elementOf(node);
+  const box = element.getBoundingClientRect();
+  const hit = elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+  const own = [...outwards(element)];
+  const foreign = hit ? [...outwards(hit)].filter((it) => !own.includes(it)) : [];
+  const layered = foreign.some((it) => /fixed|sticky/.test(getComputedStyle(it).position));
+  return !hit || layered || own.some((it) => it.hasAttribute("inert")) || hit === document.documentElement;
+};
+
 /** @param {HTMLElement} owner Where a frame's content starts, and how much it is scaled. */
 function framePlacement(owner) {
   const box = owner.getBoundingClientRect();

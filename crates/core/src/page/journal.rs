@@ -116,6 +116,13 @@ impl State {
         self.logs.requests.iter().rev().take_while(|request| request.entry.id > self.recent.after_request)
     }
 
+    /// Whatever a page still fetches after its load has been waited for is not waited for again.
+    pub fn finish_load(&mut self) {
+        self.recent.top_load = None;
+        self.recent.frame_loads.clear();
+        self.recent.after_request = self.logs.last_number();
+    }
+
     fn record(&mut self, event: PageEvent, now: Duration) {
         match event {
             PageEvent::Load { frame, top, phase } => self.recent.note_load(frame, top, phase),

@@ -1,7 +1,13 @@
 //! The handle that a tool works on: one call, one tab, and the session's gate.
 
-mod journal;
+pub(crate) mod aim;
+pub(crate) mod journal;
+pub(crate) mod keys;
 mod logs;
+pub(crate) mod press;
+mod redact;
+mod report;
+mod settle;
 mod tab;
 
 use std::{
@@ -30,6 +36,10 @@ pub struct Page {
     pub(crate) said: RefCell<Vec<Part>>,
     /// What the tool will have done if a dialog opens now.
     pub(crate) last_step: Cell<Option<String>>,
+    /// The tool has sent all that it was asked to.
+    pub(crate) all_sent: Cell<bool>,
+    /// The agent set the deadline itself, so a missing target is waited for until then.
+    pub(crate) patient: Cell<bool>,
     /// Each target that held a ref, with one that names the same element by role and name.
     pub(crate) stable_targets: RefCell<Vec<(Target, Target)>>,
 }
@@ -44,8 +54,8 @@ enum ProbeAnswer<T> {
 
 impl Page {
     pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
-        let (said, last_step, stable_targets) = Default::default();
-        Self { call, tab, gate, refs, said, last_step, stable_targets }
+        let (said, last_step, all_sent, patient, stable_targets) = Default::default();
+        Self { call, tab, gate, refs, said, last_step, all_sent, patient, stable_targets }
     }
 
     pub fn driver(&self) -> &dyn PageDriver {
@@ -64,6 +74,17 @@ impl Page {
         self.said.borrow_mut().push(part);
     }
 
+    /// Announces the tool's last input, so that a dialog that it opens does not make it look undone.
+    pub(crate) fn finishing_with(&self, did: String) {
+        self.last_step.set(Some(did));
+    }
+
+    /// That input has gone through.
+    pub(crate) fn finished(&self) {
+        self.all_sent.set(true);
+        self.said.borrow_mut().extend(self.last_step.take().map(Part::Did));
+    }
+
     /// The frames that hold a document, the top one first.
     pub fn frames(&self) -> Vec<Frame> {
         self.driver().frames()
@@ -79,12 +100,22 @@ impl Page {
 
     /// Leave to read a frame. Never prompts.
     pub fn readable(&self, frame: &Frame) -> Result<Permitted<Read>> {
-        self.gate.check(&self.call, frame).and_then(loaded)
+        self.loaded(self.gate.check(&self.call, frame)?)
     }
 
     /// Leave to work in a frame, for which the person may be asked.
     pub async fn admit<L: Access>(&self, frame: &Frame) -> Result<Permitted<L>> {
-        self.gate.admit(&self.call, frame).await.and_then(loaded)
+        self.loaded(self.gate.admit(&self.call, frame).await?)
+    }
+
+    fn loaded<L: Access>(&self, pass: Permitted<L>) -> Result<Permitted<L>> {
+        if !pass.frame().failed {
+            return Ok(pass);
+        }
+        let request = self.request_for(pass.frame()).unwrap_or_default();
+        let cause = request.status.map(|status| format!("HTTP {status}")).or(request.failure);
+        let (url, cause) = (one_line(&self.redacted_url(&pass.frame().url)), cause.unwrap_or("error page".into()));
+        Err(ErrorCode::NavigationFailed.with(format!("{url} did not load ({cause}). Reload it, or go elsewhere.")))
     }
 
     /// Asks the probe. A node or document that has gone gives `stale_ref`.
@@ -130,12 +161,4 @@ impl Page {
     pub fn take_stable_targets(&self) -> Vec<(Target, Target)> {
         self.stable_targets.take()
     }
-}
-
-fn loaded<L: Access>(pass: Permitted<L>) -> Result<Permitted<L>> {
-    if pass.frame().failed {
-        let url = one_line(&pass.frame().url);
-        return Err(ErrorCode::NavigationFailed.with(format!("{url} did not load. Reload it, or go elsewhere.")));
-    }
-    Ok(pass)
 }

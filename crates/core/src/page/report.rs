@@ -1,0 +1,85 @@
+//! Telling the agent what happened in its tab. Whatever came from a frame that it may not read is left out.
+
+use tabreins_protocol::{
+    Part,
+    outcome::{Download, DownloadState, Event, NetworkEntry, OpenDialog, Place, TabHeading},
+};
+use url::Url;
+
+use super::{
+    Page,
+    journal::{PendingDialog, StartedDownload},
+};
+use crate::{driver::Frame, gate::Read};
+
+/// Of failed requests, and of console errors. `inspect` has the rest.
+const LISTED_COMPLAINTS: usize = 3;
+
+impl Page {
+    pub(crate) fn may_read(&self, frame: &Frame) -> bool {
+        self.gate.check::<Read>(&self.call, frame).is_ok()
+    }
+
+    /// With `only_news`, the title and address are left out when the agent has heard them.
+    pub(crate) async fn heading(&self, only_news: bool) -> TabHeading {
+        let mut place = None;
+        if let Ok(top) = self.top().and_then(|top| self.readable(&top)) {
+            let title = self.driver().title(&top).await;
+            place = Some(Place { title: self.redacted_url(&title), url: self.redacted_url(&top.frame().url) });
+        }
+        let heard = self.tab.place.replace(place.clone());
+        TabHeading { id: self.tab.id, place: place.filter(|place| !only_news || Some(place) != heard.as_ref()) }
+    }
+
+    pub(crate) fn open_dialog(&self) -> Option<OpenDialog> {
+        let PendingDialog { source, dialog, .. } = self.tab.journal.read().dialog.clone()?;
+        let message = if self.may_read(&source) { dialog.message } else { "(from a site without permission)".into() };
+        Some(OpenDialog { message, ..dialog })
+    }
+
+    /// Everything since the last report.
+    pub(crate) async fn news(&self) -> Vec<Part> {
+        let news = std::mem::take(&mut self.tab.journal.edit().news);
+        let mut events: Vec<Event> = Vec::new();
+        if let Some(top) = news.moved.filter(|top| self.may_read(top) && !top.failed) {
+            events.push(Event::Navigated { status: self.status_of(&top), url: self.redacted_url(&top.url) });
+        }
+        events.extend(news.refusals.into_iter().take(LISTED_COMPLAINTS).map(Event::LoadRefused));
+        events.extend(news.popups.into_iter().map(|(tab, url)| {
+            let seen = Url::parse(&url).is_ok_and(|url| self.gate.may_see(&url));
+            Event::NewTab { tab, url: seen.then(|| self.redacted_url(&url)) }
+        }));
+        for started in &news.downloads {
+            events.extend(self.download_state(started).await.map(Event::Download));
+        }
+        let requests = news.failed_requests.into_iter().filter(|(source, _)| self.may_read(source));
+        events.extend(requests.take(LISTED_COMPLAINTS).map(|(_, entry)| Event::RequestFailed(self.shown_request(entry))));
+        let errors = news.console_errors.iter().filter(|(source, _)| self.may_read(source));
+        events.extend(errors.take(LISTED_COMPLAINTS).map(|(_, text)| Event::ConsoleError(self.redacted(text))));
+        events.extend(self.open_dialog().map(Event::Dialog));
+        events.into_iter().map(Part::Event).collect()
+    }
+
+    pub(crate) fn shown_request(&self, entry: NetworkEntry) -> NetworkEntry {
+        NetworkEntry { url: self.redacted_url(&entry.url), ..entry }
+    }
+
+    fn status_of(&self, top: &Frame) -> Option<u32> {
+        self.request_for(top)?.status
+    }
+
+    /// The request that brought the top frame's document, or failed to.
+    pub(crate) fn request_for(&self, top: &Frame) -> Option<NetworkEntry> {
+        let address = top.url.split('#').next();
+        let state = self.tab.journal.read();
+        let mut entries = state.logs.requests.iter().rev().map(|request| &request.entry);
+        entries.find(|entry| entry.kind == "document" && Some(entry.url.as_str()) == address).cloned()
+    }
+
+    pub(crate) async fn download_state(&self, started: &StartedDownload) -> Option<Download> {
+        let pass = self.gate.check(&self.call, &started.source).ok()?;
+        let known = self.driver().download(&pass, &started.url, started.at).await;
+        let (name, url) = (started.name.clone(), started.url.clone());
+        Some(known.unwrap_or(Download { name, url, state: DownloadState::InProgress, path: None, bytes: 0 }))
+    }
+}

@@ -1,0 +1,54 @@
+//! The `download` argument of `click` and `navigate`: waiting for the file.
+
+use std::time::Duration;
+
+use tabreins_protocol::{
+    ErrorCode, Part, ToolError,
+    outcome::{Download, DownloadState},
+    quote::quoted,
+};
+
+use crate::{
+    Result,
+    page::Page,
+};
+
+/// How long a page may take to prepare a file after a click.
+pub const PREPARATION: Duration = Duration::from_secs(5);
+
+pub async fn save(page: &Page, path: &str, preparation: Duration) -> Result<()> {
+    let patience = |error: &ToolError| match error.code {
+        ErrorCode::NotFound if !page.patient.get() => preparation,
+        ErrorCode::NotFound | ErrorCode::Timeout => Duration::MAX,
+        _ => Duration::ZERO,
+    };
+    page.call.awaiting("the download to finish");
+    let finished = page.call.retry(patience, async |_| match caused_download(page).await? {
+        Some(Download { state: DownloadState::Complete, path: Some(from), name, .. }) => {
+            Ok(Part::DownloadToMove { path: path.to_owned(), from, name })
+        }
+        Some(Download { state: DownloadState::Interrupted, name, .. }) => {
+            Err(ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&name))))
+        }
+        Some(_) => Err(page.call.timed_out()),
+        None => Err(ErrorCode::NotFound.with("no download started, so nothing was saved. See what the page shows instead.")),
+    });
+    page.say(finished.await?);
+    let mut state = page.tab.journal.edit();
+    let saved = state.recent.download.take();
+    state.news.downloads.retain(|download| Some(download) != saved.as_ref());
+    Ok(())
+}
+
+/// A link that opens a new tab starts its download there, where only its address tells of it.
+async fn caused_download(page: &Page) -> Result<Option<Download>> {
+    let (started, popup) = {
+        let recent = &page.tab.journal.read().recent;
+        (recent.download.clone(), recent.popups.last().cloned())
+    };
+    Ok(match (started, popup) {
+        (Some(started), _) => page.download_state(&started).await,
+        (None, Some(url)) => page.driver().download(&page.readable(&page.top()?)?, &url, page.call.clock().now()).await,
+        (None, None) => None,
+    })
+}

@@ -1,0 +1,66 @@
+//! `evaluate`.
+
+use serde_json::Value;
+use tabreins_protocol::{
+    ErrorCode, Part,
+    outcome::Base64,
+    quote::{one_line, shortened},
+    tools::Evaluate,
+};
+
+use crate::{Result, driver::ScriptResult, gate::Full, page::Page};
+
+/// About 8,000 tokens.
+const SHOWN_CHARS: usize = 30_000;
+
+pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
+    let (frame, node) = match &args.target {
+        Some(target) => page.any_element(target).await.map(|element| (element.frame, Some(element.node)))?,
+        None => (page.top()?, None),
+    };
+    let pass = page.admit::<Full>(&frame).await?;
+    page.call.awaiting("the script to finish");
+    page.call.sending_input();
+    let mut complaint = String::new();
+    // A reading that does not parse has not run, so trying the next one repeats nothing.
+    for body in readings(&args.script) {
+        match page.driver().evaluate(&pass, &body, node).await {
+            Ok(ScriptResult::Returned(value)) => {
+                show(page, value, args.save.as_deref());
+                return Ok(());
+            }
+            Ok(ScriptResult::Unparsed(cause)) => complaint = cause,
+            Ok(ScriptResult::Threw(cause)) => {
+                return Err(ErrorCode::ScriptError.with(one_line(&shortened(&page.gate.scrubbed(&cause), 1_000))));
+            }
+            Err(error) if error.code == ErrorCode::StaleRef => {
+                let message = "the page moved on before the script finished, so its value is lost.";
+                return Err(ErrorCode::ScriptError.with(message).and(page.call.whether_input_was_sent()));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Err(ErrorCode::ScriptError.with(format!("{}. Nothing of the script ran.", one_line(&complaint))))
+}
+
+/// The script as the body of a function: as one expression, as statements that end in one, and as it stands.
+fn readings(script: &str) -> Vec<String> {
+    let bare = script.trim().trim_end_matches(';');
+    let ending = bare.rsplit_once(';').filter(|(before, _)| !before.lines().last().is_some_and(|line| line.contains("//")));
+    let ending = ending.map(|(before, last)| format!("{before};\nreturn ({last}\n)"));
+    [Some(format!("return ({bare}\n)")), ending, Some(script.to_owned())].into_iter().flatten().collect()
+}
+
+fn show(page: &Page, value: Value, save: Option<&str>) {
+    let json = value.to_string();
+    if let Some(path) = save {
+        // Text is saved as it is, so that a script can write CSV.
+        let content = page.gate.scrubbed(value.as_str().unwrap_or(&json));
+        page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
+    } else if json.len() > SHOWN_CHARS {
+        page.say(Part::Lines { text: one_line(&shortened(&page.gate.scrubbed(&json), SHOWN_CHARS)), cursor: None });
+        page.say(Part::Note(format!("Cut: the value has {} bytes. Return less, or write it to a file with `save`.", json.len())));
+    } else {
+        page.say(Part::Value(value));
+    }
+}

@@ -1,0 +1,104 @@
+//! What kind of field an element is, from the probe's facts.
+
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_protocol::ErrorCode;
+
+use crate::{
+    Result,
+    driver::NodeId,
+    page::{Page, aim::disabled},
+    view::Element,
+};
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub node: NodeId,
+    tag: String,
+    #[serde(rename = "type")]
+    pub input_type: String,
+    role: String,
+    pub editable: bool,
+    pub disabled: bool,
+    read_only: bool,
+    pub value: String,
+    pub checked: bool,
+    popup: String,
+    autocomplete: String,
+    pub expanded: bool,
+    in_search: bool,
+    pub multiple: bool,
+    pub options: Vec<SelectOption>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct SelectOption {
+    pub label: String,
+    pub value: String,
+    pub selected: bool,
+    pub disabled: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    /// Takes typing and offers options for it.
+    Autocomplete,
+    Select,
+    /// A list drawn by the page, or a group of radios.
+    Picker,
+    Toggle,
+    Radio,
+    /// A date, time, range or colour, which takes no typing.
+    Formatted,
+    Slider,
+    File,
+    NoField,
+}
+
+impl Field {
+    pub async fn behind(page: &Page, element: &Element) -> Result<Self> {
+        page.probe(&page.readable(&element.frame)?, "field", &json!({"node": element.node})).await
+    }
+
+    pub fn kind(&self, element: &Element) -> Kind {
+        let has_list = self.role == "combobox"
+            || matches!(self.popup.as_str(), "listbox" | "menu" | "true")
+            || matches!(self.autocomplete.as_str(), "list" | "both");
+        let takes_typing = matches!(self.tag.as_str(), "input" | "textarea") || self.editable;
+        match (self.input_type.as_str(), self.role.as_str()) {
+            _ if self.tag == "select" => Kind::Select,
+            ("file", _) => Kind::File,
+            ("radio", _) | (_, "radio" | "menuitemradio") => Kind::Radio,
+            ("checkbox", _) | (_, "checkbox" | "switch" | "menuitemcheckbox") => Kind::Toggle,
+            ("date" | "time" | "datetime-local" | "month" | "week" | "range" | "color", _) => Kind::Formatted,
+            ("button" | "submit" | "reset" | "image" | "hidden", _) if !has_list => Kind::NoField,
+            // An editor offers completions too, and a date field opens a calendar, but both keep what is typed.
+            _ if takes_typing && (!has_list || self.popup == "dialog" || self.role == "textbox" && self.editable) => Kind::Text,
+            _ if takes_typing && !self.read_only && self.input_type != "button" => Kind::Autocomplete,
+            (_, "slider" | "spinbutton") => Kind::Slider,
+            _ if has_list || matches!(element.role.as_str(), "listbox" | "radiogroup" | "group") => Kind::Picker,
+            _ => Kind::NoField,
+        }
+    }
+
+    pub fn is_multiline(&self) -> bool {
+        self.editable || self.tag == "textarea"
+    }
+
+    /// Whether any text is a right value here, whatever is suggested.
+    pub fn is_search(&self) -> bool {
+        self.in_search || self.input_type == "search" || self.role == "searchbox"
+    }
+
+    pub fn check_writable(&self, element: &Element) -> Result<()> {
+        if self.disabled {
+            Err(disabled(element))
+        } else if self.read_only && self.kind(element) != Kind::Picker {
+            Err(ErrorCode::ReadOnly.with(format!("{element} is read-only, so it was left as it is. See what the page offers to change it.")))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Fields that take a value as it is written: text, editors, dates and sliders.
+
+use serde_json::json;
+use tabreins_protocol::{ErrorCode, keys::{Key, Modifiers}};
+
+use super::{Entry, Expected};
+use crate::{Result, driver::Keystroke};
+
+const MOST_SLIDER_STEPS: usize = 1_000;
+
+impl Entry<'_> {
+    pub(super) async fn set_text(&self) -> Result<Expected> {
+        let value = if self.field.input_type == "number" { self.value.trim() } else { &self.value };
+        if self.field.input_type == "number" && !value.is_empty() && value.parse::<f64>().is_err() {
+            return Err(self.unfit("Give a plain number, such as 1200.5."));
+        }
+        self.replace_text(value).await?;
+        Ok(Expected::Text(value.to_owned()))
+    }
+
+    pub(super) async fn take_focus(&self, select: bool) -> Result<()> {
+        if self.page.perform(&self.pass, "focus", &json!({"node": self.field.node, "select": select})).await? {
+            return Ok(());
+        }
+        Err(ErrorCode::Rejected.with(format!("{} would not take the focus, so nothing was typed. Close what holds it.", self.element)))
+    }
+
+    pub(super) async fn replace_text(&self, value: &str) -> Result<()> {
+        self.take_focus(true).await?;
+        if self.field.editable {
+            // An editor keeps a selection of its own, and a long document is not all in the page.
+            self.page.press_key(&self.pass, "mod+a").await?;
+            self.page.press_key(&self.pass, "Backspace").await?;
+        } else if value.is_empty() && !self.field.value.is_empty() {
+            self.page.press_key(&self.pass, "Delete").await?;
+        }
+        if value.is_empty() {
+            return Ok(());
+        }
+        // Some pages search or validate on `keyup`. This is the one that an input method ends its text with.
+        let key = Key { key: "Unidentified".into(), code: String::new(), key_code: 0, text: None, needs_shift: false };
+        let release = Keystroke::Up { key, modifiers: Modifiers::default() };
+        self.page.strike(&self.pass, &[Keystroke::Insert(value.to_owned()), release]).await
+    }
+
+    pub(super) async fn set_formatted(&self) -> Result<Expected> {
+        let written = match (self.field.input_type.as_str(), self.value.trim()) {
+            ("datetime-local", value) => value.replace(' ', "T"),
+            // An ISO date with a time is still that date.
+            ("date", value) => value.split('T').next().unwrap_or_default().to_owned(),
+            (_, value) => value.to_owned(),
+        };
+        let args = |only_try| json!({"node": self.field.node, "value": written, "onlyTry": only_try});
+        let taken: String = self.page.probe(&self.pass.reading(), "setValue", &args(true)).await?;
+        let understood = match self.field.input_type.as_str() {
+            "range" => written.parse::<f64>().is_ok(),
+            "color" => taken != "#000000" || ["#000000", "#000", "black"].contains(&written.as_str()),
+            _ => written.is_empty() || !taken.is_empty(),
+        };
+        if !understood {
+            return Err(self.unfit(&format!("Write it like {}.", example(&self.field.input_type))));
+        }
+        self.page.perform::<String>(&self.pass, "setValue", &args(false)).await?;
+        Ok(Expected::Text(if self.field.input_type == "range" { written } else { taken }))
+    }
+
+    /// A slider drawn by the page moves by arrow keys.
+    pub(super) async fn set_slider(&self) -> Result<Expected> {
+        let wanted: f64 = self.value.trim().parse().map_err(|_| self.unfit("Give a number."))?;
+        self.take_focus(false).await?;
+        let mut gap = wanted - self.field.value.parse().unwrap_or(0.0);
+        for _ in 0..MOST_SLIDER_STEPS {
+            if gap == 0.0 {
+                break;
+            }
+            self.page.press_key(&self.pass, if gap > 0.0 { "ArrowUp" } else { "ArrowDown" }).await?;
+            let now = self.now().await?.and_then(|field| field.value.parse::<f64>().ok());
+            match now.map(|now| wanted - now).filter(|left| left.abs() < gap.abs()) {
+                Some(left) => gap = left,
+                None => break,
+            }
+        }
+        Ok(Expected::Text(self.value.trim().to_owned()))
+    }
+}
+
+fn example(input_type: &str) -> &'static str {
+    match input_type {
+        "date" => "2026-03-31",
+        "time" => "14:30",
+        "datetime-local" => "2026-03-31T14:30",
+        "month" => "2026-03",
+        "week" => "2026-W14",
+        "color" => "#336699",
+        _ => "42",
+    }
+}

@@ -1,0 +1,131 @@
+//! `inspect`: a tab's logs, or one element up close.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tabreins_protocol::{
+    Action, ErrorCode, Part, Target,
+    outcome::{ConsoleEntry, Exchange},
+    quote::shortened,
+    tools::{Inspect, Subject},
+};
+
+use crate::{
+    Result,
+    driver::Rect,
+    gate::{Full, Read},
+    page::Page,
+};
+
+const USUAL_LIMIT: u32 = 50;
+/// About 8,000 tokens.
+const LISTED_CHARS: usize = 30_000;
+const BODY_CHARS: usize = 12_000;
+const ATTRIBUTE_CHARS: usize = 500;
+
+/// The logs are kept outside the page, so they can be read while it is frozen.
+pub fn reads_only_logs(action: &Action) -> bool {
+    matches!(action, Action::Inspect(Inspect { what: Subject::Console | Subject::Network | Subject::Downloads, id: None, .. }))
+}
+
+pub async fn inspect(page: &Page, args: &Inspect) -> Result<()> {
+    // The logs matter most when the page failed to load, so an error page is let through.
+    page.gate.admit::<Read>(&page.call, &page.top()?).await?;
+    let part = match (args.what, args.id, &args.target) {
+        (Subject::Element, _, Some(target)) => element(page, target).await?,
+        (Subject::Network, Some(id), _) => exchange(page, id).await?,
+        (Subject::Network, ..) => network(page, args),
+        (Subject::Downloads, ..) => downloads(page, args).await,
+        _ => console(page, args),
+    };
+    page.say(part);
+    Ok(())
+}
+
+/// The latest entries that match and fit, and how many matches come before them.
+fn latest<T: ToString>(entries: impl Iterator<Item = T>, args: &Inspect) -> (Vec<T>, usize) {
+    let matches = |entry: &T| args.pattern.as_ref().is_none_or(|pattern| pattern.matches(&entry.to_string()));
+    let mut entries: Vec<T> = entries.filter(matches).collect();
+    let mut room = LISTED_CHARS;
+    let fits = |entry: &&T| room.checked_sub(entry.to_string().len()).map(|left| room = left).is_some();
+    let kept = entries.iter().rev().take(args.limit.unwrap_or(USUAL_LIMIT) as usize).take_while(fits).count();
+    let earlier = entries.len() - kept;
+    (entries.split_off(earlier), earlier)
+}
+
+fn console(page: &Page, args: &Inspect) -> Part {
+    let log = page.tab.journal.read().logs.console.clone();
+    let readable = log.into_iter().filter(|(source, _)| page.may_read(source));
+    let shown = readable.map(|(_, entry)| ConsoleEntry { text: page.redacted(&entry.text), ..entry });
+    let (entries, earlier) = latest(shown, args);
+    if args.clear {
+        page.tab.journal.edit().logs.console.clear();
+    }
+    Part::Console { entries, earlier }
+}
+
+fn network(page: &Page, args: &Inspect) -> Part {
+    let (entries, earlier) = {
+        let state = page.tab.journal.read();
+        let readable = state.logs.requests.iter().filter(|request| page.may_read(&request.source));
+        latest(readable.map(|request| page.shown_request(request.entry.clone())), args)
+    };
+    if args.clear {
+        page.tab.journal.edit().logs.requests.clear();
+    }
+    Part::Network { entries, earlier }
+}
+
+async fn exchange(page: &Page, id: u32) -> Result<Part> {
+    let request = page.tab.journal.read().logs.requests.iter().find(|request| request.entry.id == id).cloned();
+    let request = request.filter(|request| page.may_read(&request.source)).ok_or_else(|| {
+        ErrorCode::NotFound.with(format!("the log holds no request with id={id}. Leave `id` out to list them."))
+    })?;
+    let pass = page.gate.admit::<Full>(&page.call, &request.source).await?;
+    let bodies = page.driver().bodies(&pass, &request.id).await?;
+    let shown = |body: String| match page.redacted(&shortened(&page.gate.scrubbed(&body), BODY_CHARS)) {
+        start if body.chars().count() > BODY_CHARS => format!("{start} (cut from {} bytes; `evaluate` can fetch and save it)", body.len()),
+        whole => whole,
+    };
+    Ok(Part::Exchange(Box::new(Exchange {
+        entry: page.shown_request(request.entry),
+        request_headers: page.redacted_headers(&request.request_headers),
+        request_body: bodies.request.map(shown),
+        response_headers: page.redacted_headers(&request.response_headers),
+        response_body: bodies.response.map(shown),
+    })))
+}
+
+async fn downloads(page: &Page, args: &Inspect) -> Part {
+    let started = page.tab.journal.read().downloads.clone();
+    let mut downloads = Vec::new();
+    for download in &started {
+        downloads.extend(page.download_state(download).await);
+    }
+    if args.clear {
+        page.tab.journal.edit().downloads.clear();
+    }
+    Part::Downloads(latest(downloads.into_iter(), args).0)
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct ElementFacts {
+    tag: String,
+    attributes: Map<String, Value>,
+    styles: Map<String, Value>,
+    #[serde(rename = "box")]
+    pub area: Rect,
+}
+
+async fn element(page: &Page, target: &Target) -> Result<Part> {
+    let element = page.any_element(target).await?;
+    let pass = page.readable(&element.frame)?;
+    let mut facts: ElementFacts = page.probe(&pass, "elementFacts", &json!({"node": element.node})).await?;
+    for (name, value) in &mut facts.attributes {
+        let text = page.redacted(value.as_str().unwrap_or_default());
+        // Frameworks copy what is typed into attributes.
+        let hidden = element.sensitive && name.contains("value");
+        *value = if hidden { "(hidden)".into() } else { shortened(&text, ATTRIBUTE_CHARS).into() };
+    }
+    page.say(Part::Did(element.to_string()));
+    Ok(Part::Value(json!(facts)))
+}

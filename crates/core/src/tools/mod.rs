@@ -1,0 +1,177 @@
+//! The tools that work on a page, and the frame that every one of them runs in.
+
+mod click;
+mod dialog;
+mod download;
+mod evaluate;
+mod fill;
+mod find;
+mod inspect;
+mod keyboard;
+mod mouse;
+mod navigate;
+mod presence;
+mod screenshot;
+mod scroll;
+mod snapshot;
+mod upload;
+mod viewport;
+mod wait;
+
+pub use navigate::address;
+use presence::Presence;
+use tabreins_protocol::{
+    Action, ErrorCode, Outcome, Part, Request, ToolError,
+    outcome::{Event, OpenDialog, TabHeading},
+};
+pub use viewport::requested_size;
+
+use crate::{Result, clock::unless, gate::Read, page::Page};
+
+/// When an action's consequences are told.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Report {
+    Now,
+    /// By [`report`], at the end of a batch.
+    Later,
+}
+
+/// What follows a tool's own output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sequel {
+    Nothing,
+    Changes,
+    FirstSnapshot,
+}
+
+fn sequel(action: &Action) -> Sequel {
+    match action {
+        Action::Navigate(navigate) if navigate.download.is_none() => Sequel::FirstSnapshot,
+        Action::Click(_)
+        | Action::Fill(_)
+        | Action::Keyboard(_)
+        | Action::Mouse(_)
+        | Action::Upload(_)
+        | Action::Dialog(_)
+        | Action::Wait(_) => Sequel::Changes,
+        _ => Sequel::Nothing,
+    }
+}
+
+pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
+    page.patient.set(request.timeout_ms.is_some());
+    let sequel = if report == Report::Now { sequel(&request.action) } else { Sequel::Nothing };
+    let work = async {
+        let _presence = Presence::enter(page, Some(request)).await?;
+        until_dialog(page, &request.action, async {
+            handle(page, &request.action).await?;
+            look(page, sequel).await
+        })
+        .await
+    };
+    let result = presence::watch(page, Some(request), work).await;
+    let reads = matches!(request.action, Action::Snapshot(_) | Action::Find(_) | Action::Screenshot(_));
+    conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
+}
+
+/// The one report at the end of a batch.
+pub async fn report(page: &Page) -> Outcome {
+    let work = async {
+        if page.open_dialog().is_some() {
+            return Ok(None);
+        }
+        let _presence = Presence::enter(page, None).await?;
+        look(page, Sequel::Changes).await
+    };
+    conclude(page, presence::watch(page, None, work).await, Report::Now, true).await
+}
+
+async fn handle(page: &Page, action: &Action) -> Result<()> {
+    // These leave the page, or may find it on a site that the person is passing through.
+    if !matches!(action, Action::Navigate(_) | Action::Inspect(_)) && !wait::hands_over(action) {
+        page.admit::<Read>(&page.top()?).await?;
+    }
+    match action {
+        Action::Navigate(args) => navigate::navigate(page, args).await,
+        Action::Snapshot(args) => snapshot::snapshot(page, args).await,
+        Action::Find(args) => find::find(page, args).await,
+        Action::Screenshot(args) => screenshot::screenshot(page, args).await,
+        Action::Click(args) => click::click(page, args).await,
+        Action::Fill(args) => fill::fill(page, args).await,
+        Action::Keyboard(args) => keyboard::keyboard(page, args).await,
+        Action::Mouse(args) => mouse::mouse(page, args).await,
+        Action::Upload(args) => upload::upload(page, args).await,
+        Action::Dialog(args) => dialog::dialog(page, args).await,
+        Action::Wait(args) => wait::wait(page, args).await,
+        Action::Evaluate(args) => evaluate::evaluate(page, args).await,
+        Action::Inspect(args) => inspect::inspect(page, args).await,
+        Action::Viewport(args) => viewport::viewport(page, args).await,
+        Action::Tabs(_) | Action::Record(_) | Action::Batch(_) => {
+            Err(ErrorCode::Internal.with("this tool works on the session, not on a page."))
+        }
+    }
+}
+
+/// The gate judges the page again here, because the action may have led elsewhere.
+async fn look(page: &Page, sequel: Sequel) -> Result<Option<Part>> {
+    if sequel == Sequel::Nothing {
+        return Ok(None);
+    }
+    let moved_meanwhile = |error: &ToolError| match error.code {
+        ErrorCode::StaleRef => std::time::Duration::MAX,
+        _ => std::time::Duration::ZERO,
+    };
+    let looked = page.call.retry(moved_meanwhile, async |_| {
+        page.finish_loading().await?;
+        page.admit::<Read>(&page.top()?).await?;
+        if sequel == Sequel::Changes { page.changes().await } else { page.first_snapshot().await }
+    });
+    looked.await.map(Some)
+}
+
+/// A dialog freezes its page, so whatever was under way ends there.
+async fn until_dialog(
+    page: &Page,
+    action: &Action,
+    work: impl Future<Output = Result<Option<Part>>>,
+) -> Result<Option<Part>> {
+    let frozen = |dialog: OpenDialog| ErrorCode::DialogOpen.with(format!("{dialog} is open. Answer it with `dialog` first."));
+    if inspect::reads_only_logs(action) || wait::hands_over(action) {
+        return work.await;
+    }
+    let opened = async {
+        if matches!(action, Action::Dialog(_)) {
+            page.tab.journal.until(|state| state.dialog.is_none().then_some(())).await;
+        }
+        page.tab.journal.until(|state| state.dialog.as_ref().map(drop)).await;
+    };
+    if let Some(dialog) = page.open_dialog().filter(|_| !matches!(action, Action::Dialog(_))) {
+        return Err(frozen(dialog));
+    }
+    if let Ok(done) = unless(opened, work).await {
+        return done;
+    }
+    let all_sent = page.last_step.take().map(|did| page.say(Part::Did(did))).is_some() || page.all_sent.get();
+    match page.open_dialog() {
+        Some(dialog) if !all_sent => Err(frozen(dialog).and(page.call.whether_input_was_sent())),
+        _ => Ok(None),
+    }
+}
+
+async fn conclude(page: &Page, result: Result<Option<Part>>, report: Report, only_news: bool) -> Outcome {
+    let mut parts = page.said.take();
+    let (view, error) = result.map_or_else(|error| (None, Some(error)), |view| (view, None));
+    if report == Report::Now && (error.is_none() || !parts.is_empty()) {
+        let repeats = |part: &Part| match part {
+            Part::Event(Event::LoadRefused(refusal)) => Some(refusal) == error.as_ref(),
+            // The heading gives the address.
+            Part::Event(Event::Navigated { status, .. }) => !only_news && status.is_none_or(|status| status < 400),
+            _ => false,
+        };
+        parts.extend(page.news().await.into_iter().filter(|part| !repeats(part)));
+    }
+    parts.extend(view);
+    let unheard = report == Report::Later || error.is_some() && parts.is_empty();
+    let tab = if unheard { TabHeading { id: page.tab.id, place: None } } else { page.heading(only_news).await };
+    Outcome { tab: Some(tab), parts, error }
+}

@@ -1,0 +1,150 @@
+//! `navigate`: to an address, through history, or out of a page that has died.
+
+use std::time::Duration;
+
+use tabreins_protocol::{
+    ErrorCode,
+    quote::{one_line, quoted, shortened},
+    tools::Navigate,
+};
+use url::{Host, Url};
+
+use super::{download, presence};
+use crate::{
+    Result,
+    driver::{Frame, LoadPhase, Route},
+    gate::Act,
+    page::{Page, journal::CANCELLED},
+};
+
+/// The browser reports a download a moment after it gives up the navigation.
+const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
+const SCHEMES_WITHOUT_SLASHES: [&str; 8] = ["about", "blob", "data", "file", "javascript", "mailto", "tel", "view-source"];
+
+enum Goal {
+    Address(Url),
+    Reload { skip_cache: bool },
+    Steps(isize),
+}
+
+/// An address as people write it. Without a scheme, local hosts get `http` and all others `https`.
+pub fn address(written: &str) -> Result<Url> {
+    let written = written.trim();
+    let has_scheme = written.split_once(':').is_some_and(|(scheme, rest)| {
+        let named = !scheme.is_empty() && !scheme.contains(['/', '?', '#', '.']);
+        named && (rest.starts_with("//") || SCHEMES_WITHOUT_SLASHES.contains(&scheme.to_lowercase().as_str()))
+    });
+    let parsed = if has_scheme { Url::parse(written) } else { Url::parse(&format!("http://{written}")) };
+    let relative = written.starts_with(['/', '.']) && !written.starts_with("//");
+    let mut url = parsed.ok().filter(|_| !relative).ok_or_else(|| {
+        let written = quoted(&shortened(written, 100));
+        ErrorCode::InvalidArgument.with(format!("{written} is not an address. Write one in full, such as example.com/page."))
+    })?;
+    let public = matches!(url.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".localhost"));
+    if !has_scheme && public && url.port().is_none() {
+        url.set_scheme("https").unwrap_or_default();
+    }
+    Ok(url)
+}
+
+fn goal(written: &str) -> Result<Goal> {
+    Ok(match written.trim().to_lowercase().replace([' ', '-'], "_").as_str() {
+        "back" => Goal::Steps(-1),
+        "forward" => Goal::Steps(1),
+        "reload" | "refresh" => Goal::Reload { skip_cache: false },
+        "hard_reload" => Goal::Reload { skip_cache: true },
+        _ => Goal::Address(address(written)?),
+    })
+}
+
+pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
+    let goal = goal(&args.url)?;
+    if let Goal::Address(url) = &goal {
+        // Asked first, so that a refusal leaves even a dead page as it is.
+        page.gate.destination(&page.call, url).await?;
+    }
+    let (url, route) = plan(page, goal).await?;
+    let destination = page.gate.destination(&page.call, &url).await?;
+    if args.download.is_some() {
+        let server = Frame { url: url.to_string(), origin: url.origin().ascii_serialization(), ..page.top()? };
+        page.gate.admit::<Act>(&page.call, &server).await?;
+    }
+    // An answer of the person's may have changed what is refused.
+    presence::wake(page).await?;
+
+    page.tab.journal.begin_action();
+    page.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
+    page.call.awaiting(format!("{} to load", one_line(url.as_str())));
+    page.all_sent.set(true);
+    let Some(started) = page.call.clock().within(page.call.remaining(), page.driver().navigate(&destination, route)).await
+    else {
+        // A load that hangs would hold up every later call.
+        page.driver().stop_loading().await;
+        return Err(page.call.timed_out());
+    };
+    if let Err(error) = started {
+        if let Some(refusal) = page.tab.journal.read().recent.refusal.clone() {
+            return Err(refusal);
+        }
+        let aborted = error.message.contains(CANCELLED);
+        if !aborted || !page.wait_for(DOWNLOAD_NOTICE, |state| state.recent.download.is_some()).await {
+            page.finish_loading().await?;
+            return Err(error);
+        }
+    }
+    page.settle(None).await?;
+    match &args.download {
+        Some(path) => download::save(page, path, Duration::ZERO).await,
+        None => page.admit::<crate::gate::Read>(&page.top()?).await.map(drop),
+    }
+}
+
+/// Leaves a dead page for a blank one first, which puts it one step back in history.
+async fn plan(page: &Page, goal: Goal) -> Result<(Url, Route)> {
+    let alive = match presence::answers(page).await {
+        Err(error) if matches!(error.code, ErrorCode::TabCrashed | ErrorCode::RestrictedPage) => false,
+        answered => answered?,
+    };
+    if !alive {
+        page.driver().abandon_page().await?;
+        presence::wake(page).await?;
+    }
+    let steps = match goal {
+        Goal::Address(url) => return Ok((url, Route::Load)),
+        Goal::Reload { skip_cache } if alive => return Ok((address(&page.top()?.url)?, Route::Reload { skip_cache })),
+        Goal::Reload { .. } => -1,
+        Goal::Steps(steps) => steps - isize::from(!alive && steps < 0),
+    };
+    let history = page.driver().history().await?;
+    let index = history.current_index.checked_add_signed(steps);
+    // The blank page that a tab starts on is no place to go back to.
+    let entry = index.and_then(|index| history.entries.get(index).filter(|entry| index > 0 || entry.url != "about:blank"));
+    let way = if steps < 0 { "earlier" } else { "later" };
+    let entry = entry.ok_or_else(|| ErrorCode::NavigationFailed.with(format!("this tab has no {way} page. Give an address.")))?;
+    Ok((address(&entry.url)?, Route::History { entry: entry.id }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::address;
+
+    #[test]
+    fn the_scheme_is_optional() {
+        for (written, meant) in [
+            (" Example.com/a?b=http://c ", "https://example.com/a?b=http://c"),
+            ("localhost:3000/join", "http://localhost:3000/join"),
+            ("shop.localhost", "http://shop.localhost/"),
+            ("127.0.0.1:8080", "http://127.0.0.1:8080/"),
+            ("[::1]:8080", "http://[::1]:8080/"),
+            ("HTTP://example.com", "http://example.com/"),
+            ("JavaScript:1", "javascript:1"),
+        ] {
+            assert_eq!(address(written).unwrap().as_str(), meant);
+        }
+    }
+
+    #[test]
+    fn words_and_bare_paths_are_refused() {
+        assert!(["blue mugs", "/cart", ""].iter().all(|written| address(written).is_err()));
+    }
+}

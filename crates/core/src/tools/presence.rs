@@ -1,0 +1,102 @@
+//! Being in a tab for the length of a call: waking it, and noticing when it stops answering.
+
+use std::{rc::Rc, time::Duration};
+
+use futures::future::pending;
+use tabreins_protocol::{Action, ErrorCode, Request, ToolError};
+
+use crate::{
+    Result,
+    clock::unless,
+    driver::{LoadJudge, LoadPhase},
+    page::{Page, TabState},
+};
+
+/// For a page that has already let one call time out, or is being left anyway.
+pub(super) const QUICK_ANSWER: Duration = Duration::from_secs(1);
+const FIRST_DOUBT: Duration = Duration::from_secs(2);
+const SILENCE: Duration = Duration::from_secs(6);
+
+/// While it lives, the tab is awake and its loads are judged.
+pub(super) struct Presence(Rc<TabState>);
+
+impl Presence {
+    pub async fn enter(page: &Page, request: Option<&Request>) -> Result<Self> {
+        let presence = Self(page.tab.clone());
+        page.tab.in_call.set(true);
+        // `navigate` wakes the tab itself, since it is the way out of a page that cannot be woken.
+        if !request.is_some_and(|request| matches!(request.action, Action::Navigate(_))) {
+            let frozen_by_dialog = page.tab.journal.read().dialog.is_some();
+            if !page.tab.suspect.get() || frozen_by_dialog {
+                wake(page).await?;
+            } else if !answers(page).await? {
+                return Err(stuck(page));
+            }
+        }
+        Ok(presence)
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        self.0.in_call.set(false);
+        self.0.driver.rest();
+    }
+}
+
+pub(super) async fn wake(page: &Page) -> Result<()> {
+    let (tab, gate) = (Rc::downgrade(&page.tab), page.gate.clone());
+    let judge: LoadJudge = Rc::new(move |url| {
+        let tab = tab.upgrade()?;
+        let persons = gate.is_handed_over(tab.id) || (tab.shared.get() && !tab.in_call.get());
+        gate.refuses_load(url).filter(|_| !persons)
+    });
+    page.driver().wake(page.gate.has_refusals().then_some(judge)).await
+}
+
+/// Wakes the tab, and tells whether its page answers promptly.
+pub(super) async fn answers(page: &Page) -> Result<bool> {
+    // Attaching for the first time takes a busy browser longer than a ping.
+    let patience = if page.frames().is_empty() && !page.tab.suspect.get() { SILENCE } else { QUICK_ANSWER };
+    let answer = async {
+        wake(page).await?;
+        page.driver().ping().await;
+        Ok::<_, ToolError>(())
+    };
+    Ok(page.call.clock().within(patience, answer).await.transpose()?.is_some())
+}
+
+fn stuck(page: &Page) -> ToolError {
+    ErrorCode::Timeout
+        .with("the page does not answer: a script is looping, or a load hangs. `navigate` to `reload` it, or close the tab.")
+        .and(page.call.whether_input_was_sent())
+}
+
+/// Runs a call's work within its deadline, and ends it early if the tab is lost or stuck.
+pub(super) async fn watch<T>(page: &Page, request: Option<&Request>, work: impl Future<Output = Result<T>>) -> Result<T> {
+    page.tab.journal.edit().lost = None;
+    // Whoever gave a deadline, or is waiting for a load, expects a long silence.
+    let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && !matches!(it.action, Action::Navigate(_)));
+    let lost = async {
+        let error = page.tab.journal.until(|state| state.lost.clone()).await;
+        error.and(page.call.whether_input_was_sent())
+    };
+    let trouble = async { unless(lost, falls_silent(page, doubtful)).await.unwrap_or_else(|lost| lost) };
+    let result = page.call.bound(async { unless(trouble, work).await? }).await;
+    page.tab.suspect.set(result.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
+    result
+}
+
+async fn falls_silent(page: &Page, doubtful: bool) -> ToolError {
+    if !doubtful {
+        return pending().await;
+    }
+    loop {
+        page.call.clock().sleep(FIRST_DOUBT).await;
+        let answered = page.call.clock().within(SILENCE, page.driver().ping()).await.is_some();
+        let state = page.tab.journal.read();
+        if !answered && state.dialog.is_none() && state.recent.top_load != Some(LoadPhase::Started) {
+            return stuck(page);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! `wait`: for a condition, for a time, or for the person.
+
+use std::time::Duration;
+
+use tabreins_protocol::{Action, ErrorCode, Part, ToolError, tools::Wait};
+
+use crate::{Result, page::Page};
+
+pub fn hands_over(action: &Action) -> bool {
+    matches!(action, Action::Wait(Wait { ask: Some(_), .. }))
+}
+
+pub async fn wait(page: &Page, args: &Wait) -> Result<()> {
+    let (condition, pause) = (described(args), args.ms.map(|ms| Duration::from_millis(ms.into())));
+    let did = if let Some(message) = &args.ask {
+        let met = async { if condition.is_empty() { std::future::pending().await } else { until_met(page, args, None).await } };
+        match page.gate.hand_over(&page.call, page.tab.id, message, met).await? {
+            Some(()) => format!("Saw {condition}."),
+            None => "The user says they are done.".to_owned(),
+        }
+    } else {
+        page.remember().await;
+        if condition.is_empty() {
+            page.call.clock().sleep(pause.unwrap_or_default()).await;
+            format!("Waited {} ms.", args.ms.unwrap_or_default())
+        } else {
+            page.call.awaiting(&condition);
+            until_met(page, args, pause).await?;
+            format!("Saw {condition}.")
+        }
+    };
+    page.say(Part::Did(did));
+    Ok(())
+}
+
+fn described(args: &Wait) -> String {
+    let conditions = [
+        args.text.as_ref().map(|text| format!("the text {text}")),
+        args.gone.as_ref().map(|text| format!("the text {text} gone")),
+        args.target.as_ref().map(ToString::to_string),
+        args.url.as_ref().map(|url| format!("an address matching {url}")),
+    ];
+    conditions.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+}
+
+/// Beside a condition, `ms` is the longest wait.
+async fn until_met(page: &Page, args: &Wait, longest: Option<Duration>) -> Result<()> {
+    let not_yet = |error: &ToolError| match error.code {
+        ErrorCode::InvalidArgument | ErrorCode::TooLarge | ErrorCode::Internal => false,
+        // The person may pass through any site, and it stays unreadable meanwhile.
+        _ if args.ask.is_some() => true,
+        ErrorCode::StaleRef => args.target.as_ref().is_none_or(|target| target.first_ref().is_none()),
+        code => matches!(code, ErrorCode::NotFound | ErrorCode::NotVisible | ErrorCode::NeedsApproval),
+    };
+    let patience = |error: &ToolError| if not_yet(error) { longest.unwrap_or(Duration::MAX) } else { Duration::ZERO };
+    match page.call.retry(patience, async |_| met(page, args).await).await {
+        Err(_) if args.ask.is_some() && page.call.remaining() < Duration::from_secs(1) => std::future::pending().await,
+        Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => {
+            Err(ErrorCode::Timeout.with(format!("waited in vain for {}. `snapshot` shows what is there.", described(args))))
+        }
+        result => result,
+    }
+}
+
+async fn met(page: &Page, args: &Wait) -> Result<()> {
+    let top = page.readable(&page.top()?)?;
+    let mut met = args.url.as_ref().is_none_or(|url| url.matches(&top.frame().url));
+    for (pattern, wanted) in [(&args.text, true), (&args.gone, false)] {
+        if let Some(pattern) = pattern.as_ref().filter(|_| met) {
+            met = page.shows_text(pattern).await? == wanted;
+        }
+    }
+    match args.target.as_ref().filter(|_| met) {
+        Some(target) => match page.locate(target).await {
+            Err(error) if error.code != ErrorCode::Ambiguous => Err(error),
+            _ => Ok(()),
+        },
+        None if met => Ok(()),
+        None => Err(ErrorCode::NotFound.with("not yet.")),
+    }
+}
