@@ -27,11 +27,23 @@ for (const path of EVENTS.trim().split(/\s+/)) {
   listeners.add(heard);
   events[path] = { addListener: heard.add.bind(heard), removeListener: heard.delete.bind(heard) };
   source?.addListener((/** @type {unknown[]} */ ...args) => {
-    const deliver = () => heard.forEach((listener) => listener(...args));
+    const deliver = () => heard.forEach((listener) => guarded(() => listener(...args)));
     if (held) held.push(deliver);
     else deliver();
     return path === "runtime.onMessage";
   });
+}
+
+/**
+ * The browser would keep a listener's exception to itself.
+ * @param {() => void} work
+ */
+function guarded(work) {
+  try {
+    work();
+  } catch (error) {
+    reportError(error);
+  }
 }
 
 async function begin() {
@@ -59,7 +71,7 @@ function restart() {
   });
 }
 
-// A panic calls `restart` itself. Running out of memory or stack does not.
-addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && restart());
+// A panic calls `restart` itself. Running out of memory or stack does not, nor does an exception that cuts through WASM.
+addEventListener("error", ({ error }) => /wasm-function/.test(error?.stack) && restart());
 Object.assign(globalThis, { shim: { events, ports, restart } });
 void load().then(begin);

@@ -36,7 +36,7 @@ pub enum Door {
 }
 
 /// Who is calling. Clients with the same door and key share a session.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionSpec {
     pub door: Door,
     /// The session's name, a shell's working directory, or random for an unnamed session.

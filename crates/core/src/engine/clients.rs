@@ -1,0 +1,152 @@
+//! Clients come and go; their sessions begin, resume and end.
+
+use std::{cell::RefCell, rc::Rc, time::Duration};
+
+use futures::future::join_all;
+use tabreins_protocol::{
+    ErrorCode,
+    wire::{ClientId, SessionSpec},
+};
+
+use super::Engine;
+use crate::{
+    Result,
+    gate::SessionGate,
+    sessions::{Flow, Lane, Presence, SessionId, SessionRecord},
+    view::Refs,
+};
+
+/// Sweeps come every half minute. After a longer gap the machine was asleep, and so were the clients.
+const ASLEEP: Duration = Duration::from_secs(90);
+
+pub(super) struct Session {
+    pub id: SessionId,
+    pub refs: Rc<RefCell<Refs>>,
+    pub flow: RefCell<Flow>,
+    pub presence: RefCell<Presence>,
+    /// The gate of the client that called last. It judges what the session's pages do between calls.
+    pub gate: RefCell<Rc<SessionGate>>,
+    /// Tabs are placed one at a time, so that two of them do not each start a group.
+    pub placing: Lane,
+}
+
+pub(super) struct Client {
+    spec: SessionSpec,
+    /// Clients of one session share its grants, but each has its own flags.
+    gate: Option<Rc<SessionGate>>,
+    /// Where numbering stood when the session was swept away under a client that was only paused.
+    ref_ceiling: u32,
+}
+
+impl Engine {
+    pub fn join(&self, client: ClientId, spec: SessionSpec) {
+        self.clients.borrow_mut().insert(client.clone(), Client { spec, gate: None, ref_ceiling: 0 });
+        self.heartbeat(&client);
+    }
+
+    pub fn heartbeat(&self, client: &ClientId) {
+        let session = self.clients.borrow().get(client).and_then(|client| self.session(&SessionId::of(&client.spec)));
+        session.inspect(|session| session.presence.borrow_mut().hear(self.now()));
+    }
+
+    /// A client that did not `quit` may be back, so its session waits for the sweep.
+    pub fn leave(self: &Rc<Self>, client: &ClientId, quit: bool) {
+        let Some(Client { spec, .. }) = self.clients.borrow_mut().remove(client) else { return };
+        let id = SessionId::of(&spec);
+        let alone = self.clients.borrow().values().all(|other| SessionId::of(&other.spec) != id);
+        if quit && alone && !spec.lasting {
+            self.end_session(&id);
+        }
+    }
+
+    /// Ends the client's session now, even a lasting one.
+    pub fn end_session_of(self: &Rc<Self>, client: &ClientId) {
+        let id = self.clients.borrow().get(client).map(|client| SessionId::of(&client.spec));
+        id.inspect(|id| self.end_session(id));
+    }
+
+    /// Ends the sessions that were abandoned.
+    pub fn sweep(self: &Rc<Self>) {
+        let now = self.now();
+        let slept = now.saturating_sub(self.swept_at.replace(now)) > ASLEEP;
+        for (id, spec) in self.sessions() {
+            let Some(session) = self.session(&id) else { continue };
+            if slept {
+                session.presence.borrow_mut().hear(now);
+            } else if session.presence.borrow().is_abandoned(spec.lasting, now) {
+                self.end_session(&id);
+            }
+        }
+    }
+
+    pub(super) fn session(&self, id: &SessionId) -> Option<Rc<Session>> {
+        self.sessions.borrow().get(id).cloned()
+    }
+
+    /// The client's session, which begins with its first call, and the gate for that client.
+    pub(super) fn session_for(&self, client: &ClientId) -> Result<(Rc<Session>, Rc<SessionGate>)> {
+        let mut clients = self.clients.borrow_mut();
+        let unknown = || ErrorCode::Interrupted.with("the extension restarted. No input was sent; call again.");
+        let client = clients.get_mut(client).ok_or_else(unknown)?;
+        let gate = client.gate.get_or_insert_with(|| self.gate_for(&client.spec)).clone();
+        if let Some(session) = self.session(&SessionId::of(&client.spec)) {
+            session.gate.replace(gate.clone());
+            return Ok((session, gate));
+        }
+        let record = self.ledger.borrow_mut().enrol(&client.spec, client.ref_ceiling).clone();
+        drop(clients);
+        let session = self.enliven(&record, gate.clone(), Flow::default());
+        self.announce();
+        Ok((session, gate))
+    }
+
+    pub(super) fn resume_sessions(&self) {
+        let records: Vec<_> = self.ledger.borrow().sessions.values().cloned().collect();
+        for record in records {
+            self.enliven(&record, self.gate_for(&record.spec), Flow::resumed());
+        }
+    }
+
+    fn gate_for(&self, spec: &SessionSpec) -> Rc<SessionGate> {
+        Rc::new(self.parts.gate.session(&SessionId::of(spec).0, spec))
+    }
+
+    fn enliven(&self, record: &SessionRecord, gate: Rc<SessionGate>, flow: Flow) -> Rc<Session> {
+        let session = Rc::new(Session {
+            id: SessionId::of(&record.spec),
+            refs: Rc::new(RefCell::new(Refs::after(record.ref_ceiling))),
+            flow: RefCell::new(flow),
+            presence: RefCell::new(Presence::new(self.now())),
+            gate: RefCell::new(gate),
+            placing: Lane::default(),
+        });
+        self.sessions.borrow_mut().insert(session.id.clone(), session.clone());
+        session
+    }
+
+    /// The session is gone when this returns, and its tabs soon after.
+    fn end_session(self: &Rc<Self>, id: &SessionId) {
+        let session = self.sessions.borrow_mut().remove(id);
+        let record = self.ledger.borrow_mut().sessions.remove(id);
+        let ended = ErrorCode::Interrupted.with("the session ended.");
+        let tabs: Vec<_> = self.tabs_of(id).into_iter().filter_map(|tab| self.vacate(tab, &ended)).collect();
+        self.pool.borrow_mut().leave(id);
+        for client in self.clients.borrow_mut().values_mut().filter(|client| SessionId::of(&client.spec) == *id) {
+            client.gate = None;
+            client.ref_ceiling = record.as_ref().map_or(client.ref_ceiling, |record| record.ref_ceiling);
+        }
+        self.announce();
+        let engine = self.clone();
+        self.spawn(async move {
+            let (Some(session), Some(record)) = (session, record) else { return };
+            let gate = session.gate.borrow().clone();
+            join_all(tabs.into_iter().map(|tab| engine.clear_away(tab, &gate, &record.windows))).await;
+            // Grants go with the session, unless the same name has begun another meanwhile.
+            if engine.session(&session.id).is_none() {
+                gate.end();
+            }
+            join_all(record.windows.iter().map(|window| engine.close_own_window(window))).await;
+            engine.save().await;
+        });
+    }
+}

@@ -1,0 +1,124 @@
+//! What the person and the pages do to tabs, unasked.
+
+use std::{rc::Rc, time::Duration};
+
+use tabreins_protocol::{ErrorCode, TabId};
+
+use super::{Engine, clients::Session};
+use crate::{
+    browser::{BrowserEvent, GroupId, TabInfo},
+    driver::PageEvent,
+    sessions::Origin,
+};
+
+/// For this long after an agent's click, the browser lets the page open a popup.
+const ACTIVATION: Duration = Duration::from_secs(5);
+
+impl Engine {
+    pub fn notice(self: &Rc<Self>, event: BrowserEvent) {
+        match event {
+            BrowserEvent::Closed(tab) => self.closed(tab),
+            BrowserEvent::Activated { tab, window } => {
+                let entering = self.fronts.borrow().is_entering(tab, self.now());
+                self.fronts.borrow_mut().activated(window, tab);
+                // The person may have seen something there that they want to keep.
+                self.edit_holding(tab, |holding| holding.keep |= !entering);
+            }
+            BrowserEvent::Regrouped { tab, group } => self.regrouped(tab, group),
+            BrowserEvent::Replaced { old, new } => self.replaced(old, new),
+            BrowserEvent::Popup { source, tab, url } => self.popped_up(source, tab, url),
+            BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window),
+        }
+        let engine = self.clone();
+        self.spawn(async move { engine.save().await });
+    }
+
+    /// The person cancelled the browser's debugging bar, which is their Stop.
+    pub fn debugging_cancelled(&self, tab: TabId) {
+        if let Some(session) = self.session_holding(tab) {
+            self.parts.gate.stop(Some(&session.id.0));
+        }
+    }
+
+    fn closed(&self, tab: TabId) {
+        self.fronts.borrow_mut().closed(tab);
+        let was_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(|holding| holding.origin == Origin::Popup);
+        // A popup that closes has done its job, and the work goes on where it came from.
+        if let Some(session) = self.session_holding(tab).filter(|_| was_popup) {
+            self.leave_tab(&session.id, tab);
+        }
+        if let Some(vacated) = self.vacate(tab, &ErrorCode::NoTab.with(format!("tab {tab} closed during this call."))) {
+            self.spawn(vacated.let_go());
+        }
+    }
+
+    fn regrouped(self: &Rc<Self>, tab: TabId, group: Option<GroupId>) {
+        let engine = self.clone();
+        let has_left = move |engine: &Engine, group| {
+            engine.ledger.borrow().tabs.get(&tab).is_some_and(|held| held.group.is_some() && held.group != group)
+        };
+        if has_left(self, group) {
+            // A tab also leaves its group for a moment as it closes, or as the whole group moves to another window.
+            self.spawn(async move {
+                if engine.parts.browser.tab(tab).await.is_some_and(|now| has_left(&engine, now.group)) {
+                    engine.take_back(tab).await;
+                }
+            });
+        }
+    }
+
+    fn replaced(&self, old: TabId, new: TabId) {
+        if self.holder(old).is_some() {
+            let reason = ErrorCode::TabCrashed.with(format!("the browser discarded tab {old}, which is now tab {new}."));
+            let state = self.unseat(old, &reason);
+            self.spawn(async move { state.driver.release().await });
+            self.ledger.borrow_mut().replace(old, new);
+            self.announce();
+        }
+    }
+
+    fn popped_up(self: &Rc<Self>, source: TabId, tab: TabId, url: String) {
+        let Some(session) = self.session_holding(source) else { return };
+        let (seat, now) = (self.seat(source), self.now());
+        let by_agent = seat.lane.is_busy() || now.saturating_sub(seat.worked_at.get()) < ACTIVATION;
+        let engine = self.clone();
+        if !by_agent && self.fronts.borrow().was_in_front(source, tab) {
+            // The person opened it, so it is theirs, although the browser files it in the opener's group.
+            return self.spawn(async move { drop(engine.parts.browser.ungroup(tab).await) });
+        }
+        self.fronts.borrow_mut().popped_up(tab, now);
+        let refusal = url.parse().ok().and_then(|url| session.gate.borrow().refuses_load(&url));
+        if let Some(error) = refusal {
+            seat.state.journal.record(PageEvent::LoadRefused { top: false, error });
+            return self.spawn(async move { engine.close_unread(tab).await });
+        }
+        self.hold(&session.id, tab, Origin::Popup);
+        self.spawn(async move {
+            engine.settle_popup(&session, tab).await;
+            seat.state.journal.record(PageEvent::Popup { tab, url });
+        });
+    }
+
+    async fn close_unread(&self, tab: TabId) {
+        let Some(popup) = self.parts.browser.tab(tab).await else { return };
+        let _ = futures::join!(self.put_person_back(&popup), self.parts.browser.close_tab(tab));
+    }
+
+    async fn settle_popup(&self, session: &Session, tab: TabId) {
+        let Some(popup) = self.parts.browser.tab(tab).await else { return self.closed(tab) };
+        self.put_person_back(&popup).await;
+        self.join_group(session, &popup).await;
+        self.save().await;
+    }
+
+    /// Either call fails only if what was in front has closed since.
+    async fn put_person_back(&self, popup: &TabInfo) {
+        let tab_behind = self.fronts.borrow().tab_behind_popups(popup.window, self.now());
+        let window_behind = self.fronts.borrow().window_behind(popup.window);
+        let _ = match (tab_behind, window_behind) {
+            (Some(tab), _) if popup.active => self.parts.browser.activate(tab).await,
+            (None, Some(window)) => self.parts.browser.focus_window(window).await,
+            _ => Ok(()),
+        };
+    }
+}

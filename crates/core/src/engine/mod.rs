@@ -1,0 +1,205 @@
+//! The executor. It keeps the sessions, gives each call its tab and its turn, and cleans up after agents.
+
+mod batch;
+mod clients;
+mod events;
+mod execute;
+mod ownership;
+mod placement;
+mod record;
+mod tabs;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+    time::Duration,
+};
+
+use clients::{Client, Session};
+pub use execute::Job;
+use futures::{channel::oneshot, future::LocalBoxFuture};
+use ownership::Seat;
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{
+    ErrorCode, TabId,
+    settings::Settings,
+    wire::{ClientId, SessionSpec},
+};
+
+pub use crate::sessions::{Holder, SessionId};
+use crate::{
+    Clock, Result,
+    browser::Browser,
+    driver::Drivers,
+    gate::Gate,
+    sessions::{Fronts, Lane, Ledger, Pool},
+    store::{Lifetime, Record, Store},
+};
+
+/// What the engine works with.
+pub struct Parts {
+    pub browser: Rc<dyn Browser>,
+    pub drivers: Rc<dyn Drivers>,
+    pub store: Rc<dyn Store>,
+    pub clock: Rc<dyn Clock>,
+    pub gate: Rc<Gate>,
+    /// Runs work that must finish even if the call that began it is cancelled.
+    pub spawn: Box<dyn Fn(LocalBoxFuture<'static, ()>)>,
+    /// Hears of trouble that no caller is there to be told of.
+    pub warn: Box<dyn Fn(&str)>,
+    /// The browser was started by `--launch`, so no window in it is a person's.
+    pub launched: bool,
+    pub default_settings: Settings,
+}
+
+type WorkWatcher = Box<dyn Fn(TabId, bool)>;
+
+pub struct Engine {
+    parts: Parts,
+    settings: RefCell<Settings>,
+    ledger: RefCell<Ledger>,
+    /// The ledger as the store has it.
+    saved: RefCell<Ledger>,
+    saving: Lane,
+    pool: RefCell<Pool>,
+    fronts: RefCell<Fronts>,
+    sessions: RefCell<HashMap<SessionId, Rc<Session>>>,
+    clients: RefCell<HashMap<ClientId, Client>>,
+    seats: RefCell<HashMap<TabId, Rc<Seat>>>,
+    swept_at: Cell<Duration>,
+    change_watchers: RefCell<Vec<Box<dyn Fn()>>>,
+    work_watchers: RefCell<Vec<WorkWatcher>>,
+}
+
+impl Record for Settings {
+    const KEY: &'static str = "settings";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Durable;
+}
+
+/// Present when only the worker has restarted, and not the extension or the browser.
+#[derive(Serialize, Deserialize)]
+struct SameRun;
+
+impl Record for SameRun {
+    const KEY: &'static str = "same-run";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Run;
+}
+
+impl Engine {
+    /// Takes up whatever sessions the last worker left. If their record is unreadable, no tab is owned.
+    pub async fn start(parts: Parts) -> Rc<Self> {
+        let (settings, ledger, same_run, tabs, windows) = futures::join!(
+            load::<Settings>(&parts),
+            load::<Ledger>(&parts),
+            load::<SameRun>(&parts),
+            parts.browser.tabs(),
+            parts.browser.windows()
+        );
+        let (saved, tabs) = (ledger.unwrap_or_default(), tabs.unwrap_or_default());
+        let mut ledger = saved.clone();
+        match same_run {
+            Some(SameRun) => ledger.reconcile(&tabs),
+            None => ledger.reconcile_new_run(&tabs),
+        }
+        let mut fronts = Fronts::default();
+        tabs.iter().filter(|tab| tab.active).for_each(|tab| fronts.activated(tab.window, tab.id));
+        windows.iter().flatten().filter(|window| window.in_front).for_each(|window| fronts.focused(window.id));
+
+        let engine = Rc::new(Self {
+            settings: RefCell::new(settings.unwrap_or_else(|| parts.default_settings.clone())),
+            ledger: RefCell::new(ledger),
+            saved: RefCell::new(saved),
+            saving: Lane::default(),
+            pool: RefCell::default(),
+            fronts: RefCell::new(fronts),
+            sessions: RefCell::default(),
+            clients: RefCell::default(),
+            seats: RefCell::default(),
+            swept_at: Cell::new(parts.clock.now()),
+            change_watchers: RefCell::default(),
+            work_watchers: RefCell::default(),
+            parts,
+        });
+        engine.resume_sessions();
+        engine.save().await;
+        engine.keep(&SameRun).await;
+        engine
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.settings.borrow().clone()
+    }
+
+    /// A lower tab limit closes nothing: it only stops further tabs from opening.
+    pub async fn set_settings(&self, settings: Settings) -> Result<()> {
+        let settings = Settings {
+            browser_name: settings.browser_name.trim().into(),
+            tab_limit: settings.tab_limit.max(1),
+            ..settings
+        };
+        self.parts.store.save(&settings).await.map_err(|error| ErrorCode::Internal.with(error.to_string()))?;
+        self.settings.replace(settings);
+        self.announce();
+        Ok(())
+    }
+
+    pub fn sessions(&self) -> Vec<(SessionId, SessionSpec)> {
+        self.ledger.borrow().sessions.iter().map(|(id, record)| (id.clone(), record.spec.clone())).collect()
+    }
+
+    /// Calls `watcher` after sessions, ownership or settings change.
+    pub fn on_change(&self, watcher: impl Fn() + 'static) {
+        self.change_watchers.borrow_mut().push(Box::new(watcher));
+    }
+
+    /// Calls `watcher` with `true` when a call starts to work in a tab, and with `false` when it ends.
+    pub fn on_work(&self, watcher: impl Fn(TabId, bool) + 'static) {
+        self.work_watchers.borrow_mut().push(Box::new(watcher));
+    }
+
+    fn now(&self) -> Duration {
+        self.parts.clock.now()
+    }
+
+    fn announce(&self) {
+        self.change_watchers.borrow().iter().for_each(|watcher| watcher());
+    }
+
+    /// Runs `work` to its end, whether or not anyone waits for the answer.
+    fn detach<T: 'static>(&self, work: impl Future<Output = T> + 'static) -> oneshot::Receiver<T> {
+        let (answer, answered) = oneshot::channel();
+        self.spawn(async move { drop(answer.send(work.await)) });
+        answered
+    }
+
+    fn spawn(&self, work: impl Future<Output = ()> + 'static) {
+        (self.parts.spawn)(Box::pin(work));
+    }
+
+    /// Writes the ledger if it has changed. Changes made while one write runs share the next.
+    async fn save(&self) {
+        if *self.ledger.borrow() == *self.saved.borrow() {
+            return;
+        }
+        let _turn = self.saving.join().reached().await;
+        let ledger = self.ledger.borrow().clone();
+        if ledger != *self.saved.borrow() {
+            self.keep(&ledger).await;
+            self.saved.replace(ledger);
+        }
+    }
+
+    /// Work goes on without a store; it only would not survive a restart.
+    async fn keep(&self, record: &impl Record) {
+        if let Err(error) = self.parts.store.save(record).await {
+            (self.parts.warn)(&error.to_string());
+        }
+    }
+}
+
+async fn load<R: Record>(parts: &Parts) -> Option<R> {
+    parts.store.load().await.inspect_err(|error| (parts.warn)(&error.to_string())).ok().flatten()
+}

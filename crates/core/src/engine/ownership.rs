@@ -1,0 +1,200 @@
+//! How a tab passes between the person and a session.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
+
+use tabreins_protocol::{ErrorCode, TabId, ToolError};
+
+use super::{Engine, clients::Session};
+use crate::{
+    Call, Result,
+    gate::SessionGate,
+    page::{Page, TabState},
+    sessions::{Holder, Holding, Lane, Origin, OwnWindow, SessionId},
+    signal::Signal,
+    view::Refs,
+};
+
+/// For a page to say whether it holds unsent input, and for the browser to close a tab.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// A held tab as this worker knows it.
+pub(super) struct Seat {
+    pub state: Rc<TabState>,
+    pub lane: Lane,
+    pub worked_at: Cell<Duration>,
+    loss: RefCell<Option<ToolError>>,
+    lost: Signal,
+}
+
+impl Seat {
+    /// Ends when the session no longer holds the tab, with the reason.
+    pub async fn vacated(&self) -> ToolError {
+        self.lost.until(|| self.loss.borrow().clone()).await
+    }
+}
+
+/// A tab that has left the ledger, and is yet to be closed or handed over.
+pub(super) struct Vacated {
+    holding: Holding,
+    state: Rc<TabState>,
+}
+
+impl Vacated {
+    pub async fn let_go(self) {
+        self.state.driver.release().await;
+    }
+}
+
+impl Engine {
+    /// Offers one of the person's tabs. The first session to use it holds it, and never closes it unasked.
+    pub async fn share(&self, tab: TabId) {
+        self.ledger.borrow_mut().tabs.entry(tab).or_insert(Holding::new(Holder::Offered, Origin::Shared));
+        self.announce();
+        self.save().await;
+    }
+
+    pub async fn take_back(&self, tab: TabId) {
+        let reason = format!("the user took tab {tab} back. That is their decision: do not look for another way in.");
+        if let Some(vacated) = self.vacate(tab, &ErrorCode::NotYours.with(reason)) {
+            self.hand_over(vacated).await;
+            self.save().await;
+        }
+    }
+
+    pub fn holder(&self, tab: TabId) -> Option<Holder> {
+        self.ledger.borrow().tabs.get(&tab).map(|holding| holding.holder.clone())
+    }
+
+    pub fn tabs_of(&self, session: &SessionId) -> Vec<TabId> {
+        self.ledger.borrow().held_by(session).map(|(tab, _)| tab).collect()
+    }
+
+    pub fn held_tabs(&self) -> Vec<(TabId, Holder)> {
+        self.ledger.borrow().tabs.iter().map(|(tab, holding)| (*tab, holding.holder.clone())).collect()
+    }
+
+    pub(super) fn session_holding(&self, tab: TabId) -> Option<Rc<Session>> {
+        self.session(self.ledger.borrow().tabs.get(&tab)?.session()?)
+    }
+
+    pub(super) fn edit_holding(&self, tab: TabId, edit: impl FnOnce(&mut Holding)) {
+        self.ledger.borrow_mut().tabs.get_mut(&tab).map(edit);
+    }
+
+    pub(super) fn set_current(&self, session: &SessionId, tab: Option<TabId>) {
+        if let Some(record) = self.ledger.borrow_mut().sessions.get_mut(session) {
+            record.current = tab;
+        }
+    }
+
+    /// The session is done with the tab, so it is no longer the one that calls default to.
+    pub(super) fn leave_tab(&self, session: &SessionId, tab: TabId) {
+        if let Some(record) = self.ledger.borrow_mut().sessions.get_mut(session) {
+            record.current.take_if(|current| *current == tab);
+        }
+    }
+
+    pub(super) fn hold(&self, session: &SessionId, tab: TabId, origin: Origin) {
+        self.ledger.borrow_mut().tabs.insert(tab, Holding::new(Holder::Session(session.clone()), origin));
+        self.announce();
+    }
+
+    /// Gives the session a tab of the person's, with leave to read what it shows now.
+    pub(super) async fn claim(self: &Rc<Self>, session: &Rc<Session>, tab: TabId) {
+        self.hold(&session.id, tab, Origin::Shared);
+        let (engine, session) = (self.clone(), session.clone());
+        let claimed = self.detach(async move {
+            let Some(info) = engine.parts.browser.tab(tab).await else { return };
+            info.url.parse().iter().for_each(|url| session.gate.borrow().accept_shared(url));
+            engine.join_group(&session, &info).await;
+            engine.save().await;
+        });
+        claimed.await.unwrap_or_default();
+    }
+
+    /// The seat of a tab that is in the ledger.
+    pub(super) fn seat(&self, tab: TabId) -> Rc<Seat> {
+        let new = || {
+            let state = TabState::new(tab, &*self.parts.drivers, self.parts.clock.clone());
+            state.shared.set(self.ledger.borrow().tabs.get(&tab).is_some_and(|held| held.origin == Origin::Shared));
+            let (lane, worked_at, loss, lost) = Default::default();
+            Rc::new(Seat { state, lane, worked_at, loss, lost })
+        };
+        self.seats.borrow_mut().entry(tab).or_insert_with(new).clone()
+    }
+
+    /// Ends the calls on a tab and forgets its seat.
+    pub(super) fn unseat(&self, tab: TabId, reason: &ToolError) -> Rc<TabState> {
+        let seat = self.seat(tab);
+        self.seats.borrow_mut().remove(&tab);
+        seat.loss.replace(Some(reason.clone()));
+        seat.lost.ring();
+        if let Some(session) = self.session_holding(tab) {
+            session.refs.borrow_mut().forget_tab(tab);
+        }
+        seat.state.clone()
+    }
+
+    /// Takes a tab out of the ledger. Its calls end with `reason`.
+    pub(super) fn vacate(&self, tab: TabId, reason: &ToolError) -> Option<Vacated> {
+        self.holder(tab)?;
+        let state = self.unseat(tab, reason);
+        let holding = self.ledger.borrow_mut().tabs.remove(&tab)?;
+        self.announce();
+        Some(Vacated { holding, state })
+    }
+
+    /// Leaves the tab to the person, with no trace of the agent.
+    pub(super) async fn hand_over(&self, Vacated { holding, state }: Vacated) {
+        let tab = self.parts.browser.tab(state.id).await;
+        if tab.is_some_and(|tab| tab.group.is_some() && tab.group == holding.group) {
+            // This fails only if the tab has just closed.
+            let _ = self.parts.browser.ungroup(state.id).await;
+        }
+        state.driver.release().await;
+    }
+
+    pub(super) async fn close(&self, Vacated { state, .. }: Vacated) -> Result<()> {
+        let closed = self.parts.clock.within(PATIENCE, self.parts.browser.close_tab(state.id)).await;
+        state.driver.release().await;
+        let asking = || format!("tab {} did not close, and is the user's now. Its page may be asking them.", state.id);
+        Ok(closed.ok_or_else(|| ErrorCode::Timeout.with(asking()))??)
+    }
+
+    /// At a session's end, a tab is closed only if the person cannot miss it.
+    pub(super) async fn clear_away(&self, vacated: Vacated, gate: &Rc<SessionGate>, own_windows: &[OwnWindow]) {
+        let in_front = self.parts.browser.tab(vacated.state.id).await.is_some_and(|tab| {
+            tab.active && own_windows.iter().all(|window| window.id != tab.window)
+        });
+        let Holding { keep, typed_in, .. } = vacated.holding;
+        if keep || in_front || typed_in && self.holds_unsent_input(&vacated.state, gate).await.unwrap_or(true) {
+            self.hand_over(vacated).await;
+        } else if let Err(error) = self.close(vacated).await {
+            (self.parts.warn)(&error.message);
+        }
+    }
+
+    async fn holds_unsent_input(&self, tab: &Rc<TabState>, gate: &Rc<SessionGate>) -> Result<bool> {
+        let call = Call::new(self.parts.clock.clone(), PATIENCE, Vec::new(), |_| ());
+        let page = Page::new(call, tab.clone(), gate.clone(), Rc::new(RefCell::new(Refs::after(0))));
+        let ask_frames = async {
+            page.driver().wake(None).await?;
+            for frame in page.frames() {
+                // An agent typed only where it may read, unless its leave has been withdrawn since.
+                let pass = match page.readable(&frame) {
+                    Err(_) if frame.parent.is_some() => continue,
+                    pass => pass?,
+                };
+                if page.probe(&pass, "holdsUnsentInput", &()).await? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        page.call.bound(ask_frames).await
+    }
+}

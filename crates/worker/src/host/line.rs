@@ -1,0 +1,98 @@
+//! Speaking to the native host, and the state of the connection.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+};
+
+use async_trait::async_trait;
+use tabreins_core::gate::Host;
+use futures::channel::oneshot;
+use tabreins_protocol::wire::{AuditEntry, StoredSecret, ToHost, chunks};
+use tabreins_webext::{Error, Port, convert::from_json};
+
+#[derive(Default)]
+pub struct HostLine {
+    port: RefCell<Option<Port>>,
+    answered: Cell<bool>,
+    failure: RefCell<String>,
+    last_question: Cell<u64>,
+    questions: RefCell<HashMap<u64, oneshot::Sender<Option<StoredSecret>>>>,
+    watchers: RefCell<Vec<Box<dyn Fn()>>>,
+}
+
+impl HostLine {
+    /// A message with no host to hear it is dropped: the host that asked for it has gone, and its clients know.
+    pub fn send(&self, message: &ToHost) {
+        if let Some(port) = &*self.port.borrow()
+            && let Err(error) = post(port, message)
+        {
+            crate::warn(&format!("A message to the native host was lost: {error}"));
+        }
+    }
+
+    /// What the browser said about the last attempt, or `None` while connected.
+    pub fn problem(&self) -> Option<String> {
+        (!self.answered.get()).then(|| self.failure.borrow().clone())
+    }
+
+    /// Calls `watcher` whenever [`HostLine::problem`] may have changed.
+    pub fn on_change(&self, watcher: impl Fn() + 'static) {
+        self.watchers.borrow_mut().push(Box::new(watcher));
+    }
+
+    pub(super) fn opened(&self, port: Port) {
+        self.port.replace(Some(port));
+    }
+
+    /// A port opens even when there is no host, so only a message shows that one is there.
+    pub(super) fn heard(&self) {
+        if !self.answered.replace(true) {
+            self.announce();
+        }
+    }
+
+    pub(super) fn closed(&self, cause: Error) {
+        self.port.take();
+        self.questions.take();
+        self.answered.set(false);
+        self.failure.replace(cause.message);
+        self.announce();
+    }
+
+    pub(super) fn deliver_secret(&self, id: u64, secret: Option<StoredSecret>) {
+        if let Some(asker) = self.questions.borrow_mut().remove(&id) {
+            let _ = asker.send(secret);
+        }
+    }
+
+    fn announce(&self) {
+        self.watchers.borrow().iter().for_each(|watcher| watcher());
+    }
+}
+
+#[async_trait(?Send)]
+impl Host for HostLine {
+    async fn secret(&self, name: &str) -> Option<StoredSecret> {
+        if !self.answered.get() {
+            return None;
+        }
+        let (id, (answer, answered)) = (self.last_question.get() + 1, oneshot::channel());
+        self.last_question.set(id);
+        self.questions.borrow_mut().insert(id, answer);
+        self.send(&ToHost::SecretRequest { id, name: name.into() });
+        answered.await.ok().flatten()
+    }
+
+    fn audit(&self, entry: AuditEntry) {
+        self.send(&ToHost::Audit(entry));
+    }
+}
+
+fn post(port: &Port, message: &ToHost) -> Result<(), Error> {
+    let json = serde_json::to_string(message).map_err(|error| Error::new(error.to_string()))?;
+    if json.len() <= chunks::CHUNK_BYTES {
+        return port.post_raw(&from_json(&json)?);
+    }
+    chunks::split(&json).try_for_each(|chunk| port.post(&ToHost::Chunk(chunk)))
+}

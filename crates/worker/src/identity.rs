@@ -1,0 +1,89 @@
+//! Which browser this is: its name, its lasting id, and whether a command launched it.
+
+use js_sys::Reflect;
+use serde::{Deserialize, Serialize};
+use tabreins_core::store::{Lifetime, Record, Store};
+use tabreins_protocol::{
+    settings::{LAUNCHED_TAB_LIMIT, Settings},
+    wire::{self, LAUNCH_POLICY_FILE, LaunchPolicy, Status},
+};
+use tabreins_webext::{convert::from_js, runtime};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Response, WorkerGlobalScope};
+
+pub struct Identity {
+    /// Present in a browser started by `--launch`.
+    pub launch: Option<LaunchPolicy>,
+    install_id: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct InstallId(String);
+
+impl Record for InstallId {
+    const KEY: &'static str = "install-id";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Durable;
+}
+
+impl Identity {
+    pub async fn find(store: &(dyn Store + 'static)) -> Self {
+        let (launch, install_id) = futures::join!(launch_policy(), install_id(store));
+        Self { launch, install_id }
+    }
+
+    pub fn default_settings(&self) -> Settings {
+        match self.launch {
+            Some(_) => Settings { tab_limit: LAUNCHED_TAB_LIMIT, ..Settings::default() },
+            None => Settings::default(),
+        }
+    }
+
+    pub fn status(&self, settings: &Settings) -> Status {
+        let launched_as = self.launch.as_ref().map(|policy| &policy.browser_name);
+        let chosen = launched_as.into_iter().chain([&settings.browser_name]).find(|name| !name.is_empty());
+        Status {
+            version: wire::VERSION,
+            extension_version: runtime::manifest().map(|manifest| manifest.version).unwrap_or_default(),
+            browser_name: chosen.cloned().or_else(brand).unwrap_or_else(|| "chromium".into()),
+            launched: self.launch.is_some(),
+            install_id: self.install_id.clone(),
+        }
+    }
+}
+
+fn scope() -> WorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+/// Without a readable policy this is a person's browser, which asks before every site.
+async fn launch_policy() -> Option<LaunchPolicy> {
+    let response = JsFuture::from(scope().fetch_with_str(&runtime::url(LAUNCH_POLICY_FILE).ok()?)).await.ok()?;
+    let text = JsFuture::from(response.unchecked_into::<Response>().text().ok()?).await.ok()?.as_string()?;
+    serde_json::from_str(&text).inspect_err(|error| crate::warn(&format!("{LAUNCH_POLICY_FILE}: {error}"))).ok()
+}
+
+async fn install_id(store: &(dyn Store + 'static)) -> String {
+    if let Ok(Some(InstallId(id))) = store.load().await {
+        return id;
+    }
+    let id = InstallId(scope().crypto().map(|crypto| crypto.random_uuid()).unwrap_or_default());
+    if let Err(error) = store.save(&id).await {
+        crate::warn(&error.to_string());
+    }
+    id.0
+}
+
+/// `chrome`, `edge`, `brave` and so on. Each also claims to be Chromium and one made-up brand.
+fn brand() -> Option<String> {
+    #[derive(Deserialize)]
+    struct Brand {
+        brand: String,
+    }
+    let path = ["navigator", "userAgentData", "brands"];
+    let brands = path.into_iter().try_fold(JsValue::from(scope()), |owner, name| Reflect::get(&owner, &name.into()));
+    let names = from_js::<Vec<Brand>>(brands.ok()?).ok()?.into_iter().map(|entry| entry.brand.to_lowercase());
+    let own = names.into_iter().find(|name| name != "chromium" && !name.ends_with("brand"))?;
+    own.split(' ').next_back().map(Into::into)
+}

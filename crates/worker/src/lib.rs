@@ -1,0 +1,99 @@
+//! The extension's service worker: wires the doors and the page driver to core.
+
+mod browser;
+mod cdp;
+mod clock;
+mod host;
+mod identity;
+mod person;
+mod store;
+mod waker;
+
+use std::{mem, rc::Rc};
+
+use tabreins_core::{
+    engine::{Engine, Parts},
+    gate::{Gate, Limits, Surroundings},
+    store::Store,
+};
+use tabreins_protocol::TabId;
+use tabreins_webext::{Listener, alarms, shim};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::{
+    browser::ExtensionBrowser,
+    cdp::CdpDrivers,
+    clock::WorkerClock,
+    person::Desk,
+    host::{HostLine, NativeDoor},
+    identity::Identity,
+    store::ExtensionStore,
+};
+
+const SWEEP_MINUTES: f64 = 0.5;
+
+/// Called by the shim, which holds the browser's events back until this ends.
+#[wasm_bindgen]
+pub async fn start() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        shim::restart();
+    }));
+    let store: Rc<dyn Store> = Rc::new(ExtensionStore::open().await);
+    let clock = Rc::new(WorkerClock);
+    let line = Rc::new(HostLine::default());
+    let identity = Rc::new(Identity::find(&*store).await);
+    let desk = Rc::new(Desk::default());
+    let flags = identity.launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
+    let around = Surroundings { store: store.clone(), clock: clock.clone(), person: desk.clone(), host: line.clone() };
+    let gate = Gate::start(around, flags).await;
+    let engine = Engine::start(Parts {
+        browser: Rc::new(ExtensionBrowser),
+        drivers: Rc::new(CdpDrivers::new(clock.clone())),
+        store: store.clone(),
+        clock,
+        gate: gate.clone(),
+        spawn: Box::new(spawn_local),
+        warn: Box::new(warn),
+        launched: identity.launch.is_some(),
+        default_settings: identity.default_settings(),
+    })
+    .await;
+
+    person::attend(desk, gate, engine.clone(), line.clone(), store).await;
+    // These last as long as this instance of the module.
+    mem::forget((watch_browser(&engine), waker::listen()));
+    spawn_local(NativeDoor { line, engine, identity }.serve());
+    if let Err(error) = alarms::repeat("sweep", SWEEP_MINUTES).await {
+        warn(&format!("Abandoned sessions will not be cleaned up: {error}"));
+    }
+}
+
+/// Called by the shim after a panic, so that the next `start` gets a fresh instance.
+#[wasm_bindgen]
+pub fn discard() {
+    wasm_bindgen::handler::schedule_reinit();
+}
+
+fn watch_browser(engine: &Rc<Engine>) -> Vec<Listener> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Debuggee {
+        tab_id: TabId,
+    }
+    let [noticing, sweeping, stopping] = std::array::from_fn(|_| engine.clone());
+    let mut listeners = browser::watch(move |event| noticing.notice(event));
+    listeners.push(alarms::on_alarm(move |_| sweeping.sweep()));
+    listeners.push(Listener::of_two("debugger.onDetach", move |debuggee: Debuggee, reason: String| {
+        if reason == "canceled_by_user" {
+            stopping.debugging_cancelled(debuggee.tab_id);
+        }
+    }));
+    listeners
+}
+
+/// Diagnostics stay in the worker's console.
+fn warn(message: &str) {
+    web_sys::console::warn_1(&message.into());
+}

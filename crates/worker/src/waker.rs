@@ -1,0 +1,28 @@
+//! A stopped worker takes the native host with it, and agents cannot reach the browser to start either again. So a
+//! hidden page holds a port to the worker and reconnects when it breaks, which starts the worker at once.
+
+use tabreins_webext::{Listener, offscreen, runtime};
+use wasm_bindgen_futures::spawn_local;
+
+const PAGE: offscreen::Document = offscreen::Document {
+    url: "waker.html",
+    reasons: &["WORKERS"],
+    justification: "Starts the service worker again if it stops while agents are connected.",
+};
+
+/// Holds the page's port.
+pub fn listen() -> Listener {
+    runtime::on_connect("waker", |port, mut inbox| {
+        spawn_local(async move {
+            while inbox.next_raw().await.is_ok() {}
+            drop(port);
+        });
+    })
+}
+
+/// Without the page, the next alarm starts the worker instead.
+pub async fn post() {
+    if let Err(error) = offscreen::ensure(PAGE).await {
+        crate::warn(&format!("The waker page did not open: {error}"));
+    }
+}
