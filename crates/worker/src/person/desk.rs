@@ -1,0 +1,119 @@
+//! The prompt's window and its notification.
+
+use std::{cell::Cell, rc::Rc};
+
+use async_trait::async_trait;
+use futures::lock::Mutex;
+use tabreins_core::{
+    browser::{Browser, TabInfo},
+    gate::Person,
+};
+use tabreins_protocol::{
+    TabId,
+    screens::{PROMPT_PAGE, Question, Topic},
+};
+use tabreins_webext::{
+    Listener, Result, i18n,
+    notifications::{self, Notification},
+    runtime, tabs, windows,
+};
+use wasm_bindgen_futures::spawn_local;
+
+use super::warn_if_failed;
+use crate::browser::ExtensionBrowser;
+
+const NOTIFICATION: &str = "question";
+const WINDOW_SIZE: (u32, u32) = (480, 500);
+
+pub struct Desk {
+    /// Held while the window is opened or closed, so that there is never a second one.
+    window: Rc<Mutex<()>>,
+    /// True at first, because the worker before this one may have left a prompt open.
+    may_be_open: Cell<bool>,
+}
+
+impl Default for Desk {
+    fn default() -> Self {
+        Self { window: Rc::default(), may_be_open: Cell::new(true) }
+    }
+}
+
+#[async_trait(?Send)]
+impl Person for Desk {
+    /// The window opens behind the person's work, and comes forward only once a call has waited in vain.
+    fn announce(&self, question: &Question, again: bool) {
+        self.may_be_open.set(true);
+        let insist = again && !matches!(question.topic, Topic::Help { .. });
+        let (window, question) = (self.window.clone(), question.clone());
+        spawn_local(async move {
+            warn_if_failed("open the prompt", open_prompt(&window, insist).await);
+            warn_if_failed("show a notification", notify(&question).await);
+        });
+    }
+
+    async fn front_tab(&self) -> Option<TabInfo> {
+        ExtensionBrowser.front_tab().await
+    }
+
+    async fn show(&self, tab: TabId) {
+        // These fail only if the tab has closed, which ends the call anyway.
+        if let Some(shown) = ExtensionBrowser.tab(tab).await {
+            let _ = futures::join!(ExtensionBrowser.activate(tab), ExtensionBrowser.focus_window(shown.window));
+        }
+    }
+}
+
+impl Desk {
+    pub(super) fn listen(&self) -> Listener {
+        let window = self.window.clone();
+        notifications::on_clicked(move |_| {
+            let window = window.clone();
+            spawn_local(async move { warn_if_failed("open the prompt", open_prompt(&window, true).await) });
+        })
+    }
+
+    pub(super) async fn clear_unless(&self, has_questions: impl Fn() -> bool) {
+        let _only_user = self.window.lock().await;
+        if has_questions() || !self.may_be_open.replace(false) {
+            return;
+        }
+        for prompt in prompt_tabs().await.unwrap_or_default() {
+            warn_if_failed("close the prompt", tabs::remove(prompt.id).await);
+        }
+        warn_if_failed("clear the notification", notifications::clear(NOTIFICATION).await);
+    }
+}
+
+async fn prompt_tabs() -> Result<Vec<tabs::Tab>> {
+    let address = runtime::url(PROMPT_PAGE)?;
+    let mut all = tabs::query(tabs::Query::default()).await?;
+    all.retain(|tab| *tab.pending_url.as_ref().unwrap_or(&tab.url) == address);
+    Ok(all)
+}
+
+async fn open_prompt(window: &Mutex<()>, focused: bool) -> Result<()> {
+    let _only_user = window.lock().await;
+    match prompt_tabs().await?.first() {
+        Some(open) if focused => {
+            windows::update(open.window_id, windows::Update { focused: Some(true), ..Default::default() }).await
+        }
+        Some(_) => Ok(()),
+        None => {
+            let (url, (width, height)) = (runtime::url(PROMPT_PAGE)?, WINDOW_SIZE);
+            let (kind, width, height) = (Some("popup"), Some(width), Some(height));
+            windows::create(windows::Create { url: &url, focused, incognito: false, kind, width, height })
+                .await
+                .map(drop)
+        }
+    }
+}
+
+async fn notify(Question { agent, topic, .. }: &Question) -> Result<()> {
+    let message = match topic {
+        Topic::Sites { sites, .. } => sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        Topic::Upload { site, .. } | Topic::Tab { site, .. } => site.to_string(),
+        Topic::Help { message, .. } => message.clone(),
+    };
+    let (icon_url, title) = (runtime::url("icons/128.png")?, i18n::message(topic.heading_key(), &[agent]));
+    notifications::create(NOTIFICATION, Notification { icon_url: &icon_url, title: &title, message: &message }).await
+}

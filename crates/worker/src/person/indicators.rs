@@ -1,0 +1,178 @@
+//! What each of the agents' tabs shows while it is in front, and the heartbeat that keeps it there.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tabreins_core::{
+    Clock,
+    clock::unless,
+    engine::Holder,
+    store::{Lifetime, Record, Store},
+};
+use tabreins_protocol::{TabId, screens::IndicatorSignal};
+use tabreins_webext::{
+    Listener, Result, i18n, run,
+    runtime::{self, Sender},
+    tabs,
+};
+use wasm_bindgen_futures::spawn_local;
+
+use super::Stage;
+use crate::clock::WorkerClock;
+
+const HEARTBEAT: Duration = Duration::from_millis(1500);
+/// An indicator removes itself this long after the last heartbeat.
+const LIFE_MS: u32 = 4000;
+/// Models think between calls, and Stop must stay within reach meanwhile.
+const STILL_WORKING: Duration = Duration::from_secs(20);
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Indication {
+    glow: bool,
+    text: String,
+    button: Option<Button>,
+    life_ms: u32,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Button {
+    label: String,
+    signal: IndicatorSignal,
+}
+
+/// The sessions whose bar the person has dismissed.
+#[derive(Default, Serialize, Deserialize)]
+struct Dismissed(BTreeSet<String>);
+
+impl Record for Dismissed {
+    const KEY: &'static str = "dismissed-bars";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Run;
+}
+
+pub struct Indicators {
+    stage: Rc<Stage>,
+    store: Rc<dyn Store>,
+    dismissed: RefCell<Dismissed>,
+    working_until: RefCell<HashMap<TabId, Duration>>,
+    shown: RefCell<HashMap<TabId, Indication>>,
+}
+
+impl Indicators {
+    pub(super) async fn start(stage: Rc<Stage>, store: Rc<dyn Store>) -> [Listener; 2] {
+        let dismissed = RefCell::new(store.load().await.ok().flatten().unwrap_or_default());
+        let (working_until, shown) = Default::default();
+        let indicators = Rc::new(Self { stage, store, dismissed, working_until, shown });
+        let [beating, on_work, on_signal] = std::array::from_fn(|_| indicators.clone());
+        indicators.stage.engine.on_work(move |tab, working| on_work.note_work(tab, working));
+        spawn_local(async move { beating.beat().await });
+        [
+            runtime::on_message(move |signal, sender, _| on_signal.clone().hear(signal, &sender)),
+            // A new document has no indicator yet.
+            tabs::on_updated(move |tab, change| {
+                if change.status.is_some() && indicators.shown.borrow().contains_key(&TabId(tab)) {
+                    indicators.send_all();
+                }
+            }),
+        ]
+    }
+
+    fn note_work(&self, tab: TabId, working: bool) {
+        let now = WorkerClock.now();
+        let mut working_until = self.working_until.borrow_mut();
+        working_until.retain(|_, until| *until > now);
+        working_until.insert(tab, if working { Duration::MAX } else { now + STILL_WORKING });
+        self.stage.stirred.ring();
+    }
+
+    /// No timer runs while nothing is shown.
+    async fn beat(&self) {
+        loop {
+            self.send_all();
+            let outdated = self.stage.stirred.until(|| (self.wanted() != *self.shown.borrow()).then_some(()));
+            if self.shown.borrow().is_empty() {
+                outdated.await;
+            } else {
+                let _ = unless(WorkerClock.sleep(HEARTBEAT), outdated).await;
+            }
+        }
+    }
+
+    fn send_all(&self) {
+        let wanted = self.wanted();
+        let removed = self.shown.replace(wanted.clone()).into_keys().filter(|tab| !wanted.contains_key(tab));
+        let changes: Vec<_> = removed.map(|tab| (tab, None)).collect();
+        for (tab, indication) in changes.into_iter().chain(wanted.into_iter().map(|(tab, it)| (tab, Some(it)))) {
+            // Not awaited, for a stuck page never answers. Where the browser allows no script, the badge remains.
+            spawn_local(async move { drop(send(tab, indication).await) });
+        }
+    }
+
+    fn wanted(&self) -> HashMap<TabId, Indication> {
+        self.stage.fronts.tabs().into_iter().filter_map(|tab| Some((tab, self.indication(tab)?))).collect()
+    }
+
+    fn indication(&self, tab: TabId) -> Option<Indication> {
+        let Stage { gate, line, .. } = &*self.stage;
+        let session = self.session_in(tab).filter(|_| line.problem().is_none())?;
+        let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
+        let (glow, text_key, button) = if gate.is_stopped(&session) {
+            (false, "indicatorStopped", None)
+        } else if is_working {
+            (true, "indicatorWorking", Some(("stop", IndicatorSignal::Stop)))
+        } else if self.dismissed.borrow().0.contains(&session) {
+            return None;
+        } else {
+            (false, "indicatorHolding", Some(("dismiss", IndicatorSignal::Dismiss)))
+        };
+        let text = i18n::message(text_key, &[&gate.name_of(&session)?]);
+        let button = button.map(|(label_key, signal)| Button { label: i18n::text(label_key), signal });
+        Some(Indication { glow, text, button, life_ms: LIFE_MS })
+    }
+
+    fn session_in(&self, tab: TabId) -> Option<String> {
+        match self.stage.engine.holder(tab)? {
+            Holder::Session(session) => Some(session.0),
+            Holder::Offered => None,
+        }
+    }
+
+    /// A signal concerns the session that holds the sender's tab, whatever else the sender might claim.
+    fn hear(self: Rc<Self>, signal: IndicatorSignal, sender: &Sender) {
+        let is_indicator = sender.id == Some(runtime::id()) && sender.frame_id == Some(0);
+        let tab = sender.tab.as_ref().filter(|_| is_indicator);
+        let Some(session) = tab.and_then(|tab| self.session_in(TabId(tab.id))) else { return };
+        match signal {
+            IndicatorSignal::Stop => self.stage.gate.stop(Some(&session)),
+            IndicatorSignal::Dismiss => {
+                self.dismissed.borrow_mut().0.insert(session);
+                self.stage.stirred.ring();
+                spawn_local(async move {
+                    let saving = self.store.save(&*self.dismissed.borrow());
+                    saving.await.unwrap_or_else(|error| crate::warn(&error.to_string()));
+                });
+            }
+        }
+    }
+}
+
+async fn send(TabId(tab): TabId, indicate: Option<Indication>) -> Result<()> {
+    #[derive(Serialize)]
+    struct Message<'a> {
+        kind: &'a str,
+        indication: &'a Option<Indication>,
+    }
+    let deliver = || tabs::send_to_top_frame(tab, Message { kind: "indicate", indication: &indicate });
+    if deliver().await.is_err() && indicate.is_some() {
+        let injection = serde_json::json!({"target": {"tabId": tab}, "files": ["probe.js"], "injectImmediately": true});
+        run("scripting.executeScript", (injection,)).await?;
+        deliver().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Everything between the worker and the person: the prompt, our own pages, the toolbar button, the indicators in
+//! tabs, the Stop shortcut and managed policy.
+
+mod desk;
+mod fronts;
+mod indicators;
+mod screens;
+mod toolbar;
+
+use std::{mem, rc::Rc};
+
+pub use desk::Desk;
+use tabreins_core::{engine::Engine, gate::Gate, signal::Signal, store::Store};
+use tabreins_webext::{Listener, storage::managed};
+use wasm_bindgen_futures::spawn_local;
+
+use self::{fronts::Fronts, indicators::Indicators, toolbar::Toolbar};
+use crate::host::HostLine;
+
+/// The name of the shortcut in the manifest.
+const STOP_COMMAND: &str = "stop";
+
+/// What the person is shown and can command.
+struct Stage {
+    gate: Rc<Gate>,
+    engine: Rc<Engine>,
+    line: Rc<HostLine>,
+    fronts: Fronts,
+    /// Rung when the toolbar or an indicator may be out of date.
+    stirred: Signal,
+}
+
+/// Ends once the administrator's policy is in force, so no call may be served before.
+pub async fn attend(desk: Rc<Desk>, gate: Rc<Gate>, engine: Rc<Engine>, line: Rc<HostLine>, store: Rc<dyn Store>) {
+    let (fronts, ()) = futures::join!(Fronts::find(), read_policy(gate.clone()));
+    let stage = Rc::new(Stage { gate, engine, line, fronts, stirred: Signal::default() });
+    let [on_engine, on_line, on_policy, on_command, saving] = std::array::from_fn(|_| stage.clone());
+    stage.engine.on_change(move || on_engine.changed());
+    stage.line.on_change(move || on_line.changed());
+
+    let mut listeners = vec![
+        managed::on_changed(move || spawn_local(read_policy(on_policy.gate.clone()))),
+        Listener::of("commands.onCommand", move |command: String| {
+            if command == STOP_COMMAND {
+                on_command.gate.stop(None);
+            }
+        }),
+        desk.listen(),
+        screens::listen(stage.clone()),
+    ];
+    listeners.extend(fronts::follow(&stage));
+    listeners.extend(Toolbar::start(stage.clone()));
+    listeners.extend(Indicators::start(stage.clone(), store).await);
+    // These last as long as this instance of the module.
+    mem::forget(listeners);
+    spawn_local(async move { saving.gate.keep_saved().await });
+    spawn_local(follow_gate(stage, desk));
+}
+
+impl Stage {
+    fn changed(&self) {
+        self.stirred.ring();
+        self.gate.news().ring();
+    }
+}
+
+async fn read_policy(gate: Rc<Gate>) {
+    gate.set_policy(managed::get().await.map_err(|error| error.message));
+}
+
+async fn follow_gate(stage: Rc<Stage>, desk: Rc<Desk>) {
+    let mut seen = 0;
+    loop {
+        seen = stage.gate.changed_since(seen).await;
+        stage.stirred.ring();
+        desk.clear_unless(|| stage.gate.has_questions()).await;
+    }
+}
+
+/// For what the person would like to see, but no call depends on.
+fn warn_if_failed(what: &str, result: tabreins_webext::Result<()>) {
+    if let Err(error) = result {
+        crate::warn(&format!("Could not {what}: {error}"));
+    }
+}

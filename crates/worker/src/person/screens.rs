@@ -1,0 +1,78 @@
+//! The door for the extension's own pages: the only one through which access can be widened.
+
+use std::{error::Error, rc::Rc, time::Duration};
+
+use tabreins_core::{Clock, clock::unless};
+use tabreins_protocol::screens::{Command, OPTIONS_PAGE, Overview, PORT_NAME, PROMPT_PAGE, ToScreen};
+use tabreins_webext::{
+    Inbox, Listener, Port,
+    runtime::{self, Sender},
+};
+use url::{Position, Url};
+use wasm_bindgen_futures::spawn_local;
+
+use super::Stage;
+use crate::clock::WorkerClock;
+
+/// A busy agent makes news far faster than anyone reads it.
+const PAUSE_BETWEEN_OVERVIEWS: Duration = Duration::from_millis(50);
+
+pub(super) fn listen(stage: Rc<Stage>) -> Listener {
+    runtime::on_connect(PORT_NAME, move |port, inbox| {
+        if port.sender().is_some_and(|sender| is_own_page(&sender)) {
+            let stage = stage.clone();
+            spawn_local(async move {
+                let _ = unless(obey(&stage, &port, inbox), keep_informed(&stage, &port)).await;
+            });
+        }
+    })
+}
+
+/// A content script can open a port as well, but the browser then names the web page as its sender.
+fn is_own_page(sender: &Sender) -> bool {
+    let Some(url) = sender.url.as_deref().and_then(|url| Url::parse(url).ok()) else { return false };
+    let is_page = |page| runtime::url(page).is_ok_and(|own| own == url[..Position::AfterPath]);
+    [PROMPT_PAGE, OPTIONS_PAGE].into_iter().any(is_page)
+        && sender.id == Some(runtime::id())
+        && sender.origin.as_deref() == Some(&url[..Position::BeforePath])
+        && sender.frame_id == Some(0)
+}
+
+async fn keep_informed(stage: &Stage, port: &Port) {
+    let mut sent = None;
+    loop {
+        let now = stage.gate.news().until(|| Some(overview(stage)).filter(|now| Some(now) != sent.as_ref())).await;
+        if port.post(&ToScreen::Overview(Box::new(now.clone()))).is_err() {
+            return;
+        }
+        sent = Some(now);
+        WorkerClock.sleep(PAUSE_BETWEEN_OVERVIEWS).await;
+    }
+}
+
+fn overview(stage: &Stage) -> Overview {
+    Overview { host_error: stage.line.problem(), settings: stage.engine.settings(), ..stage.gate.overview() }
+}
+
+async fn obey(stage: &Stage, port: &Port, mut inbox: Inbox) {
+    while let Some(command) = inbox.next().await {
+        if let Err(error) = async { carry_out(stage, command?).await }.await {
+            // This fails only if the page has closed.
+            let _ = port.post(&ToScreen::Failed(error.to_string()));
+        }
+    }
+}
+
+async fn carry_out(Stage { gate, engine, .. }: &Stage, command: Command) -> Result<(), Box<dyn Error>> {
+    match command {
+        Command::Answer(question, reply) => gate.answer(question, reply).await?,
+        Command::SetRules(rules) => gate.set_rules(rules).await?,
+        Command::RemoveRule(site) => gate.remove_rule(&site).await?,
+        Command::ResetRules => gate.reset_rules().await?,
+        Command::Forget { session, site } => gate.forget(&session, &site),
+        Command::Stop(session) => gate.stop(session.as_deref()),
+        Command::Resume(session) => gate.resume(session.as_deref()),
+        Command::SaveSettings(settings) => engine.set_settings(settings).await?,
+    }
+    Ok(())
+}
