@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tabreins
 bindgen=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
-export PATH=$cache/wasm-bindgen-$bindgen/bin:$cache/toolchain/bin:$PATH
+export PATH=$cache/wasm-bindgen-$bindgen/bin:$cache/cargo-fuzz/bin:$cache/toolchain/bin:$PATH
 
 has() { command -v "$1" >/dev/null; }
 say() { echo "build.sh: $*" >&2; }
@@ -62,5 +62,8 @@ case ${1:-} in
   lint) need_node ;;
 esac
 wait $!
+case " $* " in
+  *" --full "* | " test fuzz ") has cargo-fuzz || cargo install -q --debug cargo-fuzz --root "$cache/cargo-fuzz" ;;
+esac
 
 exec cargo run -q -p xtask -- "$@"

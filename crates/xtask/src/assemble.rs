@@ -23,7 +23,7 @@ pub fn assemble(workspace: &Workspace, flavour: &str, profile: Profile, out: &Pa
     }
     files.insert("probe.js".into(), probe(&shell.join("probe"))?.into_bytes());
     files.insert("manifest.json".into(), manifest(workspace, flavour)?);
-    for module in MODULES.into_iter().filter(|module| workspace.root.join("crates").join(module).exists()) {
+    for module in MODULES {
         let packed = pack(workspace, module, profile)?;
         for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
             files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);

@@ -17,8 +17,10 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         [] => {
             unit(workspace, None)?;
             wasm(workspace)?;
-            end_to_end(workspace, &suites, None, full)
+            end_to_end(workspace, &suites, None, full)?;
+            if full { fuzz(workspace) } else { Ok(()) }
         }
+        ["fuzz"] => fuzz(workspace),
         ["unit"] => unit(workspace, None),
         ["wasm"] => wasm(workspace),
         ["e2e"] => end_to_end(workspace, &suites, None, full),
@@ -85,6 +87,20 @@ fn webdriver_settings(workspace: &Workspace) -> Result<PathBuf> {
     let path = workspace.target.join("webdriver.json");
     fs::write(&path, serde_json::json!({ "goog:chromeOptions": { "args": quiet } }).to_string())?;
     Ok(path)
+}
+
+/// The code is safe Rust, so a sanitizer would add nothing but the need for a nightly compiler.
+fn fuzz(workspace: &Workspace) -> Result<()> {
+    for target in files_under(&workspace.root.join("tests/fuzz/fuzz_targets"))? {
+        run(workspace
+            .command("cargo")
+            .args(["fuzz", "run", "--sanitizer=none", "--fuzz-dir=tests/fuzz", "--target-dir"])
+            .arg(workspace.target.join("fuzz"))
+            .arg(target.with_extension(""))
+            .args(["--", "-seed=1", "-max_total_time=20", "-timeout=5", "-verbosity=0", "-print_final_stats=1"])
+            .arg("-dict=tests/fuzz/words.dict"))?;
+    }
+    Ok(())
 }
 
 fn suites(workspace: &Workspace) -> Result<Vec<String>> {

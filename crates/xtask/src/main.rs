@@ -12,7 +12,7 @@ use xtask::{Profile, Workspace, assemble, run};
 const USAGE: &str = "\
 ./build.sh [--release]             build dist/tabreins and dist/chrome
 ./build.sh demo                    build, then do a task on the bundled site
-./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, part of a file name in tests/, or part of a test's name;
+./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, part of a file name in tests/, or part of a test's name;
                                    --full adds the soak tests and fuzzing
 ./build.sh lint                    rustfmt, clippy, eslint and tsc
 ./build.sh docs                    regenerate docs/tools.md
@@ -53,9 +53,6 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
 fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
     let dist = workspace.root.join("dist");
     assemble(workspace, "chrome", profile, &dist.join("chrome"))?;
-    if !workspace.root.join("crates/cli").exists() {
-        return Ok(());
-    }
 
     let mut cargo = workspace.command("cargo");
     cargo.args(["build", "-p", "tabreins"]).args(profile.cargo_flag());

@@ -52,12 +52,10 @@ impl Flow {
     pub fn name(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches('.').to_owned()
     }
+}
 
-    pub fn listing(&self) -> impl Iterator<Item = Value> {
-        self.steps.iter().map(|(_, step)| {
-            json!({"tool": step.request.tool.name, "args": step.request.written, "optional": step.optional})
-        })
-    }
+pub fn written(step: &Step) -> Value {
+    json!({"tool": step.request.tool.name, "args": step.request.written, "optional": step.optional})
 }
 
 type Fault = ((usize, usize), String);

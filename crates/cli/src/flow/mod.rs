@@ -52,7 +52,7 @@ pub struct Run {
 struct Replay<'a> {
     flow: &'a Flow,
     time: Duration,
-    /// What the steps fetched or saved.
+    /// What the steps fetched, saved or noted.
     output: Vec<String>,
     failure: Option<Failure>,
 }
@@ -69,7 +69,7 @@ impl Run {
         let variables = Variables::from_iter(self.var.iter().cloned());
         let flows = self.paths.iter().map(|path| Flow::read(path, &variables)).collect::<Result<Vec<_>, _>>()?;
         if self.check {
-            flows.iter().flat_map(Flow::listing).try_for_each(say)?;
+            flows.iter().flat_map(|flow| &flow.steps).map(|(_, step)| file::written(step)).try_for_each(say)?;
             return Ok(Exit::Success);
         }
         let junit = self.junit.as_deref().map(junit::create).transpose()?;
@@ -126,29 +126,29 @@ async fn take_steps(
     for (at, (line, step)) in flow.steps.iter().enumerate() {
         let label = format!("step {} ({})", at + 1, step.request.tool.name);
         bar.set_message(format!("{}, {label}", flow.name()));
-        let outcome = session.files().store_pictures(session.perform(&step.request, drop).await, &flow.name());
+        let outcome = session.files().store_pictures(take_step(session, step).await, &flow.name());
         last_tab = outcome.tab.as_ref().map(|tab| tab.id).or(last_tab);
-        let fetched = outcome.parts.iter().filter(|part| matches!(part, Part::Value(_) | Part::Saved { .. }));
+        let fetched =
+            outcome.parts.iter().filter(|part| matches!(part, Part::Value(_) | Part::Note(_) | Part::Saved { .. }));
         output.extend(fetched.map(|part| format!("{label}: {part}")));
-        match outcome.error {
-            Some(error) if may_skip(step, &error) => output.push(format!("{label} was skipped: {error}")),
-            Some(error) => {
-                bar.inc((flow.steps.len() - at) as u64);
-                let picture =
-                    session.call("screenshot", json!({"tab": last_tab, "timeout_ms": SCREENSHOT_MS}), drop).await;
-                let screenshot =
-                    saved_path(session.files().store_pictures(picture, &format!("{}-failed", flow.name())));
-                return Err(Failure { place: format!("{}:{line}, {label}", flow.path.display()), error, screenshot });
-            }
-            None => {}
+        if let Some(error) = outcome.error {
+            bar.inc((flow.steps.len() - at) as u64);
+            let picture = session.call("screenshot", json!({"tab": last_tab, "timeout_ms": SCREENSHOT_MS}), drop).await;
+            let screenshot = saved_path(session.files().store_pictures(picture, &format!("{}-failed", flow.name())));
+            return Err(Failure { place: format!("{}:{line}, {label}", flow.path.display()), error, screenshot });
         }
         bar.inc(1);
     }
     Ok(())
 }
 
-fn may_skip(step: &Step, error: &ToolError) -> bool {
-    step.optional && error.code == ErrorCode::NotFound
+/// An optional step goes as a batch of one, so that the same failures are skipped as there.
+async fn take_step(session: &Session, step: &Step) -> Outcome {
+    if step.optional {
+        session.call("batch", json!({"steps": [file::written(step)]}), drop).await
+    } else {
+        session.perform(&step.request, drop).await
+    }
 }
 
 fn saved_path(outcome: Outcome) -> Option<String> {

@@ -2,6 +2,8 @@
 
 mod clients;
 mod port;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -13,6 +15,7 @@ use tabreins_protocol::wire::{self, Status, ToExtension, ToHost};
 use tabreins_protocol::{ErrorCode, Outcome};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 
 use self::clients::Caller;
 use self::port::{Incoming, Received, Sender};
@@ -54,9 +57,11 @@ pub async fn serve(
 
     let admit = async {
         let seats = Arc::new(Semaphore::new(CLIENTS_AT_ONCE));
+        let mut attended = JoinSet::new();
         loop {
             let stream = listener.accept().await?;
-            tokio::spawn(clients::attend(host.clone(), stream, seats.clone().try_acquire_owned().ok()));
+            while attended.try_join_next().is_some() {}
+            attended.spawn(clients::attend(host.clone(), stream, seats.clone().try_acquire_owned().ok()));
         }
     };
     let mut listing = None;

@@ -23,6 +23,9 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// Takes an order on standard input, and returns when the browser and its folder are gone.
 pub async fn keep(home: &Home, extension: anyhow::Result<Extension>) -> anyhow::Result<()> {
     let order: Order = frames::receive(&mut stdin(), MESSAGE_BYTES).await?;
+    for abandoned in abandoned(home) {
+        clear_away(&abandoned).await;
+    }
     let folder = lease::folders(home).join(&crate::random_id()[..12]);
     let (_lock, kept) = match claim(home, &folder).with_context(|| format!("could not create {}", folder.display())) {
         Ok(lock) => (Some(lock), run(&folder, &order, extension).await),
@@ -33,9 +36,6 @@ pub async fn keep(home: &Home, extension: anyhow::Result<Extension>) -> anyhow::
     clear_away(&folder).await;
     if let Err(failure) = kept {
         report(Err(failure)).await;
-    }
-    for abandoned in abandoned(home) {
-        clear_away(&abandoned).await;
     }
     Ok(())
 }

@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CHROMIUM } from "./support/chromium.mjs";
+import {
+  assertHas,
+  family,
+  killAll,
+  onTeardown,
+  processes,
+  scratch,
+  shell,
+  startAgent,
+  startSite,
+  survivors,
+  until,
+} from "./support/index.mjs";
+
+const site = await startSite();
+const launchedIn = (home) => readdirSync(join(home, "launched"));
+
+function program(name, script) {
+  const path = join(scratch(), name);
+  writeFileSync(path, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return path;
+}
+
+/** A home and a folder for shell commands, whose browser is ended with the suite at the latest. */
+function terminal() {
+  const [home, cwd] = [scratch(), scratch()];
+  const run = (...args) => shell(args, { home, cwd });
+  onTeardown(() => run("end"));
+  return { home, run };
+}
+
+test("a shell's browser serves later commands, with its policy, until its last session ends", async () => {
+  const { home, run } = terminal();
+  const url = site.page("<h1>Still here</h1>");
+  await run("navigate", url, "--launch", "--block", "bank.localhost");
+  assertHas((await run("snapshot")).stdout, "Still here");
+  assertHas((await run("navigate", site.url("/vault", "bank.localhost"), "--launch")).stderr, "blocked");
+  assert.deepEqual([site.requestsTo("/vault"), launchedIn(home).length], [[], 1]);
+  assertHas((await run("tabs", "--launch", "--headed")).stderr, "tabreins end");
+
+  const browser = processes().filter(({ command }) => command.includes(home));
+  const guest = await startAgent({ home });
+  await guest.ok("navigate", { url });
+  await run("end");
+  assertHas(await guest.ok("snapshot"), "Still here");
+  await guest.close();
+  assert.deepEqual([launchedIn(home), readdirSync(join(home, "browsers"))], [[], []]);
+  await until("the browser to end", () => browser.length > 0 && survivors(browser).length === 0);
+});
+
+test("--profile-dir keeps cookies, serves one browser at a time, and refuses a stranger's folder", async () => {
+  const [kept, foreign] = [join(scratch(), "new"), scratch()];
+  site.route("/sign-in", () => ({ headers: { "set-cookie": "user=ada; Max-Age=3600" }, body: "In" }));
+  site.route("/account", () => "Account");
+  const start = (folder) => startAgent({ flags: ["--launch", "--profile-dir", folder] });
+  const first = await start(kept);
+  await first.ok("navigate", { url: site.url("/sign-in") });
+  const second = await start(kept);
+  assertHas(await second.fails("invalid_argument", "tabs"), "in use");
+  await first.close();
+  await second.ok("navigate", { url: site.url("/account") });
+  assert.equal((await site.received("/account")).headers.cookie, "user=ada");
+  await second.close();
+
+  writeFileSync(join(foreign, "Local State"), "{}");
+  assertHas(await (await start(foreign)).fails("invalid_argument", "tabs"), "not created by Tabreins");
+  assert.deepEqual(readdirSync(foreign), ["Local State"]);
+});
+
+test("a browser that is missing or will not start is named with its last words, and leaves nothing", async () => {
+  const { home, run } = terminal();
+  assertHas((await run("tabs", "--launch", "--browser", "netscape")).stderr, "no_browser", '"netscape"');
+  const broken = program("browser", "echo 'Missing X server' >&2; exit 7");
+  assertHas((await run("tabs", "--launch", "--browser", broken)).stderr, "no_browser", "Missing X server");
+  assert.deepEqual(launchedIn(home), []);
+});
+
+test("Google Chrome gets the extension over the debugging pipe, even with a long home path", async () => {
+  const home = join(scratch(), "a long folder name ".repeat(6));
+  const agent = await startAgent({
+    home,
+    flags: ["--launch", "--browser", program("google-chrome", `exec ${CHROMIUM} "$@"`)],
+  });
+  assertHas(await agent.ok("navigate", { url: site.page("<h1>Piped</h1>") }), "Piped");
+  assert.ok(family(agent.pid).every(({ command }) => !/--load-extension=\S/.test(command)));
+  await agent.close();
+});
+
+test("when the keeper is killed too, the browser ends, and the next launch clears its folder away", async () => {
+  const agent = await startAgent({ flags: ["--launch"] });
+  await agent.ok("tabs");
+  const started = family(agent.pid);
+  const folder = join(agent.home, "launched", launchedIn(agent.home)[0]);
+  killAll(started.filter(({ pid, parent }) => parent === agent.pid || pid === agent.pid).reverse());
+  await until("the browser to end", () => survivors(started).length === 0);
+  await startAgent({ home: agent.home, flags: ["--launch"] });
+  await until("the folder to go", () => !existsSync(folder));
+});
