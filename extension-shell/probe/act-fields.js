@@ -56,16 +56,14 @@ methods.field = ({ node }) => {
   };
 };
 
-function focusedElement() {
-  let focused = document.activeElement;
-  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? null) focused = inner;
-  return focused;
+/** An editor in a frame is often that frame's whole body. */
+function typingTarget() {
+  return focusedElement() ?? (document.body?.isContentEditable ? document.body : null);
 }
 
 methods.focused = () => {
-  const focused = focusedElement();
-  const nothing = !focused || (focused === document.body && !document.body.isContentEditable);
-  return nothing ? null : { node: idOf(focused), holdsFrame: focused.matches("iframe, frame, object, embed") };
+  const focused = typingTarget();
+  return focused && { node: idOf(focused), holdsFrame: focused.matches("iframe, frame, object, embed") };
 };
 
 /**
@@ -76,10 +74,10 @@ methods.focus = ({ node, select }) => {
   const element = elementOf(node);
   const editor = element.isContentEditable ? element.closest("[contenteditable]") : null;
   const holder = /** @type {HTMLElement} */ (editor ?? element);
-  const had = focusedElement() === holder;
+  const had = typingTarget() === holder;
   holder.focus();
   noteActedOn(element);
-  const focused = focusedElement();
+  const focused = typingTarget();
   if (!focused || ![...outwards(focused)].includes(holder)) return false;
   if (had && !select) return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();

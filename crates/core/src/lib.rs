@@ -8,6 +8,7 @@ pub mod gate;
 pub mod page;
 pub mod signal;
 pub mod store;
+pub mod tools;
 pub mod view;
 
 pub use call::Call;

@@ -43,7 +43,8 @@ fn addresses_are_judged_by_their_parsed_host() {
 
 #[test]
 fn a_pattern_includes_only_narrower_ones() {
-    let widest_first = ["*", "*.example.com", "*.a.example.com", "a.example.com", "a.example.com:443", "https://a.example.com"];
+    let widest_first =
+        ["*", "*.example.com", "*.a.example.com", "a.example.com", "a.example.com:443", "https://a.example.com"];
     let patterns = widest_first.map(|text| text.parse::<SitePattern>().unwrap());
     for (place, pattern) in patterns.iter().enumerate() {
         for (other_place, other) in patterns.iter().enumerate() {

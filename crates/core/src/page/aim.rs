@@ -78,7 +78,11 @@ impl Page {
     }
 
     /// Runs `work` on the target's element, finding it afresh for each attempt.
-    pub(crate) async fn with_target<T>(&self, target: &Target, work: impl AsyncFn(Element, usize) -> Result<T>) -> Result<T> {
+    pub(crate) async fn with_target<T>(
+        &self,
+        target: &Target,
+        work: impl AsyncFn(Element, usize) -> Result<T>,
+    ) -> Result<T> {
         // Only a ref names one element for good. Any other target may match again after a render.
         let patience = |error: &ToolError| match error.code {
             ErrorCode::StaleRef if target.first_ref().is_none() => BECOMING_READY,
@@ -87,13 +91,14 @@ impl Page {
         self.call.retry(patience, async |attempt| work(self.locate_for_flow(target).await?, attempt).await).await
     }
 
-    pub(crate) async fn element(&self, target: &Target) -> Result<Element> {
+    pub(crate) async fn shown_element(&self, target: &Target) -> Result<Element> {
         self.with_target(target, async |element, _| Ok(element)).await
     }
 
-    /// Like [`Self::element`], for a tool that can use one that nobody sees.
+    /// Like [`Self::shown_element`], for a tool that can use one that nobody sees.
     pub(crate) async fn any_element(&self, target: &Target) -> Result<Element> {
-        let element = self.call.retry(|error| self.patience(error), async |_| self.locate_even_hidden(target).await).await?;
+        let element =
+            self.call.retry(|error| self.patience(error), async |_| self.locate_even_hidden(target).await).await?;
         self.note_for_flow(target, &element).await;
         Ok(element)
     }
@@ -105,7 +110,8 @@ impl Page {
     }
 
     async fn note_for_flow(&self, target: &Target, element: &Element) {
-        let wanted = target.first_ref().is_some() && !self.stable_targets.borrow().iter().any(|(known, _)| known == target);
+        let wanted =
+            target.first_ref().is_some() && !self.stable_targets.borrow().iter().any(|(known, _)| known == target);
         if wanted && let Ok(stable) = self.stable_target(element).await {
             self.stable_targets.borrow_mut().push((target.clone(), stable));
         }
@@ -133,7 +139,12 @@ impl Page {
         }
     }
 
-    pub(crate) async fn aim_from(&self, element: &Element, scroll: Option<&str>, must_be_enabled: bool) -> Result<Spot> {
+    pub(crate) async fn aim_from(
+        &self,
+        element: &Element,
+        scroll: Option<&str>,
+        must_be_enabled: bool,
+    ) -> Result<Spot> {
         let pass = self.readable(&element.frame)?;
         let aim: Aim = self.probe(&pass, "aim", &json!({"node": element.node, "scroll": scroll})).await?;
         if aim.disabled && must_be_enabled {
@@ -142,8 +153,9 @@ impl Page {
         let clear = aim.tried.iter().filter(|it| it.cover.is_none()).min_by_key(|it| it.nested);
         match (clear, aim.tried.first()) {
             (Some(clear), _) => self.spot_on_screen(element, clear.point).await,
-            (None, Some(Try { around: true, .. })) if aim.inert => Err(ErrorCode::Disabled
-                .with(format!("{element} takes no pointer input (pointer-events: none). See what the page needs first."))),
+            (None, Some(Try { around: true, .. })) if aim.inert => Err(ErrorCode::Disabled.with(format!(
+                "{element} takes no pointer input (pointer-events: none). See what the page needs first."
+            ))),
             (None, Some(Try { cover: Some(cover), .. })) => Err(self.covered(element, &element.frame, *cover).await),
             _ if aim.drawn => Err(out_of_view(element)),
             _ => Err(ErrorCode::NotVisible.with(format!("{element} has no size on the page. Reveal it first."))),
@@ -183,7 +195,8 @@ impl Page {
     pub(crate) async fn hit_in_picture(&self, [x, y]: [f64; 2]) -> Result<Hit> {
         let scale = self.tab.picture_scale.get().unwrap_or(1.0);
         self.hit(Point { x: x * scale, y: y * scale }).await?.ok_or_else(|| {
-            ErrorCode::InvalidArgument.with(format!("[{x}, {y}] is outside the viewport. Take a screenshot and use its pixels."))
+            ErrorCode::InvalidArgument
+                .with(format!("[{x}, {y}] is outside the viewport. Take a screenshot and use its pixels."))
         })
     }
 

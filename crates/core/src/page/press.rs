@@ -43,8 +43,9 @@ impl Page {
         try_join(self.begin_action(&element.frame), self.probe::<()>(&reading, "guardPress", &node)).await?;
         self.press_at(&pass, &spot, press).await?;
         match self.unless_leaving(self.probe(&reading, "pressVerdict", &())).await? {
-            Some(Verdict::Missed) => Err(ErrorCode::Covered
-                .with(format!("{element} moved or was covered as the pointer came, so nothing was clicked. Try again."))),
+            Some(Verdict::Missed) => Err(ErrorCode::Covered.with(format!(
+                "{element} moved or was covered as the pointer came, so nothing was clicked. Try again."
+            ))),
             Some(Verdict::Unseen) if element.role != "iframe" => {
                 self.say(Part::Note(format!("The press was sent to where {element} is, but was not seen to arrive.")));
                 Ok(())

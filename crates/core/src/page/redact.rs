@@ -72,7 +72,10 @@ mod tests {
     #[test]
     fn values_under_telling_names_are_hidden_in_every_encoding() {
         assert_eq!(hide("?user[password]=a%20b&passengers=2"), "?user[password]=(hidden)&passengers=2");
-        assert_eq!(hide(r#"{"newPassword": "a\"b, c", "cvc":123,"n":"x"}"#), r#"{"newPassword": "(hidden)", "cvc":(hidden),"n":"x"}"#);
+        assert_eq!(
+            hide(r#"{"newPassword": "a\"b, c", "cvc":123,"n":"x"}"#),
+            r#"{"newPassword": "(hidden)", "cvc":(hidden),"n":"x"}"#
+        );
         assert_eq!(hide("name=\"otp\"\r\n\r\n123456\r\n--"), "name=\"otp\"\r\n\r\n(hidden)\r\n--");
     }
 }

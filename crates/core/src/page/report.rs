@@ -53,7 +53,8 @@ impl Page {
             events.extend(self.download_state(started).await.map(Event::Download));
         }
         let requests = news.failed_requests.into_iter().filter(|(source, _)| self.may_read(source));
-        events.extend(requests.take(LISTED_COMPLAINTS).map(|(_, entry)| Event::RequestFailed(self.shown_request(entry))));
+        events
+            .extend(requests.take(LISTED_COMPLAINTS).map(|(_, entry)| Event::RequestFailed(self.shown_request(entry))));
         let errors = news.console_errors.iter().filter(|(source, _)| self.may_read(source));
         events.extend(errors.take(LISTED_COMPLAINTS).map(|(_, text)| Event::ConsoleError(self.redacted(text))));
         events.extend(self.open_dialog().map(Event::Dialog));

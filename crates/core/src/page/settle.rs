@@ -49,7 +49,8 @@ impl Page {
     pub(crate) async fn begin_action(&self, frame: &Frame) -> Result<()> {
         let passes = self.watched(Some(frame));
         let begun = join_all(passes.iter().map(|pass| self.probe::<()>(pass, "beginAction", &())));
-        let (_, begun) = join(self.remember(), begun).await;
+        let (remembered, begun) = join(self.remember(), begun).await;
+        remembered?;
         self.tab.journal.begin_action();
         begun.into_iter().collect()
     }

@@ -7,10 +7,13 @@ use crate::{Result, gate::Act, page::Page};
 pub async fn dialog(page: &Page, args: &Dialog) -> Result<()> {
     let pending = page.tab.journal.read().dialog.clone();
     let (Some(pending), Some(shown)) = (pending, page.open_dialog()) else {
-        return Err(ErrorCode::NotFound.with("no dialog is open in this tab. One drawn by the page itself takes `click`."));
+        return Err(
+            ErrorCode::NotFound.with("no dialog is open in this tab. One drawn by the page itself takes `click`.")
+        );
     };
     let accept = args.accept.or((args.text.is_some() || shown.kind == "alert").then_some(true));
-    let accept = accept.ok_or_else(|| ErrorCode::InvalidArgument.with(format!("give `accept`, true or false, for {shown}.")))?;
+    let accept =
+        accept.ok_or_else(|| ErrorCode::InvalidArgument.with(format!("give `accept`, true or false, for {shown}.")))?;
     // Dismissing needs no leave from a frame's own site, or a refused frame could freeze the page for good.
     let pass = page.admit::<Act>(&if accept { pending.source.clone() } else { page.top()? }).await?;
 

@@ -8,10 +8,7 @@ use tabreins_protocol::{
     quote::quoted,
 };
 
-use crate::{
-    Result,
-    page::Page,
-};
+use crate::{Result, page::Page};
 
 /// How long a page may take to prepare a file after a click.
 pub const PREPARATION: Duration = Duration::from_secs(5);
@@ -31,7 +28,9 @@ pub async fn save(page: &Page, path: &str, preparation: Duration) -> Result<()> 
             Err(ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&name))))
         }
         Some(_) => Err(page.call.timed_out()),
-        None => Err(ErrorCode::NotFound.with("no download started, so nothing was saved. See what the page shows instead.")),
+        None => {
+            Err(ErrorCode::NotFound.with("no download started, so nothing was saved. See what the page shows instead."))
+        }
     });
     page.say(finished.await?);
     let mut state = page.tab.journal.edit();

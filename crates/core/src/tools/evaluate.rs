@@ -46,7 +46,8 @@ pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
 /// The script as the body of a function: as one expression, as statements that end in one, and as it stands.
 fn readings(script: &str) -> Vec<String> {
     let bare = script.trim().trim_end_matches(';');
-    let ending = bare.rsplit_once(';').filter(|(before, _)| !before.lines().last().is_some_and(|line| line.contains("//")));
+    let ending =
+        bare.rsplit_once(';').filter(|(before, _)| !before.lines().last().is_some_and(|line| line.contains("//")));
     let ending = ending.map(|(before, last)| format!("{before};\nreturn ({last}\n)"));
     [Some(format!("return ({bare}\n)")), ending, Some(script.to_owned())].into_iter().flatten().collect()
 }
@@ -59,7 +60,10 @@ fn show(page: &Page, value: Value, save: Option<&str>) {
         page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
     } else if json.len() > SHOWN_CHARS {
         page.say(Part::Lines { text: one_line(&shortened(&page.gate.scrubbed(&json), SHOWN_CHARS)), cursor: None });
-        page.say(Part::Note(format!("Cut: the value has {} bytes. Return less, or write it to a file with `save`.", json.len())));
+        page.say(Part::Note(format!(
+            "Cut: the value has {} bytes. Return less, or write it to a file with `save`.",
+            json.len()
+        )));
     } else {
         page.say(Part::Value(value));
     }

@@ -24,7 +24,10 @@ const ATTRIBUTE_CHARS: usize = 500;
 
 /// The logs are kept outside the page, so they can be read while it is frozen.
 pub fn reads_only_logs(action: &Action) -> bool {
-    matches!(action, Action::Inspect(Inspect { what: Subject::Console | Subject::Network | Subject::Downloads, id: None, .. }))
+    matches!(
+        action,
+        Action::Inspect(Inspect { what: Subject::Console | Subject::Network | Subject::Downloads, id: None, .. })
+    )
 }
 
 pub async fn inspect(page: &Page, args: &Inspect) -> Result<()> {
@@ -83,7 +86,9 @@ async fn exchange(page: &Page, id: u32) -> Result<Part> {
     let pass = page.gate.admit::<Full>(&page.call, &request.source).await?;
     let bodies = page.driver().bodies(&pass, &request.id).await?;
     let shown = |body: String| match page.redacted(&shortened(&page.gate.scrubbed(&body), BODY_CHARS)) {
-        start if body.chars().count() > BODY_CHARS => format!("{start} (cut from {} bytes; `evaluate` can fetch and save it)", body.len()),
+        start if body.chars().count() > BODY_CHARS => {
+            format!("{start} (cut from {} bytes; `evaluate` can fetch and save it)", body.len())
+        }
         whole => whole,
     };
     Ok(Part::Exchange(Box::new(Exchange {

@@ -27,12 +27,13 @@ struct Presses {
 
 pub async fn keyboard(page: &Page, args: &Keyboard) -> Result<()> {
     let repeat = args.repeat.unwrap_or(1) as usize;
-    let count = args.keys.as_ref().map_or_else(|| args.text.iter().flat_map(|text| text.chars()).count(), |keys| keys.0.len());
+    let count =
+        args.keys.as_ref().map_or_else(|| args.text.iter().flat_map(|text| text.chars()).count(), |keys| keys.0.len());
     if count * repeat > MOST_KEYS {
         return Err(ErrorCode::TooLarge.with(format!("that is over {MOST_KEYS} keys. `fill` takes long text at once.")));
     }
     page.admit::<Act>(&page.top()?).await?;
-    page.remember().await;
+    page.remember().await?;
     if let Some(target) = &args.target {
         focus_on(page, target).await?;
     }
@@ -45,7 +46,10 @@ pub async fn keyboard(page: &Page, args: &Keyboard) -> Result<()> {
     let (mut presses, did) = match &args.keys {
         Some(keys) => {
             let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
-            (shortcuts(page, &frame, keys).await?, format!("Pressed {}{times} in {place}.", one_line(&keys.to_string())))
+            (
+                shortcuts(page, &frame, keys).await?,
+                format!("Pressed {}{times} in {place}.", one_line(&keys.to_string())),
+            )
         }
         None => {
             let text = args.text.as_deref().unwrap_or_default();
@@ -102,7 +106,9 @@ async fn typing(page: &Page, frame: &Frame, element: Option<&Element>, written: 
     }
     let press = |character: char| match Chord::typing(character) {
         // No key of the layout makes it, or the key would leave the text.
-        chord if chord.key.code.is_empty() || (character == '\t' && multiline) => vec![Keystroke::Insert(character.into())],
+        chord if chord.key.code.is_empty() || (character == '\t' && multiline) => {
+            vec![Keystroke::Insert(character.into())]
+        }
         chord => keystrokes(&chord, page.driver().on_mac()),
     };
     let keys = text.text.replace("\r\n", "\n").replace('\r', "\n").chars().map(press).collect();
@@ -125,7 +131,9 @@ async fn send(page: &Page, mut frame: Frame, presses: &Presses, did: String) -> 
             frame = page.focus().await?.0;
         }
         if presses.confined && frame.document != first_document {
-            return Err(ErrorCode::Rejected.with("the focus left the document part way, so the rest was not sent. Send it in a call of its own."));
+            return Err(ErrorCode::Rejected.with(
+                "the focus left the document part way, so the rest was not sent. Send it in a call of its own.",
+            ));
         }
         if number + 1 == runs.len() {
             page.finishing_with(did.clone());

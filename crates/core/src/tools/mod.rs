@@ -93,8 +93,8 @@ async fn handle(page: &Page, action: &Action) -> Result<()> {
     }
     match action {
         Action::Navigate(args) => navigate::navigate(page, args).await,
-        Action::Snapshot(args) => snapshot::snapshot(page, args).await,
-        Action::Find(args) => find::find(page, args).await,
+        Action::Snapshot(args) => snapshot::run(page, args).await,
+        Action::Find(args) => find::run(page, args).await,
         Action::Screenshot(args) => screenshot::screenshot(page, args).await,
         Action::Click(args) => click::click(page, args).await,
         Action::Fill(args) => fill::fill(page, args).await,
@@ -135,7 +135,8 @@ async fn until_dialog(
     action: &Action,
     work: impl Future<Output = Result<Option<Part>>>,
 ) -> Result<Option<Part>> {
-    let frozen = |dialog: OpenDialog| ErrorCode::DialogOpen.with(format!("{dialog} is open. Answer it with `dialog` first."));
+    let frozen =
+        |dialog: OpenDialog| ErrorCode::DialogOpen.with(format!("{dialog} is open. Answer it with `dialog` first."));
     if inspect::reads_only_logs(action) || wait::hands_over(action) {
         return work.await;
     }

@@ -42,8 +42,10 @@ pub(super) async fn place(page: &Page, target: Option<&Target>, at: Option<[f64;
         let hit = page.hit_in_picture(at.unwrap_or_default()).await?;
         return Ok(Place { element: page.describe(&hit.frame, hit.node).await?, spot: hit.spot });
     };
-    page.with_target(target, async |element, attempt| Ok(Place { spot: page.aim(&element, attempt, false).await?, element }))
-        .await
+    page.with_target(target, async |element, attempt| {
+        Ok(Place { spot: page.aim(&element, attempt, false).await?, element })
+    })
+    .await
 }
 
 async fn hover(page: &Page, args: &Mouse) -> Result<()> {

@@ -19,7 +19,8 @@ use crate::{
 
 /// The browser reports a download a moment after it gives up the navigation.
 const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
-const SCHEMES_WITHOUT_SLASHES: [&str; 8] = ["about", "blob", "data", "file", "javascript", "mailto", "tel", "view-source"];
+const SCHEMES_WITHOUT_SLASHES: [&str; 8] =
+    ["about", "blob", "data", "file", "javascript", "mailto", "tel", "view-source"];
 
 enum Goal {
     Address(Url),
@@ -38,7 +39,8 @@ pub fn address(written: &str) -> Result<Url> {
     let relative = written.starts_with(['/', '.']) && !written.starts_with("//");
     let mut url = parsed.ok().filter(|_| !relative).ok_or_else(|| {
         let written = quoted(&shortened(written, 100));
-        ErrorCode::InvalidArgument.with(format!("{written} is not an address. Write one in full, such as example.com/page."))
+        ErrorCode::InvalidArgument
+            .with(format!("{written} is not an address. Write one in full, such as example.com/page."))
     })?;
     let public = matches!(url.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".localhost"));
     if !has_scheme && public && url.port().is_none() {
@@ -76,7 +78,8 @@ pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
     page.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
     page.call.awaiting(format!("{} to load", one_line(url.as_str())));
     page.all_sent.set(true);
-    let Some(started) = page.call.clock().within(page.call.remaining(), page.driver().navigate(&destination, route)).await
+    let Some(started) =
+        page.call.clock().within(page.call.remaining(), page.driver().navigate(&destination, route)).await
     else {
         // A load that hangs would hold up every later call.
         page.driver().stop_loading().await;
@@ -118,9 +121,11 @@ async fn plan(page: &Page, goal: Goal) -> Result<(Url, Route)> {
     let history = page.driver().history().await?;
     let index = history.current_index.checked_add_signed(steps);
     // The blank page that a tab starts on is no place to go back to.
-    let entry = index.and_then(|index| history.entries.get(index).filter(|entry| index > 0 || entry.url != "about:blank"));
+    let entry =
+        index.and_then(|index| history.entries.get(index).filter(|entry| index > 0 || entry.url != "about:blank"));
     let way = if steps < 0 { "earlier" } else { "later" };
-    let entry = entry.ok_or_else(|| ErrorCode::NavigationFailed.with(format!("this tab has no {way} page. Give an address.")))?;
+    let entry = entry
+        .ok_or_else(|| ErrorCode::NavigationFailed.with(format!("this tab has no {way} page. Give an address.")))?;
     Ok((address(&entry.url)?, Route::History { entry: entry.id }))
 }
 

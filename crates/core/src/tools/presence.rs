@@ -73,7 +73,11 @@ fn stuck(page: &Page) -> ToolError {
 }
 
 /// Runs a call's work within its deadline, and ends it early if the tab is lost or stuck.
-pub(super) async fn watch<T>(page: &Page, request: Option<&Request>, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(super) async fn watch<T>(
+    page: &Page,
+    request: Option<&Request>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     page.tab.journal.edit().lost = None;
     // Whoever gave a deadline, or is waiting for a load, expects a long silence.
     let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && !matches!(it.action, Action::Navigate(_)));

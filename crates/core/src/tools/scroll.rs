@@ -71,7 +71,7 @@ fn sentence(direction: Direction, Scrolled { moved, position, range }: &Scrolled
 }
 
 async fn scroll_to(page: &Page, target: &Target) -> Result<()> {
-    let element = page.element(target).await?;
+    let element = page.shown_element(target).await?;
     page.begin_action(&element.frame).await?;
     let pass = page.readable(&element.frame)?;
     page.probe::<serde::de::IgnoredAny>(&pass, "aim", &json!({"node": element.node, "scroll": "center"})).await?;
@@ -84,7 +84,8 @@ async fn scroll_to(page: &Page, target: &Target) -> Result<()> {
 async fn main_scroller(page: &Page, vertical: bool) -> Result<(Frame, Spot)> {
     let top = page.readable(&page.top()?)?;
     let samples: Vec<Sample> = page.probe(&top, "scrollSurvey", &json!({"vertical": vertical})).await?;
-    let share = |sample: &Sample| samples.iter().filter(|it| it.scroller.is_some() && it.scroller == sample.scroller).count();
+    let share =
+        |sample: &Sample| samples.iter().filter(|it| it.scroller.is_some() && it.scroller == sample.scroller).count();
     // When the page itself does not scroll, a frame may.
     let rank = |sample: &&Sample| (sample.in_dialog, share(sample), sample.in_frame == sample.scroller.is_none());
     let point = samples.iter().rev().max_by_key(rank).map(|sample| sample.point).unwrap_or_default();

@@ -26,7 +26,8 @@ struct FileInput {
 pub async fn upload(page: &Page, args: &Upload) -> Result<()> {
     let attached = |path: &String| page.call.attachments().iter().find(|file| file.path == *path);
     let files: Option<Vec<_>> = args.paths.iter().map(attached).collect();
-    let files = files.ok_or_else(|| ErrorCode::Unsupported.with("this way in has no files. Use `tabreins mcp` or the shell."))?;
+    let files = files
+        .ok_or_else(|| ErrorCode::Unsupported.with("this way in has no files. Use `tabreins mcp` or the shell."))?;
     let names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
     let listed = names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
 
@@ -41,7 +42,8 @@ pub async fn upload(page: &Page, args: &Upload) -> Result<()> {
         if input.disabled {
             return Err(disabled(&element));
         } else if files.len() > 1 && !input.multiple {
-            return Err(ErrorCode::InvalidArgument.with(format!("{element} takes one file, not {}. Give one path.", files.len())));
+            return Err(ErrorCode::InvalidArgument
+                .with(format!("{element} takes one file, not {}. Give one path.", files.len())));
         }
         offer(page, &pass, &files).await?;
         page.finishing_with(format!("Gave {listed} to {element}."));
@@ -51,8 +53,9 @@ pub async fn upload(page: &Page, args: &Upload) -> Result<()> {
         offer(page, &pass, &files).await?;
         page.finishing_with(format!("Dropped {listed} on {element}."));
         if !page.perform::<bool>(&pass, "dropFiles", &spot.inner()).await? {
-            return Err(ErrorCode::Rejected
-                .with(format!("{element} was clicked, but opened no file chooser and took no drop. Target the file input.")));
+            return Err(ErrorCode::Rejected.with(format!(
+                "{element} was clicked, but opened no file chooser and took no drop. Target the file input."
+            )));
         }
     }
     page.finished();
@@ -63,7 +66,8 @@ async fn opens_chooser(page: &Page, pass: &Permitted<Act>, element: &Element) ->
     let press = async |attempt| page.press_on(element, Press::default(), attempt).await;
     page.call.retry(|error| page.patience(error), press).await?;
     page.settle(Some(&element.frame)).await?;
-    let opened = page.wait_for(CHOOSER_OPENING, |state| state.recent.file_chooser.as_ref() == Some(&element.frame.id)).await;
+    let opened =
+        page.wait_for(CHOOSER_OPENING, |state| state.recent.file_chooser.as_ref() == Some(&element.frame.id)).await;
     if opened {
         page.driver().hold_file_chooser(pass).await?;
     }
@@ -75,7 +79,12 @@ async fn offer(page: &Page, pass: &Permitted<Act>, files: &[&Attachment]) -> Res
     page.probe::<()>(&reading, "offerFiles", &described.collect::<Vec<_>>()).await?;
     for (number, file) in files.iter().enumerate() {
         for piece in file.data.0.as_bytes().chunks(PIECE_CHARS) {
-            page.probe::<()>(&reading, "addFilePiece", &json!({"file": number, "base64": String::from_utf8_lossy(piece)})).await?;
+            page.probe::<()>(
+                &reading,
+                "addFilePiece",
+                &json!({"file": number, "base64": String::from_utf8_lossy(piece)}),
+            )
+            .await?;
         }
     }
     page.begin_action(pass.frame()).await

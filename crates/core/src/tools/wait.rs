@@ -13,13 +13,15 @@ pub fn hands_over(action: &Action) -> bool {
 pub async fn wait(page: &Page, args: &Wait) -> Result<()> {
     let (condition, pause) = (described(args), args.ms.map(|ms| Duration::from_millis(ms.into())));
     let did = if let Some(message) = &args.ask {
-        let met = async { if condition.is_empty() { std::future::pending().await } else { until_met(page, args, None).await } };
+        let met = async {
+            if condition.is_empty() { std::future::pending().await } else { until_met(page, args, None).await }
+        };
         match page.gate.hand_over(&page.call, page.tab.id, message, met).await? {
             Some(()) => format!("Saw {condition}."),
             None => "The user says they are done.".to_owned(),
         }
     } else {
-        page.remember().await;
+        page.remember().await?;
         if condition.is_empty() {
             page.call.clock().sleep(pause.unwrap_or_default()).await;
             format!("Waited {} ms.", args.ms.unwrap_or_default())
@@ -56,7 +58,8 @@ async fn until_met(page: &Page, args: &Wait, longest: Option<Duration>) -> Resul
     match page.call.retry(patience, async |_| met(page, args).await).await {
         Err(_) if args.ask.is_some() && page.call.remaining() < Duration::from_secs(1) => std::future::pending().await,
         Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => {
-            Err(ErrorCode::Timeout.with(format!("waited in vain for {}. `snapshot` shows what is there.", described(args))))
+            Err(ErrorCode::Timeout
+                .with(format!("waited in vain for {}. `snapshot` shows what is there.", described(args))))
         }
         result => result,
     }

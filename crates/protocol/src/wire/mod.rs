@@ -95,7 +95,9 @@ pub enum ToExtension {
         quit: bool,
     },
     /// Ends the client's session now, even a lasting one. `ClientLeft` follows.
-    EndSession { client_id: ClientId },
+    EndSession {
+        client_id: ClientId,
+    },
     Heartbeat {
         client_id: ClientId,
     },

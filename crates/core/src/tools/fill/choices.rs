@@ -24,7 +24,8 @@ struct OptionFacts {
 
 impl Entry<'_> {
     pub(super) async fn set_select(&self) -> Result<Expected> {
-        let options: Vec<_> = self.field.options.iter().map(|it| (it.label.as_str(), Some(it.value.as_str()))).collect();
+        let options: Vec<_> =
+            self.field.options.iter().map(|it| (it.label.as_str(), Some(it.value.as_str()))).collect();
         let find = |wanted: &str| pick(&options, wanted, false, &self.element.to_string());
         let mut chosen = match find(&self.value) {
             Err(_) if self.field.multiple => {
@@ -36,15 +37,22 @@ impl Entry<'_> {
         };
         chosen.sort_unstable();
         if let Some(off) = chosen.iter().map(|&at| &self.field.options[at]).find(|option| option.disabled) {
-            return Err(ErrorCode::Disabled.with(format!("option {} of {} is disabled. Pick another.", quoted(&off.label), self.element)));
+            return Err(ErrorCode::Disabled.with(format!(
+                "option {} of {} is disabled. Pick another.",
+                quoted(&off.label),
+                self.element
+            )));
         }
-        self.page.perform::<()>(&self.pass, "selectOptions", &json!({"node": self.field.node, "chosen": chosen})).await?;
+        self.page
+            .perform::<()>(&self.pass, "selectOptions", &json!({"node": self.field.node, "chosen": chosen}))
+            .await?;
         Ok(Expected::Selected(chosen))
     }
 
     pub(super) async fn set_checked(&self) -> Result<Expected> {
         let names_itself = [&self.element.name, &self.field.value].iter().any(|own| plain(own) == plain(&self.value));
-        let wanted = truth(&self.value).or(names_itself.then_some(true)).ok_or_else(|| self.unfit("Give true or false."))?;
+        let wanted =
+            truth(&self.value).or(names_itself.then_some(true)).ok_or_else(|| self.unfit("Give true or false."))?;
         if self.field.checked != wanted {
             if self.kind == super::Kind::Radio && !wanted {
                 return Err(self.unfit("A radio button is turned off by choosing another."));
@@ -104,10 +112,13 @@ impl Entry<'_> {
         let attempt = async |_| {
             let mut options = self.page.options_for(&self.element).await?;
             if options.is_empty() {
-                return Err(ErrorCode::NotFound.with(format!("{} shows no options. `click` it and look.", self.element)));
+                return Err(
+                    ErrorCode::NotFound.with(format!("{} shows no options. `click` it and look.", self.element))
+                );
             }
             let facts = try_join_all(options.iter().map(|option| self.option_facts(option))).await?;
-            let offered: Vec<_> = options.iter().zip(&facts).map(|(it, facts)| (it.name.as_str(), facts.value.as_deref())).collect();
+            let offered: Vec<_> =
+                options.iter().zip(&facts).map(|(it, facts)| (it.name.as_str(), facts.value.as_deref())).collect();
             let at = pick(&offered, &self.value, by_start, &self.element.to_string())?;
             Ok(options.swap_remove(at))
         };
@@ -136,7 +147,11 @@ impl Entry<'_> {
         } else if list_closed && !own.trim().is_empty() && own != self.field.value {
             Ok(Expected::Seen(format!("{picked}, which now shows {}.", self.shown(&own))))
         } else {
-            Err(ErrorCode::Rejected.with(format!("{option} was clicked, but {} shows {}. Look at the page.", self.element, self.shown(&own))))
+            Err(ErrorCode::Rejected.with(format!(
+                "{option} was clicked, but {} shows {}. Look at the page.",
+                self.element,
+                self.shown(&own)
+            )))
         }
     }
 }

@@ -75,7 +75,9 @@ impl Field {
             ("date" | "time" | "datetime-local" | "month" | "week" | "range" | "color", _) => Kind::Formatted,
             ("button" | "submit" | "reset" | "image" | "hidden", _) if !has_list => Kind::NoField,
             // An editor offers completions too, and a date field opens a calendar, but both keep what is typed.
-            _ if takes_typing && (!has_list || self.popup == "dialog" || self.role == "textbox" && self.editable) => Kind::Text,
+            _ if takes_typing && (!has_list || self.popup == "dialog" || self.role == "textbox" && self.editable) => {
+                Kind::Text
+            }
             _ if takes_typing && !self.read_only && self.input_type != "button" => Kind::Autocomplete,
             (_, "slider" | "spinbutton") => Kind::Slider,
             _ if has_list || matches!(element.role.as_str(), "listbox" | "radiogroup" | "group") => Kind::Picker,
@@ -96,7 +98,9 @@ impl Field {
         if self.disabled {
             Err(disabled(element))
         } else if self.read_only && self.kind(element) != Kind::Picker {
-            Err(ErrorCode::ReadOnly.with(format!("{element} is read-only, so it was left as it is. See what the page offers to change it.")))
+            Err(ErrorCode::ReadOnly.with(format!(
+                "{element} is read-only, so it was left as it is. See what the page offers to change it."
+            )))
         } else {
             Ok(())
         }

@@ -23,7 +23,8 @@ pub fn listed<'a>(labels: impl ExactSizeIterator<Item = &'a str>) -> String {
 /// The one option whose label or value is `wanted`. With `by_start`, "Paris" also finds "Paris, France".
 pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, by_start: bool, field: &str) -> Result<usize> {
     let key = plain(wanted);
-    let starts = |label: &str| plain(label).strip_prefix(&key).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    let starts =
+        |label: &str| plain(label).strip_prefix(&key).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
     let tests: [&dyn Fn(&str, Option<&str>) -> bool; 5] = [
         &|label, _| label == wanted,
         &|_, value| value == Some(wanted),
@@ -40,7 +41,9 @@ pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, by_start: bool, fiel
             [first, ..] if found.iter().all(|&at| options[at] == options[first]) => return Ok(first),
             _ => {
                 let labels = listed(found.iter().map(|&at| options[at].0));
-                return Err(ErrorCode::Ambiguous.with(format!("{wanted} fits several options of {field}: {labels}. Give one in full, or its value.")));
+                return Err(ErrorCode::Ambiguous.with(format!(
+                    "{wanted} fits several options of {field}: {labels}. Give one in full, or its value."
+                )));
             }
         }
     }
@@ -60,15 +63,23 @@ pub enum Kept {
 
 pub fn kept(wanted: &str, held: &str, editor: bool) -> Kept {
     // An editor's text has line breaks and spaces of its own making.
-    let words = |text: &str| text.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let essence = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-    let number = |text: &str| text.trim_matches(|c: char| !c.is_alphanumeric() && !"-.".contains(c)).replace(',', "").parse::<f64>().ok();
+    let words =
+        |text: &str| text.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let essence =
+        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    let number = |text: &str| {
+        text.trim_matches(|c: char| !c.is_alphanumeric() && !"-.".contains(c)).replace(',', "").parse::<f64>().ok()
+    };
     match (number(wanted), number(held)) {
         _ if wanted == held || editor && words(wanted) == words(held) => Kept::Exactly,
         (Some(wanted), Some(held)) if wanted == held => Kept::Reformatted,
         (Some(_), Some(_)) => Kept::No,
         // A mask may punctuate what it is given, but a field that drops symbols has changed the value.
-        _ if essence(wanted) == essence(held) && wanted.chars().all(|c| c.is_alphanumeric() || " \n\t()-./".contains(c) || held.contains(c)) => Kept::Reformatted,
+        _ if essence(wanted) == essence(held)
+            && wanted.chars().all(|c| c.is_alphanumeric() || " \n\t()-./".contains(c) || held.contains(c)) =>
+        {
+            Kept::Reformatted
+        }
         _ => Kept::No,
     }
 }

@@ -92,7 +92,8 @@ async fn ready<'a>(page: &'a Page, wanted: &tools::Field) -> Result<Entry<'a>> {
             let pass = page.admit::<Act>(&named.frame).await?;
             let field = Field::behind(page, &named).await?;
             field.check_writable(&named)?;
-            let element = if field.node == named.node { named } else { page.describe(&named.frame, field.node).await? };
+            let element =
+                if field.node == named.node { named } else { page.describe(&named.frame, field.node).await? };
             page.reach_field(&element, attempt).await.map(|()| (pass, element, field))
         })
         .await?;
@@ -140,7 +141,9 @@ impl Entry<'_> {
 
     async fn read_back(&self, expected: &Expected) -> Result<String> {
         let element = &self.element;
-        let refused = |state: String| ErrorCode::Rejected.with(format!("{element} did not keep the value: {state}. See what the page allows."));
+        let refused = |state: String| {
+            ErrorCode::Rejected.with(format!("{element} did not keep the value: {state}. See what the page allows."))
+        };
         if let Expected::Seen(did) = expected {
             return Ok(did.clone());
         }
@@ -162,7 +165,9 @@ impl Entry<'_> {
                 let selected: Vec<usize> = (0..now.options.len()).filter(|&at| now.options[at].selected).collect();
                 let labels = matching::listed(selected.iter().map(|&at| now.options[at].label.as_str()));
                 // A render may reorder the options, so they are compared by value.
-                let values = |field: &Field, chosen: &[usize]| chosen.iter().map(|&at| field.options[at].value.clone()).collect::<Vec<_>>();
+                let values = |field: &Field, chosen: &[usize]| {
+                    chosen.iter().map(|&at| field.options[at].value.clone()).collect::<Vec<_>>()
+                };
                 if values(&now, &selected) == values(&self.field, wanted) {
                     Ok(format!("Selected {labels} in {element}."))
                 } else {

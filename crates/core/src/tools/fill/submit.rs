@@ -48,7 +48,8 @@ impl Entry<'_> {
             // A chat box sends on Enter.
             None if self.field.is_multiline() => self.press_enter().await?,
             None => {
-                let message = format!("{} is in no form, so nothing was submitted. `click` the page's button.", self.element);
+                let message =
+                    format!("{} is in no form, so nothing was submitted. `click` the page's button.", self.element);
                 return Err(ErrorCode::NotFound.with(message));
             }
         }
@@ -65,11 +66,14 @@ impl Entry<'_> {
     async fn submittable_form(&self) -> Result<Option<Form>> {
         let not_submitted = |error: ToolError| error.and("Nothing was submitted.");
         let frame = &self.element.frame;
-        let form: Option<Form> = self.page.probe(&self.pass.reading(), "formOf", &self.node()).await.map_err(not_submitted)?;
+        let form: Option<Form> =
+            self.page.probe(&self.pass.reading(), "formOf", &self.node()).await.map_err(not_submitted)?;
         let Some(form) = form else { return Ok(None) };
         if let Some(Invalid { node, message }) = form.invalid.first() {
             let field = self.page.describe(frame, *node).await?;
-            return Err(not_submitted(ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(message)))));
+            return Err(not_submitted(
+                ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(message))),
+            ));
         }
         match form.button.as_ref().filter(|button| button.disabled) {
             Some(button) => Err(not_submitted(disabled(&self.page.describe(frame, button.node).await?))),

@@ -1,7 +1,10 @@
 //! Fields that take a value as it is written: text, editors, dates and sliders.
 
 use serde_json::json;
-use tabreins_protocol::{ErrorCode, keys::{Key, Modifiers}};
+use tabreins_protocol::{
+    ErrorCode,
+    keys::{Key, Modifiers},
+};
 
 use super::{Entry, Expected};
 use crate::{Result, driver::Keystroke};
@@ -22,7 +25,8 @@ impl Entry<'_> {
         if self.page.perform(&self.pass, "focus", &json!({"node": self.field.node, "select": select})).await? {
             return Ok(());
         }
-        Err(ErrorCode::Rejected.with(format!("{} would not take the focus, so nothing was typed. Close what holds it.", self.element)))
+        Err(ErrorCode::Rejected
+            .with(format!("{} would not take the focus, so nothing was typed. Close what holds it.", self.element)))
     }
 
     pub(super) async fn replace_text(&self, value: &str) -> Result<()> {

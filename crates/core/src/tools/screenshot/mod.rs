@@ -43,7 +43,7 @@ pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
     let format = format(args)?;
     let top = page.readable(&page.top()?)?;
     let element = match &args.target {
-        Some(target) => Some(page.element(target).await?),
+        Some(target) => Some(page.shown_element(target).await?),
         None => None,
     };
     let mut dressed = vec![top.clone()];
@@ -54,7 +54,9 @@ pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
         }
         dress(page, args.annotate, &mut dressed).await?;
         match format {
-            ImageFormat::Pdf => page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await,
+            ImageFormat::Pdf => {
+                page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await
+            }
             _ => picture(page, &top, args, element.as_ref(), format).await,
         }
     }
@@ -81,7 +83,8 @@ fn format(args: &Screenshot) -> Result<ImageFormat> {
         _ => ImageFormat::Jpeg,
     });
     if format == ImageFormat::Pdf && (args.save.is_none() || args.target.is_some() || args.region.is_some()) {
-        return Err(ErrorCode::InvalidArgument.with("a PDF is the whole page and goes to a file. Give `save`, and no `target` or `region`."));
+        return Err(ErrorCode::InvalidArgument
+            .with("a PDF is the whole page and goes to a file. Give `save`, and no `target` or `region`."));
     }
     Ok(format)
 }
@@ -99,7 +102,8 @@ async fn dress(page: &Page, annotate: bool, dressed: &mut Vec<Permitted<Read>>) 
         if pass.frame().parent.is_none() || !blank.is_empty() || !labels.is_empty() {
             blanked += blank.len();
             dressed.extend(pass.frame().parent.is_some().then(|| pass.clone()));
-            let args = json!({"blank": blank, "labels": labels, "limitMs": page.call.remaining().as_millis() as u64 + 1_000});
+            let args =
+                json!({"blank": blank, "labels": labels, "limitMs": page.call.remaining().as_millis() as u64 + 1_000});
             page.probe::<()>(&pass, "dressForCapture", &args).await?;
             if pass.frame().parent.is_some() {
                 // A frame in another process paints in its own time.
@@ -113,7 +117,13 @@ async fn dress(page: &Page, annotate: bool, dressed: &mut Vec<Permitted<Read>>) 
     Ok(())
 }
 
-async fn picture(page: &Page, top: &Permitted<Read>, args: &Screenshot, element: Option<&Element>, format: ImageFormat) -> Result<Base64> {
+async fn picture(
+    page: &Page,
+    top: &Permitted<Read>,
+    args: &Screenshot,
+    element: Option<&Element>,
+    format: ImageFormat,
+) -> Result<Base64> {
     let part = match (element, args.region) {
         (Some(element), _) => Some(box_on_screen(page, element).await?),
         (None, Some(region)) => Some(region_on_screen(page, region)),
@@ -124,8 +134,11 @@ async fn picture(page: &Page, top: &Permitted<Read>, args: &Screenshot, element:
         Some(part) => {
             let in_page = Rect { x: part.x + view.x, y: part.y + view.y, ..part };
             overlap(in_page, if element.is_some() { whole } else { view }).ok_or_else(|| match element {
-                Some(element) => ErrorCode::NotVisible.with(format!("{element} has no size on the page. Reveal it first.")),
-                None => ErrorCode::InvalidArgument.with("`region` is empty or outside the viewport. Give [x0,y0,x1,y1] in a screenshot's pixels."),
+                Some(element) => {
+                    ErrorCode::NotVisible.with(format!("{element} has no size on the page. Reveal it first."))
+                }
+                None => ErrorCode::InvalidArgument
+                    .with("`region` is empty or outside the viewport. Give [x0,y0,x1,y1] in a screenshot's pixels."),
             })?
         }
         None if args.full_page => whole,
@@ -138,7 +151,8 @@ async fn picture(page: &Page, top: &Permitted<Read>, args: &Screenshot, element:
     let mut scale = if for_model { size::for_model(width, height) } else { size::for_file(width, height) };
     let mut quality = FIRST_QUALITY;
     loop {
-        let beyond_viewport = overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
+        let beyond_viewport =
+            overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
         let clip = (!is_viewport || scale < 1.0).then_some(Clip { area, scale, beyond_viewport });
         let data = page.driver().capture(top, Capture { format, quality, clip }).await?;
         if args.save.is_some() || data.0.len() <= size::BASE64_CHARS {
@@ -185,6 +199,7 @@ fn overlap(a: Rect, b: Rect) -> Option<Rect> {
 
 fn dimensions(picture: &Base64) -> Result<(u32, u32)> {
     let header = Base64(picture.0.get(..HEADER_CHARS).unwrap_or(&picture.0).to_owned()).decode().unwrap_or_default();
-    let size = imagesize::blob_size(&header).map_err(|_| ErrorCode::Internal.with("the browser gave no picture. Try a smaller area."))?;
+    let size = imagesize::blob_size(&header)
+        .map_err(|_| ErrorCode::Internal.with("the browser gave no picture. Try a smaller area."))?;
     Ok((size.width as u32, size.height as u32))
 }
