@@ -57,10 +57,15 @@ fn scope() -> WorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
+/// The text of a file that came with the extension.
+pub async fn packaged_file(name: &str) -> Option<String> {
+    let response = JsFuture::from(scope().fetch_with_str(&runtime::url(name).ok()?)).await.ok()?;
+    JsFuture::from(response.unchecked_into::<Response>().text().ok()?).await.ok()?.as_string()
+}
+
 /// Without a readable policy this is a person's browser, which asks before every site.
 async fn launch_policy() -> Option<LaunchPolicy> {
-    let response = JsFuture::from(scope().fetch_with_str(&runtime::url(LAUNCH_POLICY_FILE).ok()?)).await.ok()?;
-    let text = JsFuture::from(response.unchecked_into::<Response>().text().ok()?).await.ok()?.as_string()?;
+    let text = packaged_file(LAUNCH_POLICY_FILE).await?;
     serde_json::from_str(&text).inspect_err(|error| crate::warn(&format!("{LAUNCH_POLICY_FILE}: {error}"))).ok()
 }
 

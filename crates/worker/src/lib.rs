@@ -25,9 +25,9 @@ use crate::{
     browser::ExtensionBrowser,
     cdp::CdpDrivers,
     clock::WorkerClock,
-    person::Desk,
     host::{HostLine, NativeDoor},
     identity::Identity,
+    person::Desk,
     store::ExtensionStore,
 };
 

@@ -51,7 +51,8 @@ impl Run {
         let mut tally = Tally::default();
         let rounds = batch.repeat.unwrap_or(1);
         let total = rounds * batch.steps.len() as u32;
-        let steps = (1..=rounds).flat_map(|round| (1..).zip(&batch.steps).map(move |(number, step)| (round, number, step)));
+        let steps =
+            (1..=rounds).flat_map(|round| (1..).zip(&batch.steps).map(move |(number, step)| (round, number, step)));
         for (done, (round, number, step)) in (0..).zip(steps) {
             let at = Position { round: (rounds > 1).then_some(round), number, tool: step.request.tool.name };
             call.report(Progress::Step { done, total: Some(total), message: at.name() });
@@ -81,11 +82,15 @@ impl Run {
         tally: &mut Tally,
     ) -> Option<ToolError> {
         if tally.text_bytes > TEXT_BYTES || tally.file_bytes > limits::MESSAGE_BYTES {
-            return Some(ErrorCode::TooLarge.with("it did not run, because the result is full. Go on from it in another call."));
+            return Some(
+                ErrorCode::TooLarge.with("it did not run, because the result is full. Go on from it in another call."),
+            );
         }
         let request = Request { timeout_ms: step.request.timeout_ms.or(batch.timeout_ms), ..step.request.clone() };
         let implied = self.implied_tab(&request);
-        if matches!(request.action, Action::Tabs(_)) || request.tab.or(implied).is_some_and(|tab| Some(tab) != self.here) {
+        if matches!(request.action, Action::Tabs(_))
+            || request.tab.or(implied).is_some_and(|tab| Some(tab) != self.here)
+        {
             self.report_changes(call, tally).await;
         }
         let call = call.step(request.timeout());

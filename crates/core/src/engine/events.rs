@@ -69,7 +69,8 @@ impl Engine {
 
     fn replaced(&self, old: TabId, new: TabId) {
         if self.holder(old).is_some() {
-            let reason = ErrorCode::TabCrashed.with(format!("the browser discarded tab {old}, which is now tab {new}."));
+            let reason =
+                ErrorCode::TabCrashed.with(format!("the browser discarded tab {old}, which is now tab {new}."));
             let state = self.unseat(old, &reason);
             self.spawn(async move { state.driver.release().await });
             self.ledger.borrow_mut().replace(old, new);

@@ -125,7 +125,8 @@ impl Run {
                 return Err(ErrorCode::NoTab.with(format!("there is no tab {tab}. `tabs` lists this session's.")));
             }
             (Err(_), None, Some(named)) => {
-                return Err(ErrorCode::StaleRef.with(format!("{named} is in no open tab of this session. Take a new snapshot.")));
+                return Err(ErrorCode::StaleRef
+                    .with(format!("{named} is in no open tab of this session. Take a new snapshot.")));
             }
             (Err(error), ..) => return Err(error),
         };
@@ -158,7 +159,9 @@ impl Run {
         let before = engine.ledger.borrow().sessions.get(&session.id).and_then(|record| record.current);
         let tab = call.bound(engine.open(&session, origin, private)).await?;
         let outcome = self.in_tab(call, request, tab, false, report).await?;
-        let Some(error) = outcome.error.clone().filter(|error| !matches!(error.code, ErrorCode::Timeout | ErrorCode::DialogOpen)) else {
+        let Some(error) =
+            outcome.error.clone().filter(|error| !matches!(error.code, ErrorCode::Timeout | ErrorCode::DialogOpen))
+        else {
             return Ok(outcome);
         };
         (self.work, self.here) = (None, None);
@@ -169,7 +172,14 @@ impl Run {
         Err(error)
     }
 
-    pub async fn in_tab(&mut self, call: &Call, request: &Request, tab: TabId, optional: bool, report: Report) -> Result<Outcome> {
+    pub async fn in_tab(
+        &mut self,
+        call: &Call,
+        request: &Request,
+        tab: TabId,
+        optional: bool,
+        report: Report,
+    ) -> Result<Outcome> {
         let page = self.page(call, tab).await?;
         if matches!(request.action, Action::Fill(_) | Action::Keyboard(_) | Action::Upload(_)) {
             self.engine.edit_holding(tab, |holding| holding.typed_in = true);

@@ -167,9 +167,12 @@ impl Engine {
 
     /// At a session's end, a tab is closed only if the person cannot miss it.
     pub(super) async fn clear_away(&self, vacated: Vacated, gate: &Rc<SessionGate>, own_windows: &[OwnWindow]) {
-        let in_front = self.parts.browser.tab(vacated.state.id).await.is_some_and(|tab| {
-            tab.active && own_windows.iter().all(|window| window.id != tab.window)
-        });
+        let in_front = self
+            .parts
+            .browser
+            .tab(vacated.state.id)
+            .await
+            .is_some_and(|tab| tab.active && own_windows.iter().all(|window| window.id != tab.window));
         let Holding { keep, typed_in, .. } = vacated.holding;
         if keep || in_front || typed_in && self.holds_unsent_input(&vacated.state, gate).await.unwrap_or(true) {
             self.hand_over(vacated).await;

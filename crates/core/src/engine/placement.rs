@@ -143,6 +143,9 @@ impl Engine {
         let grouped = |(tab, holding): (TabId, &Holding)| Some((tab, holding.group?));
         let held: Vec<_> = self.ledger.borrow().held_by(session).filter_map(grouped).collect();
         let live = join_all(held.iter().map(|(tab, _)| self.parts.browser.tab(*tab))).await;
-        live.into_iter().flatten().filter(|tab| tab.group.is_some_and(|group| held.contains(&(tab.id, group)))).collect()
+        live.into_iter()
+            .flatten()
+            .filter(|tab| tab.group.is_some_and(|group| held.contains(&(tab.id, group))))
+            .collect()
     }
 }

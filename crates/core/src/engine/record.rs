@@ -13,7 +13,9 @@ impl Run {
     pub fn record(&self, args: &Record) -> Result<Outcome> {
         if args.action == Some(RecordAction::Start) {
             if args.save.is_some() {
-                return Err(ErrorCode::InvalidArgument.with("give `save` with `action: stop`, when there is a flow to save."));
+                return Err(
+                    ErrorCode::InvalidArgument.with("give `save` with `action: stop`, when there is a flow to save.")
+                );
             }
             self.session.flow.replace(Flow::default());
             return Ok(Part::Did("Recording a flow from here on.".into()).into());

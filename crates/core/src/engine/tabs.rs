@@ -49,7 +49,11 @@ impl Run {
         ];
         Some(TabRow {
             id: tab.id,
-            place: tab.url.parse().is_ok_and(|url| self.gate.may_see(&url)).then_some(Place { title: tab.title, url: tab.url }),
+            place: tab
+                .url
+                .parse()
+                .is_ok_and(|url| self.gate.may_see(&url))
+                .then_some(Place { title: tab.title, url: tab.url }),
             marks: marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark.into()).collect(),
         })
     }
@@ -85,7 +89,11 @@ impl Run {
             return Ok("Closed the tab.");
         }
         self.engine.hand_over(vacated).await;
-        Ok(if shared { "Gave the tab back to the user. It is theirs, so it stays open." } else { "Handed the tab to the user." })
+        Ok(if shared {
+            "Gave the tab back to the user. It is theirs, so it stays open."
+        } else {
+            "Handed the tab to the user."
+        })
     }
 
     async fn request(&mut self, call: &Call, args: &Tabs, report: Report) -> Result<Outcome> {
@@ -99,7 +107,9 @@ impl Run {
         match self.engine.holder(tab) {
             Some(Holder::Session(holder)) if holder == self.session.id => {}
             Some(Holder::Session(_)) => {
-                return Err(ErrorCode::NotYours.with("another session holds the tab in front. Ask the user for another."));
+                return Err(
+                    ErrorCode::NotYours.with("another session holds the tab in front. Ask the user for another.")
+                );
             }
             _ => self.engine.claim(&self.session, tab).await,
         }
@@ -117,8 +127,11 @@ fn action_of(args: &Tabs) -> Result<TabsAction> {
         ("browser", args.browser.is_some(), TabsAction::Use),
     ];
     match belonging.into_iter().find(|(_, given, owner)| *given && *owner != action) {
-        Some((name, _, owner)) => Err(ErrorCode::InvalidArgument
-            .with(format!("`{name}` goes with `action: {}`, not `{}`.", owner.word(), action.word()))),
+        Some((name, _, owner)) => Err(ErrorCode::InvalidArgument.with(format!(
+            "`{name}` goes with `action: {}`, not `{}`.",
+            owner.word(),
+            action.word()
+        ))),
         None => Ok(action),
     }
 }

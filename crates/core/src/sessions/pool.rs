@@ -26,7 +26,13 @@ struct Waiter {
 
 impl Pool {
     /// Lets the session open one tab, to be followed by [`Pool::opened`], or gives it a place in the queue.
-    pub fn admit(&mut self, ledger: &Ledger, session: &SessionId, limit: usize, now: Duration) -> Result<(), ToolError> {
+    pub fn admit(
+        &mut self,
+        ledger: &Ledger,
+        session: &SessionId,
+        limit: usize,
+        now: Duration,
+    ) -> Result<(), ToolError> {
         self.drop_lapsed(now);
         match self.waiters.iter_mut().find(|waiter| waiter.session == *session) {
             Some(waiter) => waiter.asked_at = now,
@@ -54,7 +60,8 @@ impl Pool {
     /// Tells a holder of each waiter once.
     pub fn news_for(&mut self, ledger: &Ledger, holder: &SessionId, now: Duration) -> Option<String> {
         self.drop_lapsed(now);
-        let mut untold = self.waiters.iter_mut().filter(|waiter| waiter.session != *holder && !waiter.told.contains(holder));
+        let mut untold =
+            self.waiters.iter_mut().filter(|waiter| waiter.session != *holder && !waiter.told.contains(holder));
         let waiter = untold.next().filter(|_| ledger.pooled(holder) > 0)?;
         waiter.told.push(holder.clone());
         let name = quoted(&ledger.sessions.get(&waiter.session)?.spec.title);

@@ -18,6 +18,7 @@ mod upload;
 mod viewport;
 mod wait;
 
+use futures::FutureExt;
 pub use navigate::address;
 use presence::Presence;
 use tabreins_protocol::{
@@ -65,11 +66,11 @@ pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
         let _presence = Presence::enter(page, Some(request)).await?;
         until_dialog(page, &request.action, async {
             handle(page, &request.action).await?;
-            look(page, sequel).await
+            look(page, sequel).boxed_local().await
         })
         .await
     };
-    let result = presence::watch(page, Some(request), work).await;
+    let result = presence::watch(page, Some(request), work.boxed_local()).await;
     let reads = matches!(request.action, Action::Snapshot(_) | Action::Find(_) | Action::Screenshot(_));
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
 }
@@ -81,7 +82,7 @@ pub async fn report(page: &Page) -> Outcome {
             return Ok(None);
         }
         let _presence = Presence::enter(page, None).await?;
-        look(page, Sequel::Changes).await
+        look(page, Sequel::Changes).boxed_local().await
     };
     conclude(page, presence::watch(page, None, work).await, Report::Now, true).await
 }
@@ -91,25 +92,27 @@ async fn handle(page: &Page, action: &Action) -> Result<()> {
     if !matches!(action, Action::Navigate(_) | Action::Inspect(_)) && !wait::hands_over(action) {
         page.admit::<Read>(&page.top()?).await?;
     }
-    match action {
-        Action::Navigate(args) => navigate::navigate(page, args).await,
-        Action::Snapshot(args) => snapshot::run(page, args).await,
-        Action::Find(args) => find::run(page, args).await,
-        Action::Screenshot(args) => screenshot::screenshot(page, args).await,
-        Action::Click(args) => click::click(page, args).await,
-        Action::Fill(args) => fill::fill(page, args).await,
-        Action::Keyboard(args) => keyboard::keyboard(page, args).await,
-        Action::Mouse(args) => mouse::mouse(page, args).await,
-        Action::Upload(args) => upload::upload(page, args).await,
-        Action::Dialog(args) => dialog::dialog(page, args).await,
-        Action::Wait(args) => wait::wait(page, args).await,
-        Action::Evaluate(args) => evaluate::evaluate(page, args).await,
-        Action::Inspect(args) => inspect::inspect(page, args).await,
-        Action::Viewport(args) => viewport::viewport(page, args).await,
+    // Boxed, so that a call's future is not as large and deep as all tools together.
+    let work = match action {
+        Action::Navigate(args) => navigate::navigate(page, args).boxed_local(),
+        Action::Snapshot(args) => snapshot::run(page, args).boxed_local(),
+        Action::Find(args) => find::run(page, args).boxed_local(),
+        Action::Screenshot(args) => screenshot::screenshot(page, args).boxed_local(),
+        Action::Click(args) => click::click(page, args).boxed_local(),
+        Action::Fill(args) => fill::fill(page, args).boxed_local(),
+        Action::Keyboard(args) => keyboard::keyboard(page, args).boxed_local(),
+        Action::Mouse(args) => mouse::mouse(page, args).boxed_local(),
+        Action::Upload(args) => upload::upload(page, args).boxed_local(),
+        Action::Dialog(args) => dialog::dialog(page, args).boxed_local(),
+        Action::Wait(args) => wait::wait(page, args).boxed_local(),
+        Action::Evaluate(args) => evaluate::evaluate(page, args).boxed_local(),
+        Action::Inspect(args) => inspect::inspect(page, args).boxed_local(),
+        Action::Viewport(args) => viewport::viewport(page, args).boxed_local(),
         Action::Tabs(_) | Action::Record(_) | Action::Batch(_) => {
-            Err(ErrorCode::Internal.with("this tool works on the session, not on a page."))
+            return Err(ErrorCode::Internal.with("this tool works on the session, not on a page."));
         }
-    }
+    };
+    work.await
 }
 
 /// The gate judges the page again here, because the action may have led elsewhere.

@@ -72,7 +72,8 @@ impl CdpTab {
 
     async fn start_session(&self, link: &Link) -> Result<()> {
         let frames_only = json!([{"type": "iframe"}]);
-        let auto_attach = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
+        let auto_attach =
+            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
         let tracker = json!({"source": CAUSE_TRACKER, "runImmediately": true});
         let page_enabled = link.send("Page.enable", json!({}));
         let frames_known = self.discover_frames(link);

@@ -211,7 +211,9 @@ fn context_created(tab: &CdpTab, link: &Link, ContextCreated { context }: Contex
     let ContextFacts { id, unique_id, origin, name, aux_data } = context;
     let world = match aux_data.is_default {
         true => World::Page,
-        false if name == FALLBACK_WORLD || runtime::url("").trim_end_matches('/') == origin => World::Probe,
+        false if name == FALLBACK_WORLD || runtime::url("").is_ok_and(|own| own == format!("{origin}/")) => {
+            World::Probe
+        }
         false => return,
     };
     let context = Context { link: link.clone(), frame: aux_data.frame_id, world, id, unique_id, origin };

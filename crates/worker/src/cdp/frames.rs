@@ -167,5 +167,9 @@ impl FrameTable {
 }
 
 pub fn origin_of(url: &str) -> Option<String> {
-    Url::parse(url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple).map(|origin| origin.ascii_serialization())
+    Url::parse(url)
+        .ok()
+        .map(|url| url.origin())
+        .filter(url::Origin::is_tuple)
+        .map(|origin| origin.ascii_serialization())
 }

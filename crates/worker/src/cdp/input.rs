@@ -64,7 +64,12 @@ impl Drop for Dragging<'_> {
     fn drop(&mut self) {
         if !self.finished {
             self.link.post("Input.cancelDragging", json!({}));
-            drop(send_pointer(self.link, self.at, Modifiers::default(), Pointer::Up { button: Button::Left, count: 1 }));
+            drop(send_pointer(
+                self.link,
+                self.at,
+                Modifiers::default(),
+                Pointer::Up { button: Button::Left, count: 1 },
+            ));
         }
         self.link.post("Input.setInterceptDrags", json!({"enabled": false}));
     }
@@ -72,7 +77,13 @@ impl Drop for Dragging<'_> {
 
 impl CdpTab {
     /// The events go to the frame's own process: the browser's map of where frames lie lags behind a scroll.
-    pub(super) async fn move_pointer(&self, judged: &Frame, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+    pub(super) async fn move_pointer(
+        &self,
+        judged: &Frame,
+        at: &Spot,
+        held: Modifiers,
+        steps: &[Pointer],
+    ) -> Result<()> {
         let (link, point) = {
             let frames = &self.live.borrow().frames;
             let link = frames.link_to_judged(judged)?;
@@ -95,8 +106,10 @@ impl CdpTab {
         self.live.borrow_mut().dragged = None;
         self.root.post("Input.setInterceptDrags", json!({"enabled": true}));
         let mut dragging = Dragging { link: &self.root, at: start, finished: false };
-        try_join_all([Pointer::Move { held: None }, Pointer::Down { button: Button::Left, count: 1 }].map(|it| mouse(start, it)))
-            .await?;
+        try_join_all(
+            [Pointer::Move { held: None }, Pointer::Down { button: Button::Left, count: 1 }].map(|it| mouse(start, it)),
+        )
+        .await?;
         let mut carried: Option<Value> = None;
         for &point in rest {
             self.clock.sleep(DRAG_PACE).await;
@@ -124,10 +137,13 @@ impl CdpTab {
             Keystroke::Down { key, modifiers, command } => {
                 let text = key.text.filter(|_| !modifiers.make_a_shortcut());
                 let mut event = key_event(if text.is_some() { "keyDown" } else { "rawKeyDown" }, key, *modifiers);
-                (event["text"], event["commands"]) = (json!(text.map(String::from).unwrap_or_default()), json!(command.as_slice()));
+                (event["text"], event["commands"]) =
+                    (json!(text.map(String::from).unwrap_or_default()), json!(command.as_slice()));
                 link.send("Input.dispatchKeyEvent", event)
             }
-            Keystroke::Up { key, modifiers } => link.send("Input.dispatchKeyEvent", key_event("keyUp", key, *modifiers)),
+            Keystroke::Up { key, modifiers } => {
+                link.send("Input.dispatchKeyEvent", key_event("keyUp", key, *modifiers))
+            }
             Keystroke::Insert(text) => link.send("Input.insertText", json!({"text": text})),
         };
         // Inserted text bypasses the queue of key events, so it must neither overtake them nor be overtaken.

@@ -76,8 +76,9 @@ pub fn explain(error: Error) -> ToolError {
     } else if mentions(&["Detached while", "not attached to the tab"]) {
         detached()
     } else if mentions(&["URL of different extension"]) {
-        ErrorCode::RestrictedPage
-            .with("another extension has a frame in this page, so the browser lets no debugger in. Ask the user to close it.")
+        ErrorCode::RestrictedPage.with(
+            "another extension has a frame in this page, so the browser lets no debugger in. Ask the user to close it.",
+        )
     } else if mentions(&["Cannot access", "Cannot attach", "cannot be scripted", "already attached"]) {
         ErrorCode::RestrictedPage.with(format!("the browser does not let this page be driven ({said}). Go elsewhere."))
     } else {

@@ -53,8 +53,10 @@ impl CdpTab {
             Route::Reload { skip_cache } => self.root.send("Page.reload", json!({"ignoreCache": skip_cache})).await,
             Route::History { entry } => self.root.send("Page.navigateToHistoryEntry", json!({"entryId": entry})).await,
             Route::Load => match self.root.ask::<Navigated>("Page.navigate", json!({"url": url})).await?.error_text {
-                Some(cause) => Err(ErrorCode::NavigationFailed
-                    .with(format!("{} did not load ({cause}). Check the address and the server.", one_line(url.as_str())))),
+                Some(cause) => Err(ErrorCode::NavigationFailed.with(format!(
+                    "{} did not load ({cause}). Check the address and the server.",
+                    one_line(url.as_str())
+                ))),
                 None => Ok(()),
             },
         }

@@ -69,14 +69,20 @@ pub(super) fn sent(tab: &CdpTab, link: &Link, it: Sent) {
     let Sent { request_id, request, timestamp, .. } = it;
     if let Some(response) = it.redirect_response {
         responded(tab, link, Responded { request_id: request_id.clone(), response });
-        ended(tab, link, Ended { request_id: request_id.clone(), timestamp, encoded_data_length: 0.0, error_text: None });
+        ended(
+            tab,
+            link,
+            Ended { request_id: request_id.clone(), timestamp, encoded_data_length: 0.0, error_text: None },
+        );
     }
-    let Some(mut source) = events::source(tab, it.frame_id.as_ref()).filter(|_| !request.url.starts_with("data:")) else {
+    let Some(mut source) = events::source(tab, it.frame_id.as_ref()).filter(|_| !request.url.starts_with("data:"))
+    else {
         return;
     };
     if it.kind == "Document" {
         // A document's request belongs to the site it goes to, in a frame that may not be known yet.
-        let parent = source.parent.clone().or_else(|| Some(source.id.clone()).filter(|id| Some(id) != it.frame_id.as_ref()));
+        let parent =
+            source.parent.clone().or_else(|| Some(source.id.clone()).filter(|id| Some(id) != it.frame_id.as_ref()));
         let origin = origin_of(&request.url).unwrap_or(source.origin);
         source = Frame { url: request.url.clone(), origin, parent, failed: false, ..source };
     }

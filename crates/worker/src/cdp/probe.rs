@@ -11,7 +11,7 @@ use tabreins_core::{
     driver::{Frame, FrameId, NodeId, document_gone},
 };
 use tabreins_protocol::{ErrorCode, quote::one_line};
-use tabreins_webext::{run, runtime};
+use tabreins_webext::run;
 
 use super::{
     CdpTab,
@@ -65,7 +65,10 @@ impl Handle {
             object: RemoteObject,
         }
         let node = json!({"backendNodeId": backend_node_id, "executionContextId": context.id});
-        Self::to(context.link.ask::<Resolved>("DOM.resolveNode", node).await.map_err(|_| document_gone())?.object, context)
+        Self::to(
+            context.link.ask::<Resolved>("DOM.resolveNode", node).await.map_err(|_| document_gone())?.object,
+            context,
+        )
     }
 
     async fn call(&self, function: &str, arguments: Vec<Value>) -> Result<Value> {
@@ -106,9 +109,8 @@ impl CdpTab {
 
     /// For documents that content scripts cannot enter, such as a blank tab.
     async fn make_world(&self, judged: &Frame) -> Result<Context> {
-        let unreadable = |_| ErrorCode::Internal.with("the extension's probe.js is missing. Run `tabreins doctor`.");
-        let source = gloo_net::http::Request::get(&runtime::url(PROBE_FILE)).send().await.map_err(unreadable)?;
-        let source = source.text().await.map_err(unreadable)?;
+        let missing = || ErrorCode::Internal.with("the extension's probe.js is missing. Run `tabreins doctor`.");
+        let source = crate::identity::packaged_file(PROBE_FILE).await.ok_or_else(missing)?;
         let link = self.live.borrow().frames.link_to_judged(judged)?;
         link.send("Page.createIsolatedWorld", json!({"frameId": judged.id, "worldName": FALLBACK_WORLD})).await?;
         let context = self.context_arrives(judged, World::Probe).await?;
@@ -125,7 +127,9 @@ impl CdpTab {
             let evaluated: Evaluated = context.link.ask("Runtime.evaluate", params).await?;
             if let Some(exception) = evaluated.exception_details {
                 let cause = one_line(&exception.text());
-                return Err(ErrorCode::StaleRef.with(format!("the element has left the page ({cause}). Take a new snapshot.")));
+                return Err(
+                    ErrorCode::StaleRef.with(format!("the element has left the page ({cause}). Take a new snapshot."))
+                );
             }
             if evaluated.result.value != false {
                 return Ok((evaluated.result, context));
@@ -199,13 +203,20 @@ impl CdpTab {
             live.marked_listeners.retain(|document, _| documents.contains(document));
             let marked = live.marked_listeners.entry(judged.document.clone()).or_default();
             let pointing = found.listeners.iter().filter(|it| POINTER_EVENTS.contains(&it.event.as_str()));
-            pointing.filter_map(|it| it.backend_node_id).filter(|node| marked.insert(*node)).take(LISTENERS_AT_ONCE).collect()
+            pointing
+                .filter_map(|it| it.backend_node_id)
+                .filter(|node| marked.insert(*node))
+                .take(LISTENERS_AT_ONCE)
+                .collect()
         };
         if fresh.is_empty() {
             return Ok(());
         }
         let nodes = join_all(fresh.into_iter().map(|node| Handle::to_node(&document.context, node))).await;
         let arguments = nodes.iter().flatten().map(|node| json!({"objectId": node.id})).collect();
-        document.call("function (...nodes) { for (const it of nodes) tabreins.listening.add(it) }", arguments).await.map(drop)
+        document
+            .call("function (...nodes) { for (const it of nodes) tabreins.listening.add(it) }", arguments)
+            .await
+            .map(drop)
     }
 }

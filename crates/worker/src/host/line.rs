@@ -6,8 +6,8 @@ use std::{
 };
 
 use async_trait::async_trait;
-use tabreins_core::gate::Host;
 use futures::channel::oneshot;
+use tabreins_core::gate::Host;
 use tabreins_protocol::wire::{AuditEntry, StoredSecret, ToHost, chunks};
 use tabreins_webext::{Error, Port, convert::from_json};
 
