@@ -86,7 +86,7 @@ function glanceAt(inView) {
   const route = { path: new Set(inView), whole: new Set() };
   for (const element of inView) {
     // A name needs all of its text, and its labels wherever they are.
-    const named = element.matches("a, button, label, select, svg, h1, h2, h3, h4, h5, h6, tr:not(:has(tr))");
+    const named = fits(element, "a, button, label, select, svg, h1, h2, h3, h4, h5, h6, tr:not(:has(tr))");
     if (named) route.whole.add(element);
     for (const label of [...labelsOf(element), ...referredTo(element, "aria-labelledby")]) {
       route.whole.add(label);
@@ -116,7 +116,8 @@ function walkPage(route, onlyRoute, visit) {
     const whole = underWhole || differs || route?.whole.has(element) === true;
     for (const child of children) {
       if (typeof child === "string") continue;
-      if (whole || route?.path.has(child) || !(onlyRoute || sentFacts.has(child))) waiting.push([child, setting, whole]);
+      if (whole || route?.path.has(child) || !(onlyRoute || sentFacts.has(child)))
+        waiting.push([child, setting, whole]);
     }
   }
 }
@@ -172,6 +173,15 @@ function parentAsShown(node) {
  */
 function addWithAncestors(path, element) {
   for (let /** @type {Element | null} */ at = element; at && !path.has(at); at = parentAsShown(at)) path.add(at);
+}
+
+/**
+ * A form with a field named "matches" has no such method.
+ * @param {Element} element
+ * @param {string} selector
+ */
+function fits(element, selector) {
+  return Element.prototype.matches.call(element, selector);
 }
 
 function focusedElement() {

@@ -64,7 +64,8 @@ function factOf(element, setting, children) {
   const closed = element instanceof HTMLDetailsElement && !element.open;
   const content = children.map((child) => (typeof child === "string" ? asDrawn(child, setting, closed) : idOf(child)));
   const { before, after } = setting;
-  if (content.length > 0 || before || after) fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
+  if (content.length > 0 || before || after)
+    fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
   if (element.hasAttributes()) addAttributes(fact, element, children.length <= 1);
   addControlState(fact, element, setting);
   return fact;
@@ -101,7 +102,8 @@ function addAttributes(fact, element, mayBeIcon) {
     else if (/^on(click|dblclick|mousedown|pointerdown)$/.test(name)) fact.f |= FLAG.listening;
     else if (name === "draggable" && value === "true") fact.f |= FLAG.grabbable;
     else if (name === "aria-labelledby") fact.b = referredTo(element, name).map(idOf);
-    else if (name === "aria-controls" || name === "aria-owns") (fact.o ??= []).push(...referredTo(element, name).map(idOf));
+    else if (name === "aria-controls" || name === "aria-owns")
+      (fact.o ??= []).push(...referredTo(element, name).map(idOf));
   }
 }
 
@@ -141,7 +143,9 @@ function labelsOf(element) {
   }
   // A walk may meet a shadow root after the table was made.
   const inShadow = element.getRootNode() instanceof ShadowRoot;
-  return inShadow ? [...(/** @type {HTMLInputElement} */ (element).labels ?? [])] : (labelsByControl.get(element) ?? []);
+  return inShadow
+    ? [.../** @type {HTMLInputElement} */ ((element).labels ?? [])]
+    : (labelsByControl.get(element) ?? []);
 }
 
 /**
@@ -152,8 +156,8 @@ function labelsOf(element) {
 function addControlState(fact, element, { style }) {
   const labels = labelsOf(element);
   if (labels.length > 0) fact.l = labels.map(idOf);
-  if ("disabled" in element && element.matches(":disabled")) fact.f |= FLAG.disabled;
-  if ("validity" in element && element.matches(":user-invalid")) fact.f |= FLAG.invalid;
+  if ("disabled" in element && fits(element, ":disabled")) fact.f |= FLAG.disabled;
+  if ("validity" in element && fits(element, ":user-invalid")) fact.f |= FLAG.invalid;
   if (element instanceof HTMLOptionElement && element.selected) fact.f |= FLAG.selected;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) fact.v = String(element.value);
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return;

@@ -28,14 +28,33 @@ const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
 /** @returns {Setting} */
 function pageSetting() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  const roots = [document.documentElement, document.body ?? document.documentElement].map((root) => getComputedStyle(root));
-  const width = roots.some(({ overflowX }) => /hidden|clip/.test(overflowX)) ? innerWidth : Math.max(scrollWidth, innerWidth);
+  const roots = [document.documentElement, document.body ?? document.documentElement].map((root) =>
+    getComputedStyle(root),
+  );
+  const width = roots.some(({ overflowX }) => /hidden|clip/.test(overflowX))
+    ? innerWidth
+    : Math.max(scrollWidth, innerWidth);
   const left = -scrollX - (roots[1].direction === "rtl" ? width - innerWidth : 0);
   // A page that locks scrolling under a dialog is as tall as ever.
-  const reach = { left, right: left + width, top: -scrollY - (scrollHeight <= innerHeight ? lockedOffset() : 0), bottom: Infinity };
+  const reach = {
+    left,
+    right: left + width,
+    top: -scrollY - (scrollHeight <= innerHeight ? lockedOffset() : 0),
+    bottom: Infinity,
+  };
   const dialogOpen = queryEverywhere(DIALOGS).some((dialog) => dialog.checkVisibility());
   const style = null;
-  return { element: null, around: null, style, flags: 0, reach, reachOfAbsolute: reach, cursor: "", inEditor: false, dialogOpen };
+  return {
+    element: null,
+    around: null,
+    style,
+    flags: 0,
+    reach,
+    reachOfAbsolute: reach,
+    cursor: "",
+    inEditor: false,
+    dialogOpen,
+  };
 }
 
 /** How far a page has shifted its body up to hold it still. */
@@ -98,14 +117,16 @@ function placeBox(element, style, setting) {
   const box = element.getBoundingClientRect();
   if (isPageRoot(element) && !bodyScrollsByItself(element, style)) return box;
   const { position } = style;
-  if (position === "absolute") setting.reach = box.left + scrollX > FAR_RIGHT_PX && !inScroller(setting) ? NO_AREA : setting.reachOfAbsolute;
+  if (position === "absolute")
+    setting.reach = box.left + scrollX > FAR_RIGHT_PX && !inScroller(setting) ? NO_AREA : setting.reachOfAbsolute;
   // Under a transform a fixed box scrolls with the page, and then it has an offset parent.
   if (position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent)) setting.reach = viewportArea();
   if (clipsAllAway(style, position)) setting.reach = setting.reachOfAbsolute = NO_AREA;
 
   const shown = sharedArea(box, setting.reach);
   if (!isRoomy(shown)) setting.flags |= FLAG.boxClipped;
-  if (style.overflow !== "visible" && style.display !== "inline") setting.reach = reachInside(element, style, setting, box, shown);
+  if (style.overflow !== "visible" && style.display !== "inline")
+    setting.reach = reachInside(element, style, setting, box, shown);
   if (position !== "static") setting.reachOfAbsolute = setting.reach;
   return box;
 }
@@ -115,7 +136,11 @@ function placeBox(element, style, setting) {
  * @param {CSSStyleDeclaration} style
  */
 function bodyScrollsByItself(element, style) {
-  return element === document.body && /auto|scroll/.test(style.overflowY) && getComputedStyle(document.documentElement).overflow !== "visible";
+  return (
+    element === document.body &&
+    /auto|scroll/.test(style.overflowY) &&
+    getComputedStyle(document.documentElement).overflow !== "visible"
+  );
 }
 
 /** @param {Setting} setting */
@@ -157,9 +182,13 @@ function isRoomy({ left, top, right, bottom }) {
  * @param {string} position
  */
 function clipsAllAway(style, position) {
-  if (/^(inset\((0(px|%) )*([5-9]\d|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath)) return true;
+  if (/^(inset\((0(px|%) )*([5-9]\d|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath))
+    return true;
   if (position !== "absolute" && position !== "fixed") return false;
-  const edges = style.getPropertyValue("clip").match(/-?[\d.]+/g)?.map(Number);
+  const edges = style
+    .getPropertyValue("clip")
+    .match(/-?[\d.]+/g)
+    ?.map(Number);
   return edges?.length === 4 && !isRoomy({ top: edges[0], right: edges[1], bottom: edges[2], left: edges[3] });
 }
 
@@ -172,7 +201,8 @@ function clipsAllAway(style, position) {
 function describeText(element, style, setting, box) {
   if (style.whiteSpaceCollapse !== "collapse") setting.flags |= FLAG.preformatted;
   // Text nearly always lies in its element's box, which is already measured.
-  const mayStray = !box || setting.flags & FLAG.boxClipped || style.textIndent !== "0px" || style.overflow !== "visible";
+  const mayStray =
+    !box || setting.flags & FLAG.boxClipped || style.textIndent !== "0px" || style.overflow !== "visible";
   const drawn = mayStray ? areaOfContents(element) : box;
   const tiny = parseFloat(style.fontSize) < MIN_VISIBLE_PX;
   if (tiny || !isRoomy(sharedArea(drawn, setting.reach))) setting.flags |= FLAG.textClipped;
@@ -181,7 +211,8 @@ function describeText(element, style, setting, box) {
 
 /** @param {Element} element */
 function areaOfContents(element) {
-  const holder = element instanceof HTMLSlotElement ? element.assignedNodes()[0]?.parentNode : shadowsByHost.get(element);
+  const holder =
+    element instanceof HTMLSlotElement ? element.assignedNodes()[0]?.parentNode : shadowsByHost.get(element);
   measuringRange.selectNodeContents(holder ?? element);
   return measuringRange.getBoundingClientRect();
 }
@@ -199,7 +230,7 @@ const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=tr
  */
 function layerFlags(element, { position }, box) {
   let flags = 0;
-  if (element.matches(DIALOGS)) {
+  if (fits(element, DIALOGS)) {
     if (element.matches(":modal")) flags |= FLAG.modal;
     if (isPageShutOff(element)) flags |= FLAG.backdrop;
   }
@@ -221,11 +252,14 @@ function isPageShutOff(dialog) {
   const root = /** @type {Document | ShadowRoot} */ (dialog.getRootNode());
   const { clientWidth, clientHeight } = document.documentElement;
   const declared = dialog.getAttribute("aria-modal") === "true";
-  return root.elementsFromPoint(clientWidth / 2, 1).slice(0, 4).some((layer) => {
-    const { width, height } = layer.getBoundingClientRect();
-    const style = getComputedStyle(layer);
-    const fills = width >= clientWidth * 0.95 && height >= Math.min(clientHeight, innerHeight) * 0.95;
-    const alpha = channelsOf(style.backgroundColor)?.[3] ?? 1;
-    return fills && style.position === "fixed" && (declared || (alpha > 0 && alpha < 1));
-  });
+  return root
+    .elementsFromPoint(clientWidth / 2, 1)
+    .slice(0, 4)
+    .some((layer) => {
+      const { width, height } = layer.getBoundingClientRect();
+      const style = getComputedStyle(layer);
+      const fills = width >= clientWidth * 0.95 && height >= Math.min(clientHeight, innerHeight) * 0.95;
+      const alpha = channelsOf(style.backgroundColor)?.[3] ?? 1;
+      return fills && style.position === "fixed" && (declared || (alpha > 0 && alpha < 1));
+    });
 }

@@ -16,11 +16,12 @@ const WHITE = [255, 255, 255, 1];
  * @param {CSSStyleDeclaration} style
  */
 function isTransparent(element, style) {
+  if (/opacity\(0(\.0[0-4]\d*)?\)/.test(style.filter)) return true;
   if (Number(style.opacity) >= MIN_VISIBLE_ALPHA) return false;
   // The first frame of a fade-in is transparent too.
   return !element.getAnimations().some(({ playState, effect }) => {
     const opacities = /** @type {KeyframeEffect} */ (effect).getKeyframes().map(({ opacity }) => opacity);
-    const ends = (effect?.getComputedTiming().endTime ?? 0);
+    const ends = effect?.getComputedTiming().endTime ?? 0;
     return playState === "running" && Number(ends) <= 2000 && Number(opacities.at(-1)) >= MIN_VISIBLE_ALPHA;
   });
 }
@@ -41,7 +42,9 @@ function channelsOf(color) {
     const [red, green, blue, alpha = 1] = color.match(/[\d.]+/g)?.map(Number) ?? [];
     channels = [red, green, blue, alpha];
   } else {
-    swatch ??= /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }));
+    swatch ??= /** @type {OffscreenCanvasRenderingContext2D} */ (
+      new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+    );
     swatch.clearRect(0, 0, 1, 1);
     swatch.fillStyle = color;
     swatch.fillRect(0, 0, 1, 1);
@@ -72,7 +75,9 @@ function paperOf(setting) {
 
 /** @returns {Paper} */
 function canvasPaper() {
-  const scheme = getComputedStyle(document.documentElement).colorScheme + document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
+  const scheme =
+    getComputedStyle(document.documentElement).colorScheme +
+    document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
   // A frame lets the page behind it show through.
   return window !== top || scheme.includes("dark") ? null : { color: WHITE, painter: null };
 }
@@ -103,9 +108,12 @@ function isCamouflaged(style, setting, drawn) {
   const ink = channelsOf(style.webkitTextFillColor);
   const paper = paperOf(setting);
   const clear = ink[3] < MIN_VISIBLE_ALPHA;
-  const blends = paper?.color.slice(0, 3).every((channel, index) => Math.abs(channel - ink[index]) * ink[3] < MIN_CHANNEL_GAP);
+  const blends = paper?.color
+    .slice(0, 3)
+    .every((channel, index) => Math.abs(channel - ink[index]) * ink[3] < MIN_CHANNEL_GAP);
   if (!clear && !blends) return false;
-  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || style.mixBlendMode !== "normal") return false;
+  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || style.mixBlendMode !== "normal")
+    return false;
   return clear ? !isCutFromBackground(setting) : !mayLieOnSomething(setting, paper?.painter ?? null, drawn);
 }
 
@@ -117,7 +125,8 @@ function isCutFromBackground(setting) {
 /** @param {Setting} setting */
 function nearestSettings(setting) {
   const nearest = [];
-  for (let /** @type {Setting | null} */ at = setting; at && nearest.length < NEIGHBOURS_CHECKED; at = at.around) nearest.push(at);
+  for (let /** @type {Setting | null} */ at = setting; at && nearest.length < NEIGHBOURS_CHECKED; at = at.around)
+    nearest.push(at);
   return nearest;
 }
 
@@ -153,7 +162,7 @@ function liesUnder(sibling, drawn) {
   if (shared.bottom - shared.top < (drawn.bottom - drawn.top) / 2 || !isRoomy(shared)) return false;
   const { backgroundImage, backgroundColor } = getComputedStyle(sibling);
   const paints = backgroundImage !== "none" || channelsOf(backgroundColor)[3] > 0;
-  return paints || sibling.matches("img, video, canvas, svg, iframe, :has(img, video, canvas, svg, iframe, div)");
+  return paints || fits(sibling, "img, video, canvas, svg, iframe, :has(img, video, canvas, svg, iframe, div)");
 }
 
 /**
@@ -172,8 +181,11 @@ function generatedContent(element, pseudo) {
     else texts[texts.length - 1] += string?.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gi, unescapeCss) ?? "";
   }
   const gap = style.display === "inline" ? "" : " ";
-  const drawn = Number(style.opacity) < MIN_VISIBLE_ALPHA || parseFloat(style.fontSize) < MIN_VISIBLE_PX ? "" : texts[0];
-  return [gap + drawn + gap, texts.length > 1 ? ` ${texts[1]} ` : gap + texts[0] + gap].map((text) => text.toWellFormed());
+  const drawn =
+    Number(style.opacity) < MIN_VISIBLE_ALPHA || parseFloat(style.fontSize) < MIN_VISIBLE_PX ? "" : texts[0];
+  return [gap + drawn + gap, texts.length > 1 ? ` ${texts[1]} ` : gap + texts[0] + gap].map((text) =>
+    text.toWellFormed(),
+  );
 }
 
 /**

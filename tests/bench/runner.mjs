@@ -62,7 +62,7 @@ export class Runner {
 }
 
 // A browser's processes share most of their pages, which resident sizes would count many times.
-function proportionalKb({ pid, residentKb }) {
+export function proportionalKb({ pid, residentKb }) {
   if (process.platform !== "linux") return residentKb;
   try {
     return Number(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").match(/^Pss: +(\d+)/m)[1]);

@@ -16,7 +16,9 @@ pub async fn run(page: &Page, args: &Snapshot) -> Result<()> {
         Extent { whole_page, interactive, target: args.target.as_ref(), depth: args.depth.map(|depth| depth as usize) };
     page.say(match &args.cursor {
         Some(cursor) => page.continue_snapshot(cursor, max_tokens)?,
-        None => page.snapshot(&extent, max_tokens).await?,
+        None => {
+            page.call.retry(|error| page.patience(error), async |_| page.snapshot(&extent, max_tokens).await).await?
+        }
     });
     Ok(())
 }

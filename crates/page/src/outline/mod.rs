@@ -170,7 +170,7 @@ impl<'a> Writer<'a> {
             Role::ListItem => says_nothing && inner <= 1,
             role if describe::takes_first_text(role) => says_nothing && inner == 0,
             Role::Meter | Role::Option | Role::ProgressBar => false,
-            _ => inner == 0,
+            _ => inner == 0 && (content.name.is_empty() || self.tree.text_of(*node).is_empty()),
         };
         if idle {
             self.lines.remove(line);
