@@ -41,11 +41,11 @@ impl Browser for ExtensionBrowser {
             return tabs::remove(tab.0).await.map_err(refused);
         };
         let (heard, mut removed) = mpsc::unbounded();
-        let _listener = tabs::on_removed(move |closed| drop((closed == tab.0).then(|| heard.unbounded_send(()))));
+        let _listener = tabs::on_removed(move |closed| heard.unbounded_send(closed).unwrap_or_default());
         // The debugger may be gone before it answers, so the tab's removal is the answer.
         let _ = command("Target.closeTarget", json!({"targetId": target["targetInfo"]["targetId"]})).await;
         if self.tab(tab).await.is_some() {
-            removed.next().await;
+            while removed.next().await != Some(tab.0) {}
         }
         Ok(())
     }

@@ -113,7 +113,7 @@ impl Engine {
     }
 
     /// Either call fails only if what was in front has closed since.
-    async fn put_person_back(&self, popup: &TabInfo) {
+    pub(super) async fn put_person_back(&self, popup: &TabInfo) {
         let tab_behind = self.fronts.borrow().tab_behind_popups(popup.window, self.now());
         let window_behind = self.fronts.borrow().window_behind(popup.window);
         let _ = match (tab_behind, window_behind) {

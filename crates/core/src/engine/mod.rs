@@ -7,7 +7,9 @@ mod execute;
 mod ownership;
 mod placement;
 mod record;
+mod routing;
 mod tabs;
+mod visit;
 
 use std::{
     cell::{Cell, RefCell},

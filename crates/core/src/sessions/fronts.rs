@@ -43,6 +43,10 @@ impl Fronts {
         self.popups.iter().any(|(popup, at)| *popup == tab && now.saturating_sub(*at) < POPUP_ENTRANCE)
     }
 
+    pub fn is_in_front(&self, tab: TabId) -> bool {
+        self.tabs.values().any(|tabs| tabs.last() == Some(&tab))
+    }
+
     /// Whether `tab` was in front in its window before `popup` opened.
     pub fn was_in_front(&self, tab: TabId, popup: TabId) -> bool {
         self.tabs.values().any(|tabs| tabs.iter().rev().find(|other| **other != popup) == Some(&tab))

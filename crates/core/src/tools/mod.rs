@@ -19,7 +19,7 @@ mod viewport;
 mod wait;
 
 use futures::FutureExt;
-pub use navigate::address;
+pub use navigate::{address, address_to_load};
 use presence::Presence;
 use tabreins_protocol::{
     Action, ErrorCode, Outcome, Part, Request, ToolError,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tabreins_protocol::{
-    ErrorCode,
+    Action, ErrorCode,
     quote::{one_line, quoted, shortened},
     tools::Navigate,
 };
@@ -57,6 +57,12 @@ fn goal(written: &str) -> Result<Goal> {
         "hard_reload" => Goal::Reload { skip_cache: true },
         _ => Goal::Address(address(written)?),
     })
+}
+
+/// The address that a call would load, unless it stays within its tab's history.
+pub fn address_to_load(action: &Action) -> Result<Option<Url>> {
+    let Action::Navigate(args) = action else { return Ok(None) };
+    Ok(if let Goal::Address(url) = goal(&args.url)? { Some(url) } else { None })
 }
 
 pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {

@@ -1,0 +1,90 @@
+//! Finding a call its tab, or opening one for it.
+
+use tabreins_protocol::{Action, ErrorCode, Outcome, Request, TabId};
+
+use super::execute::Run;
+use crate::{
+    Call, Result,
+    sessions::{Choice, Origin, Wish},
+    tools::{self, Report},
+    view::parse_cursor,
+};
+
+impl Run {
+    pub async fn on_page(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Result<Outcome> {
+        let tab = match self.choose(request).await? {
+            Some(tab) => tab,
+            None => return self.in_new_tab(call, request, Origin::Navigated, false, report).await,
+        };
+        self.in_tab(call, request, tab, optional, report).await
+    }
+
+    /// The tab that a call is about, or `None` if it should get a new one.
+    pub async fn choose(&self, request: &Request) -> Result<Option<TabId>> {
+        let named_ref = request.first_ref();
+        let implied = self.implied_tab(request);
+        let loads_address = tools::address_to_load(&request.action)?.is_some();
+        let wish = Wish { tab: request.tab.or(implied).or(self.here), loads_address };
+        let choice = self.engine.ledger.borrow().choose(&self.session.id, wish);
+        let tab = match (choice, wish.tab, named_ref) {
+            (Ok(Choice::New), ..) => return Ok(None),
+            (Ok(Choice::Held(tab)), ..) => tab,
+            (Ok(Choice::Offered(tab)), ..) => {
+                self.engine.claim(&self.session, tab).await;
+                tab
+            }
+            (Err(_), Some(tab), _) if self.engine.parts.browser.tab(tab).await.is_none() => {
+                return Err(ErrorCode::NoTab.with(format!("there is no tab {tab}. `tabs` lists this session's.")));
+            }
+            (Err(_), None, Some(named)) => {
+                return Err(ErrorCode::StaleRef
+                    .with(format!("{named} is in no open tab of this session. Take a new snapshot.")));
+            }
+            (Err(error), ..) => return Err(error),
+        };
+        match named_ref.zip(implied).filter(|(_, implied)| *implied != tab) {
+            Some((named, implied)) => Err(ErrorCode::InvalidArgument
+                .with(format!("{named} is in tab {implied}, not tab {tab}. Leave `tab` out: a ref implies it."))),
+            None => Ok(Some(tab)),
+        }
+    }
+
+    /// A ref implies its tab, and so does a cursor.
+    pub fn implied_tab(&self, request: &Request) -> Option<TabId> {
+        let of_cursor = || match &request.action {
+            Action::Snapshot(snapshot) => Some(parse_cursor(snapshot.cursor.as_ref()?)?.0),
+            _ => None,
+        };
+        self.session.refs.borrow().tab_of(request.first_ref().or_else(of_cursor)?)
+    }
+
+    /// A tab whose first page never came is closed again, so that failures do not fill the pool.
+    pub async fn in_new_tab(
+        &mut self,
+        call: &Call,
+        request: &Request,
+        origin: Origin,
+        private: bool,
+        report: Report,
+    ) -> Result<Outcome> {
+        let Some(url) = tools::address_to_load(&request.action)? else {
+            return Err(ErrorCode::InvalidArgument.with("a new tab has no history. Give `url` an address."));
+        };
+        call.bound(self.gate.destination(call, &url)).await?;
+        let (engine, session) = (self.engine.clone(), self.session.clone());
+        let before = engine.ledger.borrow().sessions.get(&session.id).and_then(|record| record.current);
+        let tab = call.bound(engine.open(&session, origin, private)).await?;
+        let outcome = self.in_tab(call, request, tab, false, report).await?;
+        let Some(error) =
+            outcome.error.clone().filter(|error| !matches!(error.code, ErrorCode::Timeout | ErrorCode::DialogOpen))
+        else {
+            return Ok(outcome);
+        };
+        (self.work, self.here) = (None, None);
+        if let Some(vacated) = engine.vacate(tab, &error) {
+            engine.set_current(&session.id, before);
+            let _ = engine.close(vacated).await;
+        }
+        Err(error)
+    }
+}
