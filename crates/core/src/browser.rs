@@ -51,6 +51,11 @@ pub enum BrowserEvent {
         old: TabId,
         new: TabId,
     },
+    /// A tab's address changed.
+    Arrived {
+        tab: TabId,
+        url: String,
+    },
     /// A page opened a tab or window.
     Popup {
         source: TabId,

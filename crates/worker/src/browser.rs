@@ -116,6 +116,9 @@ pub fn watch(report: impl Fn(BrowserEvent) + 'static) -> Vec<Listener> {
             if change.group_id.is_some() {
                 updated(BrowserEvent::Regrouped { tab: TabId(tab), group: group_id(change.group_id) });
             }
+            if let Some(url) = change.url {
+                updated(BrowserEvent::Arrived { tab: TabId(tab), url });
+            }
         }),
         tabs::on_replaced(move |new, old| replaced(BrowserEvent::Replaced { old: TabId(old), new: TabId(new) })),
         web_navigation::on_created_navigation_target(move |new| {

@@ -8,7 +8,7 @@ use super::{Engine, clients::Session};
 use crate::{
     browser::{BrowserEvent, GroupId, TabInfo},
     driver::PageEvent,
-    sessions::Origin,
+    sessions::{Holding, Origin},
 };
 
 /// For this long after an agent's click, the browser lets the page open a popup.
@@ -27,6 +27,7 @@ impl Engine {
             BrowserEvent::Regrouped { tab, group } => self.regrouped(tab, group),
             BrowserEvent::Replaced { old, new } => self.replaced(old, new),
             BrowserEvent::Popup { source, tab, url } => self.popped_up(source, tab, url),
+            BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
             BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window),
         }
         let engine = self.clone();
@@ -98,6 +99,20 @@ impl Engine {
             engine.settle_popup(&session, tab).await;
             seat.state.journal.record(PageEvent::Popup { tab, url });
         });
+    }
+
+    /// A popup's loads are not judged until a call first works in it, so it may still be led to a blocked site.
+    fn arrived(self: &Rc<Self>, tab: TabId, url: &str) {
+        let is_unseen_popup = |holding: &Holding| holding.origin == Origin::Popup && !holding.keep;
+        let is_agents_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(is_unseen_popup);
+        let Some(session) = self.session_holding(tab).filter(|_| is_agents_popup) else { return };
+        let gate = session.gate.borrow().clone();
+        let is_refused = url.parse().is_ok_and(|url| gate.refuses_load(&url).is_some());
+        // In a call, the refusal reaches the agent and the tab stays as it was.
+        if is_refused && !gate.is_handed_over(tab) && !self.seat(tab).lane.is_busy() {
+            let engine = self.clone();
+            self.spawn(async move { engine.close_unread(tab).await });
+        }
     }
 
     async fn close_unread(&self, tab: TabId) {

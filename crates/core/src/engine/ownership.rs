@@ -103,13 +103,13 @@ impl Engine {
         self.announce();
     }
 
-    /// Gives the session a tab of the person's, with leave to read what it shows now.
+    /// Gives the session a tab of the person's, with leave to read the site that they shared.
     pub(super) async fn claim(self: &Rc<Self>, session: &Rc<Session>, tab: TabId) {
         self.hold(&session.id, tab, Origin::Shared);
+        session.gate.borrow().accept_shared(tab);
         let (engine, session) = (self.clone(), session.clone());
         let claimed = self.detach(async move {
             let Some(info) = engine.parts.browser.tab(tab).await else { return };
-            info.url.parse().iter().for_each(|url| session.gate.borrow().accept_shared(url));
             engine.join_group(&session, &info).await;
             engine.save().await;
         });
@@ -144,6 +144,7 @@ impl Engine {
         self.holder(tab)?;
         let state = self.unseat(tab, reason);
         let holding = self.ledger.borrow_mut().tabs.remove(&tab)?;
+        self.parts.gate.unshare(tab);
         self.announce();
         Some(Vacated { holding, state })
     }

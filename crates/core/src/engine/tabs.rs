@@ -52,7 +52,7 @@ impl Run {
             place: tab
                 .url
                 .parse()
-                .is_ok_and(|url| self.gate.may_see(&url))
+                .is_ok_and(|url| self.gate.may_see_tab(tab.id, &url))
                 .then_some(Place { title: tab.title, url: tab.url }),
             marks: marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark.into()).collect(),
         })
@@ -99,8 +99,7 @@ impl Run {
     async fn request(&mut self, call: &Call, args: &Tabs, report: Report) -> Result<Outcome> {
         if let Some(sites) = &args.sites {
             let level = args.level.unwrap_or(Level::Act);
-            let sites: Vec<_> = sites.iter().map(ToString::to_string).collect();
-            call.bound(self.gate.request_sites(call, &sites, level)).await?;
+            call.bound(self.gate.request_sites(call, sites, level)).await?;
             return Ok(Part::Did("The sites are allowed.".into()).into());
         }
         let tab = call.bound(self.gate.request_tab(call)).await?;

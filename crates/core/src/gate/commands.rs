@@ -10,6 +10,7 @@ use super::{
     Gate,
     rulebook::SavedRules,
     run::{Once, Standing, covers},
+    sharing::Share,
 };
 use crate::{signal::Signal, store::StoreError};
 
@@ -54,8 +55,9 @@ impl Gate {
         match topic {
             Topic::Sites { sites, needs, .. } => self.decide(&session, sites, needs, reply).await?,
             topic => {
-                if let (Topic::Tab { site, .. }, Reply::Yes) = (&topic, reply) {
-                    self.grant_for_session(&session, Grant { site: site.clone(), level: Level::Read });
+                if let (Topic::Tab { tab, site, .. }, Reply::Yes) = (&topic, reply) {
+                    let share = Share { tab: *tab, site: site.clone(), session: Some(session.clone()) };
+                    self.change_run(|run| run.shares.push(share));
                 }
                 self.change_standing(&session, |standing| standing.answers.push((topic, reply == Reply::Yes)));
             }
@@ -88,7 +90,7 @@ impl Gate {
         });
     }
 
-    pub(super) fn grant_for_session(&self, session: &str, grant: Grant) {
+    fn grant_for_session(&self, session: &str, grant: Grant) {
         self.change_standing(session, |standing| {
             if !standing.grants.iter().any(|held| covers(held, &grant.site, grant.level)) {
                 standing.grants.retain(|held| held.site != grant.site);

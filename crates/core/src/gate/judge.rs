@@ -1,6 +1,6 @@
 //! Whether this session may do this, on this site, now.
 
-use tabreins_protocol::{ErrorCode, Level, SitePattern, ToolError, rules::Grant, screens::Topic};
+use tabreins_protocol::{ErrorCode, Level, SitePattern, ToolError, screens::Topic};
 use url::Url;
 
 use super::{
@@ -22,7 +22,9 @@ impl Gate {
         }
         let run = self.run.borrow();
         let Some(standing) = run.sessions.get(session) else { return Ok(by_rule) };
-        if by_rule || standing.grants.iter().any(|grant| covers(grant, site, level)) {
+        let mut shares = run.shares.iter().filter(|share| share.session.as_deref() == Some(session));
+        let is_shared = level == Level::Read && shares.any(|share| share.site.includes(site));
+        if by_rule || is_shared || standing.grants.iter().any(|grant| covers(grant, site, level)) {
             return Ok(true);
         }
         if standing.denials.iter().any(|denial| denial.level <= level && denial.site.includes(site)) {
@@ -81,13 +83,6 @@ impl SessionGate {
             }
             Ok(Owner::Nobody) => true,
             Err(_) => false,
-        }
-    }
-
-    /// Sharing a tab lets its session read the site that it showed.
-    pub fn accept_shared(&self, url: &Url) {
-        if let Some(site) = SitePattern::origin_of(url) {
-            self.gate.grant_for_session(&self.id, Grant { site, level: Level::Read });
         }
     }
 

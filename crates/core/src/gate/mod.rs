@@ -12,6 +12,7 @@ mod rulebook;
 mod run;
 mod scrub;
 mod secrets;
+mod sharing;
 mod supervise;
 #[cfg(test)]
 mod tests;

@@ -25,11 +25,11 @@ const MESSAGE_CHARACTERS: usize = 600;
 
 impl SessionGate {
     /// One question for a list of sites. Those that are already granted are left out of it.
-    pub async fn request_sites(&self, call: &Call, sites: &[String], level: Level) -> Result<()> {
+    pub async fn request_sites(&self, call: &Call, sites: &[SitePattern], level: Level) -> Result<()> {
         if sites.len() > SITES_PER_QUESTION {
             return Err(ErrorCode::TooLarge.with(format!("ask for at most {SITES_PER_QUESTION} sites at once.")));
         }
-        let mut wanted = sites.iter().map(|site| requested_site(site)).collect::<Result<Vec<_>>>()?;
+        let mut wanted = sites.to_vec();
         wanted.sort();
         wanted.dedup();
         wanted.iter().take(1).for_each(|site| self.note_site(call, site));
@@ -172,11 +172,6 @@ impl SessionGate {
         let place = self.gate.run.borrow().sessions.get(&self.id)?.answers.iter().position(|(it, _)| is_meant(it))?;
         self.gate.change_run(|run| Some(run.sessions.get_mut(&self.id)?.answers.remove(place)))
     }
-}
-
-/// Models name a site by a whole address as often as by a pattern.
-fn requested_site(text: &str) -> Result<SitePattern> {
-    text.parse().or_else(|error| Url::parse(text).ok().as_ref().and_then(SitePattern::origin_of).ok_or(error))
 }
 
 fn denied(what: &str) -> ToolError {

@@ -10,6 +10,7 @@ use tabreins_protocol::{
     wire::{Door, SessionSpec},
 };
 
+use super::sharing::Share;
 use crate::{
     call::CallId,
     store::{Lifetime, Record, Store},
@@ -22,6 +23,7 @@ const QUESTIONS_PER_SESSION: usize = 10;
 pub struct Run {
     pub sessions: BTreeMap<String, Standing>,
     pub questions: Vec<Question>,
+    pub shares: Vec<Share>,
     pub all_stopped: bool,
     last_question: u32,
 }
@@ -85,6 +87,7 @@ impl Run {
     /// A stopped session that has a name stays listed, so that ending it and starting again does not lift Stop.
     pub fn end(&mut self, id: &str) {
         self.questions.retain(|question| question.session != id);
+        self.shares.retain(|share| share.session.as_deref() != Some(id));
         if let Some(standing) = self.sessions.remove(id).filter(|standing| standing.stopped && standing.lasting) {
             let (grants, denials, once, answers) = Default::default();
             self.sessions.insert(id.into(), Standing { ended: true, grants, denials, once, answers, ..standing });

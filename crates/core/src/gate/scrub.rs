@@ -2,6 +2,7 @@
 //! character at a time, each in any of its spellings.
 
 use serde_json::Value;
+use tabreins_page::facts::{Child, Fact};
 use tabreins_protocol::{ErrorCode, Outcome, Part, outcome::Base64};
 
 #[derive(Clone, Default)]
@@ -25,6 +26,22 @@ impl Scrubber {
             };
             if !self.0.contains(&sought) {
                 self.0.push(sought);
+            }
+        }
+    }
+
+    /// Before anything is cut short or searched, for half a secret can no longer be recognised.
+    pub fn facts(&self, facts: &mut [Fact]) {
+        if self.0.is_empty() {
+            return;
+        }
+        for Fact { children, attributes, value, .. } in facts {
+            let texts = children.iter_mut().filter_map(|child| match child {
+                Child::Text(text) => Some(text),
+                _ => None,
+            });
+            for text in texts.chain(attributes.iter_mut().map(|(_, value)| value)).chain([value]) {
+                *text = self.text(text).into();
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 
 use serde::{Deserialize, Serialize};
+use tabreins_page::facts::Fact;
 use tabreins_protocol::{
     ErrorCode, SitePattern,
     quote::{quoted, shortened},
@@ -94,6 +95,10 @@ impl SessionGate {
     /// `text` with every known secret replaced by its placeholder, for what is kept outside a call's result.
     pub fn scrubbed(&self, text: &str) -> String {
         self.gate.scrubber().text(text)
+    }
+
+    pub fn scrub_facts(&self, facts: &mut [Fact]) {
+        self.gate.scrubber().facts(facts);
     }
 
     async fn reveal(&self, frame: &Frame, name: &str) -> Result<String> {

@@ -133,6 +133,7 @@ impl Page {
         let version = self.view().borrow_mut().held(document).mirror.version();
         let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS };
         let mut capture: Capture = self.probe(&pass, "see", &see).await?;
+        self.gate.scrub_facts(&mut capture.facts);
 
         let mut view = self.view().borrow_mut();
         let held = view.held(document);

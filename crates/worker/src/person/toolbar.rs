@@ -101,11 +101,14 @@ impl Toolbar {
     }
 
     async fn clicked(self: Rc<Self>, tab: tabs::Tab) {
-        let is_site = Url::parse(&tab.url).is_ok_and(|url| SitePattern::origin_of(&url).is_some());
+        let site = Url::parse(&tab.url).ok().filter(|url| SitePattern::origin_of(url).is_some());
         let tab = TabId(tab.id);
-        match self.state(tab) {
-            State::Shared | State::Connecting => self.stage.engine.take_back(tab).await,
-            State::NotShared if is_site => self.stage.engine.share(tab).await,
+        match (self.state(tab), site) {
+            (State::Shared | State::Connecting, _) => self.stage.engine.take_back(tab).await,
+            (State::NotShared, Some(url)) => {
+                self.stage.gate.offer(tab, &url);
+                self.stage.engine.share(tab).await;
+            }
             _ => warn_if_failed("open the options", run("runtime.openOptionsPage", ()).await),
         }
     }

@@ -69,7 +69,7 @@ fn checking_a_frame_and_running_unattended_never_prompt() {
 #[test]
 fn one_answer_approves_a_list_of_sites() {
     let scene = Scene::personal();
-    let sites = ["*.wiki.test".to_owned(), SHOP.to_owned()];
+    let sites = patterns(&["*.wiki.test", "shop.test"]);
     let request = || code(block_on(scene.agent.request_sites(&call(), &sites, Level::Read)));
     assert_eq!(request(), Some(NeedsApproval));
     scene.answer(Reply::Allow(Span::Session, Level::Read));
@@ -99,6 +99,17 @@ fn a_requested_tab_stays_unnamed_until_it_is_shared() {
     scene.answer(Reply::Yes);
     assert_eq!(block_on(scene.agent.request_tab(&call())), Ok(TabId(7)));
     assert_eq!([scene.refusal::<Read>(SHOP), scene.refusal::<Act>(SHOP)], [None, Some(NeedsApproval)]);
+    scene.gate.unshare(TabId(7));
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(NeedsApproval));
+}
+
+#[test]
+fn an_offered_tab_opens_only_the_site_that_it_showed() {
+    let (scene, tab, elsewhere) = (Scene::personal(), TabId(7), "https://bank.test/");
+    scene.gate.offer(tab, &url(SHOP));
+    assert!(scene.agent.may_see_tab(tab, &url(SHOP)) && !scene.agent.may_see_tab(tab, &url(elsewhere)));
+    scene.agent.accept_shared(tab);
+    assert_eq!([scene.refusal::<Read>(SHOP), scene.refusal::<Read>(elsewhere)], [None, Some(NeedsApproval)]);
 }
 
 #[test]

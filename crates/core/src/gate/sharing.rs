@@ -1,0 +1,46 @@
+//! Sharing a tab lets one session read the site that it showed at that moment, until the tab is taken back.
+
+use serde::{Deserialize, Serialize};
+use tabreins_protocol::{Level, SitePattern, TabId};
+use url::Url;
+
+use super::{Gate, SessionGate};
+
+#[derive(Serialize, Deserialize)]
+pub struct Share {
+    pub tab: TabId,
+    pub site: SitePattern,
+    /// `None` until a session takes up the offer.
+    pub session: Option<String>,
+}
+
+impl Gate {
+    pub fn offer(&self, tab: TabId, url: &Url) {
+        let share = SitePattern::origin_of(url).map(|site| Share { tab, site, session: None });
+        self.change_run(|run| run.shares.extend(share));
+    }
+
+    pub fn unshare(&self, tab: TabId) {
+        if self.run.borrow().shares.iter().any(|share| share.tab == tab) {
+            self.change_run(|run| run.shares.retain(|share| share.tab != tab));
+        }
+    }
+}
+
+impl SessionGate {
+    pub fn accept_shared(&self, tab: TabId) {
+        self.gate.change_run(|run| {
+            for share in run.shares.iter_mut().filter(|share| share.tab == tab) {
+                share.session.get_or_insert_with(|| self.id.clone());
+            }
+        });
+    }
+
+    /// Like [`Self::may_see`], but a tab that is on offer may be named as well.
+    pub fn may_see_tab(&self, tab: TabId, url: &Url) -> bool {
+        let is_offered = |share: &Share| {
+            share.tab == tab && share.site.matches(url) && self.grants(&share.site, Level::Read).is_ok()
+        };
+        self.may_see(url) || self.gate.run.borrow().shares.iter().any(is_offered)
+    }
+}
