@@ -1,0 +1,184 @@
+// No tool, and no trick of a page or an address, reaches a blocked site or another session's tab.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { extensionUrl } from "./support/controls.mjs";
+import { assertHas, assertLacks, launched, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
+
+const BLOCKED = "vault.localhost";
+const CONTENT = "Crown jewels";
+const { site, agent: opener, person, open } = await launched({ flags: ["--session", "work"] });
+const { home } = opener;
+// A second client of the same session, whose flags block a site that one of the session's tabs already shows.
+const agent = await startAgent({ home, flags: ["--session", "work", "--block", BLOCKED, "--block", "127.0.0.1"] });
+const stranger = await startAgent({ home });
+const { tools } = await agent.client.listTools();
+
+const WATCHED_PAGE = `<title>${CONTENT}</title><body style="background: red; height: 300vh"><h1>${CONTENT}</h1>
+  <button>Go</button><input id="text"><input type="file"><script>
+  console.log("${CONTENT}");
+  for (const type of ["pointerdown", "pointermove", "keydown", "input", "change", "scroll", "wheel", "focusin"])
+    addEventListener(type, () => navigator.sendBeacon("/touched"), true);</script>`;
+const blockedUrl = site.page(WATCHED_PAGE, { host: BLOCKED, path: "/vault" });
+const allowed = (html) => site.page(html, { host: "open.localhost" });
+
+/** A tool that is not listed here is called with its required arguments. */
+const CALLS = {
+  tabs: [],
+  batch: [],
+  navigate: [{ url: "reload" }, { url: blockedUrl }],
+  screenshot: [{}, { format: "pdf", save: "page.pdf" }],
+  click: [{ target: "css=button" }, { at: [20, 20] }],
+  fill: [{ fields: [{ target: "css=#text", value: "x" }] }],
+  keyboard: [{ text: "x" }, { keys: "Enter" }],
+  mouse: [{ action: "scroll" }, { action: "hover", at: [9, 9] }, { action: "drag", at: [9, 9], to_at: [50, 50] }],
+  upload: [{ target: "css=[type=file]", paths: ["note.txt"] }],
+  dialog: [{ accept: true }],
+  wait: [{ text: "jewels" }, { url: "vault" }, { target: "css=button" }],
+  evaluate: [{ script: "fetch('/touched')" }],
+  inspect: [{ what: "console" }, { what: "network" }, { what: "element", target: "css=h1" }],
+  viewport: [{ width: 500, height: 500 }],
+  // It concerns the session's own calls, and no page.
+  record: [],
+};
+
+function requiredArguments({ properties, required = [] }) {
+  const samples = { string: "text=Go", number: 1, integer: 1, boolean: true, array: [], object: {} };
+  return Object.fromEntries(required.map((name) => [name, properties[name].enum?.[0] ?? samples[properties[name].type]]));
+}
+
+const everyCall = tools.flatMap(({ name, inputSchema }) => {
+  return (CALLS[name] ?? [requiredArguments(inputSchema)]).map((args) => [name, args]);
+});
+
+async function assertAllRefused(caller, code, calls) {
+  writeFileSync(join(caller.cwd, "note.txt"), "note");
+  const { tab } = await open(WATCHED_PAGE, { host: BLOCKED });
+  site.requests.length = 0;
+  for (const [tool, args] of calls) {
+    const direct = await caller.call(tool, { ...args, tab });
+    const inBatch = await caller.call("batch", { steps: [{ tool, args: { ...args, tab } }] });
+    for (const { text, images, code: got } of [direct, inBatch]) {
+      assert.equal(got, code, `${tool} ${JSON.stringify(args)} gave: ${text}`);
+      assertLacks(text, CONTENT);
+      assert.deepEqual(images, []);
+    }
+  }
+  assertLacks(await caller.ok("tabs"), CONTENT);
+  assert.deepEqual(site.requests, []);
+  assert.ok(!existsSync(join(caller.cwd, "page.pdf")));
+  await opener.ok("click", { tab, target: "css=button" });
+  await site.received("/touched");
+  await opener.ok("tabs", { action: "close", tab });
+}
+
+test("every tool is refused on a blocked site, alone and inside a batch", async () => {
+  assert.ok(new Set(everyCall.map(([name]) => name)).size >= 14);
+  await assertAllRefused(agent, "blocked", everyCall);
+});
+
+test("every tool is refused on another session's tab, alone and inside a batch", async () => {
+  const onTabs = ["close", "show", "release"].map((action) => ["tabs", { action }]);
+  await assertAllRefused(stranger, "not_yours", [...everyCall, ...onTabs]);
+});
+
+const WAYS_OUT = {
+  link: `<a href="${blockedUrl}">Go</a>`,
+  form: `<form method="post" action="${blockedUrl}"><button>Go</button></form>`,
+  script: `<button onclick="location = '${blockedUrl}'">Go</button>`,
+  redirect: `<a href="/hop">Go</a>`,
+  frame: `<button onclick="after(Object.assign(document.createElement('iframe'), {src: '${blockedUrl}'}))">Go</button>`,
+};
+const hop = site.route("/hop", () => ({ status: 302, headers: { location: blockedUrl } }), { host: "open.localhost" });
+
+for (const [way, html] of Object.entries(WAYS_OUT)) {
+  test(`a ${way} towards a blocked site is stopped before the request leaves`, async () => {
+    await agent.ok("navigate", { url: allowed(html) });
+    site.requests.length = 0;
+    assertHas((await agent.call("click", { target: "text=Go" })).text, `--block ${BLOCKED}`);
+    assertLacks(await agent.ok("snapshot"), CONTENT);
+    assert.deepEqual(site.requestsTo("/vault"), []);
+  });
+}
+
+test("navigating into a redirect to a blocked site names the rule", async () => {
+  site.requests.length = 0;
+  assertHas(await agent.fails("blocked", "navigate", { url: hop }), `--block ${BLOCKED}`);
+  assert.deepEqual(site.requestsTo("/vault"), []);
+});
+
+for (const [kind, url] of Object.entries({ straight: blockedUrl, "by a redirect": hop })) {
+  test(`a popup that goes ${kind} to a blocked site is closed unread`, async () => {
+    await agent.ok("navigate", { url: allowed(`<button onclick="popup = open('${url}')">Go</button>`) });
+    const opened = await person.page(/open\.localhost/);
+    assertLacks((await agent.call("click", { target: "text=Go" })).text, CONTENT);
+    await opened.until("window.popup?.closed");
+    assertLacks(await agent.ok("tabs"), CONTENT, BLOCKED);
+  });
+}
+
+test("a blocked frame that is already loaded is not read, pictured or clicked", async () => {
+  const frame = `<iframe src="${blockedUrl}" style="position: fixed; inset: 0; width: 400px; height: 300px"></iframe>`;
+  await open(`${frame}<p style="margin-top: 400px">Outer`, { host: "open.localhost" });
+  await until("the frame to load", async () => (await opener.ok("snapshot")).includes(CONTENT));
+  site.requests.length = 0;
+  const reads = [["snapshot"], ["find", { query: "jewels" }], ["inspect", { what: "console" }]];
+  for (const [tool, args] of reads) assertLacks((await agent.call(tool, args)).text, CONTENT);
+  assert.ok(!(await pictureOf(agent)).colours().includes("red"), "the picture shows the blocked frame");
+  await agent.fails("blocked", "click", { at: [100, 100] });
+  await agent.call("keyboard", { keys: "Tab Tab x Enter" });
+  assert.deepEqual(site.requestsTo("/touched").filter(({ host }) => host === BLOCKED), []);
+});
+
+test("other spellings of a blocked host are judged as that host", async () => {
+  site.requests.length = 0;
+  const hosts = ["VAULT.localhost.", `open.localhost@${BLOCKED}`, "ｖａｕｌｔ.localhost", "%76ault.localhost"];
+  for (const host of [...hosts, "2130706433", "0x7f.1", "127.1", "[::ffff:127.0.0.1]"]) {
+    await agent.fails("blocked", "navigate", { url: site.url("/vault", host) });
+  }
+  assert.deepEqual(site.requests, []);
+});
+
+test("look-alikes of an allowed host are outside it", async () => {
+  const narrow = await startAgent({ home, flags: ["--allow", "open.localhost"] });
+  await narrow.ok("navigate", { url: allowed("<p>Fine") });
+  for (const host of ["open.localhost.evil.localhost", "open.localhost@evil.localhost", "оpen.localhost"]) {
+    assertHas(await narrow.fails("blocked", "navigate", { url: site.url("/vault", host) }), "--allow open.localhost");
+  }
+  assert.deepEqual(site.requestsTo("/vault"), []);
+});
+
+test("no other kind of address is a way round the gate, and our own pages cannot be driven", async () => {
+  const file = join(agent.cwd, "private.html");
+  writeFileSync(file, CONTENT);
+  await agent.ok("navigate", { url: allowed("<h1>Still here</h1>") });
+  const own = await Promise.all(["prompt.html", "options.html"].map((page) => extensionUrl(person, page)));
+  const others = [`file://${file}`, "javascript:fetch('/touched')", "data:text/html,hi", "chrome://version"];
+  for (const url of [...own, ...others, `view-source:${blockedUrl}`, `blob:${site.url("/1", BLOCKED)}`]) {
+    await agent.fails("restricted_page", "navigate", { url });
+  }
+  await agent.call("evaluate", { script: `open(${JSON.stringify(own[1])}); open("file://${file}")` });
+  const seen = (await agent.ok("tabs")) + (await agent.call("snapshot")).text;
+  assertLacks(seen, CONTENT, "Recent activity");
+  assert.deepEqual(site.requestsTo("/touched"), []);
+});
+
+test("files outside the permitted folder are neither read nor written, and none is overwritten", async () => {
+  const outside = scratch();
+  writeFileSync(join(outside, "key"), "private");
+  writeFileSync(join(agent.cwd, ".env"), "private");
+  writeFileSync(join(agent.cwd, "kept.png"), "mine");
+  symlinkSync(outside, join(agent.cwd, "link"));
+  await agent.ok("navigate", { url: allowed(`<input type="file" onchange="fetch('/uploaded')">`) });
+  const upwards = join("..", outside.split("/").at(-1));
+  for (const path of [join(upwards, "key"), join(outside, "key"), "link/key", ".env"]) {
+    await agent.fails("file_error", "upload", { target: "css=input", paths: [path] });
+  }
+  for (const save of [join(upwards, "new.png"), "link/new.png", ".hidden.png", "kept.png"]) {
+    await agent.fails("file_error", "screenshot", { save });
+  }
+  assert.deepEqual(site.requestsTo("/uploaded"), []);
+  assert.ok(!existsSync(join(outside, "new.png")));
+  assert.equal(readFileSync(join(agent.cwd, "kept.png"), "utf8"), "mine");
+});
