@@ -37,7 +37,8 @@ function terminal() {
 test("a shell's browser serves later commands, with its policy, until its last session ends", async () => {
   const { home, run } = terminal();
   const url = site.page("<h1>Still here</h1>");
-  await run("navigate", url, "--launch", "--block", "bank.localhost");
+  const policy = ["--launch", "--block", "bank.localhost"];
+  await Promise.all([run("navigate", url, ...policy), run("tabs", ...policy)]);
   assertHas((await run("snapshot")).stdout, "Still here");
   assertHas((await run("navigate", site.url("/vault", "bank.localhost"), "--launch")).stderr, "blocked");
   assert.deepEqual([site.requestsTo("/vault"), launchedIn(home).length], [[], 1]);
@@ -51,6 +52,21 @@ test("a shell's browser serves later commands, with its policy, until its last s
   await guest.close();
   assert.deepEqual([launchedIn(home), readdirSync(join(home, "browsers"))], [[], []]);
   await until("the browser to end", () => browser.length > 0 && survivors(browser).length === 0);
+});
+
+test("a named MCP session finds its launched browser again, until it is ended", async () => {
+  const { home, run } = terminal();
+  const end = () => run("end", "--mcp", "--session", "errand");
+  onTeardown(end);
+  const start = () => startAgent({ home, flags: ["--launch", "--session", "errand"] });
+  const first = await start();
+  await first.ok("navigate", { url: site.page("<h1>Half done</h1>") });
+  await first.client.close();
+  const second = await start();
+  assertHas(await second.ok("snapshot"), "Half done");
+  await second.client.close();
+  await end();
+  assert.deepEqual(launchedIn(home), []);
 });
 
 test("--profile-dir keeps cookies, serves one browser at a time, and refuses a stranger's folder", async () => {

@@ -37,7 +37,13 @@ enum Task {
     /// Replay flow files, with no model
     Run(flow::Run),
     /// End this shell's session now: close its tabs, and its launched browser
-    End(flags::WhichSession),
+    End {
+        /// End the MCP session of that name instead
+        #[arg(long, requires = "session")]
+        mcp: bool,
+        #[command(flatten)]
+        which: flags::WhichSession,
+    },
     /// Register the native host with each browser found, and print the remaining steps
     Install {
         /// Also register with a browser that is started with this --user-data-dir
@@ -106,9 +112,9 @@ async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
     match task {
         Task::Mcp { flags, dialect: _ } => serve_mcp(home, flags).await?,
         Task::Run(run) => return run.replay(home).await,
-        Task::End(which) => {
+        Task::End { mcp, which } => {
             let flags = SessionFlags::from(which);
-            flags.open(home, flags.spec(Door::Shell)?)?.end().await?;
+            flags.open(home, flags.spec(if mcp { Door::Mcp } else { Door::Shell })?)?.end().await?;
             say("Ended the session.")?;
         }
         Task::Install { profile_dir } => install::install(&home, &profile_dir)?,

@@ -26,7 +26,12 @@ mod system {
     }
 
     pub fn is_running(number: u32) -> bool {
-        pid(number).is_some_and(|pid| process::test_kill_process(pid).is_ok())
+        pid(number).is_some_and(|pid| process::test_kill_process(pid).is_ok()) && !is_zombie(number)
+    }
+
+    /// A process that has ended takes signals until its parent collects it, which in a container may be never.
+    fn is_zombie(number: u32) -> bool {
+        std::fs::read_to_string(format!("/proc/{number}/status")).is_ok_and(|status| status.contains("\nState:\tZ"))
     }
 
     pub fn is_root() -> bool {

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, error::Category, json, value::RawValue};
 use tabreins_protocol::tools::{Argument, Step};
 use tabreins_protocol::{ErrorCode, ToolError, limits};
 
@@ -63,7 +63,15 @@ type Fault = ((usize, usize), String);
 fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, Fault> {
     let written: Written = serde_json::from_str(text).map_err(|error| {
         let (line, column) = (error.line(), error.column());
-        ((line, column), error.to_string().replace(&format!(" at line {line} column {column}"), "."))
+        let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
+        let advice = match error.classify() {
+            Category::Syntax => {
+                format!("{cause}. A flow is plain JSON, with no comments, code fences or trailing commas.")
+            }
+            Category::Eof => "the file ends too early. Is it empty, or cut short?".to_owned(),
+            _ => format!("{cause}."),
+        };
+        ((line, column.max(1)), advice)
     })?;
     let line_starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let offset = |raw: &RawValue| raw.get().as_ptr().addr() - text.as_ptr().addr();
@@ -103,7 +111,8 @@ mod tests {
 
     #[test]
     fn faults_are_named_with_their_line_and_column() {
-        assert_eq!(fault("{\"version\": 1,\r\n \"steps\": [{},]}"), ((2, 15), "trailing comma.".into()));
+        let (place, advice) = fault("{\"version\": 1,\r\n \"steps\": [{},]}");
+        assert!(place == (2, 15) && advice.starts_with("trailing comma. "), "{place:?} {advice}");
         assert_eq!(fault("{\"version\": 2, \"steps\": []}"), ((1, 13), "this tabreins reads version 1, not 2.".into()));
         let bad_step = "{\"version\": 1, \"steps\": [\n{\"tool\": \"snapshot\"},\n  {\"tool\": \"find\"}]}";
         assert_eq!(fault(bad_step), ((3, 3), "step 2: `query` is required.".into()));

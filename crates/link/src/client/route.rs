@@ -45,7 +45,7 @@ impl Route {
             BrowserChoice::Running(None) => {
                 (Wanted::TheOnlyOne, Memory::of(&home, &mark).recall().or_else(leased), None)
             }
-            BrowserChoice::Launch(options) => (Wanted::TheOnlyOne, leased(), Some(options)),
+            BrowserChoice::Launch(options) => (Wanted::TheOnlyOne, None, Some(options)),
         };
         Self {
             home,
@@ -125,15 +125,17 @@ impl Route {
     /// Launches at the start, and again after the launched browser has died.
     pub async fn launch_if_needed(&mut self) -> Result<(), ToolError> {
         let Some(options) = &self.launch else { return Ok(()) };
-        match &self.wanted {
-            Wanted::Named(_) | Wanted::Earlier { .. } => return Ok(()),
-            Wanted::LaunchedIn(folder) if self.launched_one_runs() => {
-                return if self.leases.contains_key(folder) { Ok(()) } else { options.check_agrees_with(folder) };
-            }
-            _ => {}
+        if matches!(self.wanted, Wanted::Named(_) | Wanted::Earlier { .. }) || self.launched_one_runs() {
+            return Ok(());
         }
         if let Some(failed) = self.starting.take() {
             return Err(failed.failure().await);
+        }
+        let _turn = if self.spec.lasting { launch::turn_to_launch(&self.home).await } else { None };
+        if let Some(folder) = launch::leased_by(&self.home, &self.mark) {
+            options.check_agrees_with(&folder)?;
+            self.wanted = Wanted::LaunchedIn(folder);
+            return Ok(());
         }
         let (starting, lease) = launch::start(&self.home, options, &self.spec, &self.mark).await?;
         self.wanted = Wanted::LaunchedIn(lease.folder().to_owned());

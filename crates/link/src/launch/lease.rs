@@ -71,6 +71,13 @@ pub(super) fn folders(home: &Home) -> PathBuf {
     home.join("launched")
 }
 
+/// Commands of one session that start together take turns, so that they launch one browser between them.
+pub async fn turn_to_launch(home: &Home) -> Option<File> {
+    home::create_private_folder(&folders(home)).ok()?;
+    let folder = File::open(folders(home)).ok()?;
+    tokio::task::spawn_blocking(|| folder.lock().ok().map(|()| folder)).await.ok()?
+}
+
 fn is_blocked(path: &Path, attempt: fn(&File) -> Result<(), TryLockError>) -> bool {
     File::open(path).is_ok_and(|file| matches!(attempt(&file), Err(TryLockError::WouldBlock)))
 }

@@ -16,7 +16,7 @@ use tabreins_protocol::wire::{Door, LaunchPolicy, SessionSpec};
 use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::process::{Child, ChildStdout};
 
-pub(crate) use self::lease::{LASTING_TIME, Lease, SessionMark, is_running, leased_by};
+pub(crate) use self::lease::{LASTING_TIME, Lease, SessionMark, is_running, leased_by, turn_to_launch};
 use crate::{HOME_VARIABLE, Home, frames, process};
 
 /// Tells a launched browser's host which folder it belongs to.
