@@ -163,7 +163,7 @@ impl Call {
     ) -> Result<T> {
         let (started, mut count) = (self.clock().now(), 0);
         loop {
-            let error = match attempt(count).await {
+            let error = match Box::pin(attempt(count)).await {
                 Ok(done) => return Ok(done),
                 Err(error) => error,
             };

@@ -1,8 +1,8 @@
 //! Time, which core is handed so that tests need not wait for it.
 
-use std::{pin::pin, time::Duration};
+use std::time::Duration;
 
-use futures::future::{Either, LocalBoxFuture, select};
+use futures::future::{Either, FutureExt, LocalBoxFuture, select};
 
 pub trait Clock {
     /// Since 1970.
@@ -12,17 +12,19 @@ pub trait Clock {
 
 impl dyn Clock {
     /// `None` if `work` takes longer than `time`.
-    pub async fn within<T>(&self, time: Duration, work: impl Future<Output = T>) -> Option<T> {
-        unless(self.sleep(time), work).await.ok()
+    pub fn within<W: Future>(&self, time: Duration, work: W) -> impl Future<Output = Option<W::Output>> + use<W> {
+        unless(self.sleep(time), work).map(Result::ok)
     }
 }
 
 /// Runs `work` until it ends or `interruption` does. When both are ready, the work wins.
-pub async fn unless<T, I>(interruption: impl Future<Output = I>, work: impl Future<Output = T>) -> Result<T, I> {
-    match select(pin!(work), pin!(interruption)).await {
+///
+/// Both go on the heap at once: every async layer that held them would double their size, and WASM's stack is small.
+pub fn unless<I: Future, W: Future>(interruption: I, work: W) -> impl Future<Output = Result<W::Output, I::Output>> {
+    select(Box::pin(work), Box::pin(interruption)).map(|first| match first {
         Either::Left((done, _)) => Ok(done),
         Either::Right((interrupted, _)) => Err(interrupted),
-    }
+    })
 }
 
 /// A clock that jumps ahead whenever something sleeps on it.
