@@ -33,7 +33,7 @@ class Person {
   /** The URL of the tab in front of each window. */
   async frontTabs() {
     const tabs = await this.#targets(["tab"]);
-    return tabs.filter((tab) => tab.embedderData.tabActive).map((tab) => tab.url);
+    return tabs.filter((tab) => tab.embedderData?.tabActive).map((tab) => tab.url);
   }
 
   /** The extension's service worker: `(await person.worker()).read("chrome.tabs.query({})")`. */
