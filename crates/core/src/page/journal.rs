@@ -61,6 +61,7 @@ pub struct Recent {
 #[derive(Default)]
 pub struct News {
     pub moved: Option<Frame>,
+    pub new_document: bool,
     pub popups: VecDeque<(TabId, String)>,
     pub downloads: VecDeque<StartedDownload>,
     pub refusals: VecDeque<ToolError>,
@@ -125,7 +126,10 @@ impl State {
 
     fn record(&mut self, event: PageEvent, now: Duration) {
         match event {
-            PageEvent::Load { frame, top, phase } => self.recent.note_load(frame, top, phase),
+            PageEvent::Load { frame, top, phase } => {
+                self.news.new_document |= top && phase == LoadPhase::Committed;
+                self.recent.note_load(frame, top, phase);
+            }
             PageEvent::Moved(frame) => self.news.moved = Some(frame),
             PageEvent::LoadRefused { top: true, error } => {
                 self.recent.refusal = Some(error.clone());

@@ -82,7 +82,9 @@ pub async fn report(page: &Page) -> Outcome {
             return Ok(None);
         }
         let _presence = Presence::enter(page, None).await?;
-        look(page, Sequel::Changes).boxed_local().await
+        // A page that the batch reached is new to the agent, however little the last steps changed in it.
+        let arrived = page.tab.journal.read().news.new_document;
+        look(page, if arrived { Sequel::FirstSnapshot } else { Sequel::Changes }).boxed_local().await
     };
     conclude(page, presence::watch(page, None, work).await, Report::Now, true).await
 }

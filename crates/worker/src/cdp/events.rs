@@ -10,8 +10,8 @@ use wasm_bindgen_futures::spawn_local;
 use super::{
     CdpTab, Link, console,
     frames::{Context, FrameFacts, World, origin_of},
+    injection::FALLBACK_WORLD,
     link, network,
-    probe::FALLBACK_WORLD,
 };
 
 type Handler = fn(&CdpTab, &Link, &Event) -> Result<()>;
@@ -211,9 +211,7 @@ fn context_created(tab: &CdpTab, link: &Link, ContextCreated { context }: Contex
     let ContextFacts { id, unique_id, origin, name, aux_data } = context;
     let world = match aux_data.is_default {
         true => World::Page,
-        false if name == FALLBACK_WORLD || runtime::url("").is_ok_and(|own| own == format!("{origin}/")) => {
-            World::Probe
-        }
+        false if name == FALLBACK_WORLD || runtime::url("").is_ok_and(|own| own == format!("{origin}/")) => World::Ours,
         false => return,
     };
     let context = Context { link: link.clone(), frame: aux_data.frame_id, world, id, unique_id, origin };

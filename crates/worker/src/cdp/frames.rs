@@ -31,6 +31,9 @@ pub struct FrameTree {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum World {
     Page,
+    /// One of the extension's. The browser makes these anew, and empty, for a frame's next document.
+    Ours,
+    /// One of the extension's in which the probe has answered.
     Probe,
 }
 
@@ -155,8 +158,16 @@ impl FrameTable {
     }
 
     pub fn context(&self, frame: &FrameId, world: World) -> Option<&Context> {
-        let link = self.link(frame)?;
-        self.contexts.iter().rev().find(|it| it.frame == *frame && it.world == world && it.link == *link)
+        self.contexts(frame, world).last()
+    }
+
+    pub fn contexts(&self, frame: &FrameId, world: World) -> impl Iterator<Item = &Context> {
+        let (link, frame) = (self.link(frame), frame.clone());
+        self.contexts.iter().filter(move |it| it.frame == frame && it.world == world && Some(&it.link) == link)
+    }
+
+    pub fn found_probe_in(&mut self, context: &Context) {
+        self.contexts.iter_mut().filter(|it| it.unique_id == context.unique_id).for_each(|it| it.world = World::Probe);
     }
 
     /// The frame whose own scripts run in this context.

@@ -6,6 +6,7 @@ mod console;
 mod driver;
 mod events;
 mod frames;
+mod injection;
 mod input;
 mod link;
 mod navigation;

@@ -1,29 +1,20 @@
-//! Reaching the probe. It is a content script, which alone can open closed shadow roots, called through the debugger.
-
-use std::time::Duration;
+//! Calling the probe, and passing between its nodes and the debugger's.
 
 use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    clock::unless,
     driver::{Frame, FrameId, NodeId, document_gone},
 };
-use tabreins_protocol::{ErrorCode, quote::one_line};
-use tabreins_webext::run;
+use tabreins_protocol::ErrorCode;
 
 use super::{
     CdpTab,
     console::{Exception, RemoteObject},
-    frames::{Context, World},
+    frames::Context,
 };
 
-const PROBE_FILE: &str = "probe.js";
-pub const FALLBACK_WORLD: &str = "tabreins";
-/// A reloaded extension leaves its old probe behind, cut off from `chrome.runtime`.
-const PROBE_IS_LIVE: &str = "globalThis.tabreins?.answer && (!globalThis.chrome?.runtime || chrome.runtime.id)";
-const INJECTION_TIME: Duration = Duration::from_secs(5);
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// Each costs a round trip, and a page with more than this has them on everything.
 const LISTENERS_AT_ONCE: usize = 500;
@@ -78,65 +69,14 @@ impl Handle {
 }
 
 impl CdpTab {
-    pub(super) fn known_context(&self, judged: &Frame, world: World) -> Result<Option<Context>> {
-        let live = self.live.borrow();
-        live.frames.link_to_judged(judged)?;
-        Ok(live.frames.context(&judged.id, world).cloned())
-    }
-
-    pub(super) async fn context_arrives(&self, judged: &Frame, world: World) -> Result<Context> {
-        self.changed.until(|| self.known_context(judged, world).transpose()).await
-    }
-
-    async fn probe_context(&self, judged: &Frame) -> Result<Context> {
-        if let Some(context) = self.known_context(judged, World::Probe)? {
-            return Ok(context);
-        }
-        // The extension and the debugger number frames differently, so the probe goes into all. It is idle until asked.
-        let target = json!({"tabId": self.root.tab_id, "allFrames": true});
-        let injection = json!({"target": target, "files": [PROBE_FILE], "injectImmediately": true});
-        let injected = async {
-            self.clock.within(INJECTION_TIME, run("scripting.executeScript", (injection,))).await;
-            // The context is announced on another channel than the injection's answer.
-            let link = self.live.borrow().frames.link_to_judged(judged)?;
-            link.send("Runtime.getIsolateId", json!({})).await
-        };
-        match unless(injected, self.context_arrives(judged, World::Probe)).await {
-            Ok(context) => context,
-            Err(_) => self.make_world(judged).await,
-        }
-    }
-
-    /// For documents that content scripts cannot enter, such as a blank tab.
-    async fn make_world(&self, judged: &Frame) -> Result<Context> {
-        let missing = || ErrorCode::Internal.with("the extension's probe.js is missing. Run `tabreins doctor`.");
-        let source = crate::identity::packaged_file(PROBE_FILE).await.ok_or_else(missing)?;
-        let link = self.live.borrow().frames.link_to_judged(judged)?;
-        link.send("Page.createIsolatedWorld", json!({"frameId": judged.id, "worldName": FALLBACK_WORLD})).await?;
-        let context = self.context_arrives(judged, World::Probe).await?;
-        link.send("Runtime.evaluate", json!({"expression": source, "uniqueContextId": context.unique_id})).await?;
-        Ok(context)
-    }
-
-    /// Evaluates an expression that never gives `undefined`.
     async fn in_probe(&self, judged: &Frame, expression: &str) -> Result<(RemoteObject, Context)> {
-        let expression = format!("{PROBE_IS_LIVE} ? {expression} : false");
-        for _ in 0..3 {
-            let context = self.probe_context(judged).await?;
-            let params = json!({"expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true});
-            let evaluated: Evaluated = context.link.ask("Runtime.evaluate", params).await?;
-            if let Some(exception) = evaluated.exception_details {
-                let cause = one_line(&exception.text());
-                return Err(
-                    ErrorCode::StaleRef.with(format!("the element has left the page ({cause}). Take a new snapshot."))
-                );
-            }
-            if evaluated.result.value != false {
-                return Ok((evaluated.result, context));
-            }
-            self.live.borrow_mut().frames.forget_contexts(|known| known.unique_id == context.unique_id);
+        let context = self.probe_context(judged).await?;
+        let params = json!({"expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true});
+        let evaluated: Evaluated = context.link.ask("Runtime.evaluate", params).await?;
+        match evaluated.exception_details {
+            Some(_) => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
+            None => Ok((evaluated.result, context)),
         }
-        Err(ErrorCode::Internal.with("the probe does not start in this page. Reload the page."))
     }
 
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {

@@ -21,7 +21,7 @@ impl CdpTab {
             // A page without scripts has no context until something asks for one.
             self.live.borrow().frames.link_to_judged(judged)?.post("Runtime.evaluate", json!({"expression": "0"}));
         }
-        let context = self.context_arrives(judged, World::Page).await?;
+        let context = self.changed.until(|| self.known_context(judged, World::Page).transpose()).await?;
         let element = match element {
             Some(node) => Some(Handle::to_node(&context, self.dom_node(judged, node).await?.backend_node_id).await?),
             None => None,

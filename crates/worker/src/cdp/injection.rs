@@ -1,0 +1,97 @@
+//! Getting the probe into a document. It goes in as a content script, since only those can open closed shadow roots.
+
+use std::time::Duration;
+
+use futures::{FutureExt, future::join_all};
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{Frame, document_gone},
+};
+use tabreins_protocol::ErrorCode;
+use tabreins_webext::run;
+
+use super::{
+    CdpTab,
+    frames::{Context, World},
+    probe::Evaluated,
+};
+use crate::identity::packaged_file;
+
+const PROBE_FILE: &str = "probe.js";
+pub const FALLBACK_WORLD: &str = "tabreins";
+/// A reloaded extension leaves its old probe behind, cut off from `chrome.runtime`.
+const PROBE_IS_LIVE: &str =
+    "typeof globalThis.tabreins?.answer === 'function' && (!globalThis.chrome?.runtime || !!chrome.runtime.id)";
+/// An injection answers only when every frame has, and one of them may be stuck.
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+const MOST_LOOKS: usize = 50;
+
+impl CdpTab {
+    pub(super) fn known_context(&self, judged: &Frame, world: World) -> Result<Option<Context>> {
+        let live = self.live.borrow();
+        live.frames.link_to_judged(judged)?;
+        Ok(live.frames.context(&judged.id, world).cloned())
+    }
+
+    pub(super) async fn probe_context(&self, judged: &Frame) -> Result<Context> {
+        if let Some(context) = self.look_for_probe(judged).await? {
+            return Ok(context);
+        }
+        // The extension and the debugger number frames differently, so the probe goes into all. It idles until asked.
+        let target = json!({"tabId": self.root.tab_id, "allFrames": true});
+        let injection = json!({"target": target, "files": [PROBE_FILE], "injectImmediately": true});
+        let injected = run("scripting.executeScript", (injection,)).boxed_local().shared();
+        for _ in 0..MOST_LOOKS {
+            let ended = self.clock.within(LOOK_AGAIN, injected.clone()).await.is_some();
+            if let Some(context) = self.look_for_probe(judged).await? {
+                return Ok(context);
+            } else if ended {
+                break;
+            }
+        }
+        // A new context is announced on another channel than the injection's answer.
+        let link = self.live.borrow().frames.link_to_judged(judged)?;
+        link.send("Runtime.evaluate", json!({"expression": "0"})).await?;
+        match self.look_for_probe(judged).await? {
+            Some(context) => Ok(context),
+            None => self.make_world(judged).await,
+        }
+    }
+
+    async fn look_for_probe(&self, judged: &Frame) -> Result<Option<Context>> {
+        if let Some(context) = self.known_context(judged, World::Probe)? {
+            return Ok(Some(context));
+        }
+        let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();
+        let ask = |it: &Context| {
+            let params = json!({"expression": PROBE_IS_LIVE, "uniqueContextId": it.unique_id});
+            it.link.ask::<Evaluated>("Runtime.evaluate", params)
+        };
+        let answers = join_all(candidates.iter().map(ask)).await;
+        let live =
+            candidates.iter().zip(answers).find(|(_, answer)| answer.as_ref().is_ok_and(|it| it.result.value == true));
+        live.into_iter().for_each(|(context, _)| self.live.borrow_mut().frames.found_probe_in(context));
+        self.known_context(judged, World::Probe)
+    }
+
+    /// For documents that content scripts cannot enter, such as a blank tab.
+    async fn make_world(&self, judged: &Frame) -> Result<Context> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Made {
+            execution_context_id: i32,
+        }
+        let broken = || ErrorCode::Internal.with("the probe does not start in this page. Run `tabreins doctor`.");
+        let source = packaged_file(PROBE_FILE).await.ok_or_else(broken)?;
+        let link = self.live.borrow().frames.link_to_judged(judged)?;
+        let world = json!({"frameId": judged.id, "worldName": FALLBACK_WORLD});
+        let made: Made = link.ask("Page.createIsolatedWorld", world).await?;
+        let is_made = |context: &&Context| context.id == made.execution_context_id;
+        let context = self.live.borrow().frames.contexts(&judged.id, World::Ours).find(is_made).cloned();
+        if let Some(context) = context {
+            link.send("Runtime.evaluate", json!({"expression": source, "uniqueContextId": context.unique_id})).await?;
+        }
+        self.look_for_probe(judged).await?.ok_or_else(document_gone)
+    }
+}
