@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inWorker, killHost, primePanic, reloadExtension, stopWorker, tabRecord } from "./support/faults.mjs";
 import { FULL, assertHas, assertLacks, connected, everyday, refOf, tabOf, until } from "./support/index.mjs";
 
-const { site, agent, browser, person, startChromium } = await everyday();
+const { site, agent, browser, person, startAgent, startChromium } = await everyday();
 const COUNTER = `<button onclick="this.dataset.clicks = +(this.dataset.clicks ?? 0) + 1">Count</button>`;
 const COUNT = { target: 'button "Count"' };
 const clicks = async (url) => Number(await (await person.page(url)).read("document.querySelector('button').dataset.clicks ?? 0"));
@@ -53,6 +53,16 @@ test("a detached debugger is attached again", async () => {
   await inWorker(person, (tabId) => chrome.debugger.detach({ tabId }), tab);
   await agent.ok("click", COUNT);
   assert.equal(await clicks(url), 1);
+});
+
+test("cancelling the browser's debugging bar is Stop", async () => {
+  const [other, url] = [await startAgent(), site.page(COUNTER)];
+  const tab = tabOf(await other.ok("navigate", { url }));
+  // A headless browser draws no bar, so this sends the event that its Cancel button does.
+  await inWorker(person, (tabId) => chrome.debugger.onDetach.dispatch({ tabId }, "canceled_by_user"), tab);
+  await other.fails("stopped", "click", COUNT);
+  assert.equal(await clicks(url), 0);
+  await other.close();
 });
 
 test("a discarded tab says so, and can be reloaded", async () => {

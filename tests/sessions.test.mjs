@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inWorker, passTime, tabRecord } from "./support/faults.mjs";
-import { assertHas, assertLacks, launched, refOf, shell, startAgent, tabOf, until } from "./support/index.mjs";
+import { assertHas, assertLacks, family, killAll, launched, onTeardown, refOf, shell, startAgent, tabOf, until } from "./support/index.mjs";
 
 const { site, agent: owner, person, ownUrl } = await launched();
+// Named sessions outlive their clients, and would keep the browser running.
+onTeardown(() => killAll(family(owner.pid).slice(1)));
 const join = (...flags) => startAgent({ home: owner.home, flags });
 const FORM = `<title>Form</title><form action="/sent"><label>Note <input name="note"></label><button>Send</button></form>`;
 const NOTE = { fields: [{ target: 'textbox "Note"', value: "half done" }] };

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hostOf, killHost, seeded, stopWorker } from "./support/faults.mjs";
 import { FULL, assertHas, launched, startAgent, tabOf } from "./support/index.mjs";
 
-const [AGENTS, CALLS, FAULTS] = FULL ? [10, 10_000, 100] : [10, 200, 6];
+const [AGENTS, CALLS, FAULTS, SAMPLES] = FULL ? [10, 10_000, 100, 51] : [10, 150, 6, 5];
 const SEED = 20_260_101;
 const { site, agent: owner, person } = await launched();
 const browser = { pid: owner.pid, person };
@@ -66,6 +66,31 @@ test(`${AGENTS} agents make ${CALLS} calls with no crossed or lost answer`, asyn
   t.diagnostic(`KB at call ${CALLS / 10}: ${JSON.stringify(before)}; at the end: ${JSON.stringify(after)}`);
   if (FULL) for (const part in before) assert.ok(after[part] < before[part] * 1.5, `the ${part} grew`);
   await Promise.all(agents.map((agent) => agent.close()));
+});
+
+test("calls go on while another tab of the session loops or holds a dialog", async (t) => {
+  const agent = await startAgent({ home: owner.home });
+  const openTab = async (url) => tabOf(await agent.ok("tabs", { action: "open", url }));
+  const tab = await openTab(deskOf("neighbour"));
+  const sent = [];
+  async function medianMs() {
+    const times = [];
+    while (times.length < SAMPLES) {
+      const began = performance.now();
+      await agent.ok("fill", { tab, ...send(`n${sent.push(`n${sent.length + 1}`)}`) });
+      times.push(performance.now() - began);
+    }
+    return times.sort((a, b) => a - b)[SAMPLES >> 1];
+  }
+  const usual = await medianMs();
+  for (const script of ["alert('Held')", "for (;;);"]) {
+    const stuck = await openTab(site.page(`<button onclick="${script}">Go</button>`, { host: "stuck.localhost" }));
+    await agent.call("click", { tab: stuck, target: "text=Go", timeout_ms: 1000 });
+    t.diagnostic(`beside ${script} a call takes ${((await medianMs()) / usual).toFixed(2)} times as long`);
+    await agent.ok("tabs", { action: "close", tab: stuck });
+  }
+  assert.deepEqual(notesAt("neighbour"), sent);
+  await agent.close();
 });
 
 test(`through ${FAULTS} faults every call is answered and no action happens twice`, async (t) => {

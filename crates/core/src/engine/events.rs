@@ -30,8 +30,7 @@ impl Engine {
             BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
             BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window),
         }
-        let engine = self.clone();
-        self.spawn(async move { engine.save().await });
+        self.save_soon();
     }
 
     /// The person cancelled the browser's debugging bar, which is their Stop.

@@ -80,8 +80,7 @@ impl Job {
         let Run { engine, session, .. } = &run;
         let news = engine.pool.borrow_mut().news_for(&engine.ledger.borrow(), &session.id, engine.now());
         outcome.parts.splice(..0, news.map(Part::Note));
-        run.reserve_refs();
-        engine.save().await;
+        run.save().await;
         outcome
     }
 }
@@ -122,13 +121,18 @@ impl Run {
         Ok(seat)
     }
 
-    fn reserve_refs(&self) {
+    /// The agent may see new refs only once their numbers are stored. Nothing else is worth its waiting for.
+    async fn save(&self) {
         let last = self.session.refs.borrow().last();
-        if let Some(record) = self.engine.ledger.borrow_mut().sessions.get_mut(&self.session.id)
-            && last > record.ref_ceiling
-        {
-            record.ref_ceiling = last + REFS_RESERVED;
+        let mut reserved = false;
+        if let Some(record) = self.engine.ledger.borrow_mut().sessions.get_mut(&self.session.id) {
+            if last > record.ref_ceiling {
+                record.ref_ceiling = last + REFS_RESERVED;
+            }
+            reserved =
+                self.engine.saved.borrow().sessions.get(&self.session.id).is_some_and(|it| last <= it.ref_ceiling);
         }
+        if reserved { self.engine.save_soon() } else { self.engine.save().await }
     }
 }
 

@@ -194,6 +194,11 @@ impl Engine {
         }
     }
 
+    fn save_soon(self: &Rc<Self>) {
+        let engine = self.clone();
+        self.spawn(async move { engine.save().await });
+    }
+
     /// Work goes on without a store; it only would not survive a restart.
     async fn keep(&self, record: &impl Record) {
         if let Err(error) = self.parts.store.save(record).await {

@@ -60,12 +60,16 @@ impl Pool {
     /// Tells a holder of each waiter once.
     pub fn news_for(&mut self, ledger: &Ledger, holder: &SessionId, now: Duration) -> Option<String> {
         self.drop_lapsed(now);
-        let mut untold =
-            self.waiters.iter_mut().filter(|waiter| waiter.session != *holder && !waiter.told.contains(holder));
-        let waiter = untold.next().filter(|_| ledger.pooled(holder) > 0)?;
-        waiter.told.push(holder.clone());
-        let name = quoted(&ledger.sessions.get(&waiter.session)?.spec.title);
-        Some(format!("Session {name} is waiting for a tab. Close any that you no longer need with `tabs close`."))
+        let is_news = |waiter: &&mut Waiter| {
+            waiter.session != *holder && !waiter.told.contains(holder) && ledger.pooled(holder) > 0
+        };
+        let names = self.waiters.iter_mut().filter(is_news).filter_map(|waiter| {
+            waiter.told.push(holder.clone());
+            Some(quoted(&ledger.sessions.get(&waiter.session)?.spec.title))
+        });
+        let names = names.collect::<Vec<_>>().join(", ");
+        (!names.is_empty())
+            .then(|| format!("Other sessions are waiting for a tab: {names}. Close any that you no longer need."))
     }
 
     /// Whoever holds fewer tabs goes first, and then whoever came first.

@@ -128,7 +128,7 @@ fn a_holder_hears_of_a_waiter_once_and_a_place_lapses() {
     let (waiter, late) = (holding(&mut ledger, "waiter", &[]), holding(&mut ledger, "late", &[]));
     assert!(pool.admit(&ledger, &waiter, 1, NOW).is_err());
     assert_eq!(pool.news_for(&ledger, &late, NOW), None);
-    assert!(pool.news_for(&ledger, &holder, NOW).unwrap().contains("\"waiter\" is waiting"));
+    assert!(pool.news_for(&ledger, &holder, NOW).unwrap().contains("waiting for a tab: \"waiter\""));
     assert_eq!(pool.news_for(&ledger, &holder, NOW), None);
 
     ledger.tabs.clear();
