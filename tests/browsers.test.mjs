@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { configure, inWorker, tabRecord } from "./support/faults.mjs";
+import { configure, extensionsPage, inWorker, tabRecord } from "./support/faults.mjs";
 import { assertHas, assertLacks, connected, installed, scratch, startSite, tabOf, until } from "./support/index.mjs";
 
 const [{ profile, startAgent, startChromium }, site] = await Promise.all([installed(), startSite()]);
@@ -52,7 +52,7 @@ test("only a window of the session's own is resized, and it goes with the sessio
 test("a private tab needs the person's leave, and then shares no cookies", async () => {
   assertHas(await agent.fails("unsupported", "tabs", { ...OPEN, private: true }), "Incognito");
   const extensionId = await inWorker(browser.person, "chrome.runtime.id");
-  const settings = await browser.person.open("chrome://extensions/");
+  const settings = await extensionsPage(browser.person);
   await settings.read((id) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId: id, incognitoAccess: true }), extensionId);
   await browser.person.open(site.page("<p>Signed in", { headers: { "set-cookie": "who=me" } }));
   await until("private windows to be allowed", async () => !(await agent.call("tabs", { ...OPEN, private: true })).isError);

@@ -24,7 +24,15 @@ export function stopWorker({ pid, person }) {
   return outliveHost(pid, async () => (await person.worker()).close());
 }
 
-export function reloadExtension({ pid, person }) {
+/** Opens the browser's extensions page and turns developer mode on, as whoever loads an unpacked extension has. */
+export async function extensionsPage(person) {
+  const page = await person.open("chrome://extensions/");
+  await page.read("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+  return page;
+}
+
+export async function reloadExtension({ pid, person }) {
+  await extensionsPage(person);
   return outliveHost(pid, () => inWorker(person, () => void setTimeout(() => chrome.runtime.reload())));
 }
 
