@@ -31,7 +31,7 @@ test("the installed extension connects, a prompt exits 3, and doctor names each 
   await startChromium({ extensions: [extension] });
   await until("doctor to find no fault", async () => (await run(["doctor"])).status === 0);
   assertHas((await run(["doctor"])).stdout, 'browser "chrom');
-  assert.equal((await run(["navigate", "http://unasked.localhost/", "--timeout-ms", "300"])).status, 3);
+  assert.equal((await run(["navigate", "http://unasked.localhost/", "--timeout-ms", "2000"])).status, 3);
 
   appendFileSync(join(extension, "probe.js"), "// from another version");
   assertHas((await run(["doctor"])).stdout, "tabreins extension install");

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import {
   assertHas,
   assertLacks,
+  onTeardown,
   refOf,
   scratch,
   shell,
@@ -19,6 +20,12 @@ const site = await startSite();
 const { home } = await startAgent({ flags: ["--launch", "--block", "bank.localhost"] });
 const cwd = scratch();
 const run = (args, options) => shell(args, { home, cwd, ...options });
+// Shell sessions would keep the browser for half an hour.
+const elsewhere = scratch();
+onTeardown(async () => {
+  for (const folder of [cwd, elsewhere]) await run(["end"], { cwd: folder });
+  for (const name of ["errand", "audited", "diagnosis"]) await run(["end", "--session", name]);
+});
 await until("the browser to connect", async () => (await run(["tabs"])).status === 0);
 
 async function ok(args, options) {
@@ -39,8 +46,8 @@ test("commands in one folder share tabs and refs, and fill in a form", async () 
 test("another folder is another session, unless a name joins them", async () => {
   const url = site.page("<title>Named</title>");
   await ok(["navigate", url, "--session", "errand"]);
-  assertLacks(await ok(["tabs"], { cwd: scratch() }), url);
-  assertHas(await ok(["tabs"], { cwd: scratch(), env: { TABREINS_SESSION: "errand" } }), url);
+  assertLacks(await ok(["tabs"], { cwd: elsewhere }), url);
+  assertHas(await ok(["tabs"], { cwd: elsewhere, env: { TABREINS_SESSION: "errand" } }), url);
   await ok(["end", "--session", "errand"]);
   assertLacks(await ok(["tabs", "--session", "errand"]), url);
 });
