@@ -85,6 +85,8 @@ export async function configure(browser, settings) {
         writing.oncomplete = () => resolve(database.close());
       };
     });
+  // A host shows that the extension has started, and so made its database.
+  await hostOf(browser.pid);
   await inWorker(browser.person, save, JSON.stringify({ version: 1, value: settings }));
   await stopWorker(browser);
 }

@@ -42,7 +42,14 @@ pub(crate) fn folder(home: &Home) -> PathBuf {
 
 /// The running browsers, by name. Browsers that were given the same name get a suffix each.
 pub fn browsers(home: &Home) -> Vec<Listing> {
-    let mut all: Vec<Listing> = home::entries(&folder(home)).iter().filter_map(|path| load(home, path)).collect();
+    // A listing changes its file when a host ends or starts, and a reading that spans that change can miss it.
+    let mut all: Vec<Listing> = loop {
+        let paths = home::entries(&folder(home));
+        let found = paths.iter().filter_map(|path| load(home, path)).collect();
+        if paths == home::entries(&folder(home)) {
+            break found;
+        }
+    };
     all.sort_by(|a, b| (&a.instance, a.away).cmp(&(&b.instance, b.away)));
     all.dedup_by(|later, first| later.instance == first.instance);
     let names: Vec<String> = all.iter().map(|listing| listing.name.to_lowercase()).collect();
@@ -83,12 +90,14 @@ impl Listing {
     }
 
     pub(crate) fn publish(&self, home: &Home) -> std::io::Result<()> {
+        // Written first, so that the browser is never without a listing.
+        self.write(&self.path(home, PRESENT))?;
         for path in home::entries(&folder(home)) {
             if let Some(earlier) = load(home, &path).filter(|other| other.away && other.instance == self.instance) {
                 earlier.withdraw(home);
             }
         }
-        self.write(&self.path(home, PRESENT))
+        Ok(())
     }
 
     pub(crate) fn mark_away(&self, home: &Home) {

@@ -32,6 +32,11 @@ impl CdpTab {
         self.wakings.set(self.wakings.get().wrapping_add(1));
         let intercept = judge.is_some();
         self.judge.replace(judge);
+        // Not every detachment is announced. The browser itself answers this, so a stuck page does not hold it up.
+        let attached = self.live.borrow().ready.as_ref().is_some_and(|ready| ready.peek().is_some());
+        if attached && self.root.send("Target.getTargetInfo", json!({})).await == Err(link::detached()) {
+            self.live.take();
+        }
         let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();
         if let Err(error) = ready.await {
             self.let_go().await;
