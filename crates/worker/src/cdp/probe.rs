@@ -12,7 +12,7 @@ use tabreins_protocol::ErrorCode;
 use super::{
     CdpTab,
     console::{Exception, RemoteObject},
-    frames::Context,
+    frames::{Context, World},
 };
 
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
@@ -134,7 +134,10 @@ impl CdpTab {
             event: String,
             backend_node_id: Option<i32>,
         }
-        let document = self.handle(judged, "document").await?;
+        // Asked of the probe's own `document`, the browser mixes up the two worlds' objects and the page crashes.
+        let Some(page) = self.known_context(judged, World::Page)? else { return Ok(()) };
+        let params = json!({"expression": "document", "uniqueContextId": page.unique_id});
+        let document = Handle::to(page.link.ask::<Evaluated>("Runtime.evaluate", params).await?.result, &page)?;
         let everywhere = json!({"objectId": document.id, "depth": -1, "pierce": true});
         let found: Listeners = document.context.link.ask("DOMDebugger.getEventListeners", everywhere).await?;
         let fresh: Vec<i32> = {
@@ -152,6 +155,7 @@ impl CdpTab {
         if fresh.is_empty() {
             return Ok(());
         }
+        let document = self.handle(judged, "document").await?;
         let nodes = join_all(fresh.into_iter().map(|node| Handle::to_node(&document.context, node))).await;
         let arguments = nodes.iter().flatten().map(|node| json!({"objectId": node.id})).collect();
         document
