@@ -23,16 +23,28 @@ const deskOf = (name) =>
 const send = (note) => ({ fields: [{ target: 'textbox "Note"', value: note }], submit: true });
 const notesAt = (desk) => site.requestsTo("/note").filter(({ query }) => query.desk === desk).map(({ query }) => query.note);
 
-/** In KB. The worker's is its JavaScript heap and WASM memory, after a collection. */
-async function memory() {
-  const bytes = await (await person.worker()).session(async (command) => {
-    const { result } = await command("Runtime.evaluate", { expression: "WebAssembly.Memory.prototype" });
-    const { objects } = await command("Runtime.queryObjects", { prototypeObjectId: result.objectId });
-    const functionDeclaration = "function () { return this[0].buffer.byteLength }";
-    const wasm = await command("Runtime.callFunctionOn", { objectId: objects.objectId, functionDeclaration });
-    return wasm.result.value + (await command("Runtime.getHeapUsage")).usedSize;
+/** Runs in the worker. Text leaves the module through a decoder, as a view of the module's whole memory. */
+function nextWasmBytes() {
+  const { decode } = TextDecoder.prototype;
+  return new Promise((resolve) => {
+    TextDecoder.prototype.decode = function (view) {
+      TextDecoder.prototype.decode = decode;
+      resolve(view.buffer.byteLength);
+      return decode.call(this, view);
+    };
+    void chrome.alarms.create("now", { when: Date.now() });
   });
-  return { worker: Math.round(bytes / 1024), host: (await hostOf(browser.pid)).residentKb };
+}
+
+/** In KB. The worker's is its JavaScript heap after a collection, and its WASM memory. */
+async function memory() {
+  const worker = await person.worker();
+  const heap = await worker.session(async (command) => {
+    await command("HeapProfiler.collectGarbage");
+    return command("Runtime.getHeapUsage");
+  });
+  const [js, wasm] = [heap.usedSize, await worker.read(nextWasmBytes)].map((bytes) => Math.round(bytes / 1024));
+  return { js, wasm, host: (await hostOf(browser.pid)).residentKb };
 }
 
 test(`${AGENTS} agents make ${CALLS} calls with no crossed or lost answer`, async (t) => {
