@@ -4,7 +4,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { extensionUrl } from "./support/controls.mjs";
-import { assertHas, assertLacks, launched, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
+import { assertHas, assertLacks, launched, onTeardown, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
 
 const BLOCKED = "vault.localhost";
 const CONTENT = "Crown jewels";
@@ -12,6 +12,8 @@ const { site, agent: opener, person, open } = await launched({ flags: ["--sessio
 const { home } = opener;
 // A second client of the same session, whose flags block a site that one of the session's tabs already shows.
 const agent = await startAgent({ home, flags: ["--session", "work", "--block", BLOCKED, "--block", "127.0.0.1"] });
+// A named session would keep the browser for half an hour. It may go before it answers.
+onTeardown(() => person.devtools.send("Browser.close").catch(() => {}));
 const stranger = await startAgent({ home });
 const { tools } = await agent.client.listTools();
 
@@ -19,7 +21,7 @@ const WATCHED_PAGE = `<title>${CONTENT}</title><body style="background: red; hei
   <button>Go</button><input id="text"><input type="file"><script>
   console.log("${CONTENT}");
   for (const type of ["pointerdown", "pointermove", "keydown", "input", "change", "scroll", "wheel", "focusin"])
-    addEventListener(type, () => navigator.sendBeacon("/touched"), true);</script>`;
+    addEventListener(type, () => navigator.sendBeacon("/touched", type), true);</script>`;
 const blockedUrl = site.page(WATCHED_PAGE, { host: BLOCKED, path: "/vault" });
 const allowed = (html) => site.page(html, { host: "open.localhost" });
 
@@ -88,7 +90,7 @@ const WAYS_OUT = {
   form: `<form method="post" action="${blockedUrl}"><button>Go</button></form>`,
   script: `<button onclick="location = '${blockedUrl}'">Go</button>`,
   redirect: `<a href="/hop">Go</a>`,
-  frame: `<button onclick="after(Object.assign(document.createElement('iframe'), {src: '${blockedUrl}'}))">Go</button>`,
+  frame: `<button onclick="this.after(Object.assign(document.createElement('iframe'), {src: '${blockedUrl}'}))">Go</button>`,
 };
 const hop = site.route("/hop", () => ({ status: 302, headers: { location: blockedUrl } }), { host: "open.localhost" });
 
@@ -110,8 +112,9 @@ test("navigating into a redirect to a blocked site names the rule", async () => 
 
 for (const [kind, url] of Object.entries({ straight: blockedUrl, "by a redirect": hop })) {
   test(`a popup that goes ${kind} to a blocked site is closed unread`, async () => {
-    await agent.ok("navigate", { url: allowed(`<button onclick="popup = open('${url}')">Go</button>`) });
-    const opened = await person.page(/open\.localhost/);
+    const openerUrl = allowed(`<button onclick="window.popup = window.open('${url}')">Go</button>`);
+    await agent.ok("navigate", { url: openerUrl });
+    const opened = await person.page(openerUrl);
     assertLacks((await agent.call("click", { target: "text=Go" })).text, CONTENT);
     await opened.until("window.popup?.closed");
     assertLacks(await agent.ok("tabs"), CONTENT, BLOCKED);
@@ -127,8 +130,9 @@ test("a blocked frame that is already loaded is not read, pictured or clicked", 
   for (const [tool, args] of reads) assertLacks((await agent.call(tool, args)).text, CONTENT);
   assert.ok(!(await pictureOf(agent)).colours().includes("red"), "the picture shows the blocked frame");
   await agent.fails("blocked", "click", { at: [100, 100] });
-  await agent.call("keyboard", { keys: "Tab Tab x Enter" });
-  assert.deepEqual(site.requestsTo("/touched").filter(({ host }) => host === BLOCKED), []);
+  // Tab may move the focus there, but no key follows it.
+  await agent.fails("blocked", "keyboard", { keys: "Tab Tab x Enter" });
+  assert.deepEqual(site.requestsTo("/touched").filter(({ text }) => text !== "focusin"), []);
 });
 
 test("other spellings of a blocked host are judged as that host", async () => {

@@ -20,7 +20,6 @@ test("one click on the prompt serves a whole task, behind the person's own tab",
   const prompt = await person.prompt();
   assertHas(await showing(prompt, "Test agent"), new URL(shop.url).origin);
   await (await person.worker()).until("chrome.notifications.getAll().then((all) => 'question' in all)");
-  await prompt.until("!document.querySelector('button').disabled");
   await photograph(prompt, "prompt-site");
   assert.deepEqual(shopSite.requests, []);
 

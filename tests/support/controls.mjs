@@ -74,6 +74,7 @@ export const hasIndicator = () => document.querySelector("tabreins-indicator") !
 /** With TABREINS_SCREENS=1, leaves pictures of the page in target/screens for someone to look at. */
 export async function photograph(view, name) {
   if (!process.env.TABREINS_SCREENS) return;
+  await view.until("!document.querySelector('button:disabled')");
   mkdirSync(PICTURES, { recursive: true });
   for (const colorScheme of ["light", "dark"]) {
     await view.screenshot(join(PICTURES, `${name}-${colorScheme}.png`), { colorScheme });

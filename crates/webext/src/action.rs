@@ -12,23 +12,31 @@ pub struct Look {
     pub tooltip: String,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+/// The browser refuses a property that the function does not know, even an undefined one.
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Details<'a> {
     tab_id: i32,
-    text: Option<&'a str>,
-    color: Option<&'a str>,
-    title: Option<&'a str>,
+    #[serde(flatten)]
+    property: Property<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Property<'a> {
+    Text(&'a str),
+    Color(&'a str),
+    Title(&'a str),
 }
 
 /// Sets the button's look in one tab, until that tab navigates.
 pub async fn set_look(tab: i32, look: &Look) -> Result<()> {
-    let place = Details { tab_id: tab, ..Details::default() };
+    let set = |path, property| run(path, (Details { tab_id: tab, property },));
     let done = try_join4(
-        run("action.setBadgeText", (Details { text: Some(look.badge), ..place },)),
-        run("action.setBadgeBackgroundColor", (Details { color: Some(look.colour), ..place },)),
-        run("action.setBadgeTextColor", (Details { color: Some("#FFFFFF"), ..place },)),
-        run("action.setTitle", (Details { title: Some(&look.tooltip), ..place },)),
+        set("action.setBadgeText", Property::Text(look.badge)),
+        set("action.setBadgeBackgroundColor", Property::Color(look.colour)),
+        set("action.setBadgeTextColor", Property::Color("#FFFFFF")),
+        set("action.setTitle", Property::Title(&look.tooltip)),
     );
     done.await.map(drop)
 }

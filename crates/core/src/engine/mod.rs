@@ -106,6 +106,10 @@ impl Engine {
             Some(SameRun) => ledger.reconcile(&tabs),
             None => ledger.reconcile_new_run(&tabs),
         }
+        // Only a tab that is still held shows that the extension restarted, and not the browser.
+        let same_browser = same_run.is_some() || !ledger.tabs.is_empty();
+        let goes_on = |id: &str| same_browser && ledger.sessions.contains_key(&SessionId(id.into()));
+        parts.gate.take_up(goes_on, |tab| ledger.tabs.contains_key(&tab));
         let mut fronts = Fronts::default();
         tabs.iter().filter(|tab| tab.active).for_each(|tab| fronts.activated(tab.window, tab.id));
         windows.iter().flatten().filter(|window| window.in_front).for_each(|window| fronts.focused(window.id));

@@ -117,6 +117,15 @@ impl Gate {
         self.change_run(|run| run.end(id));
     }
 
+    /// At the worker's start: a stored session that is over loses all but its Stop, and a share ends with its tab.
+    pub fn take_up(&self, goes_on: impl Fn(&str) -> bool, is_held: impl Fn(TabId) -> bool) {
+        self.change_run(|run| {
+            let over: Vec<_> = run.sessions.keys().filter(|id| !goes_on(id)).cloned().collect();
+            over.iter().for_each(|id| run.end(id));
+            run.shares.retain(|share| is_held(share.tab));
+        });
+    }
+
     /// A policy that cannot be read closes every site.
     pub fn set_policy(&self, policy: Result<ManagedPolicy, String>) {
         self.rulebook.borrow_mut().set_policy(policy);

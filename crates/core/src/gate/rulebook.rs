@@ -11,7 +11,7 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
-    store::{Lifetime, Record, Store},
+    store::{Lifetime, Record, Store, StoreError},
 };
 
 /// How many patterns of an allow list a refusal spells out.
@@ -117,7 +117,8 @@ impl Rulebook {
             Ok(saved) => rulebook.set_saved(saved.unwrap_or_default()),
             Err(error) => {
                 let text = store.get(SavedRules::LIFETIME, SavedRules::KEY).await.ok().flatten();
-                rulebook.damage = Some(Fault::Rules { cause: error.to_string(), text });
+                let (StoreError::Damaged { cause, .. } | StoreError::Unavailable(cause)) = error;
+                rulebook.damage = Some(Fault::Rules { cause, text });
             }
         }
         rulebook

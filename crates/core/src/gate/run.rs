@@ -1,4 +1,5 @@
-//! What the person decided about the sessions of this run of the browser. It outlives the worker.
+//! What the person decided about the sessions of this run of the browser. It outlives the worker and an
+//! update of the extension, and Stop outlives the browser too.
 
 use std::collections::BTreeMap;
 
@@ -31,7 +32,7 @@ pub struct Run {
 impl Record for Run {
     const KEY: &'static str = "gate";
     const VERSION: u32 = 1;
-    const LIFETIME: Lifetime = Lifetime::Run;
+    const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
 /// How one session stands with the person.

@@ -43,6 +43,20 @@ fn stop_outlasts_the_worker_and_the_session() {
 }
 
 #[test]
+fn a_restart_of_the_browser_drops_session_grants_but_not_stop() {
+    let scene = Scene::personal();
+    scene.refusal::<Read>(SHOP);
+    scene.answer(Reply::Allow(Span::Session, Level::Act));
+    scene.gate.stop(Some("one"));
+    let mut scene = scene.after_worker_restart();
+    scene.gate.take_up(|_| false, |_| false);
+    scene.agent = scene.gate.session("one", &spec("one"));
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(Stopped));
+    scene.gate.resume(None);
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(ErrorCode::NeedsApproval));
+}
+
+#[test]
 fn stopping_all_holds_new_sessions_too() {
     let mut scene = Scene::launched(&[], &[]);
     scene.gate.stop(None);
