@@ -125,7 +125,7 @@ test("page text cannot forge a line", async () => {
   );
   const page =
     await open(`<title>${forged}</title><pre>${forged}</pre><textarea aria-label="${forged}">${forged}</textarea>
-    <a href="data:${forged}">${forged}</a><img alt="${forged}" width="9" height="9"><div role="${forged}">\\</div>
+    <a href="data:${forged}">${forged}</a><img alt="${forged}" width="9" height="9"><div aria-label="${forged}" role="note">\\</div>
     <a href="#" onclick="document.querySelector('pre').append('\\nbutton')">More</a>`);
   const results = [
     page.snapshot,

@@ -108,6 +108,6 @@ test("past 300,000 elements the whole page is too_large, and the viewport still 
   );
   assertHas(await agent.fails("too_large", "snapshot", { scope: "page" }), "300000");
   await agent.fails("too_large", "find", { query: "top" });
-  assertHas(await agent.ok("click", { target: page.ref('button "Top"') }), "Changes are not reported");
+  assertHas(await agent.ok("click", { target: page.ref('button "Top"') }), "Outside the viewport");
   assert.equal(await page.read("hit"), true);
 });

@@ -22,7 +22,10 @@ function* sharedFiles(context, set, ending) {
 }
 
 /** The accname cases that fail, each with the reason. A fix fails this test too, so that the list stays true. */
-const KNOWN_FAILURES = {};
+const KNOWN_FAILURES = {
+  "heading with link referencing image using aria-labelledby, that in turn references text element via aria-labelledby":
+    "the case refers to an id that the page does not have",
+};
 
 test("the accessible-name cases of web-platform-tests pass", async (context) => {
   const failures = {};
@@ -49,40 +52,51 @@ test("the accessible-name cases of web-platform-tests pass", async (context) => 
 
 const INTERACTIVE =
   /^(button|checkbox|combobox|link|listbox|menuitem\w*|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)$/;
-/** Snapshots cut a name here, and leave out the glyphs of icon fonts and characters of no width. */
+/** Chrome puts a space at each `wbr` and keeps the glyphs of icon fonts. Snapshots cut long names. */
 const comparable = (role, name) =>
-  `${role} ${[
-    ...name
-      .replace(/[\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")
-      .replace(/\s+/g, " ")
-      .trim(),
-  ]
-    .slice(0, 149)
-    .join("")}`;
+  `${role} ${[...name.replace(/[\s\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")].slice(0, 100).join("")}`;
 
-/** Chrome's interactive nodes that the snapshot has no line for with the same role and name. */
-async function disagreements(url) {
+/** The role and name that `inspect` gives for the element behind a node of Chrome's tree. */
+async function inspected(page, { backendDOMNodeId: backendNodeId }) {
+  await page.session(async (send) => {
+    const { object } = await send("DOM.resolveNode", { backendNodeId });
+    const functionDeclaration = `function () { this.dataset.node = ${backendNodeId} }`;
+    await send("Runtime.callFunctionOn", { objectId: object.objectId, functionDeclaration });
+  });
+  const { text, isError } = await agent.call("inspect", {
+    what: "element",
+    target: `css=[data-node="${backendNodeId}"]`,
+  });
+  return isError ? text : comparable(...roleAndName(text.split("\n")[1]));
+}
+
+/** Chrome's tree includes controls that have no size or are clipped away. Snapshots do not, so those are inspected. */
+async function compare(url, tally) {
   const page = await visit(url);
   const snapshot = await agent.ok("snapshot", { filter: "interactive", max_tokens: 1_000_000 });
   const lines = snapshot.split("\n").filter((line) => NODE.test(line));
-  const ours = Map.groupBy(lines, (line) => comparable(...roleAndName(line)));
+  const listed = Map.groupBy(lines, (line) => comparable(...roleAndName(line)));
   const { nodes } = await page.session((send) => send("Accessibility.getFullAXTree"));
-  const theirs = nodes.filter((node) => !node.ignored && INTERACTIVE.test(node.role?.value));
-  const labels = theirs.map(({ role, name }) => comparable(role.value, name?.value ?? ""));
-  return { count: labels.length, missing: labels.filter((label) => !ours.get(label)?.pop()) };
+  for (const node of nodes.filter(({ ignored, role }) => !ignored && INTERACTIVE.test(role?.value))) {
+    const theirs = comparable(node.role.value, node.name?.value ?? "");
+    const ours = listed.get(theirs)?.pop() ? null : await inspected(page, node);
+    if (ours === null) tally.listed += 1;
+    else if (ours === theirs) tally.hidden += 1;
+    else tally.different.push(`${url}: ${theirs} is ${ours}`);
+  }
 }
 
 async function assertAgreement(context, urls) {
-  let [count, missing] = [0, []];
-  for (const url of urls) {
-    const result = await disagreements(url);
-    count += result.count;
-    missing = missing.concat(result.missing.map((label) => `${url}: ${label}`));
-  }
   if (urls.length === 0) return;
-  context.diagnostic(`${count - missing.length} of ${count} interactive nodes agree, on ${urls.length} pages`);
-  if (process.env.SHOW) console.log(missing.join("\n"));
-  assert.ok(count > 100 && missing.length <= count * 0.02, missing.join("\n"));
+  const tally = { listed: 0, hidden: 0, different: [] };
+  for (const url of urls) await compare(url, tally);
+  const { listed, hidden, different } = tally;
+  const count = listed + hidden + different.length;
+  context.diagnostic(
+    `${urls.length} pages, ${count} nodes: ${listed} agree in the snapshot, ${hidden} agree but are hidden`,
+  );
+  for (const difference of different) context.diagnostic(difference);
+  assert.ok(count > 100 && different.length <= count * 0.02 && hidden <= count * 0.1);
 }
 
 test("98% of Chrome's interactive nodes on real articles have the same role and name", async (context) => {

@@ -63,6 +63,11 @@ link "Sign in" [ref] href="/login"`,
     `text "if x:\\n  go()"\ntext "Mug (sold out)"`,
   ],
   [
+    "order and case are those on the screen",
+    `<div style="display: flex; flex-direction: column-reverse"><p>Newest<p style="order: -1">Last<p style="text-transform: uppercase">Oldest</div>`,
+    `text "OLDEST"\ntext "Newest"\ntext "Last"`,
+  ],
+  [
     "an editor is one field",
     `<div contenteditable aria-label="Message"><p>Dear Ann,</p><p>hello</p></div>`,
     `textbox "Message" [ref] value="Dear Ann, hello"`,
@@ -191,7 +196,7 @@ test("a strict CSP, Trusted Types, overwritten built-ins and shadowed properties
   };
   const page = await open(
     `<form><input name="children" aria-label="Kids"><input name="id" hidden><input name="matches" hidden><input name="attributes" hidden>
-      <input name="disabled" hidden><input name="labels" hidden><input name="style" hidden><button type="button">Go</button></form><p></p>
+      <input name="disabled" hidden><input name="labels" hidden><input name="style" hidden></form><button>Go</button><p></p>
     <script nonce="n">
       const out = document.querySelector("p");
       document.querySelector("button").onclick = () => out.append("Went");

@@ -50,7 +50,7 @@ test("a target that names no one element presses nothing, and says why", async (
   const page = await open(`${RECORDING}<button id="a" hidden>Undo</button><button id="b">Subscribe</button>
     <div><div><span>Tea</span>${remove("tea")}</div><div><span>Jam</span>${remove("jam")}</div><div><span>Locked</span></div></div>
     <ul><li>Item 10 ${remove("ten")}<li>Pinned</ul>`);
-  const refusal = (code, target) => agent.fails(code, "click", { target, timeout_ms: 1500 });
+  const refusal = (code, target) => agent.fails(code, "click", { target });
   assertHas(await refusal("not_found", 'button "Subscibe"'), `button "Subscribe" [${page.ref("Subscribe")}]`);
   assertHas(await refusal("ambiguous", 'button "Delete"'), 'in="Tea"', 'in="Jam"', 'in="Item 10"');
   await refusal("not_visible", 'button "Undo"');
@@ -70,7 +70,7 @@ for (const [kind, row] of Object.entries({
     const shift = `<script>var hit; addEventListener("click", () => { hit = true; document.querySelector(".name").textContent = "Zoe" })</script>`;
     const page = await open(`${shift}<div>${PEOPLE.map(row).join("").replaceAll("</table><table>", "")}</div>`);
     const [first] = refsOf(page.snapshot, /button|clickable/);
-    const [fresh] = refsOf(await agent.ok("click", { target: first }), /button|clickable/);
+    const [fresh] = refsOf(await agent.ok("click", { target: first }), /^[~+] (button|clickable)/);
     await page.read("hit = false");
     assertHas(await agent.fails("stale_ref", "click", { target: first }), "Ann");
     assert.equal(await page.read("hit"), false);

@@ -71,4 +71,4 @@ async function answer(method, args) {
   }
 }
 
-Object.assign(globalThis, { tabreins: { answer, elementOf, idOf, listening } });
+Object.assign(globalThis, { tabreins: { answer, elementOf, idOf, listening: { add: noteListener } } });

@@ -4,6 +4,8 @@
 const ALWAYS_WHOLE_ELEMENTS = 400;
 /** A first look at a page larger than this covers only the viewport. */
 const GLANCE_ELEMENTS = 3000;
+/** A whole walk of such a page is not repeated for this many times its length, so that polling cannot choke the page. */
+const REST_AFTER_WHOLE_WALK = 10;
 
 /**
  * What the worker holds for each element.
@@ -13,6 +15,7 @@ let sentFacts = new WeakMap();
 /** Names the state of `sentFacts`. A worker that holds another state, or none, is sent everything again. */
 let sentVersion = 0;
 let elementsLastWalked = 0;
+let wholeWalkHoldsUntil = 0;
 
 /**
  * Which elements a walk visits: all of `whole` and what is under them, and `path` alone. Null means everything.
@@ -25,11 +28,12 @@ let elementsLastWalked = 0;
 methods.see = ({ version, reach, viewport, maxElements }) => {
   const root = document.documentElement;
   const known = version !== 0 && version === sentVersion;
-  const size = Math.max(elementsLastWalked, document.getElementsByTagName("*").length);
+  const size = pageSize();
   const tooLarge = size > maxElements;
   const glance = tooLarge || (reach === "glance" && !known && size > GLANCE_ELEMENTS);
-  const incremental = !glance && known && reach !== "whole" && size > ALWAYS_WHOLE_ELEMENTS;
-  const view = root && (viewport || glance || incremental) ? lookAtViewport() : null;
+  const mustBeWhole = reach === "whole" && (size <= GLANCE_ELEMENTS || performance.now() > wholeWalkHoldsUntil);
+  const incremental = !glance && known && !mustBeWhole && size > ALWAYS_WHOLE_ELEMENTS;
+  const view = root && (viewport || glance || incremental) ? lookAtViewport(viewport || glance) : null;
 
   /** @type {Fact[]} */
   let facts = [];
@@ -48,7 +52,10 @@ methods.see = ({ version, reach, viewport, maxElements }) => {
     root: root ? idOf(root) : 0,
     facts,
     focused: focused && idOf(focused),
-    viewport: view && viewport ? { ...view.beyond, elements: [...view.elements].map(idOf) } : null,
+    viewport:
+      view && viewport
+        ? { ...view.beyond, elements: [...view.elements].map(idOf), outside: view.outside.map(idOf) }
+        : null,
   };
 };
 
@@ -62,10 +69,16 @@ methods.matching = ({ selector }) => {
   }
 };
 
+/** The browser's count leaves out shadow trees, and a walk's count may be out of date. */
+function pageSize() {
+  return Math.max(elementsLastWalked, document.getElementsByTagName("*").length);
+}
+
 /** @param {Route} route */
 function changedFacts(route) {
   /** @type {Fact[]} */
   const facts = [];
+  const start = performance.now();
   let walked = 0;
   walkPage(route, false, (element, fact) => {
     walked += 1;
@@ -77,7 +90,10 @@ function changedFacts(route) {
     // Flags stand for styles, and those are inherited.
     return sent?.flags !== fact.f;
   });
-  if (!route) elementsLastWalked = walked;
+  if (!route) {
+    elementsLastWalked = walked;
+    wholeWalkHoldsUntil = performance.now() + (performance.now() - start) * REST_AFTER_WHOLE_WALK;
+  }
   return facts;
 }
 
@@ -107,7 +123,7 @@ function glanceAt(inView) {
  */
 function walkPage(route, onlyRoute, visit) {
   /** @type {[Element, Setting, boolean][]} */
-  const waiting = [[document.documentElement, pageSetting(), route === null]];
+  const waiting = [[document.documentElement, pageSetting(pageSize() > GLANCE_ELEMENTS), route === null]];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
     const [element, around, underWhole] = next;
     const children = childrenAsShown(element);

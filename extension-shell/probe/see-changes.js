@@ -32,7 +32,10 @@ function watchShadow(shadow) {
  * @param {string} selector
  */
 function queryEverywhere(selector) {
-  const found = [...document.querySelectorAll(selector)];
+  // The browser keeps its lists by tag name until the document changes.
+  const found = [
+    ...(/^[a-z]+$/.test(selector) ? document.getElementsByTagName(selector) : document.querySelectorAll(selector)),
+  ];
   for (const known of knownShadows) {
     const shadow = known.deref();
     if (!shadow) knownShadows.delete(known);
@@ -55,6 +58,12 @@ function noteChanges(records) {
     (type === "attributes" || shadowsByHost.has(element) ? restyled : refilled).add(element);
     for (const added of addedNodes) if (added instanceof Element) restyled.add(added);
   }
+}
+
+/** @param {Node} node */
+function noteListener(node) {
+  listening.add(node);
+  if (node instanceof Element) notedChanges.refilled.add(node);
 }
 
 /** @param {Node | null} node */
@@ -89,7 +98,7 @@ function controlState(element) {
 function routeThrough({ restyled, refilled, everything }, inView) {
   if (everything) return null;
   const whole = new Set(restyled);
-  for (const control of queryEverywhere("input, select, textarea")) {
+  for (const control of ["input", "select", "textarea"].flatMap(queryEverywhere)) {
     const sent = sentFacts.get(control);
     // Its siblings are within reach of `:checked ~ .panel`.
     if (sent && sent.control !== controlState(control)) whole.add(control.parentElement ?? control);

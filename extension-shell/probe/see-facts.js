@@ -41,6 +41,7 @@ const TOLD_ATTRIBUTES = new Set(
   aria-sort aria-valuenow aria-valuetext aria-placeholder`.split(/\s+/),
 );
 const STATE_CLASS = /active|selected|checked|current|completed|done/;
+const OWN_ROOT = `${location.origin}/`;
 const MAX_ATTRIBUTE_CHARS = 1000;
 const MAX_VALUE_CHARS = 5000;
 /** Stands for a value that must not leave the page. */
@@ -72,15 +73,28 @@ function factOf(element, setting, children) {
 }
 
 /**
- * @param {string} text
+ * @param {string} written
  * @param {Setting} setting
  * @param {boolean} folded Bare text in a closed `details` has no element whose style could say so.
  */
-function asDrawn(text, { flags }, folded) {
+function asDrawn(written, { flags, textCase }, folded) {
   if (folded) return "";
   if (flags & FLAG.masked) return MASKED_VALUE;
+  const text = inCase(written, textCase);
   // Half of a surrogate pair is not valid in Rust.
   return (flags & FLAG.preformatted ? text : text.replace(/[ \t\n\r\f]+/g, " ")).toWellFormed();
+}
+
+/**
+ * @param {string} text
+ * @param {string | undefined} transform
+ */
+function inCase(text, transform) {
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  return transform === "capitalize"
+    ? text.replace(/(?<![\p{L}\p{N}'’])\p{Ll}/gu, (first) => first.toUpperCase())
+    : text;
 }
 
 /**
@@ -115,7 +129,7 @@ function addAttributes(fact, element, mayBeIcon) {
 function addressFromHere(element, written) {
   if (written.startsWith("#") || !(element instanceof HTMLAnchorElement)) return written;
   const { href } = element;
-  return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : href;
+  return href.startsWith(OWN_ROOT) ? href.slice(OWN_ROOT.length - 1) : href;
 }
 
 /**
@@ -143,9 +157,7 @@ function labelsOf(element) {
   }
   // A walk may meet a shadow root after the table was made.
   const inShadow = element.getRootNode() instanceof ShadowRoot;
-  return inShadow
-    ? [.../** @type {HTMLInputElement} */ ((element).labels ?? [])]
-    : (labelsByControl.get(element) ?? []);
+  return inShadow ? [.../** @type {HTMLInputElement} */ (element.labels ?? [])] : (labelsByControl.get(element) ?? []);
 }
 
 /**
@@ -176,5 +188,5 @@ function addControlState(fact, element, { style }) {
 
 /** @param {CSSStyleDeclaration} style */
 function drawsDots(style) {
-  return /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
+  return /disc|circle|square/.test(Reflect.get(style, "webkitTextSecurity"));
 }

@@ -20,13 +20,22 @@ const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
  * @property {string} cursor
  * @property {boolean} inEditor
  * @property {boolean} dialogOpen
+ * @property {Lineage | null} lineage Null on a page that is small enough to read every style.
+ * @property {Area | null} [box]
+ * @property {boolean} [skipsContent]
+ * @property {boolean} [clips]
+ * @property {string} [textCase]
  * @property {Paper} [paper]
  * @property {string[]} [before]
  * @property {string[]} [after]
  */
 
-/** @returns {Setting} */
-function pageSetting() {
+/**
+ * @param {boolean} isLarge
+ * @returns {Setting}
+ */
+function pageSetting(isLarge) {
+  viewportHeight = innerHeight;
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
   const roots = [document.documentElement, document.body ?? document.documentElement].map((root) =>
     getComputedStyle(root),
@@ -42,7 +51,7 @@ function pageSetting() {
     top: -scrollY - (scrollHeight <= innerHeight ? lockedOffset() : 0),
     bottom: Infinity,
   };
-  const dialogOpen = queryEverywhere(DIALOGS).some((dialog) => dialog.checkVisibility());
+  const dialogOpen = DIALOGS.some((kind) => queryEverywhere(kind).some((dialog) => dialog.checkVisibility()));
   const style = null;
   return {
     element: null,
@@ -53,6 +62,7 @@ function pageSetting() {
     reachOfAbsolute: reach,
     cursor: "",
     inEditor: false,
+    lineage: isLarge ? newLineage() : null,
     dialogOpen,
   };
 }
@@ -69,17 +79,32 @@ function lockedOffset() {
  * @returns {Setting}
  */
 function settingOf(element, around, children) {
-  const { reach, reachOfAbsolute, cursor, inEditor, dialogOpen } = around;
+  const { reach, reachOfAbsolute, cursor, inEditor, dialogOpen, lineage } = around;
   /** @type {Setting} */
-  const setting = { element, around, style: null, flags: 0, reach, reachOfAbsolute, cursor, inEditor, dialogOpen };
+  const setting = {
+    element,
+    around,
+    style: null,
+    flags: 0,
+    reach,
+    reachOfAbsolute,
+    cursor,
+    inEditor,
+    dialogOpen,
+    lineage,
+  };
   const undisplayed = FLAG.undisplayed | FLAG.block;
   if (around.flags & FLAG.undisplayed) return Object.assign(setting, { flags: undisplayed });
-  const style = getComputedStyle(element);
-  const { display } = style;
-  if (display === "none") return Object.assign(setting, { flags: undisplayed });
   // The browser draws the options of a select, so they have no box.
-  if (/^opt(ion|group)$/.test(element.localName)) return Object.assign(setting, { flags: FLAG.block });
-  if (display !== "contents" && !element.checkVisibility()) return Object.assign(setting, { flags: undisplayed });
+  if (/^opt(ion|group)$/.test(element.localName)) {
+    return Object.assign(setting, { flags: getComputedStyle(element).display === "none" ? undisplayed : FLAG.block });
+  }
+  const hasText = children.some((child) => typeof child === "string" && /\S/.test(child));
+  setting.lineage &&= lineageOf(element, setting.lineage);
+  const { style, box: measured, shared } = readStyle(element, setting, hasText);
+  const { display } = style;
+  if (display === "none" || (around.skipsContent && !element.checkVisibility()))
+    return Object.assign(setting, { flags: undisplayed });
 
   setting.style = style;
   if (element.localName === "br" || !/^(inline|contents|ruby|math)/.test(display)) setting.flags |= FLAG.block;
@@ -94,17 +119,39 @@ function settingOf(element, around, children) {
     setting.flags |= FLAG.editable;
   }
   if (setting.inEditor && (around.flags & FLAG.masked || drawsDots(style))) setting.flags |= FLAG.masked;
-  setting.before = generatedContent(element, "::before");
-  setting.after = generatedContent(element, "::after");
+  if (!shared || !setting.lineage?.plain) {
+    setting.before = generatedContent(element, "::before");
+    setting.after = generatedContent(element, "::after");
+  }
+  if (setting.flags & (FLAG.block | FLAG.inlineBox) && children.length > 0) {
+    setting.skipsContent = element.localName === "details" || style.contentVisibility === "hidden";
+  }
 
-  const hasText = children.some((child) => typeof child === "string" && /\S/.test(child));
-  const box = display === "contents" ? null : placeBox(element, style, setting);
+  if (children.length > 1 && /flex|grid/.test(display) && !/^(a|button|label)$/.test(element.localName)) {
+    putInVisualOrder(children, style);
+  }
+  const box = display === "contents" ? null : placeBox(element, style, setting, measured);
+  setting.box = box;
   if (hasText) describeText(element, style, setting, box);
   else if (setting.flags & FLAG.boxClipped) setting.flags |= FLAG.textClipped;
   if (!hasText && around.flags & FLAG.preformatted) setting.flags |= FLAG.preformatted;
   else if (!hasText && element.localName === "pre") setting.flags |= FLAG.preformatted;
   if (dialogOpen) setting.flags |= layerFlags(element, style, box);
+  if (!shared) shareStyle(setting);
   return setting;
+}
+
+/**
+ * Sorts the children of a flex or grid container as it lays them out.
+ * @param {(Element | string)[]} children
+ * @param {CSSStyleDeclaration} style
+ */
+function putInVisualOrder(children, style) {
+  const orders = new Map(
+    children.map((child) => [child, typeof child === "string" ? 0 : Number(getComputedStyle(child).order)]),
+  );
+  children.sort((a, b) => (orders.get(a) ?? 0) - (orders.get(b) ?? 0));
+  if (style.display.endsWith("flex") && style.flexDirection.endsWith("reverse")) children.reverse();
 }
 
 /**
@@ -112,9 +159,9 @@ function settingOf(element, around, children) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {Setting} setting
+ * @param {Area} box
  */
-function placeBox(element, style, setting) {
-  const box = element.getBoundingClientRect();
+function placeBox(element, style, setting, box) {
   if (isPageRoot(element) && !bodyScrollsByItself(element, style)) return box;
   const { position } = style;
   if (position === "absolute")
@@ -125,8 +172,9 @@ function placeBox(element, style, setting) {
 
   const shown = sharedArea(box, setting.reach);
   if (!isRoomy(shown)) setting.flags |= FLAG.boxClipped;
-  if (style.overflow !== "visible" && style.display !== "inline")
-    setting.reach = reachInside(element, style, setting, box, shown);
+  setting.clips = (setting.flags & (FLAG.block | FLAG.inlineBox)) !== 0 && style.overflow !== "visible";
+  if (position === "fixed") knownPinned.add(element);
+  if (setting.clips) setting.reach = reachInside(element, style, setting, box, shown);
   if (position !== "static") setting.reachOfAbsolute = setting.reach;
   return box;
 }
@@ -185,10 +233,7 @@ function clipsAllAway(style, position) {
   if (/^(inset\((0(px|%) )*([5-9]\d|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath))
     return true;
   if (position !== "absolute" && position !== "fixed") return false;
-  const edges = style
-    .getPropertyValue("clip")
-    .match(/-?[\d.]+/g)
-    ?.map(Number);
+  const edges = style.clip.match(/-?[\d.]+/g)?.map(Number);
   return edges?.length === 4 && !isRoomy({ top: edges[0], right: edges[1], bottom: edges[2], left: edges[3] });
 }
 
@@ -200,12 +245,14 @@ function clipsAllAway(style, position) {
  */
 function describeText(element, style, setting, box) {
   if (style.whiteSpaceCollapse !== "collapse") setting.flags |= FLAG.preformatted;
+  setting.textCase = style.textTransform;
   // Text nearly always lies in its element's box, which is already measured.
-  const mayStray =
-    !box || setting.flags & FLAG.boxClipped || style.textIndent !== "0px" || style.overflow !== "visible";
+  const isIndented = setting.flags & (FLAG.block | FLAG.inlineBox) && style.textIndent !== "0px";
+  const mayStray = !box || setting.flags & FLAG.boxClipped || setting.clips || isIndented;
   const drawn = mayStray ? areaOfContents(element) : box;
   const tiny = parseFloat(style.fontSize) < MIN_VISIBLE_PX;
-  if (tiny || !isRoomy(sharedArea(drawn, setting.reach))) setting.flags |= FLAG.textClipped;
+  if (tiny || (setting.skipsContent && element.localName !== "details") || !isRoomy(sharedArea(drawn, setting.reach)))
+    setting.flags |= FLAG.textClipped;
   else if (isCamouflaged(style, setting, drawn)) setting.flags |= FLAG.camouflaged;
 }
 
@@ -220,7 +267,8 @@ function areaOfContents(element) {
 /** One for all: every live range slows every later change to the document. */
 const measuringRange = new Range();
 
-const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+/** Asked for one at a time, as the browser has fast paths for simple selectors. */
+const DIALOGS = ["dialog", "[role=dialog]", "[role=alertdialog]"];
 
 /**
  * Where the element stands among the layers of a page that shows a dialog.
@@ -230,7 +278,7 @@ const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=tr
  */
 function layerFlags(element, { position }, box) {
   let flags = 0;
-  if (fits(element, DIALOGS)) {
+  if (fits(element, DIALOGS.join())) {
     if (element.matches(":modal")) flags |= FLAG.modal;
     if (isPageShutOff(element)) flags |= FLAG.backdrop;
   }

@@ -3,6 +3,9 @@
 /** What a page pins to the viewport. Its parent may be far out of view. */
 const MAY_BE_PINNED = "div, aside, nav, header, footer, section, form, dialog, button, iframe, [popover], [style]";
 
+/** @type {Set<Element>} */
+const knownPinned = new Set();
+
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Area */
 
 /** @returns {Area} */
@@ -27,11 +30,17 @@ function sharedArea(a, b) {
 /**
  * The elements in view with their ancestors, and how many screens of scrolling lie above and below.
  * Elements with no box of their own count as in view when their parent is.
+ * @param {boolean} search Whether to look for pinned elements that no walk has met yet.
  */
-function lookAtViewport() {
+function lookAtViewport(search) {
   const screen = viewportArea();
   /** @type {Set<Element>} */
   const elements = new Set();
+  /**
+   * Elements that were found out of view, though something pinned inside them may be in it.
+   * @type {Element[]}
+   */
+  const outside = [];
   const beyond = { above: 0, below: 0 };
   /** @param {Element} scroller */
   const measure = ({ scrollTop, scrollHeight, clientHeight }) => {
@@ -41,7 +50,8 @@ function lookAtViewport() {
   };
   measure(document.scrollingElement ?? document.documentElement);
 
-  const pinned = queryEverywhere(MAY_BE_PINNED).filter(isPinned);
+  for (const element of knownPinned) if (!element.isConnected) knownPinned.delete(element);
+  const pinned = [...knownPinned, ...(search ? queryEverywhere(MAY_BE_PINNED) : [])].filter(isPinned);
   /** @type {[Element, Area][]} */
   const waiting = [document.documentElement, ...pinned].map((element) => [element, screen]);
   const entered = new Set();
@@ -51,7 +61,10 @@ function lookAtViewport() {
     const shared = sharedArea(box, area);
     const inView = shared.right >= shared.left && shared.bottom > shared.top;
     const boxless = box.height === 0;
-    if (!inView && !boxless && !(box.bottom <= area.top && overflowsDown(element, box, area))) continue;
+    if (!inView && !boxless && !(box.bottom <= area.top && overflowsDown(element, box, area))) {
+      if (pinned.length > 0) outside.push(element);
+      continue;
+    }
     if (entered.has(element)) continue;
     entered.add(element);
     const style = getComputedStyle(element);
@@ -72,7 +85,7 @@ function lookAtViewport() {
       }
     }
   }
-  return { elements, beyond };
+  return { elements, outside: outside.filter((element) => elements.has(element) && !entered.has(element)), beyond };
 }
 
 /** @param {Element} element */

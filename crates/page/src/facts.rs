@@ -28,7 +28,10 @@ pub struct Capture {
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Viewport {
+    /// With their ancestors.
     pub elements: Vec<NodeId>,
+    /// Those ancestors that are not in view themselves.
+    pub outside: Vec<NodeId>,
     /// In screens.
     pub above: f64,
     pub below: f64,

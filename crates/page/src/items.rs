@@ -1,8 +1,14 @@
 //! Repeated items, such as rows and cards: what tells one from the next, and when one has been recycled.
 
+use serde::{Deserialize, Serialize};
 use tabreins_protocol::{Role, quote::shortened};
 
-use crate::{Key, Tree, facts::Flag, roles::is_cell, words};
+use crate::{
+    Key, Tree,
+    facts::{Flag, NodeId},
+    roles::is_cell,
+    words,
+};
 
 const LEVELS_CLIMBED: usize = 10;
 const NODES_READ: usize = 120;
@@ -17,16 +23,17 @@ pub(crate) struct Item<'a> {
 }
 
 /// What an element was about when it got its ref.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Anchor {
-    item: Key,
+    item: NodeId,
     pub labels: Vec<String>,
 }
 
 impl Tree {
     /// The row, list item or card that a node belongs to.
     pub(crate) fn item_of(&self, index: usize) -> Option<Item<'_>> {
-        self.lineage(index).take(LEVELS_CLIMBED).find_map(|at| {
+        let in_document = |at: &usize| self.nodes[*at].document == self.nodes[index].document;
+        self.lineage(index).take(LEVELS_CLIMBED).take_while(in_document).find_map(|at| {
             let is_declared = is_item(self.role(at));
             if !is_declared && (at == index || is_cell(self.role(at))) {
                 return None;
@@ -111,13 +118,14 @@ impl Tree {
             let first = self.labels_in(index).next().filter(|_| self.is_bare_entry(index))?;
             Some(Item { index, labels: vec![self.text_of(first)] })
         })?;
-        Some(Anchor { item: self.key(item.index), labels: item.labels.into_iter().map(str::to_owned).collect() })
+        Some(Anchor { item: self.key(item.index).node, labels: item.labels.into_iter().map(str::to_owned).collect() })
     }
 
     /// Whether the element's item has stopped showing what it showed.
     pub(crate) fn is_recycled(&self, index: usize, anchor: &Anchor) -> bool {
-        let item =
-            self.index_of(anchor.item).filter(|item| self.subtree(*item).contains(&index) && self.is_seen(*item));
+        let item = self
+            .index_of(Key { node: anchor.item, ..self.key(index) })
+            .filter(|item| self.subtree(*item).contains(&index) && self.is_seen(*item));
         item.is_some_and(|item| {
             let still_shows =
                 |label: &String| self.descendants(item).take(4 * NODES_READ).any(|inner| self.text_of(inner) == label);

@@ -27,5 +27,5 @@ mod words;
 
 pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, Value};
-pub use refs::{Numbering, RefTable};
+pub use refs::{Numbering, RefTable, SavedRef};
 pub use tree::{Document, DocumentKey, Embedded, Key, Tree};

@@ -45,7 +45,11 @@ impl Tree {
         }
         let name = self.name_with(index, Sight::Concealed, false);
         // A label in transparent text still names a button that has nothing else.
-        if name.is_empty() && self.is_seen(index) { self.name_with(index, Sight::Disguised, false) } else { name }
+        if name.is_empty() && self.nodes[index].sight < Sight::Absent {
+            self.name_with(index, Sight::Disguised, false)
+        } else {
+            name
+        }
     }
 
     /// An element with no role may be a whole card, so its first block of text names it.
@@ -77,7 +81,7 @@ impl Tree {
         let mut naming = Naming::of(self, index, worst);
         let name = naming.given(index, path).or_else(|| {
             let content = is_named_by_content(self.role(index)).then(|| naming.content(self.descendants(index), path));
-            content.filter(|content| !content.trim().is_empty())
+            content.map(|content| content.trim().to_owned()).filter(|content| !content.is_empty())
         });
         let last_resorts = ["title", "placeholder", "aria-placeholder"];
         trimmed(
@@ -135,6 +139,9 @@ impl<'a> Naming<'a> {
     fn joined(&mut self, labels: impl Iterator<Item = usize>, path: Path) -> Option<String> {
         let mut name = String::new();
         for label in labels {
+            if path.depth == 1 && path.through_labelledby && self.referred.contains(&label) {
+                continue;
+            }
             let is_hidden = self.tree.nodes[label].sight == Sight::Absent || is_aria_hidden(self.tree.fact(label));
             let with_hidden = path.with_hidden || (is_hidden && path.through_labelledby);
             // A label may be for screen readers only, whatever it labels.
@@ -199,7 +206,8 @@ impl<'a> Naming<'a> {
     fn is_left_out(&self, index: usize, path: Path) -> bool {
         let (tree, fact) = (self.tree, self.tree.fact(index));
         let is_hidden = !path.with_hidden && (fact.has(Flag::Undisplayed) || is_aria_hidden(fact));
-        let is_repeat = !path.through_labelledby && (index == self.subject || self.referred.contains(&index));
+        let was_referred = self.referred.contains(&index) && fact.labelled_by.is_empty();
+        let is_repeat = !path.through_labelledby && (index == self.subject || was_referred);
         // The items under a tree item or a menu item are not part of its name.
         let is_sublist = path.depth == 0
             && matches!(tree.role(index), Role::Menu | Role::Group | Role::Tree)

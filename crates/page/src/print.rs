@@ -77,7 +77,7 @@ impl Tree {
         let is_read =
             is_plain || matches!(role, Role::Alert | Role::AlertDialog | Role::Dialog | Role::ListItem | Role::Status);
         match role {
-            Role::Row => (role, self.line_name(index)),
+            Role::Row if self.given_name(index).is_empty() => (role, self.line_name(index)),
             _ if name.is_empty() && is_read && !text.is_empty() && !self.is_sensitive(index) => {
                 (if is_plain { Role::Text } else { role }, words::tidy(&shortened(text, LABEL_CHARS)))
             }

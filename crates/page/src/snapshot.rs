@@ -24,6 +24,8 @@ pub struct Selection<'a> {
 #[derive(Default)]
 pub struct InView {
     pub elements: FxHashSet<Key>,
+    /// Those that only hold something pinned to the viewport.
+    pub outside: FxHashSet<Key>,
     pub above: f64,
     pub below: f64,
 }
@@ -44,11 +46,12 @@ impl InView {
             shown[index] = true;
             let children: Vec<usize> = tree.children(index).collect();
             let in_view = |child: &usize| !tree.is_text(*child) && self.elements.contains(&tree.key(*child));
+            let shows_text = !self.outside.contains(&tree.key(index));
             let is_text_alone = !children.iter().any(|child| in_view(child) && tree.is_seen(*child));
             for (place, child) in children.iter().enumerate() {
                 let beside = &children[place.saturating_sub(1)..children.len().min(place + 2)];
                 let is_beside_view = beside.iter().any(in_view) || beside.iter().all(|other| tree.is_text(*other));
-                shown[*child] = tree.is_text(*child) && (is_text_alone || is_beside_view);
+                shown[*child] = shows_text && tree.is_text(*child) && (is_text_alone || is_beside_view);
             }
             waiting.extend(children.into_iter().filter(in_view));
         }

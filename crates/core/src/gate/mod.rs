@@ -162,6 +162,10 @@ impl Gate {
 }
 
 impl SessionGate {
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     pub fn end(&self) {
         self.gate.end_session(&self.id);
     }

@@ -23,7 +23,7 @@ use crate::{
 const MAX_ELEMENTS: usize = 300_000;
 const MAX_FRAMES: usize = 100;
 /// A frame that is stuck must not hold up the page around it.
-const FRAME_TIME: Duration = Duration::from_secs(3);
+pub const FRAME_TIME: Duration = Duration::from_secs(3);
 
 /// How much of each document is looked at again.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -130,14 +130,21 @@ impl Page {
             self.mark_listeners(&pass).await?;
         }
         let document = &pass.frame().document;
-        let version = self.view().borrow_mut().held(document).mirror.version();
+        let (key, version, is_new) = {
+            let mut view = self.view().borrow_mut();
+            let held = view.held(document);
+            (held.key, held.mirror.version(), held.mirror.size() == 0)
+        };
+        if is_new {
+            self.restore_refs(key, &pass).await?;
+        }
         let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS };
         let mut capture: Capture = self.probe(&pass, "see", &see).await?;
         self.gate.scrub_facts(&mut capture.facts);
 
         let mut view = self.view().borrow_mut();
         let held = view.held(document);
-        let (key, has_new_elements) = (held.key, held.mirror.lacks_any_of(&capture));
+        let has_new_elements = held.mirror.lacks_any_of(&capture);
         if held.mirror.update(&mut capture) {
             view.current = None;
         }
@@ -256,7 +263,9 @@ impl View {
                 });
             }
             if let Some(viewport) = capture.viewport {
-                look.in_view.elements.extend(viewport.elements.into_iter().map(|node| Key { document: key, node }));
+                let keyed = |node| Key { document: key, node };
+                look.in_view.elements.extend(viewport.elements.into_iter().map(keyed));
+                look.in_view.outside.extend(viewport.outside.into_iter().map(keyed));
                 if look.passes.is_empty() {
                     (look.in_view.above, look.in_view.below) = (viewport.above, viewport.below);
                 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tabreins_page::{DocumentKey, Key, Outline, report};
 use tabreins_protocol::{Part, TextPattern};
 
-use super::capture::{Look, Reach, Wish, too_large};
+use super::capture::{Look, Reach, Wish};
 use crate::{Result, page::Page};
 
 /// A new page is told as its first snapshot, within what a report may cost.
@@ -29,6 +29,7 @@ impl Page {
         Ok(())
     }
 
+    /// A new page, and one too large to compare, is told by its viewport instead.
     pub async fn changes(&self) -> Result<Part> {
         let top = self.view().borrow().key_of(&self.top()?.document);
         if !self.has_baseline_of(top) {
@@ -38,19 +39,18 @@ impl Page {
         if look.has_new_elements && look.outline.lines.len() <= LINES_CHECKED_FOR_LISTENERS {
             look = self.look(Wish { listeners: true, ..Wish::CHANGES }).await?;
         }
-        if look.too_large {
-            return Ok(Part::Note(format!("Changes are not reported: {}", too_large().message)));
-        }
         let (baseline, handled) = {
             let mut view = self.view().borrow_mut();
             (view.baseline.take(), std::mem::take(&mut view.handled))
         };
-        let Some(baseline) = baseline.filter(|baseline| baseline.top == look.top()) else {
+        let Some(baseline) = baseline.filter(|baseline| look.is_whole && baseline.top == look.top()) else {
             return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
         };
         self.take_as_seen(&look);
         let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
-        Ok(self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, focused, numbering)))
+        let report = self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, focused, numbering));
+        self.save_refs(&look).await;
+        Ok(report)
     }
 
     /// Whether a person could see this text in any frame that may be read.

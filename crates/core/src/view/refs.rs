@@ -1,9 +1,21 @@
-//! A session's supply of ref numbers, and the tab that each went to.
+//! A session's supply of ref numbers and the tab that each went to, and how refs outlive the worker.
 
+use futures::future::join_all;
+use serde_json::json;
+use tabreins_page::{DocumentKey, SavedRef};
 use tabreins_protocol::{Ref, TabId};
+
+use super::capture::Look;
+use crate::{
+    Result,
+    gate::{Permitted, Read},
+    page::Page,
+};
 
 #[derive(Debug, Default)]
 pub struct Refs {
+    /// The numbers up to this one were for an earlier worker to issue.
+    inherited: u32,
     last: u32,
     /// The first number of each run that went to one tab, rising. A tab that has gone leaves `None`.
     runs: Vec<(u32, Option<TabId>)>,
@@ -12,7 +24,7 @@ pub struct Refs {
 impl Refs {
     /// A supply that goes on above the numbers of an earlier one.
     pub fn after(last: u32) -> Refs {
-        Refs { last, runs: Vec::new() }
+        Refs { inherited: last, last, runs: Vec::new() }
     }
 
     pub fn last(&self) -> u32 {
@@ -35,6 +47,30 @@ impl Refs {
             self.runs.push((self.last, Some(tab)));
         }
         Ref(self.last)
+    }
+}
+
+impl Page {
+    /// Leaves each document the refs that were issued for it. The worker may stop at any moment, and the page goes on.
+    pub(super) async fn save_refs(&self, look: &Look) {
+        let saving = look.passes.iter().map(|(document, pass)| async move {
+            let refs = self.view().borrow_mut().refs.take_unsaved(*document);
+            if !refs.is_empty() {
+                // A ref that was not saved is only stale after a restart.
+                let _ = self.probe::<()>(pass, "saveRefs", &json!({"session": self.gate.id(), "refs": refs})).await;
+            }
+        });
+        self.call.clock().within(super::capture::FRAME_TIME, join_all(saving)).await;
+    }
+
+    pub(super) async fn restore_refs(&self, document: DocumentKey, pass: &Permitted<Read>) -> Result<()> {
+        let inherited = self.refs().borrow().inherited;
+        if inherited > 0 {
+            let saved: Vec<SavedRef> = self.probe(pass, "savedRefs", &json!({"session": self.gate.id()})).await?;
+            let table = &mut self.view().borrow_mut().refs;
+            saved.into_iter().filter(|saved| saved.0.0 <= inherited).for_each(|saved| table.restore(document, saved));
+        }
+        Ok(())
     }
 }
 

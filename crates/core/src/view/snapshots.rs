@@ -54,7 +54,9 @@ impl Page {
         let viewport = (!extent.whole_page).then_some(&look.in_view);
         let selection =
             Selection { interactive: extent.interactive, depth: extent.depth, viewport, focused: look.focused };
-        Ok(self.page_of(Rc::new(Snapshot::new(outline, &selection)), None, 0, max_tokens))
+        let first_page = self.page_of(Rc::new(Snapshot::new(outline, &selection)), None, 0, max_tokens);
+        self.save_refs(&look).await;
+        Ok(first_page)
     }
 
     /// The next page of a snapshot that was cut.
@@ -77,7 +79,9 @@ impl Page {
     pub(crate) async fn find(&self, query: &str) -> Result<Part> {
         let look = self.look(Wish::WHOLE).await?.whole()?;
         self.take_as_seen_unless_known(&look);
-        Ok(Part::Lines { text: self.numbered(|numbering| find::find(&look.outline, query, numbering)), cursor: None })
+        let text = self.numbered(|numbering| find::find(&look.outline, query, numbering));
+        self.save_refs(&look).await;
+        Ok(Part::Lines { text, cursor: None })
     }
 
     /// Showing a part of the page must not swallow the news about the rest.

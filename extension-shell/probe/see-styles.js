@@ -1,0 +1,85 @@
+// Reading computed styles is most of the cost of a walk. On a large page, elements that are out of view and alike from
+// the root down share one reading. A reading that hides an element is never shared.
+
+/**
+ * The elements that have the same tags and attributes from the root down.
+ * @typedef {{ style: CSSStyleDeclaration | null, plain: boolean, inner: Map<string, Lineage> }} Lineage
+ */
+
+/** Attributes that hold content, which style sheets seldom select by. */
+const CONTENT_ATTRIBUTES = new Set(["href", "src", "srcset", "alt", "title", "name", "for", "id", "aria-label"]);
+const HIDING_STYLES = /** @type {const} */ (["display", "visibility", "opacity", "color", "fontSize", "cursor"]);
+
+/** @returns {Lineage} */
+function newLineage() {
+  return { style: null, plain: false, inner: new Map() };
+}
+
+/**
+ * @param {Element} element
+ * @param {Lineage} outer
+ */
+function lineageOf(element, outer) {
+  let kind = element.localName;
+  for (const name of element.getAttributeNames()) {
+    if (CONTENT_ATTRIBUTES.has(name)) kind += ` ${name}`;
+    else if (name.startsWith("data-")) kind += ` ${name}=${element.getAttribute(name)?.replace(/\d{2,}/g, "")}`;
+    else kind += ` ${name}=${element.getAttribute(name)}`;
+  }
+  // An id may or may not be styled, so what it could hide or hand down is read.
+  if (element.hasAttribute("id")) {
+    const style = getComputedStyle(element);
+    kind += HIDING_STYLES.map((name) => style[name]).join();
+  }
+  let lineage = outer.inner.get(kind);
+  if (!lineage) outer.inner.set(kind, (lineage = newLineage()));
+  return lineage;
+}
+
+/**
+ * The element's style and box. `shared` says that the style is that of another element like it.
+ * @param {Element} element
+ * @param {Setting} setting
+ * @param {boolean} hasText
+ */
+function readStyle(element, { lineage, around, reach }, hasText) {
+  const known = lineage?.style;
+  const outer = around?.box;
+  if (known && outer && hasText && known.display === "inline" && known.position === "static") {
+    // Inline text lies within its parent, so one measurement serves a whole paragraph.
+    const isUnclipped =
+      outer.left >= reach.left && outer.right <= reach.right && outer.top >= reach.top && outer.bottom <= reach.bottom;
+    if (isUnclipped && isOutOfView(outer) && element.checkVisibility())
+      return { style: known, box: outer, shared: true };
+  }
+  const box = element.getBoundingClientRect();
+  if (known && isOutOfView(box) && !("form" in element)) return { style: known, box, shared: true };
+  return { style: lineage ? remembering(getComputedStyle(element)) : getComputedStyle(element), box, shared: false };
+}
+
+let viewportHeight = 0;
+
+/** @param {Area} box */
+function isOutOfView(box) {
+  return isRoomy(box) && (box.bottom < 0 || box.top > viewportHeight);
+}
+
+/**
+ * A style that asks the browser for each property once.
+ * @param {any} live
+ * @returns {CSSStyleDeclaration}
+ */
+function remembering(live) {
+  return new Proxy(Object.create(null), { get: (known, name) => (known[name] ??= live[name]) });
+}
+
+/**
+ * Offers an element's own reading to the others of its lineage.
+ * @param {Setting} setting
+ */
+function shareStyle({ lineage, style, flags, before, after }) {
+  const hiding = FLAG.invisible | FLAG.transparent | FLAG.textClipped | FLAG.camouflaged;
+  if (!lineage) return;
+  lineage.style = flags & hiding ? null : style;
+  lineage.plain = !before && !after;
+}
