@@ -1,13 +1,14 @@
 //! JSON-RPC lines on standard input and output. rmcp's own transport drops a malformed line without a word, which
 //! leaves its sender waiting.
 
+use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Stdout};
 use tokio::sync::{Mutex, mpsc};
 
@@ -84,8 +85,11 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Vec<u8>> {
         return Ok(None);
     }
     let mut message: Value = serde_json::from_slice(line).map_err(|error| {
-        let advice = format!("invalid_argument: this line is not JSON ({error}). Send one message a line.");
-        refusal(None, ErrorCode::PARSE_ERROR, &advice)
+        let advice = format!("invalid_argument: this line cannot be read as JSON ({error}). Send one message a line.");
+        // Half an emoji or endless nesting fails a full reading, but not one that only looks for the id.
+        let members = serde_json::from_slice::<HashMap<String, &RawValue>>(line).ok();
+        let id = members.and_then(|members| serde_json::from_str(members.get("id")?.get()).ok());
+        refusal(id, ErrorCode::PARSE_ERROR, &advice)
     })?;
     let id = message.get("id").filter(|id| id.is_number() || id.is_string()).cloned();
     if id.is_some() && message["method"] == "tools/call" {
@@ -111,6 +115,7 @@ fn tidy_call(message: &mut Value) -> Result<(), &'static str> {
     let arguments = &mut message["params"]["arguments"];
     match arguments {
         Value::Null => *arguments = json!({}),
+        Value::String(text) if text.trim().is_empty() => *arguments = json!({}),
         Value::String(text) => *arguments = serde_json::from_str(text).map_err(|_| ADVICE)?,
         _ => {}
     }
@@ -119,4 +124,30 @@ fn tidy_call(message: &mut Value) -> Result<(), &'static str> {
 
 fn refusal(id: Option<Value>, code: ErrorCode, message: &str) -> Vec<u8> {
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}).to_string().into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(arguments: &str) -> Result<Value, Value> {
+        let line = format!(
+            r#"{{"method":"tools/call","params":{{"name":"find","arguments":{arguments}}},"jsonrpc":"2.0","id":7}}"#
+        );
+        let message = parse(line.as_bytes()).map_err(|answer| serde_json::from_slice::<Value>(&answer).unwrap())?;
+        Ok(json!(message)["params"]["arguments"].clone())
+    }
+
+    #[test]
+    fn arguments_may_be_null_empty_or_written_as_text() {
+        assert_eq!([call("null"), call(r#""""#), call(r#""{}""#)], [Ok(json!({})), Ok(json!({})), Ok(json!({}))]);
+    }
+
+    #[test]
+    fn a_request_that_cannot_be_used_is_refused_by_its_id() {
+        let nested = format!("{}{}", "[".repeat(1_000), "]".repeat(1_000));
+        for arguments in [r#"{"query":"half \ud83d"}"#, "[1]", &nested] {
+            assert_eq!(call(arguments).unwrap_err()["id"], 7);
+        }
+    }
 }
