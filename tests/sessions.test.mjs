@@ -128,6 +128,19 @@ test("a page that asks before leaving is closed without coming to the front", as
   await agent.fails("no_tab", "snapshot", { tab });
 });
 
+test("a tab that the person opens from a session's tab is theirs", async () => {
+  const [agent, theirs] = [await join(), site.page("<p>Theirs")];
+  const { url } = await openTab(agent, `<a href="${theirs}" target="_blank">More</a>`);
+  const view = await person.page(url);
+  await view.bringToFront();
+  await passTime(person, 1);
+  await view.click("More");
+  const isLoose = async (url) => (await chrome.tabs.query({ active: true })).some((tab) => tab.url === url && tab.groupId < 0);
+  await until("their tab to be in front, outside the group", () => inWorker(person, isLoose, theirs));
+  assertLacks(await agent.ok("tabs"), theirs);
+  await (await person.page(ownUrl)).bringToFront();
+});
+
 test("a first page that fails leaves no blank tab behind", async () => {
   const agent = await join("--block", "blocked.localhost");
   const count = () => inWorker(person, async () => (await chrome.tabs.query({})).length);

@@ -28,7 +28,7 @@ impl Engine {
             BrowserEvent::Replaced { old, new } => self.replaced(old, new),
             BrowserEvent::Popup { source, tab, url } => self.popped_up(source, tab, url),
             BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
-            BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window),
+            BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window, self.now()),
         }
         self.save_soon();
     }
@@ -129,11 +129,15 @@ impl Engine {
     /// Either call fails only if what was in front has closed since.
     pub(super) async fn put_person_back(&self, popup: &TabInfo) {
         let tab_behind = self.fronts.borrow().tab_behind_popups(popup.window, self.now());
-        let window_behind = self.fronts.borrow().window_behind(popup.window);
-        let _ = match (tab_behind, window_behind) {
-            (Some(tab), _) if popup.active => self.parts.browser.activate(tab).await,
-            (None, Some(window)) => self.parts.browser.focus_window(window).await,
-            _ => Ok(()),
-        };
+        let window_behind = self.fronts.borrow().window_behind(popup.window, self.now());
+        let browser = &self.parts.browser;
+        if let Some(tab) = tab_behind.filter(|_| popup.active) {
+            let _ = browser.activate(tab).await;
+        }
+        let Some(window) = window_behind else { return };
+        // Asking for a focus that was not taken would pull the browser over whatever program the person is in.
+        if browser.windows().await.iter().flatten().any(|open| open.id == popup.window && open.in_front) {
+            let _ = browser.focus_window(window).await;
+        }
     }
 }

@@ -112,7 +112,11 @@ impl Engine {
         parts.gate.take_up(goes_on, |tab| ledger.tabs.contains_key(&tab));
         let mut fronts = Fronts::default();
         tabs.iter().filter(|tab| tab.active).for_each(|tab| fronts.activated(tab.window, tab.id));
-        windows.iter().flatten().filter(|window| window.in_front).for_each(|window| fronts.focused(window.id));
+        windows
+            .iter()
+            .flatten()
+            .filter(|window| window.in_front)
+            .for_each(|window| fronts.focused(window.id, Duration::ZERO));
 
         let engine = Rc::new(Self {
             settings: RefCell::new(settings.unwrap_or_else(|| parts.default_settings.clone())),

@@ -15,6 +15,7 @@ pub struct Fronts {
     /// The latest comes last, here and in `windows`.
     tabs: HashMap<WindowId, Vec<TabId>>,
     windows: Vec<WindowId>,
+    focused_at: Duration,
     popups: Vec<(TabId, Duration)>,
 }
 
@@ -23,7 +24,10 @@ impl Fronts {
         bring_forward(self.tabs.entry(window).or_default(), tab);
     }
 
-    pub fn focused(&mut self, window: WindowId) {
+    pub fn focused(&mut self, window: WindowId, now: Duration) {
+        if self.windows.last() != Some(&window) {
+            self.focused_at = now;
+        }
         bring_forward(&mut self.windows, window);
     }
 
@@ -57,8 +61,10 @@ impl Fronts {
         self.tabs.get(&window)?.iter().rev().copied().find(|tab| !self.is_entering(*tab, now))
     }
 
-    pub fn window_behind(&self, window: WindowId) -> Option<WindowId> {
-        self.windows.iter().rev().copied().find(|other| *other != window)
+    /// The window that the person was in before a popup opened in `window`, unless that is where they were.
+    pub fn window_behind(&self, window: WindowId, now: Duration) -> Option<WindowId> {
+        let settled = self.windows.last() == Some(&window) && now.saturating_sub(self.focused_at) >= POPUP_ENTRANCE;
+        self.windows.iter().rev().copied().find(|other| *other != window && !settled)
     }
 }
 

@@ -159,6 +159,14 @@ fn the_tab_behind_two_quick_popups_is_the_persons() {
 }
 
 #[test]
+fn the_focus_goes_back_only_if_a_popup_has_just_taken_it() {
+    let (mut fronts, at) = (Fronts::default(), Duration::from_secs);
+    fronts.focused(WindowId(1), at(0));
+    fronts.focused(WindowId(2), at(10));
+    assert_eq!([10, 12].map(|now| fronts.window_behind(WindowId(2), at(now))), [Some(WindowId(1)), None]);
+}
+
+#[test]
 fn a_flow_holds_no_ref_tab_password_or_mere_look() {
     let mut flow = Flow::default();
     let stable = [("ref_4".parse().unwrap(), "textbox \"Password\"".parse().unwrap())];

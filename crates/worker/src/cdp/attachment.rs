@@ -66,7 +66,12 @@ impl CdpTab {
             let platform = call::<Platform, _>("runtime.getPlatformInfo", ());
             tab.root.attach().await?;
             tab.root.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-            tab.start_session(&tab.root).await?;
+            let (facts, started) = futures::join!(tab.facts(), tab.start_session(&tab.root));
+            started?;
+            // A tab that was discarded has no size until the person next looks at it.
+            if facts?.width == Some(0) {
+                tab.root.send("Emulation.setVisibleSize", json!({"width": 1280, "height": 720})).await?;
+            }
             tab.on_mac.set(platform.await.is_ok_and(|platform| platform.os == "mac"));
             let children_started = tab.changed.until(|| (tab.live.borrow().children_starting == 0).then_some(()));
             tab.clock.within(CHILD_START, children_started).await;

@@ -22,6 +22,7 @@ const DOWNLOAD_LEAD: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize)]
 pub struct TabFacts {
+    pub width: Option<u32>,
     #[serde(default)]
     pub title: String,
     #[serde(default)]
