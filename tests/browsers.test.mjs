@@ -53,9 +53,15 @@ test("a private tab needs the person's leave, and then shares no cookies", async
   assertHas(await agent.fails("unsupported", "tabs", { ...OPEN, private: true }), "Incognito");
   const extensionId = await inWorker(browser.person, "chrome.runtime.id");
   const settings = await extensionsPage(browser.person);
-  await settings.read((id) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId: id, incognitoAccess: true }), extensionId);
+  await settings.read(
+    (id) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId: id, incognitoAccess: true }),
+    extensionId,
+  );
   await browser.person.open(site.page("<p>Signed in", { headers: { "set-cookie": "who=me" } }));
-  await until("private windows to be allowed", async () => !(await agent.call("tabs", { ...OPEN, private: true })).isError);
+  await until(
+    "private windows to be allowed",
+    async () => !(await agent.call("tabs", { ...OPEN, private: true })).isError,
+  );
 
   const url = site.page("<p>Who?", { path: "/who" });
   const opening = agent.ok("tabs", { ...OPEN, private: true, url });

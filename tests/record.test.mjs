@@ -23,10 +23,16 @@ test("a flow recorded by refs replays after the site's ids, classes and layout c
 
   shop.redesigned = true;
   await person.devtools.send("Storage.clearCookies");
-  const replay = await shell(["run", "buy.json", "--var", `password=${CUSTOMER.password}`], { home: agent.home, cwd: agent.cwd });
+  const replay = await shell(["run", "buy.json", "--var", `password=${CUSTOMER.password}`], {
+    home: agent.home,
+    cwd: agent.cwd,
+  });
   assert.equal(replay.status, 0, replay.stdout + replay.stderr);
   assertSignedUp(shop.customers[1]);
-  assert.deepEqual(shop.customers[1].cart.map(({ name }) => name), ["Blue mug"]);
+  assert.deepEqual(
+    shop.customers[1].cart.map(({ name }) => name),
+    ["Blue mug"],
+  );
 });
 
 test("start forgets what came before, and failures and looks are no steps", async () => {

@@ -8,7 +8,8 @@ import { FULL, assertHas, assertLacks, connected, everyday, refOf, tabOf, until 
 const { site, agent, browser, person, startAgent, startChromium } = await everyday();
 const COUNTER = `<button onclick="this.dataset.clicks = +(this.dataset.clicks ?? 0) + 1">Count</button>`;
 const COUNT = { target: 'button "Count"' };
-const clicks = async (url) => Number(await (await person.page(url)).read("document.querySelector('button').dataset.clicks ?? 0"));
+const clicks = async (url) =>
+  Number(await (await person.page(url)).read("document.querySelector('button').dataset.clicks ?? 0"));
 const refNumber = (snapshot) => Number(refOf(snapshot, COUNT.target).slice(4));
 
 await Promise.all([agent.ok("navigate", { url: site.page(COUNTER) }), person.answer("Always allow")]);
@@ -38,7 +39,9 @@ for (const fault of [killHost, stopWorker]) {
   test(`a batch cut short by ${fault.name} says that input was sent, and neither repeats nor goes on`, async () => {
     const { url } = await visit();
     const click = { tool: "click", args: COUNT };
-    const cut = agent.fails("interrupted", "batch", { steps: [click, { tool: "wait", args: { text: "Released" } }, click] });
+    const cut = agent.fails("interrupted", "batch", {
+      steps: [click, { tool: "wait", args: { text: "Released" } }, click],
+    });
     await until("the first click", () => clicks(url));
     await fault(browser);
     assert.match(await cut, /input (was|may)/i);
@@ -76,7 +79,10 @@ test("a discarded tab says so, and can be reloaded", async () => {
 
 test("a tab closed under a call ends that call at once", async () => {
   const { url } = await visit();
-  const steps = [{ tool: "click", args: COUNT }, { tool: "wait", args: { text: "Never" } }];
+  const steps = [
+    { tool: "click", args: COUNT },
+    { tool: "wait", args: { text: "Never" } },
+  ];
   const cut = agent.fails("no_tab", "batch", { steps });
   await until("the click", () => clicks(url));
   await (await person.page(url)).close();

@@ -2,7 +2,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inWorker, passTime, tabRecord } from "./support/faults.mjs";
-import { assertHas, assertLacks, family, killAll, launched, onTeardown, refOf, shell, startAgent, tabOf, until } from "./support/index.mjs";
+import {
+  assertHas,
+  assertLacks,
+  family,
+  killAll,
+  launched,
+  onTeardown,
+  refOf,
+  shell,
+  startAgent,
+  tabOf,
+  until,
+} from "./support/index.mjs";
 
 const { site, agent: owner, person, ownUrl } = await launched();
 // Named sessions outlive their clients, and would keep the browser running.
@@ -18,7 +30,8 @@ async function openTab(agent, html = FORM) {
 }
 
 const closed = (tab) => until(`tab ${tab} to close`, async () => !(await tabRecord(person, tab)));
-const handedOver = (tab) => until(`tab ${tab} to leave its group`, async () => (await tabRecord(person, tab)).group === null);
+const handedOver = (tab) =>
+  until(`tab ${tab} to leave its group`, async () => (await tabRecord(person, tab)).group === null);
 
 test("each session has a named group of its own colour, and cannot touch another's tab", async () => {
   const [ann, bob] = await Promise.all([join("--session", "Ann"), join("--session", "Bob")]);
@@ -37,7 +50,9 @@ test("each session has a named group of its own colour, and cannot touch another
 
 test("subagents on one connection must say which tab, unless a ref does", async () => {
   const agent = await join();
-  const tabs = await Promise.all([1, 2, 3].map((n) => openTab(agent, `<button onclick="document.title='${n}!'">Go</button>`)));
+  const tabs = await Promise.all(
+    [1, 2, 3].map((n) => openTab(agent, `<button onclick="document.title='${n}!'">Go</button>`)),
+  );
   await agent.fails("ambiguous", "navigate", { url: site.url("/elsewhere") });
   assert.deepEqual(site.requestsTo("/elsewhere"), []);
   await agent.ok("click", { target: refOf(tabs[1].snapshot, 'button "Go"') });
@@ -72,7 +87,9 @@ test("a cancelled batch reports progress, takes no further step and frees its ta
 
 test("when a client quits, tabs with unsent input or that the person saw are theirs, and the rest close", async () => {
   const agent = await join();
-  const [plain, halfFilled, sent, seen] = await Promise.all([FORM, FORM, `${FORM}<script>onsubmit = () => false</script>`, FORM].map((html) => openTab(agent, html)));
+  const [plain, halfFilled, sent, seen] = await Promise.all(
+    [FORM, FORM, `${FORM}<script>onsubmit = () => false</script>`, FORM].map((html) => openTab(agent, html)),
+  );
   await agent.ok("fill", { tab: halfFilled.tab, ...NOTE });
   await agent.ok("fill", { tab: sent.tab, ...NOTE, submit: true });
   await (await person.page(seen.url)).bringToFront();
@@ -81,7 +98,11 @@ test("when a client quits, tabs with unsent input or that the person saw are the
 
   await Promise.all([closed(plain.tab), closed(sent.tab), handedOver(halfFilled.tab), handedOver(seen.tab)]);
   assert.equal(await (await person.page(halfFilled.url)).read("document.forms[0].note.value"), "half done");
-  const isDriven = (tabId) => chrome.debugger.sendCommand({ tabId }, "Page.enable").then(() => true, () => false);
+  const isDriven = (tabId) =>
+    chrome.debugger.sendCommand({ tabId }, "Page.enable").then(
+      () => true,
+      () => false,
+    );
   await until("the debugger to let go", async () => !(await inWorker(person, isDriven, halfFilled.tab)));
 });
 
@@ -90,13 +111,19 @@ test("renaming a group changes nothing, dragging a tab out takes it back, and dr
   const [kept, taken] = [await openTab(agent), await openTab(agent)];
   const { groupId } = await tabRecord(person, kept.tab);
   const mineUrl = site.page("<p>Private");
-  const mine = await inWorker(person, async (url, group, out) => {
-    await chrome.tabGroups.update(group, { title: "Holiday" });
-    await chrome.tabs.ungroup(out);
-    const { id } = await chrome.tabs.create({ url, active: false });
-    await chrome.tabs.group({ groupId: group, tabIds: id });
-    return id;
-  }, mineUrl, groupId, taken.tab);
+  const mine = await inWorker(
+    person,
+    async (url, group, out) => {
+      await chrome.tabGroups.update(group, { title: "Holiday" });
+      await chrome.tabs.ungroup(out);
+      const { id } = await chrome.tabs.create({ url, active: false });
+      await chrome.tabs.group({ groupId: group, tabIds: id });
+      return id;
+    },
+    mineUrl,
+    groupId,
+    taken.tab,
+  );
   await until("the tab to be taken back", async () => !(await agent.ok("tabs")).includes(taken.url));
   await agent.fails("not_yours", "snapshot", { tab: taken.tab });
   await agent.fails("not_yours", "snapshot", { tab: mine });
@@ -135,7 +162,8 @@ test("a tab that the person opens from a session's tab is theirs", async () => {
   await view.bringToFront();
   await passTime(person, 1);
   await view.click("More");
-  const isLoose = async (url) => (await chrome.tabs.query({ active: true })).some((tab) => tab.url === url && tab.groupId < 0);
+  const isLoose = async (url) =>
+    (await chrome.tabs.query({ active: true })).some((tab) => tab.url === url && tab.groupId < 0);
   await until("their tab to be in front, outside the group", () => inWorker(person, isLoose, theirs));
   assertLacks(await agent.ok("tabs"), theirs);
   await (await person.page(ownUrl)).bringToFront();

@@ -21,7 +21,11 @@ const deskOf = (name) =>
       fetch("/note?desk=${name}&note=" + note).then(() => (document.querySelector("p").textContent = "Got " + note));
     }</script>`);
 const send = (note) => ({ fields: [{ target: 'textbox "Note"', value: note }], submit: true });
-const notesAt = (desk) => site.requestsTo("/note").filter(({ query }) => query.desk === desk).map(({ query }) => query.note);
+const notesAt = (desk) =>
+  site
+    .requestsTo("/note")
+    .filter(({ query }) => query.desk === desk)
+    .map(({ query }) => query.note);
 
 /** Runs in the worker. Text leaves the module through a decoder, as a view of the module's whole memory. */
 function nextWasmBytes() {
@@ -114,7 +118,9 @@ test(`through ${FAULTS} faults every call is answered and no action happens twic
   for (let round = 0; round < FAULTS; round++) {
     const fault = [stopWorker, killHost, closeTab][round < 3 ? round : Math.floor(random() * 3)];
     let struck = false;
-    const striking = sleep(random() * 200).then(() => fault(browser)).finally(() => (struck = true));
+    const striking = sleep(random() * 200)
+      .then(() => fault(browser))
+      .finally(() => (struck = true));
     while (!struck) {
       const note = `n${++notes}`;
       const { code, text } = await agent.call("fill", send(note));
@@ -129,7 +135,10 @@ test(`through ${FAULTS} faults every call is answered and no action happens twic
   }
   const received = notesAt("survivor");
   assert.equal(new Set(received).size, received.length, "a note was sent twice");
-  assert.deepEqual(confirmed.filter((note) => !received.includes(note)), []);
+  assert.deepEqual(
+    confirmed.filter((note) => !received.includes(note)),
+    [],
+  );
   recoveries.sort((a, b) => a - b);
   const [median, slowest] = [recoveries[FAULTS >> 1], recoveries.at(-1)].map(Math.round);
   t.diagnostic(`${notes} calls; the next call took ${median} ms at the median and ${slowest} ms at most`);
