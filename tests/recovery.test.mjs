@@ -35,6 +35,13 @@ for (const fault of [killHost, stopWorker, panic, reloadExtension]) {
   });
 }
 
+test("a ref outlives a stopped worker", async () => {
+  const { url, snapshot } = await visit();
+  await stopWorker(browser);
+  await agent.ok("click", { target: refOf(snapshot, COUNT.target) });
+  assert.equal(await clicks(url), 1);
+});
+
 for (const fault of [killHost, stopWorker]) {
   test(`a batch cut short by ${fault.name} says that input was sent, and neither repeats nor goes on`, async () => {
     const { url } = await visit();

@@ -10,6 +10,8 @@ use crate::{Key, Numbering, Outline, Tree, print::Printed, tokens};
 /// A closed select with more options than this lists only the first few and the chosen one.
 const OPTIONS_LISTED: usize = 15;
 const OPTIONS_SAMPLED: usize = 5;
+/// In a navigation with more links than this, addresses would cost more than the rest of the page.
+const MENU_LINKS_WITH_ADDRESSES: usize = 30;
 const MAX_INDENT: usize = 24;
 
 #[derive(Default)]
@@ -190,6 +192,15 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
     for line in outline.lines.iter().filter(|line| line.has_ref) {
         *namesakes.entry((line.content.role, &line.content.name, &line.content.hint)).or_default() += 1;
     }
+    let menu_of = |line: usize| {
+        let mut above =
+            outline.ancestors(line).take(MAX_INDENT).filter(|_| outline.lines[line].content.role == Role::Link);
+        above.find(|above| {
+            outline.lines[*above].content.role == Role::Navigation && outline.lines[*above].node != outline.root
+        })
+    };
+    let mut menu_sizes: FxHashMap<usize, usize> = FxHashMap::default();
+    (0..outline.lines.len()).filter_map(menu_of).for_each(|menu| *menu_sizes.entry(menu).or_default() += 1);
     let mut addresses = FxHashSet::default();
     for row in rows {
         let line = &outline.lines[row.line];
@@ -197,7 +208,8 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
         let is_link = content.role == Role::Link;
         let is_new_address = !is_link || addresses.insert((&content.name, &content.href));
         let in_code = is_link && tree.lineage(line.node).take(4).any(|at| tree.role(at) == Role::Code);
-        row.with_href = is_new_address && !in_code;
+        let in_long_menu = menu_of(row.line).is_some_and(|menu| menu_sizes[&menu] > MENU_LINKS_WITH_ADDRESSES);
+        row.with_href = is_new_address && !in_code && !in_long_menu;
 
         let parent = line.parent.map(|parent| &outline.lines[parent].content);
         let is_placed =

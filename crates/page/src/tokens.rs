@@ -33,7 +33,11 @@ pub fn estimate(line: &str) -> usize {
             // A number never shares a token with the space before it.
             (Kind::Digit, 0) if previous == Kind::Space => 2 * WHOLE,
             // Letters and digits that alternate are a code, which no vocabulary has.
-(Kind::Lower | Kind::Upper | Kind::Digit, 0) if matches!(previous, Kind::Lower | Kind::Upper | Kind::Digit) => WHOLE + 4,
+            (Kind::Lower | Kind::Upper | Kind::Digit, 0)
+                if matches!(previous, Kind::Lower | Kind::Upper | Kind::Digit) =>
+            {
+                WHOLE + 4
+            }
             (_, 0) => WHOLE,
             (Kind::Digit, _) if run % 3 == 0 => WHOLE,
             (Kind::Digit, _) | (Kind::Lower, 1..=5) => 0,

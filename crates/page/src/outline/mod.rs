@@ -158,16 +158,17 @@ impl<'a> Writer<'a> {
 
     /// Removes a finished line that adds nothing: an empty container, or an item around one thing.
     fn drop_if_idle(&mut self, line: usize) {
-        let Line { content, has_ref, node, .. } = &self.lines[line];
+        let Line { content, has_ref, node, depth, .. } = &self.lines[line];
         let inner = self.lines.len() - line - 1;
         let says_nothing = content.name.is_empty() && content.states.is_empty();
         let idle = match content.role {
             _ if *has_ref => false,
             Role::Img => inner == 0 && (says_nothing || self.is_said_above(&content.name)),
+            Role::Heading if self.is_name_of_control(&content.name) => true,
             Role::Heading | Role::Row => {
                 inner == 0 && !words::has_words(&content.name) && self.tree.text_of(*node).is_empty()
             }
-            Role::ListItem => says_nothing && inner <= 1,
+            Role::ListItem => says_nothing && self.lines[line..].iter().skip(2).all(|inner| inner.depth > depth + 1),
             role if describe::takes_first_text(role) => says_nothing && inner == 0,
             Role::Meter | Role::Option | Role::ProgressBar => false,
             _ => inner == 0 && (content.name.is_empty() || self.tree.text_of(*node).is_empty()),
@@ -176,6 +177,14 @@ impl<'a> Writer<'a> {
             self.lines.remove(line);
             self.lines[line..].iter_mut().for_each(|inner| inner.depth -= 1);
         }
+    }
+
+    fn control_above(&self) -> Option<&Content> {
+        self.parents.last().map(|line| &self.lines[*line].content).filter(|content| content.role.is_control())
+    }
+
+    fn is_name_of_control(&self, text: &str) -> bool {
+        !text.is_empty() && self.control_above().is_some_and(|control| words::contains(&control.name, text))
     }
 
     /// Whether the line being written under already says this text.

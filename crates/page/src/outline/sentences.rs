@@ -3,37 +3,24 @@
 use tabreins_protocol::Role;
 
 use super::{Content, Line, Writer, describe};
-use crate::{facts::Flag, words};
+use crate::facts::Flag;
 
 /// A longer text is split, so that any budget can hold a line.
 const LINE_BYTES: usize = 1_200;
 const LINK_NODES: usize = 16;
-const SEPARATORS: &str = "|·•/›»,";
+const SEPARATORS: &str = "|·•/›»>,";
 
 impl Writer<'_> {
     /// Whether the element is a link that flows with the text around it.
     pub(super) fn is_inline_link(&self, index: usize) -> bool {
         let tree = self.tree;
+        if tree.role(index) != Role::Link || !tree.is_seen(index) || tree.has(index, Flag::Block) {
+            return false;
+        }
         let flows = |inner: usize| !tree.is_seen(inner) || !(tree.has(inner, Flag::Block) || tree.is_control(inner));
-        tree.role(index) == Role::Link
-            && tree.is_seen(index)
-            && !tree.has(index, Flag::Block)
-            && tree.descendants(index).len() <= LINK_NODES
+        tree.descendants(index).len() <= LINK_NODES
             && (1..describe::CONTROL_NAME_CHARS).contains(&tree.text_of(index).len())
             && tree.descendants(index).all(flows)
-            && tree.fact(index).attribute("aria-label").is_none()
-            || self.is_labelled_word(index)
-    }
-
-    /// A link in mid-sentence belongs to the sentence even when it has a name of its own.
-    fn is_labelled_word(&self, index: usize) -> bool {
-        let tree = self.tree;
-        tree.role(index) == Role::Link
-            && tree.is_seen(index)
-            && !tree.has(index, Flag::Block)
-            && tree.descendants(index).len() == 1
-            && !tree.text_of(index).is_empty()
-            && self.run.last().is_some_and(|before| tree.is_text(*before) && words::has_words(tree.text_of(*before)))
     }
 
     pub(super) fn flush(&mut self) {
@@ -55,7 +42,13 @@ impl Writer<'_> {
         }
         for (links, depth) in [(sentence, depth), (after, self.parents.len())] {
             for link in links.iter().filter(|index| !tree.is_text(**index)) {
-                self.push(*link, tree.content(*link, Role::Link), depth);
+                let line = self.push(*link, tree.content(*link, Role::Link), depth);
+                // Outside a sentence, nothing else gives the text that a link's name leaves out.
+                if !links.iter().any(is_prose) {
+                    self.parents.push(line);
+                    self.write_text(*link, *link);
+                    self.parents.pop();
+                }
             }
         }
         run.clear();
@@ -68,6 +61,10 @@ impl Writer<'_> {
         if text.chars().all(is_separator) || (text.len() <= 4 * LINE_BYTES && self.is_said_above(text)) {
             return false;
         }
+        // Text that screen readers skip, such as a number, is often all that a name leaves out.
+        let name = self.control_above().map_or("", |control| &control.name);
+        let beside_name = text.strip_suffix(name).filter(|rest| rest.ends_with(' '));
+        let text = beside_name.or(text.strip_prefix(name).filter(|rest| rest.starts_with(' '))).unwrap_or(text).trim();
         let heads_its_parent = self.parents.last().is_some_and(|parent| parent + 1 == self.lines.len());
         if let Some(parent) = self.lines.last_mut().filter(|_| heads_its_parent && text.len() <= LINE_BYTES)
             && parent.content.name.is_empty()
@@ -76,6 +73,8 @@ impl Writer<'_> {
             parent.content.name = text.to_owned();
             return false;
         }
+        let first = (first..self.tree.end(last)).find(|at| self.tree.is_text(*at)).unwrap_or(first);
+        let last = last.max(first);
         let key = self.tree.key(self.open.last().map_or(first, |(block, _)| *block));
         for piece in pieces(text) {
             let number = self.text_lines.entry(key).or_default();

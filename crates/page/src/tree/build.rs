@@ -70,7 +70,7 @@ impl Tree {
         let sight = if is_overlay { around } else { own.max(inherited) };
         let at_best = if fact.is_frame() || &*fact.tag == "select" { sight } else { inherited };
 
-        if is_set_apart(fact) {
+        if is_set_apart(fact) || (fact.has(Flag::InlineBox) && self.text.ends_with(char::is_alphanumeric)) {
             words::push_gap(&mut self.text);
         }
         let inert = fact.attribute("inert").is_some() || parent.is_some_and(|parent| self.nodes[parent.index].inert);
@@ -106,6 +106,11 @@ impl Tree {
             () if fact.has(Flag::TextClipped) => Sight::Concealed,
             () => Sight::Seen,
         };
+        // A box in a line is a word of its own, but a comma after it stays close.
+        if self.after_inline_box == self.text.len() && !text.starts_with(['.', ',', ';', ':', '!', '?', ')', '’', '\''])
+        {
+            words::push_gap(&mut self.text);
+        }
         let mut node = self.next_node(fact, parent.document, parent.index);
         (node.child, node.sight) = (place as u32, own.max(parent.at_best));
         // A closed select shows one option, and its line says which.
@@ -143,10 +148,12 @@ impl Tree {
         }
         if is_set_apart(self.fact(index)) {
             words::push_gap(&mut self.text);
+        } else if self.has(index, Flag::InlineBox) {
+            self.after_inline_box = self.text.len();
         }
     }
 }
 
 fn is_set_apart(fact: &Fact) -> bool {
-    !fact.has(Flag::Undisplayed) && (fact.has(Flag::Block) || fact.has(Flag::InlineBox) || fact.is_frame())
+    !fact.has(Flag::Undisplayed) && (fact.has(Flag::Block) || fact.is_frame())
 }

@@ -48,7 +48,11 @@ impl Tree {
                 let node = &mut self.nodes[index];
                 node.pressable = true;
                 if matches!(node.role, Role::Generic | Role::Paragraph | Role::Code) {
-                    node.role = if grabbed { Role::Draggable } else { Role::Clickable };
+                    node.role = match &*node.fact.tag {
+                        _ if grabbed => Role::Draggable,
+                        "a" => Role::Link,
+                        _ => Role::Clickable,
+                    };
                 }
             }
             if self.is_control(index) {
@@ -85,7 +89,10 @@ impl Tree {
         match inner_control {
             Some(control) => invites && text.len() <= POINTER_TEXT_BYTES && text != self.text_of(control),
             None if invites => text.len() <= POINTER_TEXT_BYTES,
-            None => is_focusable_cell || (fact.has(Flag::Listening) && text.len() <= LISTENER_TEXT_BYTES),
+            None => {
+                is_focusable_cell
+                    || (fact.has(Flag::Listening) && text.len() <= LISTENER_TEXT_BYTES && !text.contains('\n'))
+            }
         }
     }
 

@@ -74,6 +74,8 @@ pub struct Tree {
     pub(crate) nodes: Vec<Node>,
     indexes: FxHashMap<Key, u32>,
     text: String,
+    /// While the tree is built: where in `text` the latest inline box ended.
+    after_inline_box: usize,
     unread_frames: FxHashMap<usize, String>,
     labelled_controls: FxHashMap<usize, usize>,
     /// The open dialogs, topmost last.
