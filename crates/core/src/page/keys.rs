@@ -1,13 +1,18 @@
 //! Key presses as a real keyboard sends them, and the frame that they will land in.
 
+use std::time::Duration;
+
 use serde::Deserialize;
-use tabreins_protocol::keys::{Chord, Modifiers};
+use tabreins_protocol::{
+    ErrorCode, ToolError,
+    keys::{Chord, Modifiers},
+};
 
 use super::Page;
 use crate::{
     Result,
     driver::{Frame, Keystroke, NodeId},
-    gate::{Act, Permitted},
+    gate::{Act, Permitted, Read},
 };
 
 /// On macOS the system, not the page, turns these keys into editing commands.
@@ -60,6 +65,9 @@ pub(crate) fn keystrokes(chord: &Chord, mac: bool) -> Vec<Keystroke> {
     downs.into_iter().chain(ups.into_iter().rev()).collect()
 }
 
+/// Past the last control the focus leaves the page, and so never lands.
+const FOCUS_TRANSIT: Duration = Duration::from_millis(500);
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Focused {
@@ -72,17 +80,42 @@ impl Page {
     pub(crate) async fn focus(&self) -> Result<(Frame, Option<NodeId>)> {
         let mut frame = self.top()?;
         loop {
-            let pass = self.admit(&frame).await?;
-            let focused: Option<Focused> = self.probe(&pass, "focused", &()).await?;
-            let child = match &focused {
-                Some(Focused { node, holds_frame: true }) => self.child_frame(&pass, *node).await?,
-                _ => None,
-            };
-            match child {
-                Some(child) => frame = child,
-                None => return Ok((frame, focused.map(|focused| focused.node))),
+            match self.focus_in(&self.admit(&frame).await?).await? {
+                (_, Some(child)) => frame = child,
+                (node, None) => return Ok((frame, node)),
             }
         }
+    }
+
+    /// A document's focused element, and the frame that it holds if it holds one.
+    async fn focus_in(&self, pass: &Permitted<Read>) -> Result<(Option<NodeId>, Option<Frame>)> {
+        let focused: Option<Focused> = self.probe(pass, "focused", &()).await?;
+        let child = match &focused {
+            Some(Focused { node, holds_frame: true }) => self.child_frame(pass, *node).await?,
+            _ => None,
+        };
+        Ok((focused.map(|focused| focused.node), child))
+    }
+
+    /// On its way to another process the focus is nowhere for a moment, and a key sent then would land unjudged.
+    pub(crate) async fn let_focus_land(&self) {
+        let frames = self.frames();
+        if frames.iter().all(|frame| frame.origin == frames[0].origin) {
+            return;
+        }
+        let landed = async |_| {
+            let mut frame = self.top()?;
+            loop {
+                match self.focus_in(&self.readable(&frame)?).await? {
+                    (_, Some(child)) => frame = child,
+                    (node, None) => return node.ok_or_else(|| ErrorCode::NotFound.with("nothing has the focus.")),
+                }
+            }
+        };
+        let patience =
+            |error: &ToolError| if error.code == ErrorCode::NotFound { FOCUS_TRANSIT } else { Duration::ZERO };
+        // Wherever it has got to, the next key is judged there.
+        let _ = self.call.retry(patience, landed).await;
     }
 
     pub(crate) async fn strike(&self, pass: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {

@@ -138,7 +138,11 @@ async fn send(page: &Page, mut frame: Frame, presses: &Presses, did: String) -> 
         if number + 1 == runs.len() {
             page.finishing_with(did.clone());
         }
-        page.strike(&page.admit(&frame).await?, &run.concat()).await?;
+        let strokes = run.concat();
+        page.strike(&page.admit(&frame).await?, &strokes).await?;
+        if strokes.iter().any(|stroke| matches!(stroke, Keystroke::Down { key, .. } if key.key == "Tab")) {
+            page.let_focus_land().await;
+        }
     }
     page.finished();
     Ok(frame)
