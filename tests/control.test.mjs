@@ -35,7 +35,7 @@ async function watched(html, worker = agent) {
 async function resume(label) {
   const options = await openOptions(person);
   await options.click(label);
-  await options.until("!document.body.innerText.includes('stopped')");
+  await options.until("!document.querySelector('[aria-label^=Resume]')");
   await options.close();
 }
 

@@ -132,7 +132,8 @@ test("a blocked frame that is already loaded is not read, pictured or clicked", 
   await agent.fails("blocked", "click", { at: [100, 100] });
   // Tab may move the focus there, but no key follows it.
   await agent.fails("blocked", "keyboard", { keys: "Tab Tab x Enter" });
-  assert.deepEqual(site.requestsTo("/touched").filter(({ text }) => text !== "focusin"), []);
+  const heard = site.requestsTo("/touched").map(({ text }) => text);
+  assert.deepEqual(heard.filter((type) => type !== "focusin"), []);
 });
 
 test("other spellings of a blocked host are judged as that host", async () => {

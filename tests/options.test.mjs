@@ -4,6 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { answered, badgeBecomes, openOptions, photograph, showing } from "./support/controls.mjs";
+import { reloadExtension } from "./support/faults.mjs";
 import { EXTENSION, assertHas, connected, everyday, scratch, startChromium, until } from "./support/index.mjs";
 
 const extension = scratch();
@@ -77,14 +78,16 @@ test("a pattern that is wrong or too broad is refused with the reason", async ()
   assertHas(await showing(options, "many different owners"), "no lasting rules");
 });
 
-test("a session is stopped and resumed from the page", async () => {
-  await options.click("Stop Test agent");
-  await showing(options, "stopped");
-  await agent.fails("stopped", "tabs");
-  await options.click("Resume Test agent");
-  await gone("Resume Test agent");
-  await agent.ok("tabs");
-});
+for (const whom of ["Test agent", "all"]) {
+  test(`"Stop ${whom}" holds until "Resume ${whom}"`, async () => {
+    await options.click(`Stop ${whom}`);
+    await showing(options, "MCP, stopped");
+    await agent.fails("stopped", "tabs");
+    await options.click(`Resume ${whom}`);
+    await gone(`Resume ${whom}`);
+    await agent.ok("tabs");
+  });
+}
 
 test("the browser's name is saved", async () => {
   await enter("#name", "work");
@@ -119,6 +122,18 @@ test("`Always allow` survives a browser restart with an updated extension", asyn
   assert.equal(await options.read("chrome.runtime.getManifest().version"), "99.0");
   assertHas(await visit("always"), "Inside always");
   await refusal("blocked", "bad");
+});
+
+test("a session's grants and a Stop survive a reload of the extension", async () => {
+  await answered(person, "Allow this session", visit("session"));
+  await options.click("Stop Test agent");
+  await showing(options, "MCP, stopped");
+  await reloadExtension(browser);
+  await until("Stop to hold again", async () => (await agent.call("tabs")).code === "stopped");
+  options = await openOptions(person);
+  await options.click("Resume Test agent");
+  await gone("Resume Test agent");
+  assertHas(await visit("session"), "Inside session");
 });
 
 test("a damaged store closes every site, says so, and is kept for recovery", async () => {

@@ -136,9 +136,14 @@ pub enum Command {
         session: String,
         site: SitePattern,
     },
-    /// One session, or every session.
-    Stop(Option<String>),
-    Resume(Option<String>),
+    Stop {
+        session: String,
+    },
+    Resume {
+        session: String,
+    },
+    StopAll,
+    ResumeAll,
     SaveSettings(Settings),
 }
 

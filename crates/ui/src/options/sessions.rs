@@ -18,9 +18,9 @@ pub fn list(worker: Worker) -> View {
         (sessions.with(Vec::is_empty).then(|| hint("sessionsNone")))
         div(class="controls") {
             (if all_stopped.get() {
-                View::from(vec![worker.button("resumeAll", "", Command::Resume(None)), hint("allStopped")])
+                View::from(vec![worker.button("resumeAll", "", Command::ResumeAll), hint("allStopped")])
             } else {
-                View::from(vec![worker.button("stopAll", "", Command::Stop(None)), hint("stopShortcut")])
+                View::from(vec![worker.button("stopAll", "", Command::StopAll), hint("stopShortcut")])
             })
         }
     }
@@ -37,9 +37,12 @@ fn session(worker: Worker, LiveSession { id, name, door, stopped, grants, denial
     let decisions: Vec<View> = granted.chain(denied).collect();
 
     let (state, control) = if stopped {
-        (message("sessionStopped", &[&wording::door(door)]), worker.button("resume", &name, Command::Resume(Some(id))))
+        (
+            message("sessionStopped", &[&wording::door(door)]),
+            worker.button("resume", &name, Command::Resume { session: id }),
+        )
     } else {
-        (wording::door(door), worker.button("stop", &name, Command::Stop(Some(id))))
+        (wording::door(door), worker.button("stop", &name, Command::Stop { session: id }))
     };
     let heading = row(name, state, control);
     view! { (heading) li(class="nested") { ul(class="rows") { (decisions) } } }

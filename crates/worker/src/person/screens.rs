@@ -70,8 +70,10 @@ async fn carry_out(Stage { gate, engine, .. }: &Stage, command: Command) -> Resu
         Command::RemoveRule(site) => gate.remove_rule(&site).await?,
         Command::ResetRules => gate.reset_rules().await?,
         Command::Forget { session, site } => gate.forget(&session, &site),
-        Command::Stop(session) => gate.stop(session.as_deref()),
-        Command::Resume(session) => gate.resume(session.as_deref()),
+        Command::Stop { session } => gate.stop(Some(&session)),
+        Command::Resume { session } => gate.resume(Some(&session)),
+        Command::StopAll => gate.stop(None),
+        Command::ResumeAll => gate.resume(None),
         Command::SaveSettings(settings) => engine.set_settings(settings).await?,
     }
     Ok(())
