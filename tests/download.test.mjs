@@ -9,7 +9,7 @@ const { site, agent, open } = await launched();
 
 const CSV = "item,price\nBlue mug,18\n";
 const attachment = (name) => ({ "content-type": "text/csv", "content-disposition": `attachment; filename="${name}"` });
-const offer = (name) => site.route(`/get/${name}`, () => ({ headers: attachment(name), body: CSV }));
+const offer = (name) => site.route(`/get/${encodeURIComponent(name)}`, () => ({ headers: attachment(name), body: CSV }));
 const link = (url, attributes = "") => `<a href="${url}" ${attributes}>Export</a>`;
 const saved = (path) => readFileSync(join(agent.cwd, path), "utf8");
 const EXPORT = { target: "text=Export" };
@@ -25,7 +25,7 @@ test("a click that starts a download reports it, and inspect gives its path", as
 });
 
 const blob = `Object.assign(document.createElement('a'),
-  { download: 'made.csv', href: URL.createObjectURL(new Blob([${JSON.stringify(CSV).replaceAll('"', "'")}])) }).click()`;
+  { download: 'made.csv', href: window.URL.createObjectURL(new Blob([${JSON.stringify(CSV).replaceAll('"', "'")}])) }).click()`;
 
 for (const [name, what, html] of [
   ["plain.csv", "a link", link(offer("a.csv"))],

@@ -19,7 +19,7 @@
   const WATCH_MS = 10_000;
 
   const { apply } = Reflect;
-  const { CustomEvent, Proxy } = window;
+  const { CustomEvent, PointerEvent, Proxy } = window;
   const now = performance.now.bind(performance);
   const tell = window.dispatchEvent.bind(window);
   const nextTask = new MessageChannel();
@@ -141,6 +141,18 @@
   const INPUT = "pointerover pointerdown pointerup click keydown keyup beforeinput input change scroll drop focus";
   for (const type of [...INPUT.split(" "), "DOMContentLoaded", "load", "popstate", "hashchange"]) {
     addEventListener(type, () => enter(root), { capture: true, passive: true });
+  }
+  // These listeners come before all of the page's own, which the probe's cannot. They let it stop a press that misses.
+  for (const type of "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ")) {
+    /** @param {Event} event */
+    const relay = (event) => {
+      const { clientX, clientY, isTrusted } = /** @type {MouseEvent} */ (event);
+      if (!isTrusted || now() > watchUntil) return;
+      if (tell(new PointerEvent("tabreins-press", { clientX, clientY, cancelable: true }))) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener(type, relay, true);
   }
   addEventListener("tabreins-begin", () => {
     root = { action: ++action, depth: DEPTH, waitMs: ACTION_WAIT_MS };

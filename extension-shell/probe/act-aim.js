@@ -6,6 +6,8 @@ const PRESSABLE = "a[href], button, input, select, textarea, summary, label, [ro
 /** Shares of a box's width and height: its middle first, then towards its edges. */
 const AIM_OFFSETS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.1, 0.9].map((across) => [across, down]));
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+/** From `page-world/causes.js`, which hears a press before the page does. */
+const RELAYED_PRESS = "tabreins-press";
 const PRESS_GUARD_MS = 5000;
 
 /**
@@ -158,7 +160,7 @@ methods.guardPress = ({ node }) => {
   const press = (guardedPress = { verdict: /** @type {"unseen" | "hit" | "missed"} */ ("unseen"), watch: new AbortController() });
   /** @param {Event} event */
   const judge = (event) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted && event.type !== RELAYED_PRESS) return;
     if (press.verdict === "unseen") {
       const hit = elementAt(/** @type {MouseEvent} */ (event));
       press.verdict = hit && element.isConnected && pressReaches(hit, element) ? "hit" : "missed";
@@ -168,7 +170,7 @@ methods.guardPress = ({ node }) => {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of PRESS_EVENTS) addEventListener(type, judge, { capture: true, signal: press.watch.signal });
+  for (const type of [...PRESS_EVENTS, RELAYED_PRESS]) addEventListener(type, judge, { capture: true, signal: press.watch.signal });
   setTimeout(() => press.watch.abort(), PRESS_GUARD_MS);
 };
 

@@ -15,6 +15,7 @@ methods.screen = () => {
     view: { x: pageLeft, y: pageTop, width: innerWidth, height: innerHeight },
     page: { x: 0, y: 0, width: Math.max(scrollWidth, 1), height: Math.max(scrollHeight, innerHeight) },
     pixelRatio: devicePixelRatio * scale,
+    pageScale: scale,
   };
 };
 

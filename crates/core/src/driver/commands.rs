@@ -76,7 +76,7 @@ pub struct Capture {
 pub struct Clip {
     /// In CSS pixels of the top document.
     pub area: Rect,
-    /// The share of the screen's own resolution to keep.
+    /// At 1, a CSS pixel becomes as many pixels as `devicePixelRatio` says.
     pub scale: f64,
     pub beyond_viewport: bool,
 }

@@ -10,6 +10,7 @@ use async_trait::async_trait;
 pub use commands::*;
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 pub use frame::{DocumentId, Frame, FrameId, NodeId, Point, Rect, Spot};
+use futures::future::LocalBoxFuture;
 use tabreins_protocol::{
     ErrorCode, TabId, ToolError,
     keys::Modifiers,
@@ -25,6 +26,9 @@ use crate::{
 pub type EventSink = Rc<dyn Fn(PageEvent)>;
 /// Asked before each document request leaves. An error stops it.
 pub type LoadJudge = Rc<dyn Fn(&Url) -> Option<ToolError>>;
+
+/// The rest of a drag's path, which may be known only once the page has scrolled.
+pub type Carry<'a> = LocalBoxFuture<'a, Result<Vec<Point>>>;
 
 pub trait Drivers {
     /// Touches nothing until the driver is first woken.
@@ -68,8 +72,9 @@ pub trait PageDriver {
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()>;
     /// Moving and turning the wheel count as reading.
     async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()>;
-    /// Presses at the path's start and lets go at its end. Its points are in the top frame.
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, path: &[Point]) -> Result<()>;
+    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go. Points are in
+    /// the top frame.
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()>;
     async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
     /// Hands the input behind the latest file chooser to the probe.
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
@@ -81,6 +86,8 @@ pub trait PageDriver {
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
     async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
+    /// Downloads the file that a frame shows.
+    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()>;
     /// The browser's record of a download of `url` that began at about `since`.
     async fn download(&self, pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download>;
 }

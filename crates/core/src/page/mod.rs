@@ -38,6 +38,8 @@ pub struct Page {
     pub(crate) last_step: Cell<Option<String>>,
     /// The tool has sent all that it was asked to.
     pub(crate) all_sent: Cell<bool>,
+    /// The tool scrolled in order to see more, so its result shows the viewport.
+    pub(crate) scrolled: Cell<bool>,
     /// The agent set the deadline itself, so a missing target is waited for until then.
     pub(crate) patient: Cell<bool>,
     /// Each target that held a ref, with one that names the same element by role and name.
@@ -54,8 +56,8 @@ enum ProbeAnswer<T> {
 
 impl Page {
     pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
-        let (said, last_step, all_sent, patient, stable_targets) = Default::default();
-        Self { call, tab, gate, refs, said, last_step, all_sent, patient, stable_targets }
+        let (said, last_step, all_sent, scrolled, patient, stable_targets) = Default::default();
+        Self { call, tab, gate, refs, said, last_step, all_sent, scrolled, patient, stable_targets }
     }
 
     pub fn driver(&self) -> &dyn PageDriver {

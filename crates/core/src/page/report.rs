@@ -56,7 +56,9 @@ impl Page {
         events
             .extend(requests.take(LISTED_COMPLAINTS).map(|(_, entry)| Event::RequestFailed(self.shown_request(entry))));
         let errors = news.console_errors.iter().filter(|(source, _)| self.may_read(source));
-        events.extend(errors.take(LISTED_COMPLAINTS).map(|(_, text)| Event::ConsoleError(self.redacted(text))));
+        events.extend(
+            errors.take(LISTED_COMPLAINTS).map(|(_, text)| Event::ConsoleError(self.redacted(without_stack(text)))),
+        );
         events.extend(self.open_dialog().map(Event::Dialog));
         events.into_iter().map(Part::Event).collect()
     }
@@ -83,4 +85,8 @@ impl Page {
         let (name, url) = (started.name.clone(), started.url.clone());
         Some(known.unwrap_or(Download { name, url, state: DownloadState::InProgress, path: None, bytes: 0 }))
     }
+}
+
+fn without_stack(error: &str) -> &str {
+    error.split("\n    at ").next().unwrap_or(error)
 }

@@ -7,22 +7,39 @@ use tabreins_protocol::{
     outcome::{Download, DownloadState},
     quote::quoted,
 };
+use url::Url;
 
-use crate::{Result, page::Page};
+use crate::{Result, gate::Act, page::Page};
 
 /// How long a page may take to prepare a file after a click.
-pub const PREPARATION: Duration = Duration::from_secs(5);
+const PREPARATION: Duration = Duration::from_secs(5);
 
-pub async fn save(page: &Page, path: &str, preparation: Duration) -> Result<()> {
+/// After `navigate`. A file that the browser showed instead of saving is fetched again as a download.
+pub async fn save_loaded(page: &Page, path: &str) -> Result<()> {
+    if page.tab.journal.read().recent.download.is_none() {
+        let top = page.admit::<Act>(&page.top()?).await?;
+        if let Some(status @ 400..) = page.request_for(top.frame()).and_then(|request| request.status) {
+            let message = format!("the server answered HTTP {status}, so nothing was saved. Check the address.");
+            return Err(ErrorCode::NavigationFailed.with(message));
+        }
+        page.driver().download_shown(&top).await?;
+    }
+    save(page, path).await
+}
+
+pub async fn save(page: &Page, path: &str) -> Result<()> {
     let patience = |error: &ToolError| match error.code {
-        ErrorCode::NotFound if !page.patient.get() => preparation,
+        ErrorCode::NotFound if !page.patient.get() => PREPARATION,
         ErrorCode::NotFound | ErrorCode::Timeout => Duration::MAX,
         _ => Duration::ZERO,
     };
     page.call.awaiting("the download to finish");
     let finished = page.call.retry(patience, async |_| match caused_download(page).await? {
-        Some(Download { state: DownloadState::Complete, path: Some(from), name, .. }) => {
-            Ok(Part::DownloadToMove { path: path.to_owned(), from, name })
+        Some(Download { state: DownloadState::Complete, path: Some(from), name, url, .. }) => {
+            // A download follows redirects that no frame sees.
+            let refusal =
+                Url::parse(&url).ok().filter(|url| url.has_host()).and_then(|url| page.gate.refuses_load(&url));
+            refusal.map_or(Ok(Part::DownloadToMove { path: path.to_owned(), from, name }), Err)
         }
         Some(Download { state: DownloadState::Interrupted, name, .. }) => {
             Err(ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&name))))

@@ -46,10 +46,13 @@ pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
 /// The script as the body of a function: as one expression, as statements that end in one, and as it stands.
 fn readings(script: &str) -> Vec<String> {
     let bare = script.trim().trim_end_matches(';');
-    let ending =
-        bare.rsplit_once(';').filter(|(before, _)| !before.lines().last().is_some_and(|line| line.contains("//")));
+    let is_comment = |rest: &str| rest.lines().all(|line| line.trim().is_empty() || line.trim().starts_with("//"));
+    let uncommented = bare.rsplit_once(';').filter(|(_, rest)| is_comment(rest)).map(|(code, _)| code);
+    let expressions = [Some(bare), uncommented].into_iter().flatten().map(|code| format!("return ({code}\n)"));
+    let in_code = |before: &str| !before.lines().last().is_some_and(|line| line.replace("://", "").contains("//"));
+    let ending = uncommented.unwrap_or(bare).rsplit_once(';').filter(|(before, _)| in_code(before));
     let ending = ending.map(|(before, last)| format!("{before};\nreturn ({last}\n)"));
-    [Some(format!("return ({bare}\n)")), ending, Some(script.to_owned())].into_iter().flatten().collect()
+    expressions.chain(ending).chain([script.to_owned()]).collect()
 }
 
 fn show(page: &Page, value: Value, save: Option<&str>) {

@@ -129,7 +129,14 @@ async fn look(page: &Page, sequel: Sequel) -> Result<Option<Part>> {
     let looked = page.call.retry(moved_meanwhile, async |_| {
         page.finish_loading().await?;
         page.admit::<Read>(&page.top()?).await?;
-        if sequel == Sequel::Changes { page.changes().await } else { page.first_snapshot().await }
+        if sequel == Sequel::Changes {
+            match page.changes().await? {
+                changes if !page.scrolled.get() => return Ok(changes),
+                Part::Changes { lines, .. } if lines.is_empty() => {}
+                changes => page.say(changes),
+            }
+        }
+        page.first_snapshot().await
     });
     looked.await.map(Some)
 }

@@ -58,31 +58,45 @@ async fn hover(page: &Page, args: &Mouse) -> Result<()> {
 }
 
 async fn drag(page: &Page, args: &Mouse) -> Result<()> {
-    let mut from = place(page, args.target.as_ref(), args.at).await?;
-    let to = place(page, args.to.as_ref(), args.to_at).await?;
-    if args.target.is_some() && args.to.is_some() {
-        // Bringing the end into view may have scrolled the start away.
-        from.spot = page.aim_from(&from.element, None, false).await.map_err(|error| match error.code {
-            ErrorCode::NotVisible => ErrorCode::NotVisible.with(format!(
-                "{} and {} do not fit the viewport together. Drag part of the way, or enlarge it with `viewport`.",
-                from.element, to.element
-            )),
-            _ => error,
-        })?;
-    }
-    let (start, end) = (page.admit(from.frame()).await?, page.admit(to.frame()).await?);
+    // The end is found first, so that a drag to nowhere never starts.
+    let (goal, fixed_end) = match &args.to {
+        Some(target) => (page.shown_element(target).await?, None),
+        None => place(page, None, args.to_at).await.map(|to| (to.element, Some(to.spot)))?,
+    };
+    let from = place(page, args.target.as_ref(), args.at).await?;
+    let end_in_view = match fixed_end {
+        Some(spot) => Some(spot),
+        None => match page.aim_from(&goal, None, false).await {
+            Err(error) if error.code == ErrorCode::NotVisible => None,
+            aimed => Some(aimed?),
+        },
+    };
+    let (from_pass, to_pass) = (page.admit(from.frame()).await?, page.admit(&goal.frame).await?);
     page.begin_action(from.frame()).await?;
-    page.finishing_with(format!("Dragged {} to {}.", from.element, to.element));
+
+    let start = from.spot.outer();
+    let towards = end_in_view.as_ref().map_or(Point { y: start.y + DRAG_START_PX, ..start }, Spot::outer);
+    let lifted = between(start, towards, (DRAG_START_PX / (towards.x - start.x).hypot(towards.y - start.y)).min(1.0));
+    // An end that is out of view is scrolled to with the button held.
+    let carry = async {
+        let end = match end_in_view {
+            Some(spot) => spot,
+            None => page.aim(&goal, 0, false).await.map_err(|error| error.and("The drag was cancelled."))?,
+        };
+        Ok(path(lifted, end.outer()))
+    };
+    page.finishing_with(format!("Dragged {} to {goal}.", from.element));
     page.call.sending_input();
-    page.driver().drag(&start, &end, &path(from.spot.outer(), to.spot.outer())).await?;
+    page.driver().drag(&from_pass, &to_pass, &[start, lifted, lifted], Box::pin(carry)).await?;
     page.finished();
-    page.settle(Some(to.frame())).await
+    page.settle(Some(&goal.frame)).await
+}
+
+fn between(start: Point, end: Point, share: f64) -> Point {
+    Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share }
 }
 
 /// The end comes twice, because a drop target hears `dragover` only after `dragenter`.
 fn path(start: Point, end: Point) -> Vec<Point> {
-    let along = |share: f64| Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
-    let first = (DRAG_START_PX / (end.x - start.x).hypot(end.y - start.y)).min(1.0);
-    let shares = (0..=DRAG_STEPS).map(|step| first + (1.0 - first) * f64::from(step) / f64::from(DRAG_STEPS));
-    [start].into_iter().chain(shares.map(along)).chain([end]).collect()
+    (1..=DRAG_STEPS).map(|step| between(start, end, f64::from(step) / f64::from(DRAG_STEPS))).chain([end]).collect()
 }

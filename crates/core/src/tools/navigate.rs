@@ -13,7 +13,7 @@ use super::{download, presence};
 use crate::{
     Result,
     driver::{Frame, LoadPhase, Route},
-    gate::Act,
+    gate::{Act, Read},
     page::{Page, journal::CANCELLED},
 };
 
@@ -103,8 +103,8 @@ pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
     }
     page.settle(None).await?;
     match &args.download {
-        Some(path) => download::save(page, path, Duration::ZERO).await,
-        None => page.admit::<crate::gate::Read>(&page.top()?).await.map(drop),
+        Some(path) => download::save_loaded(page, path).await,
+        None => page.admit::<Read>(&page.top()?).await.map(drop),
     }
 }
 

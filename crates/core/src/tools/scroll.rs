@@ -57,6 +57,7 @@ pub async fn scroll(page: &Page, args: &Mouse) -> Result<()> {
     if scrolled.moved == 0.0 {
         scrolled = page.probe(&pass, "scrollByScript", &way).await?;
     }
+    page.scrolled.set(scrolled.moved != 0.0);
     page.finishing_with(sentence(direction, &scrolled));
     page.finished();
     page.settle(Some(&frame)).await
@@ -76,6 +77,7 @@ async fn scroll_to(page: &Page, target: &Target) -> Result<()> {
     let pass = page.readable(&element.frame)?;
     page.probe::<serde::de::IgnoredAny>(&pass, "aim", &json!({"node": element.node, "scroll": "center"})).await?;
     page.probe::<()>(&pass, "nextFrame", &()).await?;
+    page.scrolled.set(true);
     page.say(Part::Did(format!("Scrolled to {element}.")));
     page.settle(Some(&element.frame)).await
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId, PageDriver, Point, Pointer,
-        RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId, PageDriver, Point,
+        Pointer, RequestId, Route, ScriptResult, Spot,
     },
     gate::{Act, Destination, Full, Permitted, Read},
 };
@@ -92,8 +92,8 @@ impl PageDriver for CdpTab {
         self.move_pointer(pass.frame(), at, Modifiers::default(), &steps).await
     }
 
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, path: &[Point]) -> Result<()> {
-        self.drag_along([from.frame(), to.frame()], path).await
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.drag_along([from.frame(), to.frame()], lift, carry).await
     }
 
     async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
@@ -122,6 +122,10 @@ impl PageDriver for CdpTab {
 
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
         self.fetch_bodies(pass.frame(), request).await
+    }
+
+    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.start_download(pass.frame()).await
     }
 
     async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {

@@ -1,7 +1,5 @@
 //! Trusted mouse and keyboard input. Events are sent together and awaited afterwards: one by one, each waits for a frame.
 
-use std::time::Duration;
-
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tabreins_core::{
@@ -15,16 +13,16 @@ use tabreins_protocol::{
 
 use super::{CdpTab, Link};
 
-/// Drag libraries follow the pointer once a frame.
-const DRAG_PACE: Duration = Duration::from_millis(16);
-/// Some look at what lies under the pointer on a 50 ms timer.
-const DWELL_BEFORE_DROP: Duration = Duration::from_millis(80);
-
 fn bits(held: Modifiers) -> u8 {
     u8::from(held.alt) | u8::from(held.ctrl) << 1 | u8::from(held.meta) << 2 | u8::from(held.shift) << 3
 }
 
-fn send_pointer(link: &Link, at: Point, held: Modifiers, step: Pointer) -> impl Future<Output = Result<()>> + use<> {
+pub(super) fn send_pointer(
+    link: &Link,
+    at: Point,
+    held: Modifiers,
+    step: Pointer,
+) -> impl Future<Output = Result<()>> + use<> {
     let bit = |button| match button {
         Button::Left => 1,
         Button::Right => 2,
@@ -53,28 +51,6 @@ fn key_event(kind: &str, key: &Key, held: Modifiers) -> Value {
     })
 }
 
-/// Lets go of the button even when the drag is cancelled half way.
-struct Dragging<'a> {
-    link: &'a Link,
-    at: Point,
-    finished: bool,
-}
-
-impl Drop for Dragging<'_> {
-    fn drop(&mut self) {
-        if !self.finished {
-            self.link.post("Input.cancelDragging", json!({}));
-            drop(send_pointer(
-                self.link,
-                self.at,
-                Modifiers::default(),
-                Pointer::Up { button: Button::Left, count: 1 },
-            ));
-        }
-        self.link.post("Input.setInterceptDrags", json!({"enabled": false}));
-    }
-}
-
 impl CdpTab {
     /// The events go to the frame's own process: the browser's map of where frames lie lags behind a scroll.
     pub(super) async fn move_pointer(
@@ -93,42 +69,6 @@ impl CdpTab {
         };
         let sent: Vec<_> = steps.iter().map(|step| send_pointer(&link, point, held, *step)).collect();
         try_join_all(sent).await.map(drop)
-    }
-
-    pub(super) async fn drag_along(&self, judged: [&Frame; 2], path: &[Point]) -> Result<()> {
-        judged.iter().try_for_each(|frame| self.live.borrow().frames.link_to_judged(frame).map(drop))?;
-        let Some((&start, rest)) = path.split_first() else { return Ok(()) };
-        let mouse = |at, step| send_pointer(&self.root, at, Modifiers::default(), step);
-        let drag = |kind: &str, at: Point, data: &Value| {
-            self.root.send("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data}))
-        };
-        // A drag that the page starts with HTML5 would otherwise be handed to the system, which knows no hidden tab.
-        self.live.borrow_mut().dragged = None;
-        self.root.post("Input.setInterceptDrags", json!({"enabled": true}));
-        let mut dragging = Dragging { link: &self.root, at: start, finished: false };
-        try_join_all(
-            [Pointer::Move { held: None }, Pointer::Down { button: Button::Left, count: 1 }].map(|it| mouse(start, it)),
-        )
-        .await?;
-        let mut carried: Option<Value> = None;
-        for &point in rest {
-            self.clock.sleep(DRAG_PACE).await;
-            dragging.at = point;
-            let begun = self.live.borrow_mut().dragged.take();
-            if let Some(data) = begun {
-                drag("dragEnter", point, carried.insert(data)).await?;
-            }
-            match &carried {
-                Some(data) => drag("dragOver", point, data).await?,
-                None => mouse(point, Pointer::Move { held: Some(Button::Left) }).await?,
-            }
-        }
-        self.clock.sleep(DWELL_BEFORE_DROP).await;
-        dragging.finished = true;
-        match &carried {
-            Some(data) => drag("drop", dragging.at, data).await,
-            None => mouse(dragging.at, Pointer::Up { button: Button::Left, count: 1 }).await,
-        }
     }
 
     pub(super) async fn strike_keys(&self, judged: &Frame, keys: &[Keystroke]) -> Result<()> {

@@ -3,6 +3,7 @@
 mod attachment;
 mod capture;
 mod console;
+mod drag;
 mod driver;
 mod events;
 mod frames;

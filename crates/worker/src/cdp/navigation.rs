@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tabreins_core::{Result, driver::Route};
+use tabreins_core::{
+    Result,
+    driver::{Frame, PageEvent, Route},
+};
 use tabreins_protocol::{
     ErrorCode,
     outcome::{Download, DownloadState},
@@ -61,6 +64,13 @@ impl CdpTab {
                 None => Ok(()),
             },
         }
+    }
+
+    pub(super) async fn start_download(&self, judged: &Frame) -> Result<()> {
+        let url = judged.url.split('#').next().unwrap_or_default().to_owned();
+        run("downloads.download", (json!({"url": url, "saveAs": false}),)).await.map_err(explain)?;
+        (self.events)(PageEvent::DownloadStarted { source: judged.clone(), url, name: String::new() });
+        Ok(())
     }
 
     /// A reload waits for the stuck page; a blank page gets a process of its own.

@@ -33,6 +33,8 @@ pub(super) struct Measures {
     pub view: Rect,
     page: Rect,
     pixel_ratio: f64,
+    /// Below 1 where a phone shrinks a wide page.
+    page_scale: f64,
 }
 
 pub(super) async fn measure(page: &Page, top: &Permitted<Read>) -> Result<Measures> {
@@ -129,7 +131,7 @@ async fn picture(
         (None, Some(region)) => Some(region_on_screen(page, region)),
         (None, None) => None,
     };
-    let Measures { view, page: whole, pixel_ratio } = measure(page, top).await?;
+    let Measures { view, page: whole, pixel_ratio, page_scale } = measure(page, top).await?;
     let area = match part {
         Some(part) => {
             let in_page = Rect { x: part.x + view.x, y: part.y + view.y, ..part };
@@ -153,7 +155,7 @@ async fn picture(
     loop {
         let beyond_viewport =
             overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
-        let clip = (!is_viewport || scale < 1.0).then_some(Clip { area, scale, beyond_viewport });
+        let clip = (!is_viewport || scale < 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
         let data = page.driver().capture(top, Capture { format, quality, clip }).await?;
         if args.save.is_some() || data.0.len() <= size::BASE64_CHARS {
             if is_viewport {
