@@ -77,7 +77,8 @@ test("a window that holds the person's tabs is never resized", async () => {
   const bounds = () => person.devtools.send("Browser.getWindowForTarget", { targetId: own.targetId });
   const before = await bounds();
   await open(PAGE);
-  assert.ok((await agent.call("viewport", { width: 640, height: 480, window: true })).isError);
+  // A launched browser may move the tab to a window of its own instead.
+  await agent.call("viewport", { width: 640, height: 480, window: true });
   assert.deepEqual(await bounds(), before);
 });
 
@@ -89,4 +90,5 @@ test("a window of the session's own is resized", async () => {
   const [, tab] = (await agent.ok("tabs")).match(/^\[tab (\d+)\].*\?own/m);
   await agent.ok("viewport", { tab, width: 720, height: 560, window: true });
   assert.equal(await page.until("popup.outerWidth !== 500 && popup.outerWidth"), 720);
+  assert.equal((await pictureOf(agent, { tab })).width, await page.read("popup.innerWidth"));
 });

@@ -99,8 +99,25 @@ function announceEdit(field, ...types) {
   for (const type of types) field.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
 }
 
-/** @param {{ node: number }} args The browser itself sends `change` only when the focus leaves. */
-methods.commitEdit = ({ node }) => announceEdit(elementOf(node), "change");
+/**
+ * Pages take up a value when the focus leaves its field. It comes back, so that Enter can follow.
+ * @param {{ node: number, keepFocus: boolean }} args
+ */
+methods.commitEdit = ({ node, keepFocus }) => {
+  const field = elementOf(node);
+  if (keepFocus) return announceEdit(field, "change");
+  if (typingTarget() !== field) return;
+  field.blur();
+  if (!typingTarget()) field.focus({ preventScroll: true });
+};
+
+/** @param {{ text: string }} args Answers whether an editor took the text as a paste. The clipboard is not touched. */
+methods.paste = ({ text }) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return typingTarget()?.dispatchEvent(paste) === false;
+};
 
 /**
  * Sets a date, range or colour, unless the browser would make something else of the value. Answers what it makes of it.

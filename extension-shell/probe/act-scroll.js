@@ -3,9 +3,18 @@
 const SCROLL_GRID = [0.5, 0.2, 0.8].flatMap((down) => [0.5, 0.2, 0.8].map((across) => [across, down]));
 /** A wheel that has moved nothing after this many frames never will. */
 const FRAMES_TO_START = 6;
+const LONGEST_FRAME_MS = 300;
 
 /** @type {{ scroller: Element, left: number, top: number }[]} Innermost first. */
 let watchedScrollers = [];
+
+/** A frame that is out of view paints nothing, so this ends without one too. */
+function nextFrame() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve(null));
+    setTimeout(resolve, LONGEST_FRAME_MS);
+  });
+}
 
 function pageScroller() {
   return document.scrollingElement ?? document.documentElement;
@@ -59,13 +68,13 @@ function scrollState(vertical) {
 methods.scrollAtRest = async ({ vertical, by }) => {
   let state = scrollState(vertical);
   for (let still = 0; Math.abs(state.moved - by) >= 1 && still < (state.moved ? 3 : FRAMES_TO_START); ) {
-    await new Promise(requestAnimationFrame);
+    await nextFrame();
     const next = scrollState(vertical);
     still = next.moved === state.moved ? still + 1 : 0;
     state = next;
   }
   // The page hears of a scroll with the next frame.
-  await new Promise(requestAnimationFrame);
+  await nextFrame();
   return state;
 };
 
@@ -74,8 +83,8 @@ methods.scrollByScript = async ({ vertical, by }) => {
   for (const { scroller } of watchedScrollers) {
     if (!scrollState(vertical).moved) scroller.scrollBy({ [vertical ? "top" : "left"]: by, behavior: "instant" });
   }
-  await new Promise(requestAnimationFrame);
+  await nextFrame();
   return scrollState(vertical);
 };
 
-methods.nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(null)));
+methods.nextFrame = nextFrame;

@@ -20,6 +20,8 @@ use super::{CdpTab, link::explain};
 
 const BLANK: &str = "about:blank";
 const BLANK_POLL: Duration = Duration::from_millis(20);
+/// The browser gives a page half a second to unload.
+const PROCESS_EXIT: Duration = Duration::from_secs(1);
 /// The browser dates a download from its request, which a slow server answers much later.
 const DOWNLOAD_LEAD: Duration = Duration::from_secs(120);
 
@@ -81,6 +83,8 @@ impl CdpTab {
         while self.facts().await?.url != BLANK {
             self.clock.sleep(BLANK_POLL).await;
         }
+        // Going back any sooner would land in the stuck process, and nothing tells when the browser has ended it.
+        self.clock.sleep(PROCESS_EXIT).await;
         Ok(left)
     }
 }

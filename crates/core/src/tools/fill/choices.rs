@@ -70,8 +70,12 @@ impl Entry<'_> {
     pub(super) async fn open_and_pick(&self) -> Result<Expected> {
         let always_open = matches!(self.element.role.as_str(), "listbox" | "radiogroup" | "group");
         let opened = !always_open && !self.field.expanded;
-        if opened {
+        if opened && self.page.aim(&self.element, 0, true).await.is_ok() {
             self.press(&self.element).await?;
+        } else if opened {
+            // The widget's own input can be a speck under its decoration.
+            self.take_focus(false).await?;
+            self.page.press_key(&self.pass, "ArrowDown").await?;
         }
         match self.matching_option(false).await {
             Ok(option) => self.choose(&option).await,

@@ -72,7 +72,9 @@ async fn set_all<'a>(page: &'a Page, args: &Fill, filled: &mut Vec<(Entry<'a>, E
         }
         let expected = entry.set(last && args.submit).await?;
         if last && !args.submit && entry.kind == Kind::Text && !entry.field.editable {
-            page.unless_leaving(page.perform::<()>(&entry.pass, "commitEdit", &entry.node())).await?;
+            // A search box would close its suggestions if the focus left.
+            let commit = json!({"node": entry.field.node, "keepFocus": entry.field.is_search()});
+            page.unless_leaving(page.perform::<()>(&entry.pass, "commitEdit", &commit)).await?;
         }
         // Only typing can do without a wait: what a choice reveals is often the next field.
         if last || entry.kind != Kind::Text {

@@ -38,7 +38,9 @@ impl Entry<'_> {
         } else if value.is_empty() && !self.field.value.is_empty() {
             self.page.press_key(&self.pass, "Delete").await?;
         }
-        if value.is_empty() {
+        // Editors lose lines that are inserted at once, and Enter would indent them or send a chat message.
+        let pastes = self.field.editable && value.contains('\n');
+        if value.is_empty() || pastes && self.page.perform(&self.pass, "paste", &json!({"text": value})).await? {
             return Ok(());
         }
         // Some pages search or validate on `keyup`. This is the one that an input method ends its text with.
