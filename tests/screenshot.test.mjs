@@ -57,6 +57,11 @@ test("a very long page still fits the limits", async () => {
   assert.ok((await pictureOf(agent, { full_page: true })).find("red"));
 });
 
+test("a long, thin element is captured", async () => {
+  await open(`<hr style="height: 2px; border: 0; background: red">`);
+  assert.ok((await pictureOf(agent, { target: "css=hr", format: "png" })).find("red"));
+});
+
 test("a page of noise still fits the limits", async () => {
   await open(`<canvas id="noise" width="1600" height="1200"></canvas><script>
     const image = new ImageData(1600, 1200);

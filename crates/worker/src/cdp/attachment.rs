@@ -23,6 +23,7 @@ const CAUSE_TRACKER: &str = include_str!("../../../../extension-shell/page-world
 const STAY_AWAKE: Duration = Duration::from_millis(1500);
 /// A stuck frame must not hold up the rest of the page.
 const CHILD_START: Duration = Duration::from_secs(1);
+pub(super) const SCREENCAST_SIDE: u32 = 16;
 const KEPT_BODY_BYTES: u32 = 20_000_000;
 
 pub type Ready = Shared<LocalBoxFuture<'static, Result<()>>>;
@@ -48,15 +49,22 @@ impl CdpTab {
         }
         // Commands are handled in order, so none of these needs waiting for.
         if !std::mem::replace(&mut live.awake, true) {
-            // A hidden tab paints no frames, so captures hang and the wheel does nothing. A screencast makes it paint.
-            let tiny = json!({"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000});
-            self.root.post("Page.startScreencast", tiny);
+            self.keep_painting(Some(SCREENCAST_SIDE));
             live.children.iter().chain([&self.root]).for_each(|link| catch_file_choosers(link, true));
         }
         if std::mem::replace(&mut live.intercepting, intercept) != intercept {
             live.children.iter().chain([&self.root]).for_each(|link| intercept_documents(link, intercept));
         }
         Ok(())
+    }
+
+    /// A hidden tab paints no frames, so captures hang and the wheel does nothing. A screencast makes it paint.
+    pub(super) fn keep_painting(&self, longest_side: Option<u32>) {
+        let mut screencast = json!({"format": "jpeg", "quality": 1, "everyNthFrame": 1000});
+        if let Some(side) = longest_side {
+            (screencast["maxWidth"], screencast["maxHeight"]) = (side.into(), side.into());
+        }
+        self.root.post("Page.startScreencast", screencast);
     }
 
     fn attach(&self) -> Ready {

@@ -1,5 +1,7 @@
 //! Pictures and prints of the page, and the screen that it believes it is on.
 
+use std::{pin::pin, time::Duration};
+
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
@@ -13,7 +15,9 @@ use tabreins_protocol::{
 };
 use tabreins_webext::call;
 
-use super::{CdpTab, link::explain};
+use super::{CdpTab, attachment::SCREENCAST_SIDE, link::explain};
+
+const OVERDUE: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize)]
 struct Captured {
@@ -32,10 +36,30 @@ impl CdpTab {
         }
         let captured: Captured = match capture.format {
             ImageFormat::Pdf => self.root.ask("Page.printToPDF", json!({"printBackground": true})).await?,
-            _ => self.root.ask("Page.captureScreenshot", params).await?,
+            _ => self.while_painting(self.root.ask("Page.captureScreenshot", params)).await?,
         };
         // The picture could be of another site if the tab moved on meanwhile.
         self.live.borrow().frames.link_to_judged(judged).map(|_| captured.data)
+    }
+
+    /// A long, thin picture leaves the tiny screencast with no pixels, and then nothing paints. One at full size does.
+    async fn while_painting<T>(&self, capture: impl Future<Output = T>) -> T {
+        let restart = |longest_side| {
+            self.root.post("Page.stopScreencast", json!({}));
+            self.keep_painting(longest_side);
+        };
+        let (mut capture, mut patience) = (pin!(capture), OVERDUE);
+        loop {
+            match self.clock.within(patience, capture.as_mut()).await {
+                Some(done) if patience == OVERDUE => return done,
+                Some(done) => {
+                    restart(Some(SCREENCAST_SIDE));
+                    return done;
+                }
+                None => restart(None),
+            }
+            patience *= 2;
+        }
     }
 
     pub(super) async fn apply_emulation(&self, Emulation { screen, color_scheme }: Emulation) -> Result<()> {
