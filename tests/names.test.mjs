@@ -108,10 +108,8 @@ test("98% of Chrome's interactive nodes on real articles have the same role and 
 });
 
 test("98% of Chrome's interactive nodes in the Rust documentation have the same role and name", async (context) => {
-  const paths = [
-    "/book/ch04-01-what-is-ownership.html",
-    "/std/index.html",
-    ...(FULL ? ["/std/vec/struct.Vec.html"] : []),
-  ];
+  // The book is loaded three times: listing listeners from the wrong world crashes the renderer on a later load.
+  const book = [1, 2, 3].map((load) => `/book/ch04-01-what-is-ownership.html?${load}`);
+  const paths = [...book, "/std/index.html", ...(FULL ? ["/std/vec/struct.Vec.html"] : [])];
   await assertAgreement(context, serveRustDocs(site) ? paths.map((path) => site.url(path)) : []);
 });

@@ -111,6 +111,15 @@ test("what takes clicks without a role has a ref, and what only delegates has no
   assert.equal(await page.read("hit"), true);
 });
 
+test("the entries of a list with one listener are each a target", async () => {
+  const entries = (tag) => ["Wedge", "Throw", "Glaze"].map((name) => `<${tag}>${name} ${tag}</${tag}>`).join("");
+  const page = await open(`<ul>${entries("li")}</ul><section>${entries("div")}</section><script>var hits = [];
+    for (const list of document.querySelectorAll("ul, section")) list.addEventListener("click", (event) => hits.push(event.target.textContent))</script>`);
+  for (const target of ["text=Wedge li", page.ref("Glaze li"), "text=Glaze div", page.ref("Wedge div")])
+    await agent.ok("click", { target });
+  assert.deepEqual(await page.read("hits"), ["Wedge li", "Glaze li", "Glaze div", "Wedge div"]);
+});
+
 test("an icon-only button has the best name available", async () => {
   const svg = (inside) => `<svg width="16" height="16">${inside}</svg>`;
   const page = await open(`<button title="Print">${svg("")}</button><button>${svg("<title>Share</title>")}</button>

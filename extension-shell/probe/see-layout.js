@@ -17,6 +17,7 @@ const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
  * @property {number} flags
  * @property {Area} reach
  * @property {Area} reachOfAbsolute
+ * @property {number} depth
  * @property {string} cursor
  * @property {boolean} inEditor
  * @property {boolean} dialogOpen
@@ -60,6 +61,7 @@ function pageSetting(isLarge) {
     flags: 0,
     reach,
     reachOfAbsolute: reach,
+    depth: 0,
     cursor: "",
     inEditor: false,
     lineage: isLarge ? newLineage() : null,
@@ -79,11 +81,15 @@ function lockedOffset() {
  * @returns {Setting}
  */
 function settingOf(element, around, children) {
+  const depth = around.depth + 1;
+  if (isDeepWrapper(element, depth))
+    return { ...around, element, depth, flags: around.flags & ~(FLAG.pointer | FLAG.grabbable | FLAG.editable) };
   const { reach, reachOfAbsolute, cursor, inEditor, dialogOpen, lineage } = around;
   /** @type {Setting} */
   const setting = {
     element,
     around,
+    depth,
     style: null,
     flags: 0,
     reach,

@@ -83,3 +83,21 @@ function shareStyle({ lineage, style, flags, before, after }) {
   lineage.style = flags & hiding ? null : style;
   lineage.plain = !before && !after;
 }
+
+/** The browser climbs every ancestor for each reading, so at this depth readings are rationed. */
+const DEEP_LEVELS = 200;
+
+/**
+ * Whether the element, far down, repeats its parent around a single child, and so is taken to look the same.
+ * @param {Element} element
+ * @param {number} depth
+ */
+function isDeepWrapper(element, depth) {
+  if (depth < DEEP_LEVELS || element.childNodes.length !== 1 || !(element.firstChild instanceof Element)) return false;
+  const parent = element.parentElement;
+  const sameAttribute = (/** @type {string} */ name) => parent?.getAttribute(name) === element.getAttribute(name);
+  return (
+    parent?.localName === element.localName &&
+    [element, parent].every((it) => it.getAttributeNames().every(sameAttribute))
+  );
+}

@@ -52,11 +52,15 @@ function lookAtViewport(search) {
 
   for (const element of knownPinned) if (!element.isConnected) knownPinned.delete(element);
   const pinned = [...knownPinned, ...(search ? queryEverywhere(MAY_BE_PINNED) : [])].filter(isPinned);
-  /** @type {[Element, Area][]} */
-  const waiting = [document.documentElement, ...pinned].map((element) => [element, screen]);
+  /** @type {[Element, Area, number][]} */
+  const waiting = [document.documentElement, ...pinned].map((element) => [element, screen, 0]);
   const entered = new Set();
   for (let next = waiting.pop(); next; next = waiting.pop()) {
-    const [element, area] = next;
+    const [element, area, depth] = next;
+    if (isDeepWrapper(element, depth)) {
+      waiting.push([/** @type {Element} */ (element.firstChild), area, depth + 1]);
+      continue;
+    }
     const box = element.getBoundingClientRect();
     const shared = sharedArea(box, area);
     const inView = shared.right >= shared.left && shared.bottom > shared.top;
@@ -78,7 +82,8 @@ function lookAtViewport(search) {
     const scrolls = inView && !isPageRoot(element) && /auto|scroll/.test(style.overflowY);
     if (scrolls && element.clientHeight > screen.bottom / 3) measure(element);
     for (const child of childrenAsShown(element)) {
-      if (typeof child !== "string") waiting.push([child, scrolls ? shared : area]);
+      if (typeof child !== "string" && inView && isStandInInput(child)) addWithAncestors(elements, child);
+      else if (typeof child !== "string") waiting.push([child, scrolls ? shared : area, depth + 1]);
       // Text in a slot or a collapsed wrapper has no box to ask.
       else if (boxless && child.trim() && (box.width === 0 || shared.bottom === shared.top)) {
         addWithAncestors(elements, element);
@@ -86,6 +91,18 @@ function lookAtViewport(search) {
     }
   }
   return { elements, outside: outside.filter((element) => elements.has(element) && !entered.has(element)), beyond };
+}
+
+/**
+ * A custom select may move its input out of sight. It is in view when the box that is drawn for it is.
+ * @param {Element} element
+ */
+function isStandInInput(element) {
+  return (
+    element.localName === "input" &&
+    element.getAttribute("role") === "combobox" &&
+    getComputedStyle(element).opacity === "0"
+  );
 }
 
 /** @param {Element} element */

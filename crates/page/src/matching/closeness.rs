@@ -144,10 +144,13 @@ fn by_text(tree: &Tree, index: usize, wanted: &str, purpose: Purpose) -> Option<
     }
     let element = tree.index_of(tree.key(index))?;
     let pressed = tree.lineage(element).take(12).find_map(|at| {
-        // The text of a card is pressed where it is, since the card's middle may hold something else.
-        let own = tree
-            .is_control(at)
-            .then(|| if tree.text_of(at) == text || tree.role(at) != Role::Clickable { at } else { element });
+        // The text in a card or a list is pressed where it is, since the middle may hold something else.
+        let is_one_thing = tree.role(at).is_control()
+            && !matches!(
+                tree.role(at),
+                Role::Clickable | Role::Combobox | Role::Draggable | Role::Listbox | Role::Textbox | Role::TreeItem
+            );
+        let own = tree.is_control(at).then(|| if is_one_thing || tree.text_of(at) == text { at } else { element });
         own.or_else(|| tree.labelled_control(at))
     });
     Some(match (pressed.is_some() || purpose == Purpose::Container, is_exact) {

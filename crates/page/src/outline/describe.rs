@@ -66,7 +66,8 @@ impl Tree {
     pub(crate) fn content(&self, index: usize, role: Role) -> Content {
         let fact = self.fact(index);
         let mut content = Content::new(role, self.line_name(index));
-        if content.name.is_empty() && self.is_control(index) {
+        let is_named_later = takes_first_text(role) && !self.text_of(index).is_empty();
+        if content.name.is_empty() && self.is_control(index) && !is_named_later {
             content.hint = self.hint(index);
         }
         content.value = self.shown_value(index);

@@ -7,11 +7,12 @@ use crate::{facts::Flag, roles::is_dialog};
 
 /// An element with a listener and more text than this is listening for its descendants, and is no button.
 const LISTENER_TEXT_BYTES: usize = 200;
+const ENTRIES_OF_A_LIST: usize = 3;
 const POINTER_TEXT_BYTES: usize = 2_000;
 
 impl Tree {
     pub(super) fn judge(&mut self) {
-        self.reveal_labelled_controls();
+        self.reveal_restyled_controls();
         self.find_pressables();
         self.find_dialogs();
     }
@@ -21,8 +22,11 @@ impl Tree {
         self.labelled_controls.get(&label).copied()
     }
 
-    fn reveal_labelled_controls(&mut self) {
+    fn reveal_restyled_controls(&mut self) {
         for index in 0..self.nodes.len() {
+            if self.is_stand_in_input(index) {
+                self.nodes[index].sight = Sight::Seen;
+            }
             if self.is_text(index) || self.fact(index).labels.is_empty() {
                 continue;
             }
@@ -37,28 +41,69 @@ impl Tree {
         }
     }
 
+    /// Custom selects draw their own box, and keep the focus in an input that cannot be seen.
+    fn is_stand_in_input(&self, index: usize) -> bool {
+        self.role(index) == Role::Combobox
+            && self.tag(index) == "input"
+            && self.nodes[index].sight < Sight::Absent
+            && self.lineage(index).skip(1).take(2).any(|at| {
+                self.is_seen(at) && !self.text_of(at).is_empty() && self.text_of(at).len() <= LISTENER_TEXT_BYTES
+            })
+            && self.parent(index).is_some_and(|parent| self.nodes[parent].sight <= Sight::Concealed)
+    }
+
     fn find_pressables(&mut self) {
         // Inner elements come first, so that the outer ones know whether they hold a control.
         let mut next_control = usize::MAX;
         let covered = self.inside_controls();
         for index in (0..self.nodes.len()).rev() {
             let inner = Some(next_control).filter(|control| *control < self.end(index));
-            if !covered[index] && self.takes_clicks(index, inner) {
-                let grabbed = self.has(index, Flag::Grabbable) && !self.has(index, Flag::Pointer);
-                let node = &mut self.nodes[index];
-                node.pressable = true;
-                if matches!(node.role, Role::Generic | Role::Paragraph | Role::Code) {
-                    node.role = match &*node.fact.tag {
-                        _ if grabbed => Role::Draggable,
-                        "a" => Role::Link,
-                        _ => Role::Clickable,
-                    };
-                }
+            let entries = if covered[index] || inner.is_some() { Vec::new() } else { self.delegated_entries(index) };
+            if let Some(first) = entries.first() {
+                next_control = *first;
+                entries.into_iter().for_each(|entry| self.make_pressable(entry));
+            } else if !covered[index] && self.takes_clicks(index, inner) {
+                self.make_pressable(index);
             }
             if self.is_control(index) {
                 next_control = index;
             }
         }
+    }
+
+    fn make_pressable(&mut self, index: usize) {
+        let grabbed = self.has(index, Flag::Grabbable) && !self.has(index, Flag::Pointer);
+        let node = &mut self.nodes[index];
+        node.pressable = true;
+        if matches!(node.role, Role::Generic | Role::Paragraph | Role::Code) {
+            node.role = match &*node.fact.tag {
+                _ if grabbed => Role::Draggable,
+                "a" => Role::Link,
+                _ => Role::Clickable,
+            };
+        }
+    }
+
+    /// The entries of a list that listens on their behalf.
+    fn delegated_entries(&self, list: usize) -> Vec<usize> {
+        let is_list = matches!(self.role(list), Role::List | Role::RowGroup);
+        let listens = self.has(list, Flag::Listening) || (is_list && self.has(list, Flag::Pointer));
+        if !listens || self.role(list).is_control() || matches!(self.tag(list), "html" | "body") {
+            return Vec::new();
+        }
+        let entries: Vec<usize> =
+            self.children(list).filter(|child| self.is_seen(*child) && !self.text_of(*child).is_empty()).collect();
+        let looks = |entry: usize| {
+            (self.tag(entry), self.fact(entry).attribute("class").and_then(|class| class.split(' ').next()))
+        };
+        let is_entry = |entry: &usize| {
+            let is_boxed = self.has(*entry, Flag::Block) || self.has(*entry, Flag::InlineBox);
+            is_boxed
+                && self.text_of(*entry).len() <= LISTENER_TEXT_BYTES
+                && (is_list || looks(*entry) == looks(entries[0]))
+        };
+        let are_alike = (is_list || entries.len() >= ENTRIES_OF_A_LIST) && entries.iter().all(is_entry);
+        if are_alike && (is_list || !self.has(list, Flag::Pointer)) { entries } else { Vec::new() }
     }
 
     /// For each node, whether it is part of a control or of a control's label.
