@@ -205,7 +205,7 @@ test("a strict CSP, Trusted Types, overwritten built-ins and shadowed properties
   };
   const page = await open(
     `<form><input name="children" aria-label="Kids"><input name="id" hidden><input name="matches" hidden><input name="attributes" hidden>
-      <input name="disabled" hidden><input name="labels" hidden><input name="style" hidden></form><button>Go</button><p></p>
+      <input name="disabled" hidden><input name="labels" hidden><input name="style" hidden><button type="button">Go</button></form><p></p>
     <script nonce="n">
       const out = document.querySelector("p");
       document.querySelector("button").onclick = () => out.append("Went");

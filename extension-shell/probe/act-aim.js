@@ -39,7 +39,8 @@ function elementAt({ x, y }) {
 
 /** @param {Element} element */
 function labelsOfControl(element) {
-  return [.../** @type {HTMLInputElement} */ (element).labels ?? []];
+  const drawnFor = isStandInInput(element) && element.parentElement ? [element.parentElement] : [];
+  return [...drawnFor, ...labelsOf(element)];
 }
 
 /**
@@ -49,9 +50,9 @@ function labelsOfControl(element) {
  */
 function pressReaches(hit, target) {
   const path = [...outwards(hit)];
-  if (path.includes(target)) return true;
+  if (path.includes(target) || (isStandInInput(target) && target.parentElement?.contains(hit))) return true;
   // A link inside a label takes the press for itself.
-  const pressed = path.find((element) => element.matches(PRESSABLE));
+  const pressed = path.find((element) => fits(element, PRESSABLE));
   if (pressed instanceof HTMLLabelElement && pressed.control === target) return true;
   return !target.matches(PRESSABLE) && !!pressed && [...outwards(target)].includes(pressed);
 }
@@ -60,7 +61,7 @@ function pressReaches(hit, target) {
 function isSwitchedOff(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const off = "button:disabled, input:disabled, select:disabled, textarea:disabled, [aria-disabled=true i]";
-  return control.matches(":disabled") || [...outwards(control)].some((outer) => outer.matches(off));
+  return control.matches(":disabled") || [...outwards(control)].some((outer) => fits(outer, off));
 }
 
 /** @param {Element} element */
@@ -99,7 +100,7 @@ methods.aim = ({ node, scroll }) => {
       const path = [...outwards(hit)];
       const reaches = pressReaches(hit, element);
       const between = path.slice(0, Math.max(0, path.indexOf(element)));
-      const nested = between.some((inner) => inner.matches(PRESSABLE) || inner instanceof HTMLIFrameElement);
+      const nested = between.some((inner) => fits(inner, PRESSABLE) || inner instanceof HTMLIFrameElement);
       tried.push({ ...point, cover: reaches ? null : idOf(hit), around: [...outwards(element)].includes(hit), nested });
       if (reaches && !nested) return facts;
     }

@@ -157,7 +157,8 @@ function labelsOf(element) {
   }
   // A walk may meet a shadow root after the table was made.
   const inShadow = element.getRootNode() instanceof ShadowRoot;
-  return inShadow ? [.../** @type {HTMLInputElement} */ (element.labels ?? [])] : (labelsByControl.get(element) ?? []);
+  const control = /** @type {HTMLInputElement} */ (element);
+  return [...((inShadow ? control.labels : labelsByControl.get(element)) ?? [])];
 }
 
 /**
