@@ -39,8 +39,18 @@ test("start forgets what came before, and failures and looks are no steps", asyn
   await open("<button>Go</button>");
   await agent.ok("record", { action: "start", format: "flow" });
   await agent.fails("invalid_argument", "record", { action: "stop" });
-  await agent.fails("not_found", "click", { target: 'button "Stop"', timeout_ms: 300 });
+  await agent.fails("not_found", "click", { target: 'button "Stop"' });
   await agent.ok("batch", { steps: [{ tool: "snapshot" }, { tool: "click", args: { target: 'button "Go"' } }] });
   const flow = JSON.parse(await agent.ok("record", { action: "stop" }));
   assert.deepEqual(flow, { version: 1, steps: [{ tool: "click", args: { target: 'button "Go"' } }] });
+});
+
+test("what went into a hidden field is a variable, however short or however typed", async () => {
+  await open(`<input aria-label="Code" autocomplete="cc-csc"><input aria-label="Pass" type="password">`);
+  await agent.ok("record", { action: "start" });
+  await agent.ok("fill", { fields: [{ target: 'textbox "Code"', value: "737" }] });
+  await agent.ok("keyboard", { target: 'textbox "Pass"', text: "open sesame" });
+  const flow = await agent.ok("record", { action: "stop" });
+  assertHas(flow, "{{var:password}}", "{{var:password2}}");
+  assertLacks(flow, "737", "sesame");
 });

@@ -169,6 +169,26 @@ test("a tab that the person opens from a session's tab is theirs", async () => {
   await (await person.page(ownUrl)).bringToFront();
 });
 
+test("a batch that goes from tab to tab reports the changes in each", async () => {
+  const agent = await join();
+  const page = (word) => `<button onclick="this.after('${word}')">Go</button>`;
+  const tabs = [await openTab(agent, page("Alpha")), await openTab(agent, page("Beta"))];
+  const steps = tabs.map(({ snapshot }) => ({ tool: "click", args: { target: refOf(snapshot, 'button "Go"') } }));
+  const report = await agent.ok("batch", { steps });
+  assert.match(report, new RegExp(`tab ${tabs[0].tab}][^]*Alpha[^]*tab ${tabs[1].tab}][^]*Beta`));
+  for (const { url } of tabs) assert.equal(await (await person.page(url)).read("document.body.childNodes.length"), 2);
+});
+
+test("the person's tab is put back when a page asks before leaving", async () => {
+  const agent = await join();
+  const { url } = await openTab(agent, `<button onclick="onbeforeunload = () => 'Stay'">Edit</button>`);
+  await agent.ok("click", { target: 'button "Edit"' });
+  assertHas((await agent.call("navigate", { url: site.page("<p>Next") })).text, "beforeunload");
+  assert.deepEqual(await person.frontTabs(), [ownUrl]);
+  await agent.ok("dialog", { accept: false });
+  assert.ok(await person.page(url));
+});
+
 test("a first page that fails leaves no blank tab behind", async () => {
   const agent = await join("--block", "blocked.localhost");
   const count = () => inWorker(person, async () => (await chrome.tabs.query({})).length);

@@ -72,11 +72,6 @@ pub fn run<A: Serialize>(path: &str, arguments: A) -> impl Future<Output = Resul
     async { settled(returned).await.map(drop) }
 }
 
-/// Like [`call`], with nothing converted.
-pub fn call_raw(path: &str, arguments: &[JsValue]) -> impl Future<Output = Result<JsValue>> + use<> {
-    settled(invoke(path, &arguments.iter().collect()))
-}
-
 /// Calls a function that answers at once.
 pub fn call_now<T: DeserializeOwned>(path: &str, arguments: impl Serialize) -> Result<T> {
     from_js(invoke(path, &to_arguments(&arguments)?)?)

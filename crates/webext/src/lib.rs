@@ -21,6 +21,6 @@ pub mod tabs;
 pub mod web_navigation;
 pub mod windows;
 
-pub use api::{Error, Result, call, call_now, call_raw, exists, run};
+pub use api::{Error, Result, call, call_now, exists, run};
 pub use event::{Event, Listener};
 pub use port::{Inbox, Port};

@@ -7,7 +7,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use crate::{
     Inbox, Listener, Port, Result,
     api::{invoke, lookup, property},
-    call, call_now,
+    call_now,
     convert::{to_arguments, to_js},
     tabs::Tab,
 };
@@ -64,10 +64,6 @@ pub fn on_connect(name: &'static str, handle: impl Fn(Port, Inbox) + 'static) ->
             handle(port, inbox);
         }
     })
-}
-
-pub async fn send_message<T: DeserializeOwned>(message: &impl Serialize) -> Result<T> {
-    call("runtime.sendMessage", (message,)).await
 }
 
 /// Answers one message. Dropped unused, it answers `undefined`.

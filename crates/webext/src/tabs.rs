@@ -43,7 +43,6 @@ pub struct Create<'a> {
 pub struct Update<'a> {
     pub url: Option<&'a str>,
     pub active: Option<bool>,
-    pub auto_discardable: Option<bool>,
 }
 
 /// Only what changed is present.
@@ -120,10 +119,6 @@ pub async fn send_to_top_frame(tab: i32, message: impl Serialize) -> Result<()> 
         frame_id: i32,
     }
     run("tabs.sendMessage", (tab, message, Options { frame_id: 0 })).await
-}
-
-pub fn on_created(handle: impl Fn(Tab) + 'static) -> Listener {
-    Listener::of("tabs.onCreated", handle)
 }
 
 pub fn on_removed(handle: impl Fn(i32) + 'static) -> Listener {

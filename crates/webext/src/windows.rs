@@ -52,10 +52,6 @@ pub async fn update(window: i32, update: Update<'_>) -> Result<()> {
     run("windows.update", (window, update)).await
 }
 
-pub async fn remove(window: i32) -> Result<()> {
-    run("windows.remove", (window,)).await
-}
-
 /// Whether the person lets the extension into private windows.
 pub async fn private_allowed() -> Result<bool> {
     call("extension.isAllowedIncognitoAccess", ()).await

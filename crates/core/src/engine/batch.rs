@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use tabreins_protocol::{
     Action, ErrorCode, Outcome, Part, Request, ToolError, limits,
     outcome::{Base64, TabHeading},
@@ -43,6 +44,7 @@ struct Tally {
     file_bytes: usize,
     /// A step has acted on the current tab since its last report.
     unreported: bool,
+    several_tabs: bool,
 }
 
 impl Run {
@@ -81,12 +83,22 @@ impl Run {
         at: Position,
         tally: &mut Tally,
     ) -> Option<ToolError> {
+        if let Some(reason) = call.cancelled().now_or_never() {
+            return Some(reason);
+        }
         if tally.text_bytes > TEXT_BYTES || tally.file_bytes > limits::MESSAGE_BYTES {
             return Some(
                 ErrorCode::TooLarge.with("it did not run, because the result is full. Go on from it in another call."),
             );
         }
         let request = Request { timeout_ms: step.request.timeout_ms.or(batch.timeout_ms), ..step.request.clone() };
+        // A shared tab is replaced only when it is named, by the step or by the batch.
+        let follows_shared =
+            self.work.as_ref().is_some_and(|work| work.seat.state.shared.get()) && self.here != batch.tab;
+        if follows_shared && request.tab.is_none() && matches!(tools::address_to_load(&request.action), Ok(Some(_))) {
+            self.report_changes(call, tally).await;
+            self.here = None;
+        }
         let implied = self.implied_tab(&request);
         if matches!(request.action, Action::Tabs(_))
             || request.tab.or(implied).is_some_and(|tab| Some(tab) != self.here)
@@ -120,8 +132,14 @@ impl Run {
 impl Tally {
     /// Takes a step's output, and answers with its error.
     fn add(&mut self, at: Position, Outcome { tab, mut parts, error }: Outcome) -> Option<ToolError> {
-        let moved = self.outcome.tab.as_ref().zip(tab.as_ref()).filter(|(before, now)| before.id != now.id);
-        let moved = moved.map(|(_, now)| Part::Note(now.to_string()));
+        let moved = self.outcome.tab.clone().zip(tab.clone()).filter(|(before, now)| before.id != now.id);
+        let moved = moved.map(|(before, now)| {
+            // The result's own heading will name the last tab, so the first one's lines need theirs.
+            if !std::mem::replace(&mut self.several_tabs, true) {
+                self.outcome.parts.insert(0, Part::Note(before.to_string()));
+            }
+            Part::Note(now.to_string())
+        });
         self.note_heading(tab);
         // In later rounds an action would only say the same again.
         parts.retain(|part| at.round.is_none_or(|round| round == 1) || !matches!(part, Part::Did(_)));

@@ -37,7 +37,7 @@ fn without_named_values(text: &str) -> String {
 impl Page {
     /// Notes a value that went into a password or card field.
     pub(crate) fn hide_from_logs(&self, value: &str) {
-        if value.len() >= SHORTEST_HIDDEN_VALUE {
+        if !value.is_empty() {
             let values = &mut self.tab.journal.edit().sensitive_values;
             for form in [value.to_owned(), byte_serialize(value.as_bytes()).collect()] {
                 push_bounded(values, form, KEPT_VALUES);
@@ -47,7 +47,9 @@ impl Page {
 
     pub(crate) fn redacted(&self, text: &str) -> String {
         let text = without_named_values(&self.gate.scrubbed(text));
-        self.tab.journal.read().sensitive_values.iter().fold(text, |text, value| text.replace(value, HIDDEN))
+        let state = self.tab.journal.read();
+        let telling = state.sensitive_values.iter().filter(|value| value.len() >= SHORTEST_HIDDEN_VALUE);
+        telling.fold(text, |text, value| text.replace(value, HIDDEN))
     }
 
     /// Only what follows the path can hold a form's values.
