@@ -1,5 +1,6 @@
 //! Run with `wasm-pack test --headless --chrome`. That page has no `chrome.*`, so the end-to-end tests cover the rest.
 #![cfg(target_arch = "wasm32")]
+#![allow(clippy::unwrap_used, reason = "clippy does not see these functions as tests")]
 
 use std::collections::BTreeMap;
 
