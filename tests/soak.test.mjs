@@ -72,7 +72,9 @@ test(`${AGENTS} agents make ${CALLS} calls with no crossed or lost answer`, asyn
       const [tool, args, expected] = calls[Math.floor(random() ** 1.5 * calls.length)](`${name}.${made}`);
       const answer = await agent.ok(tool, args);
       assert.equal(tabOf(answer), tab);
-      assertHas(answer, expected);
+      // On a starved machine an action stops waiting for its request, and says so.
+      if (answer.includes("still running")) await agent.ok("wait", { text: expected });
+      else assertHas(answer, expected);
     }
     assert.deepEqual(notesAt(name), sent);
     return agent;
