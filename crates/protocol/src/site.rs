@@ -10,6 +10,7 @@ use crate::{
     quote::{quoted, shortened},
 };
 
+const MAX_HOST_BYTES: usize = 253;
 /// Room for the longest host name with a scheme and a port.
 const MAX_PATTERN_BYTES: usize = 1024;
 const EVERY_HOST: &str = "*";
@@ -43,7 +44,12 @@ impl SitePattern {
     /// The exact origin of an address, or `None` if it is no web site's. A `blob:` address is its maker's.
     pub fn origin_of(url: &Url) -> Option<Self> {
         let Origin::Tuple(scheme, host, port) = url.origin() else { return None };
-        Some(Self { host: canonical(&host), subdomains: false, secure: Some(is_secure(&scheme)?), port: Some(port) })
+        Some(Self {
+            host: canonical(&host).ok()?,
+            subdomains: false,
+            secure: Some(is_secure(&scheme)?),
+            port: Some(port),
+        })
     }
 
     pub fn matches(&self, url: &Url) -> bool {
@@ -128,16 +134,7 @@ fn parse(text: &str) -> Result<SitePattern, String> {
     }
     let (subdomains, host) = host.strip_prefix("*.").map_or((false, host), |base| (true, base));
     let parsed = Host::parse(host).map_err(|error| error.to_string())?;
-    let host = canonical(&parsed);
-    if host.contains('*') {
-        return Err("a star may only stand first, before a dot".into());
-    }
-    if host.contains([',', ';']) {
-        return Err("it lists several sites; give each by itself".into());
-    }
-    if host.split('.').any(str::is_empty) {
-        return Err("its host has an empty part".into());
-    }
+    let host = canonical(&parsed)?;
     if subdomains && !matches!(parsed, Host::Domain(_)) {
         return Err("an IP address has no subdomains".into());
     }
@@ -182,11 +179,26 @@ fn default_port(secure: bool) -> u16 {
     if secure { 443 } else { 80 }
 }
 
-/// Joins the spellings that the URL standard keeps apart although they reach the same server.
-fn canonical(host: &Host) -> String {
-    match host {
-        Host::Domain(name) => name.trim_end_matches('.').to_owned(),
-        Host::Ipv6(address) => address.to_ipv4_mapped().map_or_else(|| host.to_string(), |mapped| mapped.to_string()),
-        Host::Ipv4(address) => address.to_string(),
+/// Joins the spellings that the URL standard keeps apart although they reach the same server. It refuses the hosts
+/// that the standard lets through but that would read back as another pattern, or as none.
+fn canonical(host: &Host) -> Result<String, &'static str> {
+    let name = match host {
+        Host::Domain(name) => name.trim_end_matches('.'),
+        Host::Ipv6(address) => {
+            return Ok(address.to_ipv4_mapped().map_or_else(|| host.to_string(), |it| it.to_string()));
+        }
+        Host::Ipv4(address) => return Ok(address.to_string()),
+    };
+    let ends_in_number = || {
+        let last = name.rsplit('.').next().unwrap_or_default();
+        let (digits, radix) = last.strip_prefix("0x").map_or((last, 10), |hex| (hex, 16));
+        digits.chars().all(|digit| digit.is_digit(radix))
+    };
+    match name {
+        _ if name.len() > MAX_HOST_BYTES => Err("its host is too long"),
+        _ if name.contains('*') => Err("a star may only stand first, before a dot"),
+        _ if name.contains([',', ';']) => Err("it lists several sites; give each by itself"),
+        _ if name.split('.').any(str::is_empty) || ends_in_number() => Err("its host has an empty part"),
+        _ => Ok(name.to_owned()),
     }
 }

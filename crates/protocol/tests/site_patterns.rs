@@ -98,6 +98,14 @@ proptest! {
     }
 
     #[test]
+    fn an_origin_reads_back_as_itself(host in "[ax01.*,]{1,6}") {
+        if let Some(origin) = Url::parse(&format!("http://{host}/")).ok().as_ref().and_then(SitePattern::origin_of) {
+            prop_assert!(!origin.to_string().contains('*'));
+            prop_assert_eq!(origin.to_string().parse(), Ok(origin));
+        }
+    }
+
+    #[test]
     fn a_host_inside_another_address_never_matches(host in HOST, glue in "[.@-]") {
         let (pattern, url) = (format!("*.{host}"), format!("https://{host}{glue}evil0.test0/{host}"));
         prop_assert!(!matches(&pattern, &url));

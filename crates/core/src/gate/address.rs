@@ -45,6 +45,9 @@ fn site(url: &Url) -> Result<Owner> {
             Err(ErrorCode::RestrictedPage.with("the browser keeps extensions out of its extension store."))
         }
         Some(site) => Ok(Owner::Site(site)),
+        None if matches!(url.scheme(), "http" | "https") => {
+            Err(ErrorCode::RestrictedPage.with("this address has no valid host name. Check its spelling."))
+        }
         None => Err(restricted(url)),
     }
 }

@@ -65,7 +65,12 @@ impl SessionGate {
 
     /// Why a document must not even be requested. A site that is merely undecided may load, and stays unreadable.
     pub fn refuses_load(&self, url: &Url) -> Option<ToolError> {
-        self.grants(&SitePattern::origin_of(url)?, Level::Read).err()
+        match SitePattern::origin_of(url) {
+            Some(site) => self.grants(&site, Level::Read).err(),
+            // No rule can name such a host, so none could block it.
+            None if matches!(url.scheme(), "http" | "https") => address::of_destination(url).err(),
+            None => None,
+        }
     }
 
     /// False when [`Self::refuses_load`] would refuse nothing.

@@ -14,6 +14,7 @@ fn a_launched_browser_gives_full_permission_to_what_its_flags_leave() {
     assert_eq!(scene.refusal::<Read>("https://other.test/"), Some(Blocked));
     let refusal = scene.agent.refuses_load(&url("https://PAY.shop.test./")).unwrap();
     assert!(refusal.message.contains("--block pay.shop.test"), "{refusal}");
+    assert_eq!(scene.agent.refuses_load(&url("http://a..other.test/")).unwrap().code, RestrictedPage);
     assert!(scene.world.announced.borrow().is_empty());
 }
 
