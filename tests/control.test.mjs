@@ -134,11 +134,13 @@ test("Stop cancels the running call, and holds until the person resumes", async 
 });
 
 test("the shortcut stops every agent, new ones too", async () => {
-  const worker = await person.worker();
-  const bound = await worker.read("chrome.commands.getAll().then((all) => all.find((it) => it.name === 'stop'))");
-  assert.ok(bound.shortcut, "the shortcut has no keys");
-  // Headless input does not reach the browser's own shortcuts.
-  await worker.read("chrome.commands.onCommand.dispatch('stop')");
+  const page = await person.page(ownUrl);
+  await page.bringToFront();
+  const altShiftS = { modifiers: 9, key: "S", code: "KeyS", windowsVirtualKeyCode: 83, nativeVirtualKeyCode: 83 };
+  await page.session(async (send) => {
+    for (const type of ["rawKeyDown", "keyUp"]) await send("Input.dispatchKeyEvent", { type, ...altShiftS });
+  });
+  await badgeBecomes(person, ownUrl, "OFF");
   const newcomer = await startAgent();
   for (const stopped of [agent, newcomer]) await stopped.fails("stopped", "tabs");
   await resume("Resume all");

@@ -129,7 +129,8 @@ test("a session's grants and a Stop survive a reload of the extension", async ()
   await options.click("Stop Test agent");
   await showing(options, "MCP, stopped");
   await reloadExtension(browser);
-  await until("Stop to hold again", async () => (await agent.call("tabs")).code === "stopped");
+  await connected(agent);
+  await agent.fails("stopped", "tabs");
   options = await openOptions(person);
   await options.click("Resume Test agent");
   await gone("Resume Test agent");

@@ -96,7 +96,7 @@ globalThis.chrome?.runtime?.onMessage.addListener(({ kind, indication }) => {
  */
 function makeWayAt(x, y) {
   agentPointer = { x, y };
-  if (!indicator) return;
+  if (!indicator?.button.checkVisibility()) return;
   const { left, right, top, bottom } = indicator.button.getBoundingClientRect();
   if (x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1) indicator.bar.classList.toggle("top");
 }

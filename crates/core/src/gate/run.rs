@@ -40,8 +40,6 @@ impl Record for Run {
 pub struct Standing {
     pub name: String,
     pub door: Door,
-    /// Whether it has a name to come back under once it has ended.
-    lasting: bool,
     ended: bool,
     pub stopped: bool,
     pub grants: Vec<Grant>,
@@ -74,7 +72,6 @@ impl Run {
         let standing = self.sessions.entry(id.into()).or_insert_with(|| Standing {
             name: spec.title.clone(),
             door: spec.door,
-            lasting: spec.lasting,
             ended: false,
             stopped: self.all_stopped,
             grants: Vec::new(),
@@ -85,11 +82,11 @@ impl Run {
         standing.ended = false;
     }
 
-    /// A stopped session that has a name stays listed, so that ending it and starting again does not lift Stop.
+    /// A stopped session stays listed, so that ending it and starting again does not lift Stop.
     pub fn end(&mut self, id: &str) {
         self.questions.retain(|question| question.session != id);
         self.shares.retain(|share| share.session.as_deref() != Some(id));
-        if let Some(standing) = self.sessions.remove(id).filter(|standing| standing.stopped && standing.lasting) {
+        if let Some(standing) = self.sessions.remove(id).filter(|standing| standing.stopped) {
             let (grants, denials, once, answers) = Default::default();
             self.sessions.insert(id.into(), Standing { ended: true, grants, denials, once, answers, ..standing });
         }

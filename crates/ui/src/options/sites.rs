@@ -17,7 +17,7 @@ pub fn editor(worker: Worker) -> View {
     let form = new_rule(worker);
     view! {
         ul(class="rows") {
-            (managed.with(managed_rows))
+            (managed_rows(&managed.get_clone()))
             Indexed(list=rules, view=move |rule| rule_row(worker, rule))
         }
         (rules.with(Vec::is_empty).then(|| hint("sitesNone")))
