@@ -183,3 +183,9 @@ test("a ref from before a reload is stale", async () => {
   await agent.fails("stale_ref", "click", { target: page.ref('button "Pay"') });
   assert.deepEqual(await page.read("events"), []);
 });
+
+test("an option of a drop-down is chosen", async () => {
+  const page = await open(`<select id="size" onchange="window.changed = true"><option>S<option>M</select>`);
+  await agent.ok("click", { target: 'option "M"' });
+  assert.deepEqual(await page.read("[size.value, window.changed]"), ["M", true]);
+});

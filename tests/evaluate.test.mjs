@@ -119,3 +119,9 @@ test("save overwrites nothing, and then the script is not run", async () => {
   assert.deepEqual(JSON.parse(readFileSync(join(agent.cwd, "once.json"))), [1]);
   assert.equal(await page.read("stock.mugs"), 3);
 });
+
+test("a blank page never lends a script the extension's origin", async () => {
+  await agent.ok("navigate", { url: "about:blank" });
+  const { text } = await agent.call("evaluate", { script: "origin" });
+  assert.doesNotMatch(text, /chrome-extension/);
+});

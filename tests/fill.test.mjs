@@ -212,3 +212,13 @@ for (const [what, html] of [
     assert.equal(await page.read("chosen"), undefined);
   });
 }
+
+test("a field under a panel is left alone, but not one under its own placeholder", async () => {
+  const over = (height) => `<div style="position: absolute; top: 0; width: 100%; height: ${height}px">Hint</div>`;
+  const covered = await open(input() + over(400));
+  await agent.fails("covered", "fill", setField("new"));
+  assert.equal(await covered.read("field.value"), "");
+  const decorated = await open(input() + over(40));
+  await agent.ok("fill", setField("new"));
+  assert.equal(await decorated.read("field.value"), "new");
+});

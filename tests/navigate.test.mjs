@@ -110,3 +110,11 @@ test("tab picks which tab moves", async (t) => {
   assert.equal(await first.read("location.href"), url);
   assertHas(await agent.ok("snapshot", { tab: second }), "Second tab");
 });
+
+test("a navigation carries the cookies that keep the person signed in", async () => {
+  const host = "account.localhost";
+  await open("<p>Signed in", { host, headers: { "set-cookie": "session=7; SameSite=Strict; HttpOnly" } });
+  await open("<p>Elsewhere");
+  await open("<p>Inbox", { host, path: "/inbox" });
+  assert.equal((await site.received("/inbox")).headers.cookie, "session=7");
+});

@@ -8,6 +8,8 @@ const AIM_OFFSETS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.1, 0.9].map((acr
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 /** From `page-world/causes.js`, which hears a press before the page does. */
 const RELAYED_PRESS = "tabreins-press";
+/** Widgets keep an input smaller than this out of sight, to hold the focus. */
+const SMALLEST_FIELD_PX = 12;
 const PRESS_GUARD_MS = 5000;
 
 /**
@@ -108,14 +110,16 @@ methods.aim = ({ node, scroll }) => {
   return facts;
 };
 
-/** @param {{ node: number }} args Whether a fixed layer that the element is no part of lies over it. */
+/** @param {{ node: number }} args Whether a layer lies over it, and not just its own decoration. */
 methods.walledOff = ({ node }) => {
   const element = elementOf(node);
   const box = element.getBoundingClientRect();
   const hit = elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
   const own = [...outwards(element)];
   const foreign = hit ? [...outwards(hit)].filter((it) => !own.includes(it)) : [];
-  const layered = foreign.some((it) => /fixed|sticky/.test(getComputedStyle(it).position));
+  /** @param {Element} it */
+  const dwarfs = (it) => box.height >= SMALLEST_FIELD_PX && it.getBoundingClientRect().height > 3 * box.height;
+  const layered = foreign.some((it) => dwarfs(it) || /fixed|sticky/.test(getComputedStyle(it).position));
   return !hit || layered || own.some((it) => it.hasAttribute("inert")) || hit === document.documentElement;
 };
 

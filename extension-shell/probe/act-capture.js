@@ -72,7 +72,7 @@ methods.dressForCapture = ({ blank, labels, limitMs }) => {
     const veil = elementOf(node).animate({ opacity: [0, 0], clipPath: ["inset(50%)", "inset(50%)"] }, { iterations: Infinity, duration: 1e9 });
     undoAfterCapture.push(() => veil.cancel());
   }
-  if (labels.length) drawLabels(labels);
+  if (labels.length && document.documentElement instanceof HTMLElement) drawLabels(labels);
   methods.veil({ on: true });
   // In case the call is cut short.
   clearTimeout(undressTimer);

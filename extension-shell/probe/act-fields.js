@@ -132,6 +132,14 @@ methods.setValue = ({ node, value, onlyTry }) => {
   return subject.value;
 };
 
+/** @param {{ node: number }} args The drop-down that an option is in. The system draws its list, out of a pointer's reach. */
+methods.dropDownOf = ({ node }) => {
+  const option = elementOf(node);
+  const select = option.closest("select");
+  if (!(option instanceof HTMLOptionElement) || !select || select.multiple || select.size > 1) return null;
+  return { select: idOf(select), index: option.index, disabled: option.matches(":disabled") };
+};
+
 /** @param {{ node: number, chosen: number[] }} args */
 methods.selectOptions = ({ node, chosen }) => {
   const select = /** @type {HTMLSelectElement} */ (elementOf(node));

@@ -1,5 +1,7 @@
 //! `click`.
 
+use serde::Deserialize;
+use serde_json::json;
 use tabreins_protocol::{
     Part,
     tools::{Button, Click},
@@ -8,8 +10,10 @@ use tabreins_protocol::{
 use super::download;
 use crate::{
     Result,
-    driver::Frame,
+    driver::{Frame, NodeId},
+    gate::Act,
     page::{Page, aim::disabled, press::Press},
+    view::Element,
 };
 
 pub async fn click(page: &Page, args: &Click) -> Result<()> {
@@ -21,6 +25,9 @@ pub async fn click(page: &Page, args: &Click) -> Result<()> {
     let frame = match &args.target {
         Some(target) => {
             page.with_target(target, async |element, attempt| {
+                if element.role == "option" && choose_in_drop_down(page, &element, attempt).await? {
+                    return Ok(element.frame);
+                }
                 page.finishing_with(format!("{} {element}.", verb(press)));
                 page.press_on(&element, press, attempt).await.map(|()| element.frame)
             })
@@ -37,6 +44,28 @@ pub async fn click(page: &Page, args: &Click) -> Result<()> {
         Some(path) => download::save(page, path).await,
         None => Ok(()),
     }
+}
+
+#[derive(Deserialize)]
+struct DropDown {
+    select: NodeId,
+    index: usize,
+    disabled: bool,
+}
+
+/// Answers false for any other option, which takes a real click.
+async fn choose_in_drop_down(page: &Page, option: &Element, attempt: usize) -> Result<bool> {
+    let pass = page.admit::<Act>(&option.frame).await?;
+    let found: Option<DropDown> = page.probe(&pass.reading(), "dropDownOf", &json!({"node": option.node})).await?;
+    let Some(list) = found else { return Ok(false) };
+    if list.disabled {
+        return Err(disabled(option));
+    }
+    let select = page.describe(&option.frame, list.select).await?;
+    page.reach_field(&select, attempt).await?;
+    page.begin_action(&option.frame).await?;
+    page.finishing_with(format!("Chose {option} in {select}."));
+    page.perform(&pass, "selectOptions", &json!({"node": list.select, "chosen": [list.index]})).await.map(|()| true)
 }
 
 async fn click_in_picture(page: &Page, at: [f64; 2], press: Press) -> Result<Frame> {

@@ -81,12 +81,13 @@ pub(super) async fn watch<T>(
     page.tab.journal.edit().lost = None;
     // Whoever gave a deadline, or is waiting for a load, expects a long silence.
     let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && !matches!(it.action, Action::Navigate(_)));
-    let lost = async {
-        let error = page.tab.journal.until(|state| state.lost.clone()).await;
-        error.and(page.call.whether_input_was_sent())
-    };
+    let lost = page.tab.journal.until(|state| state.lost.clone());
     let trouble = async { unless(lost, falls_silent(page, doubtful)).await.unwrap_or_else(|lost| lost) };
-    let result = page.call.bound(async { unless(trouble, work).await? }).await;
+    let explained = |error: ToolError| match error.code {
+        ErrorCode::Interrupted | ErrorCode::TabCrashed => error.and(page.call.whether_input_was_sent()),
+        _ => error,
+    };
+    let result = page.call.bound(async { unless(trouble, work).await.flatten().map_err(explained) }).await;
     page.tab.suspect.set(result.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
     result
 }

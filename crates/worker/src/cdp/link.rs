@@ -59,7 +59,10 @@ pub fn crashed() -> ToolError {
 }
 
 pub fn detached() -> ToolError {
-    ErrorCode::Interrupted.with("the debugger was detached from the tab. The next call attaches again.")
+    ErrorCode::Interrupted.with(
+        "the browser detached the debugger, as it does for a mailto: link or another extension's frame. The next call \
+         attaches again.",
+    )
 }
 
 pub fn explain(error: Error) -> ToolError {

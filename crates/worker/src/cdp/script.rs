@@ -15,6 +15,8 @@ use super::{
 
 const RUNNER: &str = include_str!("../../../../extension-shell/page-world/run-script.js");
 
+const OPAQUE_ORIGIN: &str = "://";
+
 impl CdpTab {
     pub(super) async fn run_script(&self, judged: &Frame, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
         if self.known_context(judged, World::Page)?.is_none() {
@@ -22,6 +24,10 @@ impl CdpTab {
             self.live.borrow().frames.link_to_judged(judged)?.post("Runtime.evaluate", json!({"expression": "0"}));
         }
         let context = self.changed.until(|| self.known_context(judged, World::Page).transpose()).await?;
+        // A blank page shows whose it is only in its context, and one that we loaded has the extension's own origin.
+        if context.origin != judged.origin && context.origin != OPAQUE_ORIGIN {
+            return Err(ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first."));
+        }
         let element = match element {
             Some(node) => Some(Handle::to_node(&context, self.dom_node(judged, node).await?.backend_node_id).await?),
             None => None,
