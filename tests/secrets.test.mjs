@@ -81,7 +81,7 @@ test("a field that holds a secret is masked in pictures and cannot be copied fro
   await agent.call("keyboard", { target: "css=#other", keys: "ctrl+v" });
   assertLacks(await page.read("other.value"), TELLTALE);
 
-  await page.read((text, style) => Object.assign(key, { value: text, style }).focus(), "x".repeat(VALUE.length), style);
+  await page.read((text, style) => Object.assign(window.key, { value: text, style }).focus(), "x".repeat(VALUE.length), style);
   assert.ok(withSecret === (await capture()), "the picture depends on what the field holds");
 });
 
