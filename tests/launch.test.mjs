@@ -3,10 +3,12 @@ import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CHROMIUM } from "./support/chromium.mjs";
+import { hostOf, killHost } from "./support/faults.mjs";
 import {
   assertHas,
   family,
   killAll,
+  launched,
   onTeardown,
   processes,
   scratch,
@@ -67,6 +69,17 @@ test("a named MCP session finds its launched browser again, until it is ended", 
   await second.client.close();
   await end();
   assert.deepEqual(launchedIn(home), []);
+});
+
+test("a launched browser keeps its tabs through a killed host and a reloaded extension", async () => {
+  const { agent, person, open } = await launched();
+  await open("<h1>Kept</h1>");
+  await killHost(agent);
+  assertHas(await agent.ok("snapshot"), "Kept");
+  const host = await hostOf(agent.pid);
+  await (await person.worker()).read("void setTimeout(() => chrome.runtime.reload())");
+  await until("the host to end", () => survivors([host]).length === 0);
+  assertHas(await agent.ok("snapshot"), "Kept");
 });
 
 test("--profile-dir keeps cookies, serves one browser at a time, and refuses a stranger's folder", async () => {

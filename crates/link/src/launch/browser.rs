@@ -29,6 +29,8 @@ const FLAGS: &[&str] = &[
     "--disable-quic",
     "--disable-breakpad",
     "--disable-search-engine-choice-screen",
+    // Otherwise an unpacked extension that reloads itself is switched off.
+    "--disable-features=ExtensionDisableUnsupportedDeveloper",
     "--hide-crash-restore-bubble",
     "--silent-debugger-extension-api",
     "--password-store=basic",
