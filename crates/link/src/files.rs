@@ -187,7 +187,8 @@ fn create_beside_others(wanted: &Path) -> io::Result<(PathBuf, File)> {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use serde_json::{Value, json};
 

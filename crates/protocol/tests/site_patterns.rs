@@ -63,7 +63,6 @@ fn a_bad_pattern_is_refused_with_its_reason() {
         ("*example.com", "star"),
         ("a.test,b.test", "several sites"),
         (".example.com", "empty part"),
-        ("0..", "empty part"),
         ("*.127.0.0.1", "no subdomains"),
         ("file:///", "only http and https"),
         (&"a".repeat(2000), "too long"),

@@ -113,9 +113,11 @@ impl Client<'_> {
     }
 
     async fn pass_on_messages(&mut self, client_id: &ClientId) -> Result<Parting, ToolError> {
+        let mut ended = self.host.ended.subscribe();
         loop {
             let received = tokio::select! {
                 biased;
+                _ = ended.wait_for(|ended| *ended) => return Ok(Parting::Lost),
                 received = frames::receive(&mut self.reader, socket::FRAME_BYTES) => received,
                 () = self.outbox.closed() => return Ok(Parting::Lost),
             };

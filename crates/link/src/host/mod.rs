@@ -8,13 +8,14 @@ mod tests;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Context;
 use interprocess::local_socket::tokio::prelude::*;
 use tabreins_protocol::wire::{self, Status, ToExtension, ToHost};
 use tabreins_protocol::{ErrorCode, Outcome};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 
 use self::clients::Caller;
@@ -26,12 +27,14 @@ use crate::secrets::Secrets;
 use crate::{launch, process, socket};
 
 const CLIENTS_AT_ONCE: usize = 256;
+const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 
 struct Host {
     home: Home,
     token: String,
     extension: Sender,
     calls: Mutex<Calls>,
+    ended: watch::Sender<bool>,
 }
 
 /// The calls that the extension has yet to answer, by the numbers that it knows them by.
@@ -51,13 +54,19 @@ pub async fn serve(
     home::create_private_folder(&folder).with_context(|| format!("could not create {}", folder.display()))?;
     let address = socket::address_in(&folder);
     let listener = socket::listen(&address).with_context(|| format!("could not listen at {}", address.display()))?;
-    let host =
-        Arc::new(Host { home, token: crate::random_id(), extension: Sender::new(output), calls: Mutex::default() });
+    let host = Arc::new(Host {
+        home,
+        token: crate::random_id(),
+        extension: Sender::new(output),
+        calls: Mutex::default(),
+        ended: watch::Sender::new(false),
+    });
     host.extension.send(&ToExtension::Ping).await;
 
+    let mut attended = JoinSet::new();
     let admit = async {
         let seats = Arc::new(Semaphore::new(CLIENTS_AT_ONCE));
-        let mut attended = JoinSet::new();
+
         loop {
             let stream = listener.accept().await?;
             while attended.try_join_next().is_some() {}
@@ -73,6 +82,9 @@ pub async fn serve(
     if let Some(listing) = listing {
         listing.mark_away(&host.home);
     }
+    // What is still queued for a client may be an answer, or the news that input was sent.
+    host.ended.send_replace(true);
+    let _ = tokio::time::timeout(LAST_WORDS_TIME, attended.join_all()).await;
     Ok(result?)
 }
 
