@@ -10,6 +10,9 @@ use crate::Result;
 const LISTED_OPTIONS: usize = 25;
 pub const SHOWN_CHARS: usize = 200;
 
+/// Whether an option, by its label and value, is the one wanted.
+type Test<'a> = &'a dyn Fn(&str, Option<&str>) -> bool;
+
 pub fn plain(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
@@ -25,7 +28,7 @@ pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, by_start: bool, fiel
     let key = plain(wanted);
     let starts =
         |label: &str| plain(label).strip_prefix(&key).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
-    let tests: [&dyn Fn(&str, Option<&str>) -> bool; 5] = [
+    let tests: [Test; 5] = [
         &|label, _| label == wanted,
         &|_, value| value == Some(wanted),
         &|label, _| plain(label) == key,
