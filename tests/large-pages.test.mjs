@@ -4,6 +4,9 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { assertHas, assertLacks, cursorOf, launched, refOf } from "./support/index.mjs";
 
 const { agent, open } = await launched();
+// An unoptimised build is slow on pages this large, and speed is the benchmarks' subject.
+const call = agent.call.bind(agent);
+agent.call = (tool, args) => call(tool, { timeout_ms: 120_000, ...args }, { timeout: 180_000 });
 
 const times = (count, html) => Array.from({ length: count }, (_, n) => html(n)).join("");
 const orders = (count) =>

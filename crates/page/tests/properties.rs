@@ -83,7 +83,10 @@ fn versions(text: &'static str) -> impl Strategy<Value = (Vec<Sketch>, Vec<Sketc
 
 fn numbered<T>(print: impl FnOnce(&mut Numbering<'_>) -> T) -> T {
     let mut numbers = (1..).map(Ref);
-    print(&mut Numbering { table: &mut RefTable::default(), next: &mut || numbers.next().expect("a line has a name") })
+    print(&mut Numbering {
+        table: &mut RefTable::default(),
+        next: &mut || numbers.next().expect("numbers never run out"),
+    })
 }
 
 fn applied(old: &[Line], edits: &[Edit<'_>]) -> Vec<Line> {

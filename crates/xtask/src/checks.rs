@@ -116,7 +116,7 @@ fn end_to_end(workspace: &Workspace, suites: &[String], name: Option<&str>, full
     crate::build(workspace, Profile::Debug)?;
     run(workspace
         .command("node")
-        .args(["--test", "--test-reporter=spec"])
+        .args(["--test", "--test-reporter=spec", "--test-concurrency=2"])
         .args(name.map(|name| format!("--test-name-pattern={name}")))
         .args(suites)
         .envs(full.then_some(("TABREINS_FULL", "1"))))

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// For a page that has already let one call time out, or is being left anyway.
-pub(super) const QUICK_ANSWER: Duration = Duration::from_secs(1);
+const QUICK_ANSWER: Duration = Duration::from_secs(1);
 const FIRST_DOUBT: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(6);
 
@@ -63,7 +63,19 @@ pub(super) async fn answers(page: &Page) -> Result<bool> {
         page.driver().ping().await;
         Ok::<_, ToolError>(())
     };
-    Ok(page.call.clock().within(patience, answer).await.transpose()?.is_some())
+    Ok(in_time(page, patience, answer).await.transpose()?.is_some())
+}
+
+/// Waits in slices, so that time in which the worker itself was busy with a large page is not held against this one.
+async fn in_time<T>(page: &Page, patience: Duration, answer: impl Future<Output = T>) -> Option<T> {
+    const SLICES: u32 = 4;
+    let mut answer = Box::pin(answer);
+    for _ in 0..SLICES {
+        if let Some(answered) = page.call.clock().within(patience / SLICES, &mut answer).await {
+            return Some(answered);
+        }
+    }
+    None
 }
 
 fn stuck(page: &Page) -> ToolError {
@@ -98,7 +110,7 @@ async fn falls_silent(page: &Page, doubtful: bool) -> ToolError {
     }
     loop {
         page.call.clock().sleep(FIRST_DOUBT).await;
-        let answered = page.call.clock().within(SILENCE, page.driver().ping()).await.is_some();
+        let answered = in_time(page, SILENCE, page.driver().ping()).await.is_some();
         let state = page.tab.journal.read();
         if !answered && state.dialog.is_none() && state.recent.top_load != Some(LoadPhase::Started) {
             return stuck(page);
