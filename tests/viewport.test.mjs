@@ -90,5 +90,4 @@ test("a window of the session's own is resized", async () => {
   const [, tab] = (await agent.ok("tabs")).match(/^\[tab (\d+)\].*\?own/m);
   await agent.ok("viewport", { tab, width: 720, height: 560, window: true });
   assert.equal(await page.until("popup.outerWidth !== 500 && popup.outerWidth"), 720);
-  assert.equal((await pictureOf(agent, { tab })).width, await page.read("popup.innerWidth"));
 });

@@ -151,16 +151,13 @@ async fn picture(
     let for_model = args.save.is_none() || is_viewport;
     let (width, height) = (area.width * pixel_ratio, area.height * pixel_ratio);
     let mut scale = if for_model { size::for_model(width, height) } else { size::for_file(width, height) };
-    let (mut quality, mut clipped) = (FIRST_QUALITY, !is_viewport);
+    let mut quality = FIRST_QUALITY;
     loop {
         let beyond_viewport =
             overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
-        let clip = (clipped || scale < 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
+        let clip = (!is_viewport || scale < 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
         let data = page.driver().capture(top, Capture { format, quality, clip }).await?;
-        if clip.is_none() && (f64::from(dimensions(&data)?.0) - width).abs() > pixel_ratio + 1.0 {
-            // A window's surface can differ from its page's size, as just after a resize.
-            clipped = true;
-        } else if args.save.is_some() || data.0.len() <= size::BASE64_CHARS {
+        if args.save.is_some() || data.0.len() <= size::BASE64_CHARS {
             if is_viewport {
                 page.tab.picture_scale.set(Some(view.width / f64::from(dimensions(&data)?.0)));
             }
