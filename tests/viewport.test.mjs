@@ -89,5 +89,7 @@ test("a window of the session's own is resized", async () => {
   await agent.ok("click", { target: 'button "Go"' });
   const [, tab] = (await agent.ok("tabs")).match(/^\[tab (\d+)\].*\?own/m);
   await agent.ok("viewport", { tab, width: 720, height: 560, window: true });
-  assert.equal(await page.until("popup.outerWidth !== 500 && popup.outerWidth"), 720);
+  const { targetId } = await person.page(`${page.url}?own`);
+  const { bounds } = await person.devtools.send("Browser.getWindowForTarget", { targetId });
+  assert.deepEqual([bounds.width, bounds.height], [720, 560]);
 });
