@@ -5,22 +5,26 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use xtask::{Profile, Workspace, assemble, files_under};
+use xtask::{FLAVOURS, Profile, Workspace, assemble, files_under};
 
-/// Names an extension that is already built.
+/// Names a folder in which the flavours are already built.
 const PREBUILT: &str = "TABREINS_PREBUILT_EXTENSION";
+
+/// The flavours that talk to this binary.
+const CARRIED: [&str; 1] = ["chrome"];
 
 fn main() -> anyhow::Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut files = String::new();
     if env::var("PROFILE")? == "release" {
-        let folder = match env::var_os(PREBUILT) {
-            Some(folder) => watched(folder.into()),
-            None => build_extension(out.join("chrome"), out.join("target"))?,
-        };
-        for name in files_under(&folder)? {
-            write!(files, "({name:?}, include_bytes!({:?})),", folder.join(&name))?;
+        let prebuilt = env::var_os(PREBUILT).map(PathBuf::from);
+        let dist = prebuilt.clone().map_or_else(|| build_extension(out.join("dist"), out.join("target")), Ok)?;
+        for flavour in CARRIED {
+            let folder = if prebuilt.is_some() { watched(dist.join(flavour)) } else { dist.join(flavour) };
+            for name in files_under(&folder)? {
+                write!(files, "({flavour:?}, {name:?}, include_bytes!({:?})),", folder.join(&name))?;
+            }
         }
     }
     Ok(std::fs::write(out.join("extension.rs"), format!("&[{files}]"))?)
@@ -31,7 +35,7 @@ fn build_extension(folder: PathBuf, target: PathBuf) -> anyhow::Result<PathBuf> 
     for source in ["crates", "extension-shell", "manifest.template.json"] {
         watched(workspace.root.join(source));
     }
-    assemble(&workspace, "chrome", Profile::Release, &folder).context(
+    assemble(&workspace, FLAVOURS, Profile::Release, &folder).context(
         "building the extension needs `rustup target add wasm32-unknown-unknown`, `cargo install wasm-pack` and \
          `cargo install wasm-bindgen-cli` at the version that Cargo.toml names",
     )?;

@@ -6,10 +6,10 @@ use anyhow::Context;
 use tabreins_link::setup::Extension;
 
 /// Empty in a debug build.
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+const EMBEDDED: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
 
 pub fn extension() -> anyhow::Result<Extension> {
-    let embedded = Extension(EMBEDDED.iter().map(|&(name, content)| (name.into(), content.into())).collect());
+    let embedded = Extension(EMBEDDED.iter().map(|&(_, name, content)| (name.into(), content.into())).collect());
     if !embedded.0.is_empty() {
         return Ok(embedded);
     }

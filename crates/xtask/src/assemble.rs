@@ -1,4 +1,4 @@
-//! Turns the shell, the WASM modules and the manifest template into an unpacked extension.
+//! Turns the shell, the WASM modules and the manifest template into unpacked extensions.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,29 +7,50 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
+use crate::flavours::Flavour;
 use crate::workspace::{Profile, WASM_TARGET, Workspace, run};
 
-/// The folders under `crates/` that become `wasm/NAME.js` and `wasm/NAME_bg.wasm`.
-const MODULES: [&str; 2] = ["worker", "ui"];
+/// In the shell, holds a folder for each flavour that has files of its own.
+const OWN_FILES: &str = "only";
+const PROBE: &str = "probe";
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
-pub fn assemble(workspace: &Workspace, flavour: &str, profile: Profile, out: &Path) -> Result<()> {
-    let mut files = Files::new();
-    let shell = workspace.root.join("extension-shell");
-    for path in files_under(&shell)?.into_iter().filter(|path| !path.starts_with("probe")) {
-        let content = fs::read(shell.join(&path))?;
-        files.insert(path, content);
+/// Writes each flavour to the folder of its name in `out`. A module that several hold is compiled once.
+pub fn assemble(workspace: &Workspace, flavours: &[Flavour], profile: Profile, out: &Path) -> Result<()> {
+    let mut packed = BTreeMap::new();
+    for flavour in flavours {
+        let mut files = shell_files(&workspace.root.join("extension-shell"), flavour)?;
+        files.insert("manifest.json".into(), manifest(workspace, flavour.name)?);
+        for module in flavour.modules {
+            if !packed.contains_key(module) {
+                packed.insert(module, pack(workspace, module, profile)?);
+            }
+            for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
+                files.insert(Path::new("wasm").join(&name), fs::read(packed[module].join(&name))?);
+            }
+        }
+        let folder = out.join(flavour.name);
+        mirror(&files, &folder).with_context(|| format!("could not write {}", folder.display()))?;
     }
-    files.insert("probe.js".into(), probe(&shell.join("probe"))?.into_bytes());
-    files.insert("manifest.json".into(), manifest(workspace, flavour)?);
-    for module in MODULES {
-        let packed = pack(workspace, module, profile)?;
-        for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
-            files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);
+    Ok(())
+}
+
+fn shell_files(shell: &Path, flavour: &Flavour) -> Result<Files> {
+    let own = Path::new(OWN_FILES).join(flavour.name);
+    let mut files = Files::new();
+    for path in files_under(shell)? {
+        if let Ok(name) = path.strip_prefix(&own) {
+            files.insert(name.to_owned(), fs::read(shell.join(&path))?);
+        } else if !path.starts_with(OWN_FILES) && !path.starts_with(PROBE) && flavour.shared.includes(&path) {
+            let content = fs::read(shell.join(&path))?;
+            files.entry(path).or_insert(content);
         }
     }
-    mirror(&files, out).with_context(|| format!("could not write {}", out.display()))
+    if flavour.shared.includes(Path::new(PROBE)) {
+        files.insert("probe.js".into(), probe(&shell.join(PROBE))?.into_bytes());
+    }
+    Ok(files)
 }
 
 /// Every file below a folder, relative to it, sorted.

@@ -1,7 +1,9 @@
 //! Builds the extension. `xtask` and the binary's build script share this.
 
 mod assemble;
+mod flavours;
 mod workspace;
 
 pub use assemble::{assemble, files_under};
+pub use flavours::{FLAVOURS, Flavour, Shared};
 pub use workspace::{Profile, WASM_TARGET, Workspace, run};

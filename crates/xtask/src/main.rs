@@ -7,10 +7,10 @@ use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use xtask::{Profile, Workspace, assemble, run};
+use xtask::{FLAVOURS, Profile, Workspace, assemble, run};
 
 const USAGE: &str = "\
-./build.sh [--release]             build dist/tabreins and dist/chrome
+./build.sh [--release]             build dist/tabreins and, beside it, each flavour of the extension
 ./build.sh demo                    build, then do a task on the bundled site
 ./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, part of a file name in tests/, or part of a test's name;
                                    --full adds the soak tests and fuzzing
@@ -52,12 +52,12 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
 
 fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
     let dist = workspace.root.join("dist");
-    assemble(workspace, "chrome", profile, &dist.join("chrome"))?;
+    assemble(workspace, FLAVOURS, profile, &dist)?;
 
     let mut cargo = workspace.command("cargo");
     cargo.args(["build", "-p", "tabreins"]).args(profile.cargo_flag());
     if profile == Profile::Release {
-        cargo.env("TABREINS_PREBUILT_EXTENSION", dist.join("chrome"));
+        cargo.env("TABREINS_PREBUILT_EXTENSION", &dist);
     }
     run(&mut cargo)?;
 
