@@ -5,6 +5,7 @@ import {
   answered,
   badgeBecomes,
   hasIndicator,
+  inIndicator,
   indicatorButton,
   openOptions,
   photograph,
@@ -13,10 +14,11 @@ import {
   promptClosed,
   showing,
 } from "./support/controls.mjs";
+import { inWorker, killHost } from "./support/faults.mjs";
 import { assertHas, assertLacks, everyday, tabOf, until } from "./support/index.mjs";
 
 const chromium = { flags: ["--enable-unsafe-extension-debugging"] };
-const { site, agent, person, ownUrl, startAgent } = await everyday({ chromium });
+const { site, agent, browser, person, ownUrl, startAgent } = await everyday({ chromium });
 const pageOn = (name, html) => site.page(html, { host: `${name}.localhost` });
 const BRIEFLY = { timeout_ms: 600 };
 const APP = { action: "request", sites: ["app.localhost"], level: "full" };
@@ -120,8 +122,29 @@ test("the indicator is in no snapshot or screenshot, and never takes the agent's
   assert.equal(await own.read(hasIndicator), false);
 });
 
-test("Stop cancels the running call, and holds until the person resumes", async () => {
+test("the glow pulses unless the person asks for less motion", async () => {
   const page = await watched("<h1>Work</h1>");
+  const animations = () => inIndicator(page, (root) => root.querySelector(".glow").getAnimations().length);
+  assert.equal(await animations(), 1);
+  await page.session(async (send) => {
+    await send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-reduced-motion", value: "reduce" }] });
+    assert.equal(await animations(), 0);
+  });
+});
+
+test("the element acted on is marked for a moment", async () => {
+  const page = await watched(`<button style="position: fixed; left: 120px; top: 80px">Go</button>`);
+  await inIndicator(page, (root) => {
+    const note = ([{ addedNodes: [mark] }]) => mark?.style && (window.marked ??= [mark.style.left, mark.style.top]);
+    new MutationObserver(note).observe(root.firstChild, { childList: true });
+  });
+  await agent.ok("click", { target: 'button "Go"' });
+  assert.deepEqual(await page.read("window.marked"), ["120px", "80px"]);
+  await until("the mark to go", () => inIndicator(page, (root) => !root.querySelector(".mark")));
+});
+
+test("Stop cancels the running call, over a modal too, and holds until the person resumes", async () => {
+  const page = await watched(`<dialog>Work</dialog><script>document.querySelector("dialog").showModal()</script>`);
   const waiting = agent.fails("stopped", "wait", { text: "never" });
   await pressIndicator(page, "Stop");
   assertHas(await waiting, "another way");
@@ -192,6 +215,19 @@ test("the group's other tabs show a bar, whose dismissal is remembered", async (
   await worker.ok("tabs");
   assert.equal(await page.read(hasIndicator), false);
   await worker.close();
+});
+
+test("the badge says when the connection is lost, and when it is back", async () => {
+  const page = await watched("<h1>Work</h1>");
+  await inWorker(person, () => {
+    const { connectNative } = chrome.runtime;
+    chrome.runtime.connectNative = () => connectNative("absent.host");
+    globalThis.mend = () => (chrome.runtime.connectNative = connectNative);
+  });
+  await killHost(browser);
+  await badgeBecomes(person, page.url, "…");
+  await inWorker(person, "void mend()");
+  await badgeBecomes(person, page.url, "ON");
 });
 
 test("the indicator goes when the heartbeat is lost", async () => {

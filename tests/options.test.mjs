@@ -30,16 +30,6 @@ async function addRule(pattern) {
   await options.click("Add rule");
 }
 
-/** Runs in the options page. */
-async function storedRecords() {
-  const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-  const database = await done(indexedDB.open((await indexedDB.databases())[0].name));
-  const [name] = database.objectStoreNames;
-  const records = await done(database.transaction(name).objectStore(name).getAll());
-  database.close();
-  return records.join();
-}
-
 function importFile(content) {
   const path = join(scratch(), "settings.json");
   writeFileSync(path, content);
@@ -138,8 +128,6 @@ test("a session's grants and a Stop survive a reload of the extension", async ()
   await answered(person, "Allow this session", visit("session"));
   await options.click("Stop Test agent");
   await showing(options, "MCP, stopped");
-  // The page shows a Stop at once, and a busy disk takes it a moment later.
-  await until("Stop to be stored", async () => (await options.read(storedRecords)).includes('"stopped":true'));
   await reloadExtension(browser);
   await connected(agent);
   await agent.fails("stopped", "tabs");

@@ -44,6 +44,15 @@ test("a late answer counts, and once means one call", async () => {
   assertLacks(await answered(person, "Deny", agent.fails("denied", "snapshot")), "Inside late");
 });
 
+test("the notification brings back a prompt that the person closed", async () => {
+  const opening = agent.ok("navigate", { url: pageOn("notified") });
+  await (await person.prompt()).close();
+  await promptClosed(person);
+  // A headless browser draws no notification, so this sends the event that a click on one does.
+  await (await person.worker()).read("chrome.notifications.onClicked.dispatch('question')");
+  assertHas(await answered(person, "Allow once", opening), "Inside notified");
+});
+
 test("each higher level is asked for when it is first needed", async () => {
   const url = pageOn("levels", `<button onclick="fetch('/pressed')">Press</button>`);
   const opening = agent.ok("navigate", { url });

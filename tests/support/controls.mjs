@@ -69,6 +69,17 @@ export async function pressIndicator(view, label) {
   });
 }
 
+/** The value of `script` run on the indicator's closed shadow root. */
+export function inIndicator(view, script) {
+  return view.session(async (send) => {
+    const { result } = await send("Runtime.evaluate", { expression: "document.querySelector('tabreins-indicator')" });
+    const { node } = await send("DOM.describeNode", { objectId: result.objectId, pierce: true });
+    const { object } = await send("DOM.resolveNode", { backendNodeId: node.shadowRoots[0].backendNodeId });
+    const call = { functionDeclaration: `${script}`, objectId: object.objectId, arguments: [{ objectId: object.objectId }] };
+    return (await send("Runtime.callFunctionOn", { ...call, returnByValue: true })).result.value;
+  });
+}
+
 export const hasIndicator = () => document.querySelector("tabreins-indicator") !== null;
 
 /** With TABREINS_SCREENS=1, leaves pictures of the page in target/screens for someone to look at. */

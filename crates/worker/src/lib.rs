@@ -61,6 +61,7 @@ pub async fn start() {
     })
     .await;
 
+    person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
     person::attend(desk, gate, engine.clone(), line.clone(), store).await;
     // These last as long as this instance of the module.
     mem::forget((watch_browser(&engine), waker::listen()));

@@ -73,6 +73,7 @@ pub struct Gate {
     activity: RefCell<VecDeque<AuditEntry>>,
     /// Counts the changes to rules, questions, sessions and Stop.
     revision: Cell<u64>,
+    saved_revision: Cell<u64>,
     changed: Signal,
     /// Rung for a finished call as well as for a change.
     news: Signal,
@@ -100,6 +101,7 @@ impl Gate {
             running: RefCell::default(),
             activity: RefCell::default(),
             revision: Cell::default(),
+            saved_revision: Cell::default(),
             changed: Signal::default(),
             news: Signal::default(),
         })
@@ -139,13 +141,19 @@ impl Gate {
 
     /// Never ends. It writes down what a restarted worker must still know.
     pub async fn keep_saved(&self) {
-        let mut saved = 0;
         loop {
-            saved = self.changed_since(saved).await;
+            let revision = self.changed_since(self.saved_revision.get()).await;
             let saving = self.around.store.save(&*self.run.borrow());
             // The state in memory still holds, and the next change tries again.
             let _ = saving.await;
+            self.saved_revision.set(revision);
+            self.news.ring();
         }
+    }
+
+    /// Whether a restart would bring back the gate as it is now.
+    pub fn is_saved(&self) -> bool {
+        self.saved_revision.get() == self.revision.get()
     }
 
     fn change_run<T>(&self, change: impl FnOnce(&mut Run) -> T) -> T {

@@ -3,6 +3,7 @@
 //! A [`keeper`] process owns the browser and its folder. It outlives the command that started it, however that command
 //! ends, and clears everything away once no session holds a [`Lease`].
 
+mod administered;
 mod browser;
 pub mod keeper;
 mod lease;
@@ -89,7 +90,10 @@ pub(crate) async fn start(
 ) -> Result<(Starting, Lease), ToolError> {
     let named = spec.lasting && (spec.door != Door::Shell || spec.key == spec.title);
     let browser_name = if named { spec.title.clone() } else { "launched".to_owned() };
-    let policy = LaunchPolicy { version: 1, browser_name, allow: spec.allow.clone(), block: spec.block.clone() };
+    // A kept profile may be signed in to an account that brings a policy of its own.
+    let unmanaged = options.profile_dir.is_none() && !administered::may_be_administered();
+    let (allow, block) = (spec.allow.clone(), spec.block.clone());
+    let policy = LaunchPolicy { version: 1, browser_name, allow, block, unmanaged };
     let mut starting =
         spawn_keeper(home, &Order { options: options.clone(), policy }).await.map_err(could_not_launch)?;
     let folder = starting.report().await?;

@@ -21,6 +21,9 @@ pub struct LaunchPolicy {
     pub browser_name: String,
     pub allow: Vec<SitePattern>,
     pub block: Vec<SitePattern>,
+    /// A new profile on a machine with no browser policy. Chromium takes seconds to say so itself.
+    #[serde(default)]
+    pub unmanaged: bool,
 }
 
 /// One connection of an agent to the host: 128 random bits in hex.

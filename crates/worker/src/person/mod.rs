@@ -30,16 +30,23 @@ struct Stage {
     stirred: Signal,
 }
 
-/// Ends once the administrator's policy is in force, so no call may be served before.
+/// Ends once the administrator's policy is in force, so that no call is served before. Where none is expected, one that
+/// turns up applies from then on.
+pub async fn obey_policy(gate: Rc<Gate>, expected: bool) {
+    let on_change = gate.clone();
+    // This lasts as long as this instance of the module.
+    mem::forget(managed::on_changed(move || spawn_local(read_policy(on_change.clone()))));
+    if expected { read_policy(gate).await } else { spawn_local(read_policy(gate)) }
+}
+
 pub async fn attend(desk: Rc<Desk>, gate: Rc<Gate>, engine: Rc<Engine>, line: Rc<HostLine>, store: Rc<dyn Store>) {
-    let (fronts, ()) = futures::join!(Fronts::find(), read_policy(gate.clone()));
+    let fronts = Fronts::find().await;
     let stage = Rc::new(Stage { gate, engine, line, fronts, stirred: Signal::default() });
-    let [on_engine, on_line, on_policy, on_command, saving] = std::array::from_fn(|_| stage.clone());
+    let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
     stage.engine.on_change(move || on_engine.changed());
     stage.line.on_change(move || on_line.changed());
 
     let mut listeners = vec![
-        managed::on_changed(move || spawn_local(read_policy(on_policy.gate.clone()))),
         Listener::of("commands.onCommand", move |command: String| {
             if command == STOP_COMMAND {
                 on_command.gate.stop(None);

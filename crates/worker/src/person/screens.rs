@@ -41,7 +41,9 @@ fn is_own_page(sender: &Sender) -> bool {
 async fn keep_informed(stage: &Stage, port: &Port) {
     let mut sent = None;
     loop {
-        let now = stage.gate.news().until(|| Some(overview(stage)).filter(|now| Some(now) != sent.as_ref())).await;
+        // A Stop holds at once, but is shown only when a restart would keep it.
+        let news = || stage.gate.is_saved().then(|| overview(stage)).filter(|now| Some(now) != sent.as_ref());
+        let now = stage.gate.news().until(news).await;
         if port.post(&ToScreen::Overview(Box::new(now.clone()))).is_err() {
             return;
         }
