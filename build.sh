@@ -45,9 +45,9 @@ need_node() {
 }
 
 install_chromium() {
-  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk procps)
+  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk procps tesseract-ocr)
   has apt-get && [ "$(id -u)" = 0 ] ||
-    fail "install Chromium, its chromedriver and ps. On Debian: sudo apt-get install ${packages[*]}"
+    fail "install Chromium, its chromedriver, ps and Tesseract. On Debian: sudo apt-get install ${packages[*]}"
   say "installing ${packages[*]}"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
@@ -58,7 +58,7 @@ need_rust
 need_bindgen &
 case ${1:-} in
   demo | bench) need_node; { has_browser && has ps; } || install_chromium ;;
-  test) need_node; { has_browser && has chromedriver && has ps; } || install_chromium ;;
+  test) need_node; { has_browser && has chromedriver && has ps && has tesseract; } || install_chromium ;;
   lint) need_node ;;
 esac
 wait $!

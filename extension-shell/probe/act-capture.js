@@ -7,6 +7,20 @@ const INSPECTED_STYLES = `display visibility opacity position z-index overflow c
 const undoAfterCapture = [];
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let undressTimer;
+/** @type {HTMLElement | undefined} */
+let labelLayer;
+
+/** Two properties, in case one is `!important`. */
+const BLANKED = { opacity: "0", clipPath: "inset(50%)" };
+
+/**
+ * An animation changes no attribute, so the page sees nothing of it.
+ * @param {Element} element
+ * @param {Keyframe} style
+ */
+function overrideStyle(element, style) {
+  return element.animate([style, style], { iterations: Infinity, duration: 1e9 });
+}
 
 methods.screen = () => {
   const { scrollWidth, scrollHeight } = pageScroller();
@@ -45,7 +59,7 @@ methods.revealForCapture = ({ node }) => {
 
 /** @param {{ node: number, text: string }[]} labels */
 function drawLabels(labels) {
-  const layer = document.createElement("tabreins-indicator");
+  const layer = (labelLayer = document.createElement("tabreins-indicator"));
   layer.popover = "manual";
   layer.style.cssText = "all: initial; position: absolute; left: 0; top: 0; pointer-events: none";
   const root = layer.attachShadow({ mode: "closed" });
@@ -68,10 +82,10 @@ function drawLabels(labels) {
 /** @param {{ blank: number[], labels: { node: number, text: string }[], limitMs: number }} args */
 methods.dressForCapture = ({ blank, labels, limitMs }) => {
   for (const node of blank) {
-    // An animation changes no attribute, so the page sees nothing of it. Two properties, in case one is `!important`.
-    const veil = elementOf(node).animate({ opacity: [0, 0], clipPath: ["inset(50%)", "inset(50%)"] }, { iterations: Infinity, duration: 1e9 });
+    const veil = overrideStyle(elementOf(node), BLANKED);
     undoAfterCapture.push(() => veil.cancel());
   }
+  labelLayer?.remove();
   if (labels.length && document.documentElement instanceof HTMLElement) drawLabels(labels);
   methods.veil({ on: true });
   // In case the call is cut short.

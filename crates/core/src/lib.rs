@@ -4,6 +4,7 @@ pub mod browser;
 pub mod call;
 pub mod clock;
 pub mod driver;
+pub mod easel;
 pub mod engine;
 pub mod gate;
 pub mod page;

@@ -9,6 +9,7 @@ pub mod frames;
 mod home;
 pub mod host;
 pub mod launch;
+mod ocr;
 mod process;
 pub mod secrets;
 pub mod setup;

@@ -1,6 +1,11 @@
 //! Fields whose values are never printed: passwords, card numbers, security codes and one-time codes.
 
-use crate::{Tree, facts::Flag, roles::holds_a_value, words};
+use crate::{
+    Key, Tree,
+    facts::{Child, Flag},
+    roles::holds_a_value,
+    words,
+};
 
 const AUTOCOMPLETE_TOKENS: [&str; 5] = ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
 
@@ -14,6 +19,20 @@ const HARMLESS_WORDS: [&str; 7] = ["hint", "holder", "expiry", "expiration", "se
 const LONGEST_RUN: usize = 3;
 
 impl Tree {
+    /// The elements that draw a sensitive value, or text in which the gate has replaced a secret.
+    pub fn showing_secrets(&self) -> impl Iterator<Item = Key> {
+        let shows_one = |index: &usize| {
+            let (fact, was_secret) = (self.fact(*index), |text: &str| text.contains("{{secret:"));
+            let in_text = fact.children.iter().any(|child| match child {
+                Child::Text(text) => was_secret(text),
+                _ => false,
+            });
+            let is_filled = !fact.value.is_empty() || fact.has(Flag::Editable);
+            in_text || was_secret(&fact.value) || is_filled && self.is_sensitive(*index)
+        };
+        (0..self.nodes.len()).filter(|index| !self.is_text(*index)).filter(shows_one).map(|index| self.key(index))
+    }
+
     pub fn is_sensitive(&self, index: usize) -> bool {
         let fact = self.fact(index);
         if self.has(index, Flag::Masked) {

@@ -3,6 +3,7 @@
 mod browser;
 mod cdp;
 mod clock;
+mod easel;
 mod host;
 mod identity;
 mod person;
@@ -25,6 +26,7 @@ use crate::{
     browser::ExtensionBrowser,
     cdp::CdpDrivers,
     clock::WorkerClock,
+    easel::CanvasEasel,
     host::{HostLine, NativeDoor},
     identity::Identity,
     person::Desk,
@@ -51,6 +53,7 @@ pub async fn start() {
     let engine = Engine::start(Parts {
         browser: Rc::new(ExtensionBrowser),
         drivers: Rc::new(CdpDrivers::new(clock.clone())),
+        easel: Rc::new(CanvasEasel),
         store: store.clone(),
         clock,
         gate: gate.clone(),

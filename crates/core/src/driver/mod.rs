@@ -84,6 +84,14 @@ pub trait PageDriver {
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
+    /// False if a picture can hold only what the viewport shows.
+    fn captures_beyond_viewport(&self) -> bool {
+        true
+    }
+    /// Makes the tab paint until `rest`, for a driver whose `wake` cannot.
+    async fn keep_in_view(&self, _top: &Permitted<Read>) -> Result<()> {
+        Ok(())
+    }
     async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
     /// Downloads the file that a frame shows.

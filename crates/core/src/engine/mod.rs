@@ -34,6 +34,7 @@ use crate::{
     Clock, Result,
     browser::Browser,
     driver::Drivers,
+    easel::Easel,
     gate::Gate,
     sessions::{Fronts, Lane, Ledger, Pool},
     store::{Lifetime, Record, Store},
@@ -43,6 +44,7 @@ use crate::{
 pub struct Parts {
     pub browser: Rc<dyn Browser>,
     pub drivers: Rc<dyn Drivers>,
+    pub easel: Rc<dyn Easel>,
     pub store: Rc<dyn Store>,
     pub clock: Rc<dyn Clock>,
     pub gate: Rc<Gate>,

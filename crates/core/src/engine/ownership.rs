@@ -119,7 +119,7 @@ impl Engine {
     /// The seat of a tab that is in the ledger.
     pub(super) fn seat(&self, tab: TabId) -> Rc<Seat> {
         let new = || {
-            let state = TabState::new(tab, &*self.parts.drivers, self.parts.clock.clone());
+            let state = TabState::new(tab, &*self.parts.drivers, self.parts.easel.clone(), self.parts.clock.clone());
             state.shared.set(self.ledger.borrow().tabs.get(&tab).is_some_and(|held| held.origin == Origin::Shared));
             let (lane, worked_at, loss, lost) = Default::default();
             Rc::new(Seat { state, lane, worked_at, loss, lost })

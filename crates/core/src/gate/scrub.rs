@@ -76,7 +76,7 @@ impl Scrubber {
 
     fn part(&self, part: Part) -> serde_json::Result<Part> {
         Ok(match part {
-            Part::Image { .. } | Part::DownloadToMove { .. } | Part::Step { .. } => part,
+            Part::Image { .. } | Part::PictureToRead { .. } | Part::DownloadToMove { .. } | Part::Step { .. } => part,
             Part::Lines { text, cursor } => Part::Lines { text: self.text(&text), cursor },
             Part::Value(value) => Part::Value(self.value(value, true)),
             Part::FileToSave { path, data } => {

@@ -11,7 +11,7 @@ mod keyboard;
 mod mouse;
 mod navigate;
 mod presence;
-mod screenshot;
+pub mod screenshot;
 mod scroll;
 mod snapshot;
 mod upload;

@@ -100,6 +100,8 @@ pub(super) async fn watch<T>(
         _ => error,
     };
     let result = page.call.bound(async { unless(trouble, work).await.flatten().map_err(explained) }).await;
+    // Here, so that a capture that is cancelled or out of time puts the page back too.
+    super::screenshot::undress(page).await;
     page.tab.suspect.set(result.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
     result
 }

@@ -2,6 +2,7 @@
 
 mod capture;
 mod changes;
+mod exposed;
 mod locate;
 mod refs;
 mod snapshots;

@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 pub(crate) use self::connection::greet;
 use self::route::Route;
 use crate::launch::LaunchOptions;
-use crate::{Files, Home};
+use crate::{Files, Home, ocr};
 
 /// Often enough that a new host hears of an idle session long before the extension gives it up.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -90,7 +90,7 @@ impl Session {
         let attachments = self.files.prepare(request)?;
         let connection = self.route.lock().await.connection().await?;
         let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
-        Ok(self.files.store_results(outcome))
+        Ok(self.files.store_results(ocr::read_pictures(outcome, request.timeout()).await))
     }
 
     pub fn files(&self) -> &Files {

@@ -97,6 +97,11 @@ pub enum Part {
         from: String,
         name: String,
     },
+    /// A PNG for the agent's process to turn into `Lines`, or with `save` into a file of text.
+    PictureToRead {
+        data: Base64,
+        save: Option<String>,
+    },
     Saved {
         path: String,
         bytes: u64,

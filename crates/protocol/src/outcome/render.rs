@@ -142,6 +142,7 @@ impl Display for Part {
             Part::FileToSave { path, .. } | Part::DownloadToMove { path, .. } => {
                 write!(f, "Not saved: {}", quoted(path))
             }
+            Part::PictureToRead { .. } => f.write_str("Not read: `ocr` works only through the `tabreins` binary."),
             Part::Saved { path, bytes } => write!(f, "Saved {} ({bytes} bytes).", one_line(path)),
         }
     }

@@ -55,6 +55,7 @@ tools! {
         full_page: bool = "",
         annotate: bool = "Draw refs",
         format: Option<ImageFormat> = "",
+        ocr: bool = "Return its text",
         save: Option<String> = "Path",
     }
     Click("click", Act, "Click and report what changed; no snapshot is needed after it.") {

@@ -1,16 +1,22 @@
 //! `screenshot`.
 
+mod dress;
+mod scroller;
 mod size;
+mod stitch;
+mod tour;
 
-use futures::future::{join_all, try_join_all};
+pub(super) use dress::undress;
 use serde::Deserialize;
 use serde_json::json;
 use tabreins_protocol::{
-    ErrorCode, Part,
+    ErrorCode, Part, Target, ToolError,
     outcome::Base64,
     tools::{ImageFormat, Screenshot},
 };
+pub use tour::{Allowance, Screens};
 
+use self::{dress::Dress, scroller::Scroller, stitch::Strip, tour::Tour};
 use super::inspect::ElementFacts;
 use crate::{
     Result,
@@ -44,29 +50,24 @@ pub(super) async fn measure(page: &Page, top: &Permitted<Read>) -> Result<Measur
 pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
     let format = format(args)?;
     let top = page.readable(&page.top()?)?;
-    let element = match &args.target {
-        Some(target) => Some(page.shown_element(target).await?),
-        None => None,
+    // Once a picture is text, nothing could recognise a secret of which one letter was misread.
+    let dress = Dress::new(args.annotate, args.ocr);
+    let data = if format == ImageFormat::Pdf {
+        dress.put_on(page).await?;
+        page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await?
+    } else if args.full_page {
+        whole_page(page, &top, args, &dress, format).await?
+    } else {
+        let element = match &args.target {
+            Some(target) => Some(revealed(page, target).await?),
+            None => None,
+        };
+        dress.put_on(page).await?;
+        picture(page, &top, args, element.as_ref(), format).await?
     };
-    let mut dressed = vec![top.clone()];
-    let picture = async {
-        if let Some(element) = &element {
-            dressed.push(page.readable(&element.frame)?);
-            page.probe::<()>(&dressed[1], "revealForCapture", &json!({"node": element.node})).await?;
-        }
-        dress(page, args.annotate, &mut dressed).await?;
-        match format {
-            ImageFormat::Pdf => {
-                page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await
-            }
-            _ => picture(page, &top, args, element.as_ref(), format).await,
-        }
-    }
-    .await;
-    join_all(dressed.iter().map(|pass| page.probe::<()>(pass, "undress", &()))).await;
-
-    let data = picture?;
+    dress.notes().for_each(|note| page.say(note));
     page.say(match &args.save {
+        save if args.ocr => Part::PictureToRead { data, save: save.clone() },
         Some(path) => Part::FileToSave { path: path.clone(), data },
         None => {
             let (width, height) = dimensions(&data)?;
@@ -76,8 +77,63 @@ pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
     Ok(())
 }
 
+/// Each screen of the page's real scroller, as a PNG of the viewport.
+pub async fn screens(page: &Page, allowance: Allowance) -> Result<Screens> {
+    let top = page.readable(&page.top()?)?;
+    let tour = Tour::begin(page, &top, scroller::find(page, &top).await?).await?;
+    tour.photograph(&Dress::default(), allowance).await
+}
+
+/// The viewport as a PNG at the screen's own resolution.
+pub async fn screen(page: &Page) -> Result<Base64> {
+    let top = page.readable(&page.top()?)?;
+    Dress::default().put_on(page).await?;
+    page.driver().capture(&top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
+}
+
+async fn revealed(page: &Page, target: &Target) -> Result<Element> {
+    let element = page.shown_element(target).await?;
+    let pass = page.readable(&element.frame)?;
+    page.tab.dressed.borrow_mut().push(pass.clone());
+    page.probe::<()>(&pass, "revealForCapture", &json!({"node": element.node})).await.map(|()| element)
+}
+
+async fn whole_page(
+    page: &Page,
+    top: &Permitted<Read>,
+    args: &Screenshot,
+    dress: &Dress,
+    format: ImageFormat,
+) -> Result<Base64> {
+    let note_cut = |cut: bool| {
+        if cut {
+            let note =
+                "The page is very long or keeps growing, so its end is missing or not loaded. Scroll to see more.";
+            page.say(Part::Note(note.into()));
+        }
+    };
+    let scroller = scroller::find(page, top).await?;
+    let tour = Tour::begin(page, top, scroller).await?;
+    if scroller == Scroller::Window && page.driver().captures_beyond_viewport() {
+        note_cut(tour.walk().await?);
+        dress.put_on(page).await?;
+        return picture(page, top, args, None, format).await;
+    }
+    let Screens { taken, cut } = tour.photograph(dress, Allowance::MOST).await?;
+    note_cut(cut);
+    let (first, later) = taken.split_first().ok_or_else(no_picture)?;
+    let strip = Strip::of(first, later);
+    let ratio = f64::from(dimensions(&first.picture)?.0) / strip.width;
+    let draw = async |scale, quality| page.tab.easel.paste(strip.collage(ratio, scale, format, quality)).await;
+    fitted(args, format, first_scale(args, strip.width * ratio, strip.height * ratio), draw).await
+}
+
 /// A file's name gives its format when nothing else does.
 fn format(args: &Screenshot) -> Result<ImageFormat> {
+    if args.ocr {
+        let refusal = || ErrorCode::InvalidArgument.with("`ocr` gives text, not a PDF. Leave one of them out.");
+        return if args.format == Some(ImageFormat::Pdf) { Err(refusal()) } else { Ok(ImageFormat::Png) };
+    }
     let ending = args.save.as_ref().and_then(|path| path.rsplit_once('.')).map(|(_, ending)| ending.to_lowercase());
     let format = args.format.unwrap_or(match ending.as_deref() {
         Some("png") => ImageFormat::Png,
@@ -89,34 +145,6 @@ fn format(args: &Screenshot) -> Result<ImageFormat> {
             .with("a PDF is the whole page and goes to a file. Give `save`, and no `target` or `region`."));
     }
     Ok(format)
-}
-
-/// Blanks the frames that may not be read, and draws the refs. Each frame that is touched joins `dressed`.
-async fn dress(page: &Page, annotate: bool, dressed: &mut Vec<Permitted<Read>>) -> Result<()> {
-    let (frames, controls) = (page.frames(), if annotate { page.controls_in_view().await? } else { Vec::new() });
-    let mut blanked = 0;
-    for pass in frames.iter().filter_map(|frame| page.readable(frame).ok()) {
-        let id = &pass.frame().id;
-        let refused = frames.iter().filter(|child| child.parent.as_ref() == Some(id) && !page.may_read(child));
-        let blank = try_join_all(refused.map(|child| page.driver().frame_owner(&pass, &child.id))).await?;
-        let own = controls.iter().filter(|control| control.frame.id == *id);
-        let labels: Vec<_> = own.map(|it| json!({"node": it.node, "text": it.reference.to_string()})).collect();
-        if pass.frame().parent.is_none() || !blank.is_empty() || !labels.is_empty() {
-            blanked += blank.len();
-            dressed.extend(pass.frame().parent.is_some().then(|| pass.clone()));
-            let args =
-                json!({"blank": blank, "labels": labels, "limitMs": page.call.remaining().as_millis() as u64 + 1_000});
-            page.probe::<()>(&pass, "dressForCapture", &args).await?;
-            if pass.frame().parent.is_some() {
-                // A frame in another process paints in its own time.
-                page.probe::<()>(&pass, "nextFrame", &()).await?;
-            }
-        }
-    }
-    if blanked > 0 {
-        page.say(Part::Note(format!("Frames of sites without permission are left blank: {blanked}.")));
-    }
-    Ok(())
 }
 
 async fn picture(
@@ -147,20 +175,42 @@ async fn picture(
         None => view,
     };
     let is_viewport = part.is_none() && !args.full_page;
-    // A viewport picture is for pointing at even when saved, so it has one size.
-    let for_model = args.save.is_none() || is_viewport;
+    let beyond_viewport =
+        overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
+    let draw = async |scale: f64, quality| {
+        let clip = (!is_viewport || scale != 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
+        page.driver().capture(top, Capture { format, quality, clip }).await
+    };
     let (width, height) = (area.width * pixel_ratio, area.height * pixel_ratio);
-    let mut scale = if for_model { size::for_model(width, height) } else { size::for_file(width, height) };
+    // A viewport picture is for pointing at even when saved, so it has one size.
+    let for_pointing = is_viewport && !args.ocr;
+    let scale = if for_pointing { size::for_model(width, height) } else { first_scale(args, width, height) };
+    let data = fitted(args, format, scale, draw).await?;
+    if for_pointing {
+        page.tab.picture_scale.set(Some(view.width / f64::from(dimensions(&data)?.0)));
+    }
+    Ok(data)
+}
+
+fn first_scale(args: &Screenshot, width: f64, height: f64) -> f64 {
+    match args.save {
+        _ if args.ocr => size::for_ocr(width, height),
+        Some(_) => size::for_file(width, height),
+        None => size::for_model(width, height),
+    }
+}
+
+/// Draws at a lower quality, and then smaller, until a picture that goes to a model fits its limit.
+async fn fitted(
+    args: &Screenshot,
+    format: ImageFormat,
+    mut scale: f64,
+    draw: impl AsyncFn(f64, u32) -> Result<Base64>,
+) -> Result<Base64> {
     let mut quality = FIRST_QUALITY;
     loop {
-        let beyond_viewport =
-            overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
-        let clip = (!is_viewport || scale < 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
-        let data = page.driver().capture(top, Capture { format, quality, clip }).await?;
-        if args.save.is_some() || data.0.len() <= size::BASE64_CHARS {
-            if is_viewport {
-                page.tab.picture_scale.set(Some(view.width / f64::from(dimensions(&data)?.0)));
-            }
+        let data = draw(scale, quality).await?;
+        if args.save.is_some() || args.ocr || data.0.len() <= size::BASE64_CHARS {
             return Ok(data);
         } else if format == ImageFormat::Jpeg && quality > LOWEST_QUALITY {
             quality -= QUALITY_STEP;
@@ -201,7 +251,10 @@ fn overlap(a: Rect, b: Rect) -> Option<Rect> {
 
 fn dimensions(picture: &Base64) -> Result<(u32, u32)> {
     let header = Base64(picture.0.get(..HEADER_CHARS).unwrap_or(&picture.0).to_owned()).decode().unwrap_or_default();
-    let size = imagesize::blob_size(&header)
-        .map_err(|_| ErrorCode::Internal.with("the browser gave no picture. Try a smaller area."))?;
+    let size = imagesize::blob_size(&header).map_err(|_| no_picture())?;
     Ok((size.width as u32, size.height as u32))
+}
+
+fn no_picture() -> ToolError {
+    ErrorCode::Internal.with("the browser gave no picture. Try a smaller area.")
 }

@@ -25,6 +25,12 @@ pub fn for_file(width: f64, height: f64) -> f64 {
     (LONGEST_SAVED_SIDE / width.max(height)).min(1.0)
 }
 
+/// Tesseract misreads text at the size that a screen draws it, so a picture is enlarged as far as is quick to read.
+pub fn for_ocr(width: f64, height: f64) -> f64 {
+    const QUICKLY_READ_PIXELS: f64 = 6_000_000.0;
+    (QUICKLY_READ_PIXELS / (width * height)).sqrt().clamp(1.0, 2.0).min(LONGEST_SAVED_SIDE / width.max(height))
+}
+
 #[cfg(test)]
 mod tests {
     use super::for_model;

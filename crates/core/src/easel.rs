@@ -1,0 +1,29 @@
+//! Cutting, scaling and joining pictures. The browser has the codecs, so core only says what goes where.
+
+use async_trait::async_trait;
+use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
+
+use crate::{Result, driver::Rect};
+
+/// Part of one picture, stretched over a place in another. Both are in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece<'a> {
+    pub picture: &'a Base64,
+    pub from: Rect,
+    pub to: Rect,
+}
+
+/// Later pieces cover earlier ones.
+pub struct Collage<'a> {
+    pub width: u32,
+    pub height: u32,
+    pub pieces: Vec<Piece<'a>>,
+    pub format: ImageFormat,
+    /// For JPEG, from 1 to 100.
+    pub quality: u32,
+}
+
+#[async_trait(?Send)]
+pub trait Easel {
+    async fn paste(&self, collage: Collage<'_>) -> Result<Base64>;
+}

@@ -1,0 +1,76 @@
+//! Changing a page for its picture, and changing it back.
+
+use std::{cell::Cell, time::Duration};
+
+use futures::future::{join_all, try_join_all};
+use serde_json::json;
+use tabreins_protocol::Part;
+
+use crate::{Result, page::Page};
+
+/// A page that does not answer in this time undresses by itself later.
+const UNDRESSING_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Dress {
+    draws_refs: bool,
+    hides_secrets: bool,
+    blank_frames: Cell<usize>,
+    blank_secrets: Cell<usize>,
+}
+
+impl Dress {
+    pub fn new(draws_refs: bool, hides_secrets: bool) -> Self {
+        Self { draws_refs, hides_secrets, ..Self::default() }
+    }
+
+    /// Blanks the frames that may not be read, and whatever else this dress asks for.
+    pub async fn put_on(&self, page: &Page) -> Result<()> {
+        let controls = if self.draws_refs { page.controls_in_view().await? } else { Vec::new() };
+        let secrets = if self.hides_secrets { page.showing_secrets().await? } else { Vec::new() };
+        let (frames, mut blanked) = (page.frames(), 0);
+        for pass in frames.iter().filter_map(|frame| page.readable(frame).ok()) {
+            let id = &pass.frame().id;
+            let refused = frames.iter().filter(|child| child.parent.as_ref() == Some(id) && !page.may_read(child));
+            let mut blank = try_join_all(refused.map(|child| page.driver().frame_owner(&pass, &child.id))).await?;
+            blanked += blank.len();
+            blank.extend(secrets.iter().filter(|(frame, _)| frame == id).map(|(_, node)| *node));
+            let own = controls.iter().filter(|control| control.frame.id == *id);
+            let labels: Vec<_> = own.map(|it| json!({"node": it.node, "text": it.reference.to_string()})).collect();
+            if pass.frame().parent.is_none() || !blank.is_empty() || !labels.is_empty() {
+                page.tab.dressed.borrow_mut().push(pass.clone());
+                let limit = page.call.remaining().as_millis() as u64 + 1_000;
+                let args = json!({"blank": blank, "labels": labels, "limitMs": limit});
+                page.probe::<()>(&pass, "dressForCapture", &args).await?;
+                if pass.frame().parent.is_some() {
+                    // A frame in another process paints in its own time.
+                    page.probe::<()>(&pass, "nextFrame", &()).await?;
+                }
+            }
+        }
+        self.blank_frames.set(blanked.max(self.blank_frames.get()));
+        self.blank_secrets.set(secrets.len().max(self.blank_secrets.get()));
+        Ok(())
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = Part> {
+        let counts = [
+            ("Frames of sites without permission", self.blank_frames.get()),
+            ("Elements that show a password, card number or secret", self.blank_secrets.get()),
+        ];
+        let blank = counts.into_iter().filter(|(_, count)| *count > 0);
+        blank.map(|(what, count)| Part::Note(format!("{what} are left blank: {count}.")))
+    }
+}
+
+/// Undoes all that a capture did to the tab's frames, its scrolling included.
+pub async fn undress(page: &Page) {
+    let mut dressed = page.tab.dressed.take();
+    if dressed.is_empty() {
+        return;
+    }
+    dressed.sort_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
+    dressed.dedup_by(|one, other| one.frame() == other.frame());
+    let undressing = join_all(dressed.iter().map(|pass| page.probe::<()>(pass, "undress", &())));
+    page.call.clock().within(UNDRESSING_TIME, undressing).await;
+}

@@ -1,0 +1,146 @@
+//! Going through a page one screen at a time, as a reader would, so that it loads and draws all that it has.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_protocol::{outcome::Base64, tools::ImageFormat, wire::Progress};
+
+use super::{dress::Dress, scroller::Scroller};
+use crate::{
+    Result,
+    driver::{Capture, Rect},
+    gate::{Permitted, Read},
+    page::Page,
+};
+
+pub const MOST_SCREENS: usize = 50;
+/// A page that has grown by this many screens is a feed, and would go on for ever.
+const MOST_NEW_SCREENS: usize = 10;
+/// For the requests, timers and pictures that one scroll sets going.
+const LOADING_TIME: Duration = Duration::from_secs(2);
+/// The share of a call's time that is kept for joining and sending the pictures.
+const TIME_KEPT: f64 = 0.35;
+
+/// Where the scroller has come to rest. Lengths are in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Stop {
+    pub top: f64,
+    /// The furthest that it can scroll for now.
+    pub range: f64,
+    /// The part of the viewport that scrolls.
+    pub pane: Rect,
+    pub viewport: Rect,
+}
+
+pub struct Screenful {
+    pub stop: Stop,
+    pub picture: Base64,
+}
+
+pub struct Screens {
+    pub taken: Vec<Screenful>,
+    /// The page goes on after the last one.
+    pub cut: bool,
+}
+
+/// How much a caller can take.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub screens: usize,
+    pub base64_chars: usize,
+}
+
+impl Allowance {
+    pub const MOST: Self = Self { screens: MOST_SCREENS, base64_chars: 48_000_000 };
+}
+
+/// The page is put back as it was when the call ends, however it ends.
+pub struct Tour<'a> {
+    page: &'a Page,
+    top: &'a Permitted<Read>,
+    stop: Stop,
+    visited: usize,
+    most_screens: usize,
+    time_kept: Duration,
+}
+
+impl Stop {
+    fn is_end(&self) -> bool {
+        self.top + 1.0 >= self.range
+    }
+
+    fn screens_after(&self) -> usize {
+        ((self.range - self.top - 1.0) / self.pane.height.max(1.0)).ceil() as usize
+    }
+}
+
+impl<'a> Tour<'a> {
+    /// Goes to the first screen.
+    pub async fn begin(page: &'a Page, top: &'a Permitted<Read>, scroller: Scroller) -> Result<Self> {
+        let time_kept = page.call.remaining().mul_f64(TIME_KEPT);
+        page.driver().keep_in_view(top).await?;
+        page.tab.dressed.borrow_mut().push(top.clone());
+        let node = match scroller {
+            Scroller::Window => None,
+            Scroller::Pane(node) => Some(node),
+        };
+        page.probe::<()>(top, "beginTour", &json!({"node": node})).await?;
+        let stop = scroll(page, top, 0.0).await?;
+        let most_screens = MOST_SCREENS.min(stop.screens_after().saturating_add(1 + MOST_NEW_SCREENS));
+        Ok(Self { page, top, stop, visited: 1, most_screens, time_kept })
+    }
+
+    /// Lets the page load everything, and returns to the first screen. Answers whether the page goes on.
+    pub async fn walk(mut self) -> Result<bool> {
+        while !self.is_last() && self.advance().await? {}
+        if self.visited > 1 {
+            scroll(self.page, self.top, 0.0).await?;
+        }
+        Ok(!self.stop.is_end())
+    }
+
+    /// A PNG of the viewport at each screen. What stays in place as the page scrolls is in only one of them.
+    pub async fn photograph(mut self, dress: &Dress, allowance: Allowance) -> Result<Screens> {
+        self.most_screens = self.most_screens.min(allowance.screens);
+        let (mut taken, mut chars) = (Vec::new(), 0);
+        loop {
+            let last = self.is_last();
+            self.page.probe::<()>(self.top, "pinOnce", &json!({"first": taken.is_empty(), "last": last})).await?;
+            // Frames and secrets can arrive with any screen.
+            dress.put_on(self.page).await?;
+            let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
+            let picture = self.page.driver().capture(self.top, capture).await?;
+            chars += picture.0.len();
+            taken.push(Screenful { stop: self.stop, picture });
+            self.report(last);
+            if last || chars >= allowance.base64_chars || !self.advance().await? {
+                return Ok(Screens { taken, cut: !self.stop.is_end() });
+            }
+        }
+    }
+
+    fn is_last(&self) -> bool {
+        self.stop.is_end() || self.visited >= self.most_screens || self.page.call.remaining() <= self.time_kept
+    }
+
+    /// False if the page would not scroll further.
+    async fn advance(&mut self) -> Result<bool> {
+        let before = self.stop;
+        self.stop = scroll(self.page, self.top, before.top + before.pane.height.floor()).await?;
+        self.visited += 1;
+        Ok(self.stop.top > before.top)
+    }
+
+    fn report(&self, last: bool) {
+        let ahead = if last { 0 } else { self.stop.screens_after().min(self.most_screens - self.visited) };
+        let (done, total) = (self.visited as u32, (self.visited + ahead) as u32);
+        let message = format!("Captured screen {done} of {total}");
+        self.page.call.report(Progress::Step { done, total: Some(total), message });
+    }
+}
+
+async fn scroll(page: &Page, top: &Permitted<Read>, to: f64) -> Result<Stop> {
+    let limit = LOADING_TIME.min(page.call.remaining() / 8);
+    page.probe(top, "tourTo", &json!({"top": to, "limitMs": limit.as_millis() as u64})).await
+}

@@ -1,0 +1,169 @@
+// Scrolling through a page for a whole-page capture, and putting it back afterwards.
+
+/** If the worker falls silent for this long it has died, and the person gets their page back. */
+const TOUR_LEASE_MS = 15_000;
+/** How long the end of a page is given to grow, by means that `page-world/causes.js` does not see. */
+const GROWTH_MS = 250;
+const UNSTUCK = { top: "auto", bottom: "auto" };
+
+/** @type {{ scroller: Element, left: number, top: number, changes: Animation[], lease: number } | undefined} */
+let tour;
+
+/** @param {Element} element */
+function scrollRangeOf(element) {
+  return element.scrollHeight - element.clientHeight;
+}
+
+/** @param {Element} scroller The part of the viewport in which it shows its content. */
+function paneOf(scroller) {
+  const { clientLeft, clientTop, clientWidth, clientHeight } = scroller;
+  if (scroller === pageScroller()) return { x: 0, y: 0, width: clientWidth, height: Math.min(clientHeight, innerHeight) };
+  const box = scroller.getBoundingClientRect();
+  const [left, top] = [box.x + clientLeft, box.y + clientTop];
+  const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
+  const [right, bottom] = [Math.min(left + clientWidth, innerWidth), Math.min(top + clientHeight, innerHeight)];
+  return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
+}
+
+/** @param {Element} element */
+function paneFacts(element) {
+  const { width, height } = paneOf(element);
+  const share = (width * height) / (innerWidth * innerHeight) || 0;
+  return { node: idOf(element), range: scrollRangeOf(element), share };
+}
+
+/** @param {Element} element */
+function mayBePane(element) {
+  return element !== pageScroller() && element !== document.documentElement && element.localName !== "textarea";
+}
+
+/**
+ * @param {ParentNode} root
+ * @returns {Generator<Element>}
+ */
+function* elementsThroughShadows(root) {
+  for (const element of root.querySelectorAll("*")) {
+    if (element.localName === "tabreins-indicator") continue;
+    yield element;
+    // Asking the browser for a closed root is slow, and nearly all of them belong to custom elements.
+    const shadow = element.localName.includes("-") ? shadowOf(element) : element.shadowRoot;
+    if (shadow) yield* elementsThroughShadows(shadow);
+  }
+}
+
+/** @param {{ known: string[] }} args */
+methods.surveyPanes = ({ known }) => {
+  const hits = SCROLL_GRID.map(([across, down]) => elementAt({ x: innerWidth * across, y: innerHeight * down }));
+  const underGrid = new Set(hits.flatMap((hit) => (hit ? scrollersAround(hit, true) : [])));
+  return {
+    known: [...document.querySelectorAll(known.join())].map(paneFacts),
+    windowRange: scrollRangeOf(pageScroller()),
+    underGrid: [...underGrid].filter(mayBePane).map(paneFacts),
+  };
+};
+
+/** @param {{ leastShare: number }} args The large elements that move when `scrollTop` is set. */
+methods.movablePanes = ({ leastShare }) => {
+  /** @param {Element} element */
+  const moves = (element) => {
+    const top = element.scrollTop;
+    if (top !== 0) return true;
+    element.scrollTo({ top: 1, behavior: "instant" });
+    const moved = element.scrollTop !== top;
+    element.scrollTo({ top, behavior: "instant" });
+    return moved;
+  };
+  const spilling = [...elementsThroughShadows(document)].filter((it) => scrollRangeOf(it) > 0 && mayBePane(it));
+  const shown = spilling.filter((it) => it.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
+  return shown.filter((it) => paneFacts(it).share >= leastShare && moves(it)).map(paneFacts);
+};
+
+function endTour() {
+  if (!tour) return;
+  const { scroller, left, top, changes, lease } = tour;
+  tour = undefined;
+  clearTimeout(lease);
+  changes.forEach((change) => change.cancel());
+  scroller.scrollTo({ left, top, behavior: "instant" });
+}
+
+function tourUnderWay() {
+  if (!tour?.scroller.isConnected) throw new NodeGone();
+  clearTimeout(tour.lease);
+  tour.lease = window.setTimeout(endTour, TOUR_LEASE_MS);
+  return tour;
+}
+
+/** @param {{ node: number | null }} args */
+methods.beginTour = ({ node }) => {
+  endTour();
+  const scroller = node === null ? pageScroller() : elementOf(node);
+  tour = { scroller, left: scroller.scrollLeft, top: scroller.scrollTop, changes: [], lease: 0 };
+  // Snapping would skip or repeat a part.
+  const unsnapped = overrideStyle(scroller, { scrollSnapType: "none" });
+  undoAfterCapture.push(endTour, () => unsnapped.cancel());
+  tourUnderWay();
+};
+
+function picturesInViewLoaded() {
+  const loading = [...document.images].filter((image) => {
+    const { top, bottom } = image.getBoundingClientRect();
+    return !image.complete && bottom >= 0 && top <= innerHeight && image.checkVisibility();
+  });
+  return Promise.allSettled(loading.map((image) => image.decode()));
+}
+
+/** @param {{ top: number, limitMs: number }} args Scrolls, and waits for what that makes the page load. */
+methods.tourTo = async ({ top, limitMs }) => {
+  const { scroller } = tourUnderWay();
+  const late = new Promise((resolve) => setTimeout(resolve, limitMs));
+  // A chat's pane counts upwards from its end.
+  const origin = () => (getComputedStyle(scroller).flexDirection === "column-reverse" ? -scrollRangeOf(scroller) : 0);
+  const position = () => scroller.scrollTop - origin();
+  const atEnd = () => position() > 0 && position() + 1 >= scrollRangeOf(scroller);
+  methods.beginAction(null);
+  scroller.scrollTo({ top: origin() + top, behavior: "instant" });
+  // The page hears of a scroll with the next frame, and its observers just after.
+  await nextFrame();
+  await nextFrame();
+  await methods.settled({ limitMs });
+  for (const until = performance.now() + GROWTH_MS; atEnd() && performance.now() < until; ) await nextFrame();
+  await Promise.race([late, picturesInViewLoaded()]);
+  const viewport = { x: 0, y: 0, width: innerWidth, height: innerHeight };
+  return { top: position(), range: scrollRangeOf(scroller), pane: paneOf(scroller), viewport };
+};
+
+/**
+ * Which edge of the pane an element floats over while the content moves under it, if it does.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Element} scroller
+ */
+function floatingEdge(element, style, scroller) {
+  const isOutside = () => scroller !== pageScroller() && ![...outwards(element)].includes(scroller);
+  if (style.position !== "fixed" && !(style.position === "absolute" && isOutside())) return null;
+  const [box, pane] = [element.getBoundingClientRect(), paneOf(scroller)];
+  const overlaps = box.right > pane.x && box.left < pane.x + pane.width && box.bottom > pane.y && box.top < pane.y + pane.height;
+  if (!overlaps || Number(style.zIndex) < 0 || [...outwards(scroller)].includes(element)) return null;
+  const middle = { x: pane.x + pane.width / 2, y: pane.y + pane.height / 2 };
+  const fillsPane = box.width >= pane.width && box.height >= pane.height;
+  // A backdrop that the content lies on must stay, or light text would be lost on white.
+  if (fillsPane && ![...outwards(elementAt(middle) ?? scroller)].includes(element)) return null;
+  return box.top > middle.y ? "bottom" : "top";
+}
+
+/** @param {{ first: boolean, last: boolean }} args Sticky bars go to their own places, and floating ones to one end. */
+methods.pinOnce = async ({ first, last }) => {
+  const { scroller, changes } = tourUnderWay();
+  changes.splice(0).forEach((change) => change.cancel());
+  if (first && last) return;
+  // All styles are read before any is changed, or each change would cost a layout.
+  const wanted = [...elementsThroughShadows(document)].flatMap((element) => {
+    const style = getComputedStyle(element);
+    if (style.position === "sticky") return [() => overrideStyle(element, UNSTUCK)];
+    const edge = floatingEdge(element, style, scroller);
+    return edge && !(edge === "top" ? first : last) ? [() => overrideStyle(element, BLANKED)] : [];
+  });
+  changes.push(...wanted.map((change) => change()));
+  await nextFrame();
+};
