@@ -44,10 +44,10 @@ need_node() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }
 
-install_chromium() {
-  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk procps tesseract-ocr)
+install_browsers() {
+  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk procps tesseract-ocr "$@")
   has apt-get && [ "$(id -u)" = 0 ] ||
-    fail "install Chromium, its chromedriver, ps and Tesseract. On Debian: sudo apt-get install ${packages[*]}"
+    fail "install the browsers, chromedriver, ps and Tesseract. On Debian: sudo apt-get install ${packages[*]}"
   say "installing ${packages[*]}"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
@@ -57,8 +57,8 @@ need_rust
 # Compiling wasm-bindgen needs the processor and the rest needs the network, so they run side by side.
 need_bindgen &
 case ${1:-} in
-  demo | bench) need_node; { has_browser && has ps; } || install_chromium ;;
-  test) need_node; { has_browser && has chromedriver && has ps && has tesseract; } || install_chromium ;;
+  demo | bench) need_node; { has_browser && has ps; } || install_browsers ;;
+  test) need_node; { has_browser && has chromedriver && has ps && has tesseract && has firefox; } || install_browsers firefox-esr ;;
   lint) need_node ;;
 esac
 wait $!

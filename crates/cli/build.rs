@@ -11,7 +11,7 @@ use xtask::{FLAVOURS, Profile, Workspace, assemble, files_under};
 const PREBUILT: &str = "TABREINS_PREBUILT_EXTENSION";
 
 /// The flavours that talk to this binary.
-const CARRIED: [&str; 1] = ["chrome"];
+const CARRIED: [&str; 2] = ["chrome", "firefox"];
 
 fn main() -> anyhow::Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");

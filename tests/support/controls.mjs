@@ -34,6 +34,7 @@ export async function answered(person, label, call) {
 
 /** Presses the toolbar button over the tab at `url`. */
 export async function pressToolbar(person, url) {
+  if (person.pressToolbar) return (await person.page(url)).bringToFront().then(() => person.pressToolbar());
   const id = await (await person.worker()).read("chrome.runtime.id");
   const { targetInfos } = await person.devtools.send("Target.getTargets", { filter: [{ type: "tab" }] });
   const { targetId } = targetInfos.find((tab) => tab.url === url);

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 
-/** A bare DevTools connection. It enables no domain, so it changes nothing by being there. */
+/** A bare DevTools or WebDriver BiDi connection. It enables no domain, so it changes nothing by being there. */
 export class DevTools extends EventEmitter {
   #socket;
   #pending = new Map();
@@ -41,14 +41,14 @@ export class DevTools extends EventEmitter {
     this.#socket.close();
   }
 
-  #receive({ id, result, error, method, params, sessionId }) {
+  #receive({ id, result, error, method, params, sessionId, message }) {
     if (method === "Target.detachedFromTarget") {
       this.#abandon((call) => call.sessionId === params.sessionId, "the target has gone");
     }
     if (method) return this.emit(method, params, sessionId);
     const call = this.#pending.get(id);
     this.#pending.delete(id);
-    if (error) call?.reject(new Error(`${call.method}: ${error.message}`));
+    if (error) call?.reject(new Error(`${call.method}: ${error.message ?? message}`));
     else call?.resolve(result);
   }
 

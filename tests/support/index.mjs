@@ -9,7 +9,7 @@ export { connected, everyday, installed } from "./everyday.mjs";
 export { launched, watchedBrowser } from "./launched.mjs";
 export { COLOURS, pictureOf, square } from "./pictures.mjs";
 export { family, killAll, processes, survivors } from "./processes.mjs";
-export { BINARY, DIST, EXTENSION, FULL, ROOT } from "./product.mjs";
+export { BINARY, DIST, EXTENSION, FULL, IN_FIREFOX, ROOT } from "./product.mjs";
 export { recording } from "./recording.mjs";
 export { assertHas, assertLacks, cursorOf, refOf, refsOf, tabOf, valueOf } from "./results.mjs";
 export { scratch } from "./scratch.mjs";

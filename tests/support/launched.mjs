@@ -4,7 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startAgent } from "./agent.mjs";
 import { CHROMIUM, LOOPBACK_ONLY } from "./chromium.mjs";
+import { watchedFirefox } from "./firefox.mjs";
 import { joinBrowser } from "./person.mjs";
+import { IN_FIREFOX } from "./product.mjs";
 import { refOf, tabOf } from "./results.mjs";
 import { scratch } from "./scratch.mjs";
 import { startSite } from "./site.mjs";
@@ -26,8 +28,8 @@ export function watchedBrowser(flags = []) {
  * Gives `{site, agent, person, ownUrl, open, visit, closeTabs}`. The person is looking at `ownUrl`,
  * so the agent works in the background. `flags` go to `tabreins mcp`, `chromiumFlags` to the browser.
  */
-export async function launched({ flags = [], chromiumFlags } = {}) {
-  const browser = watchedBrowser(chromiumFlags);
+export async function launched({ flags = [], chromiumFlags, firefox = IN_FIREFOX, firefoxPreferences } = {}) {
+  const browser = firefox ? watchedFirefox(firefoxPreferences) : watchedBrowser(chromiumFlags);
   const site = await startSite();
   const agent = await startAgent({ flags: ["--launch", "--browser", browser.path, ...flags] });
   await agent.ok("tabs");

@@ -8,6 +8,9 @@ export const EXTENSION = join(DIST, "chrome");
 /** Soaks and other long cases run only under `./build.sh test --full`. */
 export const FULL = process.env.TABREINS_FULL === "1";
 
+/** With TABREINS_TEST_BROWSER=firefox, `launched()` uses Firefox. */
+export const IN_FIREFOX = process.env.TABREINS_TEST_BROWSER === "firefox";
+
 /** The environment of a `tabreins` process whose state lives in `home`. */
 export function environment(home, extra = {}) {
   return { ...process.env, TABREINS_SESSION: undefined, TABREINS_HOME: home, ...extra };

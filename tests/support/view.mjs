@@ -70,7 +70,7 @@ export class View {
 }
 
 // Runs in the page.
-function centreOfControl(label) {
+export function centreOfControl(label) {
   const bySelector = label.startsWith("css=");
   const selector = bySelector ? label.slice(4) : "button, a, label, summary, input, [role]";
   const control = [...document.querySelectorAll(selector)].find((element) => {

@@ -31,7 +31,7 @@ pub struct Doctor {
 impl Doctor {
     pub async fn examine(self, home: &Home) -> anyhow::Result<Exit> {
         let machine = Machine::current()?;
-        let (findings, running) = doctor::examine(home, &machine, &bundle::extension()?).await;
+        let (findings, running) = doctor::examine(home, &machine, bundle::extension).await?;
         let ok = findings.iter().all(|finding| finding.verdict != Verdict::Problem);
         let browsers: Vec<Value> = running.iter().map(describe).collect();
         let mut summary = json!({"ok": ok, "findings": findings, "browsers": browsers});

@@ -13,7 +13,7 @@ const NAME_CHARS: usize = 100;
 
 #[derive(Args, Default)]
 pub struct WhichSession {
-    /// Which running browser; with --launch: chromium, chrome, edge, brave, vivaldi or a path
+    /// Which running browser; with --launch: chromium, chrome, edge, brave, vivaldi, firefox or a path
     #[arg(long, value_name = "NAME")]
     browser: Option<String>,
     /// Names the session and its tab group

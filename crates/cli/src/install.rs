@@ -2,36 +2,51 @@
 
 use std::path::PathBuf;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand, builder::PossibleValuesParser};
 use tabreins_link::Home;
-use tabreins_link::setup::{Extension, brands::Machine, registration};
+use tabreins_link::setup::brands::{BRANDS, Family, Machine};
+use tabreins_link::setup::{Extension, registration};
 
 use crate::{bundle, exit::say};
 
 #[derive(Subcommand)]
 pub enum ExtensionTask {
     /// Write the extension to its folder, and print the folder
-    Install,
+    Install(ForBrowser),
     /// Print the folder
-    Path,
+    Path(ForBrowser),
+}
+
+#[derive(Args)]
+pub struct ForBrowser {
+    /// Whose folder: Firefox has one of its own
+    #[arg(long, value_name = "NAME", default_value = "chrome", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(BRANDS.map(|brand| brand.name)))]
+    browser: String,
 }
 
 impl ExtensionTask {
     pub fn perform(self, home: &Home) -> anyhow::Result<()> {
-        let folder = Extension::folder(home);
+        let (Self::Install(ForBrowser { browser }) | Self::Path(ForBrowser { browser })) = &self;
+        let brand = BRANDS.iter().find(|brand| brand.name.eq_ignore_ascii_case(browser));
+        let folder = Extension::folder(home, brand.map_or(Family::Chrome, |brand| brand.family));
         match self {
-            Self::Install => bundle::extension()?.write_to(&folder)?,
-            Self::Path if !folder.exists() => eprintln!("It is not there yet. Run `tabreins extension install`."),
-            Self::Path => {}
+            Self::Install(_) => write_extensions(home)?,
+            Self::Path(_) if !folder.exists() => eprintln!("It is not there yet. Run `tabreins extension install`."),
+            Self::Path(_) => {}
         }
         Ok(say(folder.display())?)
     }
 }
 
+fn write_extensions(home: &Home) -> anyhow::Result<()> {
+    Family::ALL.into_iter().try_for_each(|family| bundle::extension(family)?.write_to(&Extension::folder(home, family)))
+}
+
 pub fn install(home: &Home, profile_dirs: &[PathBuf]) -> anyhow::Result<()> {
-    let (machine, folder) = (Machine::current()?, Extension::folder(home));
+    let (machine, folder) = (Machine::current()?, Extension::folder(home, Family::Chrome));
     let profile_dirs = profile_dirs.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
-    bundle::extension()?.write_to(&folder)?;
+    write_extensions(home)?;
     let receipt = registration::install(home, &machine, &profile_dirs)?;
     for (browser, slot) in &receipt.slots {
         say(format!("Registered with {browser}: {slot}"))?;
@@ -39,18 +54,21 @@ pub fn install(home: &Home, profile_dirs: &[PathBuf]) -> anyhow::Result<()> {
     machine.out_of_reach().into_iter().try_for_each(say)?;
     anyhow::ensure!(
         !receipt.slots.is_empty(),
-        "found no Chrome, Chromium, Edge, Brave or Vivaldi to register with. Install one, or name its \
-         --user-data-dir with --profile-dir."
+        "found no Chrome, Chromium, Edge, Brave, Vivaldi or Firefox to register with. Install one, or name \
+         its --user-data-dir with --profile-dir."
     );
-    Ok(say(format!(
-        "\nWhat remains:\n\
-         1. In the browser, open chrome://extensions and turn on Developer mode.\n\
-         2. Choose Load unpacked and pick {}\n   (if Tabreins is already there, reload it).\n\
-         3. Run `tabreins doctor` to check.\n\
-         4. Give your agent this MCP command: {} mcp",
-        folder.display(),
-        receipt.binary.display()
-    ))?)
+    let has = |family| receipt.slots.iter().any(|(_, slot)| slot.family() == family);
+    let in_chrome = [
+        "In the browser, open chrome://extensions and turn on Developer mode.".to_owned(),
+        format!("Choose Load unpacked and pick {}\n   (if Tabreins is already there, reload it).", folder.display()),
+    ];
+    let steps = in_chrome.into_iter().filter(|_| has(Family::Chrome));
+    let steps = steps.chain(has(Family::Firefox).then(|| Extension::steps_in_firefox(home))).chain([
+        "Run `tabreins doctor` to check.".to_owned(),
+        format!("Give your agent this MCP command: {} mcp", receipt.binary.display()),
+    ]);
+    say("\nWhat remains:")?;
+    Ok((1..).zip(steps).try_for_each(|(number, step)| say(format!("{number}. {step}")))?)
 }
 
 pub fn uninstall(home: &Home) -> anyhow::Result<()> {

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Command, FromArgMatches, Subcommand};
-use tabreins_link::{Home, host, launch};
+use tabreins_link::{Home, host, launch, setup::registration};
 use tabreins_protocol::ErrorCode;
 use tabreins_protocol::tools::{TOOLS, Tool};
 use tabreins_protocol::wire::Door;
@@ -89,8 +89,7 @@ fn main() -> ExitCode {
 
 async fn start() -> anyhow::Result<Exit> {
     let home = Home::locate()?;
-    // This is how a browser calls a native host.
-    if std::env::args_os().nth(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {
+    if registration::is_call_from_browser(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
         return host::serve(home, tokio::io::stdin(), tokio::io::stdout()).await.map(|()| Exit::Success);
     }
     let matches = match command().try_get_matches() {
@@ -124,7 +123,7 @@ async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
         Task::Log(log) => log.show(&home).await?,
         Task::Secret(task) => task.perform(&home)?,
         Task::Reference => say(reference::page().trim_end())?,
-        Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension()).await?,
+        Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }
     Ok(Exit::Success)
 }

@@ -8,7 +8,7 @@ use tabreins_protocol::{ErrorCode, TabId, ToolError};
 pub struct WindowId(pub i32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct GroupId(pub i32);
+pub struct GroupId(pub i64);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TabInfo {

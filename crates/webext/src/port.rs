@@ -40,8 +40,10 @@ impl Port {
             Listener::on_object(property(&raw, "onMessage"), move |event| {
                 let _ = messages.unbounded_send(Ok(event.raw(0).clone()));
             }),
-            Listener::on_object(property(&raw, "onDisconnect"), move |_| {
-                let cause = Some(lookup("runtime.lastError")).filter(JsValue::is_object);
+            Listener::on_object(property(&raw, "onDisconnect"), move |event| {
+                // Firefox puts the cause on the port.
+                let cause =
+                    [lookup("runtime.lastError"), property(event.raw(0), "error")].into_iter().find(JsValue::is_object);
                 let _ = ending.unbounded_send(Err(cause.map_or_else(closed, Error::from)));
                 ending.close_channel();
             }),

@@ -28,8 +28,12 @@ pub mod session {
 pub mod managed {
     use super::*;
 
-    pub async fn get<T: DeserializeOwned>() -> Result<T> {
-        call("storage.managed.get", ()).await
+    /// How Firefox says that there is no policy.
+    const NONE_SET: &str = "Managed storage manifest not found";
+
+    pub async fn get<T: DeserializeOwned + Default>() -> Result<T> {
+        let policy = call("storage.managed.get", ()).await;
+        policy.or_else(|error| if error.message == NONE_SET { Ok(T::default()) } else { Err(error) })
     }
 
     pub fn on_changed(handle: impl Fn() + 'static) -> Listener {

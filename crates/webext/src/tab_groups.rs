@@ -10,6 +10,6 @@ pub struct Update<'a> {
     pub color: &'a str,
 }
 
-pub async fn update(group: i32, update: Update<'_>) -> Result<()> {
+pub async fn update(group: i64, update: Update<'_>) -> Result<()> {
     run("tabGroups.update", (group, update)).await
 }

@@ -4,15 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Listener, Result, call, run};
 
-/// The `group_id` of a tab in no group.
-pub const NO_GROUP: i32 = -1;
+/// The `group_id` of a tab in no group. Firefox makes the others from the time, so they need 64 bits.
+pub const NO_GROUP: i64 = -1;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Tab {
     pub id: i32,
     pub window_id: i32,
-    pub group_id: Option<i32>,
+    pub group_id: Option<i64>,
     pub url: String,
     pub pending_url: Option<String>,
     pub title: String,
@@ -49,7 +49,7 @@ pub struct Update<'a> {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
-    pub group_id: Option<i32>,
+    pub group_id: Option<i64>,
     pub discarded: Option<bool>,
     pub url: Option<String>,
     pub status: Option<String>,
@@ -66,7 +66,7 @@ pub struct Activated {
 #[serde(rename_all = "camelCase")]
 pub enum Group {
     #[serde(rename = "groupId")]
-    Existing(i32),
+    Existing(i64),
     #[serde(rename = "createProperties", rename_all = "camelCase")]
     New { window_id: i32 },
 }
@@ -96,7 +96,7 @@ pub async fn remove(tab: i32) -> Result<()> {
 }
 
 /// Answers with the group's id.
-pub async fn group(tab: i32, group: Group) -> Result<i32> {
+pub async fn group(tab: i32, group: Group) -> Result<i64> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Options {

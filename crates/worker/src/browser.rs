@@ -144,7 +144,7 @@ fn tab_info(tab: tabs::Tab) -> TabInfo {
     }
 }
 
-fn group_id(raw: Option<i32>) -> Option<GroupId> {
+fn group_id(raw: Option<i64>) -> Option<GroupId> {
     raw.filter(|id| *id != tabs::NO_GROUP).map(GroupId)
 }
 

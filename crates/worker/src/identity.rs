@@ -53,6 +53,7 @@ impl Identity {
     }
 }
 
+/// In Firefox this is a window, which has the same few methods that are used here.
 fn scope() -> WorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
@@ -80,11 +81,14 @@ async fn install_id(store: &(dyn Store + 'static)) -> String {
     id.0
 }
 
-/// `chrome`, `edge`, `brave` and so on. Each also claims to be Chromium and one made-up brand.
+/// `firefox`, or `chrome`, `edge`, `brave` and so on, each of which also claims to be Chromium and one made-up brand.
 fn brand() -> Option<String> {
     #[derive(Deserialize)]
     struct Brand {
         brand: String,
+    }
+    if tabreins_webext::exists("runtime.getBrowserInfo") {
+        return Some("firefox".into());
     }
     let path = ["navigator", "userAgentData", "brands"];
     let brands = path.into_iter().try_fold(JsValue::from(scope()), |owner, name| Reflect::get(&owner, &name.into()));

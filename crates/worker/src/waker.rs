@@ -20,9 +20,11 @@ pub fn listen() -> Listener {
     })
 }
 
-/// Without the page, the next alarm starts the worker instead.
+/// Without the page, the next alarm starts the worker instead. Firefox keeps its event page while the host is connected.
 pub async fn post() {
-    if let Err(error) = offscreen::ensure(PAGE).await {
+    if tabreins_webext::exists("offscreen")
+        && let Err(error) = offscreen::ensure(PAGE).await
+    {
         crate::warn(&format!("The waker page did not open: {error}"));
     }
 }

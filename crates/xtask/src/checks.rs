@@ -18,9 +18,10 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
             unit(workspace, None)?;
             wasm(workspace)?;
             end_to_end(workspace, &suites, None, full)?;
-            if full { fuzz(workspace) } else { Ok(()) }
+            if full { lint_for_firefox(workspace).and_then(|()| fuzz(workspace)) } else { Ok(()) }
         }
         ["fuzz"] => fuzz(workspace),
+        ["web-ext"] => crate::build(workspace, Profile::Debug).and_then(|()| lint_for_firefox(workspace)),
         ["unit"] => unit(workspace, None),
         ["wasm"] => wasm(workspace),
         ["e2e"] => end_to_end(workspace, &suites, None, full),
@@ -49,6 +50,14 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     crate::build(workspace, Profile::Debug)?;
     run(workspace.command("npx").args(["--no", "--", "eslint", "."]))?;
     run(workspace.command("npx").args(["--no", "--", "tsc"]))
+}
+
+/// Mozilla's linter takes too long to install for every run, so it is fetched only here.
+fn lint_for_firefox(workspace: &Workspace) -> Result<()> {
+    run(workspace
+        .command("npx")
+        .args(["--yes", "web-ext@10.9.0", "lint", "--source-dir=dist/firefox", "--no-config-discovery"])
+        .env("NO_UPDATE_NOTIFIER", "1"))
 }
 
 fn native_crates() -> Vec<String> {

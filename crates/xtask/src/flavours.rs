@@ -16,7 +16,14 @@ pub enum Shared {
     Only(&'static [&'static str]),
 }
 
-pub const FLAVOURS: &[Flavour] = &[Flavour { name: "chrome", modules: &["worker", "ui"], shared: Shared::AllBut(&[]) }];
+pub const FLAVOURS: &[Flavour] = &[
+    Flavour { name: "chrome", modules: &["worker", "ui"], shared: Shared::AllBut(&[]) },
+    Flavour {
+        name: "firefox",
+        modules: &["worker", "ui"],
+        shared: Shared::AllBut(&["policy-schema.json", "waker.html", "waker.js"]),
+    },
+];
 
 impl Shared {
     pub(crate) fn includes(&self, path: &Path) -> bool {

@@ -12,8 +12,8 @@ use xtask::{FLAVOURS, Profile, Workspace, assemble, run};
 const USAGE: &str = "\
 ./build.sh [--release]             build dist/tabreins and, beside it, each flavour of the extension
 ./build.sh demo                    build, then do a task on the bundled site
-./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, part of a file name in tests/, or part of a test's name;
-                                   --full adds the soak tests and fuzzing
+./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, web-ext, part of a file name in tests/, or part of a test's name;
+                                   --full adds the soak tests, fuzzing and web-ext's lint
 ./build.sh lint                    rustfmt, clippy, eslint and tsc
 ./build.sh docs                    regenerate docs/tools.md
 ./build.sh bench                   build optimised, then measure beside the peers";

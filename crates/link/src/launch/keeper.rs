@@ -15,20 +15,20 @@ use super::lease::{self, KEEPER_LOCK, LEASES};
 use super::profile::{self, Profile};
 use super::{MESSAGE_BYTES, OPTIONS_FILE, Order, could_not_launch};
 use crate::home::{self, Home};
-use crate::setup::{Extension, registration};
+use crate::setup::{Bundle, Extension, brands::Family};
 use crate::{directory, frames, process};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// Takes an order on standard input, and returns when the browser and its folder are gone.
-pub async fn keep(home: &Home, extension: anyhow::Result<Extension>) -> anyhow::Result<()> {
+pub async fn keep(home: &Home, bundle: Bundle) -> anyhow::Result<()> {
     let order: Order = frames::receive(&mut stdin(), MESSAGE_BYTES).await?;
     for abandoned in abandoned(home) {
         clear_away(&abandoned).await;
     }
     let folder = lease::folders(home).join(&crate::random_id()[..12]);
     let (_lock, kept) = match claim(home, &folder).with_context(|| format!("could not create {}", folder.display())) {
-        Ok(lock) => (Some(lock), run(&folder, &order, extension).await),
+        Ok(lock) => (Some(lock), run(&folder, &order, bundle).await),
         Err(error) => (None, Err(could_not_launch(error))),
     };
     // Listing the browsers drops the entry of one that has ended.
@@ -56,17 +56,17 @@ fn claim(home: &Home, folder: &Path) -> std::io::Result<File> {
     Ok(lock)
 }
 
-async fn run(folder: &Path, order: &Order, extension: anyhow::Result<Extension>) -> Result<(), ToolError> {
+async fn run(folder: &Path, order: &Order, bundle: Bundle) -> Result<(), ToolError> {
     let asked_to_end = process::asked_to_end().map_err(could_not_launch)?;
     let program = browser::program(order.options.browser.as_deref())?;
     let profile = Profile::open(order.options.profile_dir.clone().unwrap_or_else(|| folder.join("profile")))?;
-    let unpacked = furnish(folder, &profile, order, extension).map_err(could_not_launch)?;
+    let unpacked = furnish(folder, order, bundle(Family::of_program(&program))).map_err(could_not_launch)?;
     let mut browser =
         Browser::start(&program, folder, profile.path(), &unpacked, order.options.headed).map_err(could_not_launch)?;
     report(Ok(folder.to_owned())).await;
 
     let ended = tokio::select! {
-        failure = browser.exit() => Err(failure),
+        failure = browser.failure() => Err(failure),
         () = until_unneeded(folder) => Ok(()),
         () = asked_to_end => Ok(()),
     };
@@ -76,17 +76,11 @@ async fn run(folder: &Path, order: &Order, extension: anyhow::Result<Extension>)
 }
 
 /// Returns the folder of the browser's own copy of the extension.
-fn furnish(
-    folder: &Path,
-    profile: &Profile,
-    order: &Order,
-    extension: anyhow::Result<Extension>,
-) -> anyhow::Result<PathBuf> {
+fn furnish(folder: &Path, order: &Order, extension: anyhow::Result<Extension>) -> anyhow::Result<PathBuf> {
     let unpacked = folder.join("extension");
     extension?.write_to(&unpacked)?;
     fs::write(unpacked.join(LAUNCH_POLICY_FILE), serde_json::to_vec(&order.policy)?)?;
     fs::write(folder.join(OPTIONS_FILE), serde_json::to_vec(&order.options)?)?;
-    registration::register_for_launch(profile.path())?;
     Ok(unpacked)
 }
 

@@ -5,8 +5,11 @@
 
 mod administered;
 mod browser;
+mod chromium;
+mod firefox;
 pub mod keeper;
 mod lease;
+mod marionette;
 mod profile;
 
 use std::path::{Path, PathBuf};

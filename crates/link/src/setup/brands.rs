@@ -6,10 +6,37 @@ use anyhow::Context;
 
 use crate::home::folder_in_variable;
 
+const MOZILLA_HOSTS_ON_LINUX: &str = ".mozilla/native-messaging-hosts";
+const MOZILLA_HOSTS_ON_MACOS: &str = "Mozilla/NativeMessagingHosts";
+
+/// Browsers that take the same flavour of the extension.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    Chrome,
+    Firefox,
+}
+
+impl Family {
+    pub const ALL: [Self; 2] = [Self::Chrome, Self::Firefox];
+
+    pub fn flavour(self) -> &'static str {
+        match self {
+            Self::Chrome => "chrome",
+            Self::Firefox => "firefox",
+        }
+    }
+
+    pub(crate) fn of_program(program: &Path) -> Self {
+        let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        if name.contains(FIREFOX.name) { Self::Firefox } else { Self::Chrome }
+    }
+}
+
 pub struct Brand {
     /// As `--browser` takes it.
     pub name: &'static str,
     pub title: &'static str,
+    pub family: Family,
     linux_programs: &'static [&'static str],
     /// Below `~/.config`.
     linux_data: &'static str,
@@ -26,10 +53,11 @@ pub struct Brand {
 }
 
 /// In the order in which `--launch` looks for them.
-pub const BRANDS: [Brand; 5] = [
+pub const BRANDS: [Brand; 6] = [
     Brand {
         name: "chromium",
         title: "Chromium",
+        family: Family::Chrome,
         linux_programs: &["chromium", "chromium-browser"],
         linux_data: "chromium",
         flatpak: "org.chromium.Chromium",
@@ -43,6 +71,7 @@ pub const BRANDS: [Brand; 5] = [
     Brand {
         name: "chrome",
         title: "Chrome",
+        family: Family::Chrome,
         linux_programs: &["google-chrome", "google-chrome-stable"],
         linux_data: "google-chrome",
         flatpak: "com.google.Chrome",
@@ -56,6 +85,7 @@ pub const BRANDS: [Brand; 5] = [
     Brand {
         name: "edge",
         title: "Edge",
+        family: Family::Chrome,
         linux_programs: &["microsoft-edge", "microsoft-edge-stable"],
         linux_data: "microsoft-edge",
         flatpak: "com.microsoft.Edge",
@@ -69,6 +99,7 @@ pub const BRANDS: [Brand; 5] = [
     Brand {
         name: "brave",
         title: "Brave",
+        family: Family::Chrome,
         linux_programs: &["brave-browser", "brave"],
         linux_data: "BraveSoftware/Brave-Browser",
         flatpak: "com.brave.Browser",
@@ -82,6 +113,7 @@ pub const BRANDS: [Brand; 5] = [
     Brand {
         name: "vivaldi",
         title: "Vivaldi",
+        family: Family::Chrome,
         linux_programs: &["vivaldi", "vivaldi-stable"],
         linux_data: "vivaldi",
         flatpak: "com.vivaldi.Vivaldi",
@@ -92,7 +124,23 @@ pub const BRANDS: [Brand; 5] = [
         windows_program: "vivaldi.exe",
         registry_vendor: r"Google\Chrome",
     },
+    FIREFOX,
 ];
+
+pub(crate) const FIREFOX: Brand = Brand {
+    name: "firefox",
+    title: "Firefox",
+    family: Family::Firefox,
+    linux_programs: &["firefox", "firefox-esr"],
+    linux_data: "mozilla/firefox",
+    flatpak: "org.mozilla.firefox",
+    snap: Some("firefox"),
+    mac_app: "Firefox",
+    mac_data: "Firefox",
+    windows_folder: "Mozilla Firefox",
+    windows_program: "firefox.exe",
+    registry_vendor: "Mozilla",
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum System {
@@ -130,6 +178,16 @@ impl Slot {
     pub fn in_user_data(folder: &Path) -> Self {
         Self::Folder(folder.join("NativeMessagingHosts"))
     }
+
+    pub fn family(&self) -> Family {
+        let is_mozillas = match self {
+            Self::Folder(folder) => {
+                folder.ends_with(MOZILLA_HOSTS_ON_LINUX) || folder.ends_with(MOZILLA_HOSTS_ON_MACOS)
+            }
+            Self::RegistryKey(key) => key.contains(FIREFOX.registry_vendor),
+        };
+        if is_mozillas { Family::Firefox } else { Family::Chrome }
+    }
 }
 
 impl Machine {
@@ -154,6 +212,8 @@ impl Machine {
     pub fn slot(&self, brand: &Brand) -> Slot {
         match self.system {
             System::Windows => Slot::RegistryKey(format!(r"Software\{}\NativeMessagingHosts", brand.registry_vendor)),
+            System::Linux if brand.family == Family::Firefox => Slot::Folder(self.user.join(MOZILLA_HOSTS_ON_LINUX)),
+            System::MacOs if brand.family == Family::Firefox => Slot::Folder(self.data.join(MOZILLA_HOSTS_ON_MACOS)),
             // On macOS Brave reads Chrome's folder and not its own.
             System::MacOs if brand.name == "brave" => Slot::in_user_data(&self.data.join("Google/Chrome")),
             _ => Slot::in_user_data(&self.user_data(brand)),
@@ -162,7 +222,10 @@ impl Machine {
 
     /// The browsers that are installed, or have been used.
     pub fn brands(&self) -> Vec<&'static Brand> {
-        BRANDS.iter().filter(|brand| self.user_data(brand).exists() || brand.program().is_some()).collect()
+        let used_firefox = [".mozilla/firefox", "snap/firefox"].iter().any(|folder| self.user.join(folder).exists());
+        let was_used =
+            |brand: &Brand| self.user_data(brand).exists() || (brand.family == Family::Firefox && used_firefox);
+        BRANDS.iter().filter(|brand| was_used(brand) || brand.program().is_some()).collect()
     }
 
     /// Browsers that cannot start a native host, each with the reason and the way out.
@@ -175,8 +238,11 @@ impl Machine {
             )
         };
         let flatpaks = BRANDS.iter().filter(|brand| self.user.join(".var/app").join(brand.flatpak).exists());
-        let snaps =
-            BRANDS.iter().filter(|brand| brand.snap.is_some_and(|snap| self.user.join("snap").join(snap).exists()));
+        // Firefox's Snap has the desktop start native hosts for it.
+        let snaps = BRANDS
+            .iter()
+            .filter(|brand| brand.family == Family::Chrome)
+            .filter(|brand| brand.snap.is_some_and(|snap| self.user.join("snap").join(snap).exists()));
         let wsl = self.wsl.then_some(
             "This is WSL, and a Windows browser cannot start a Linux program. To use one, run `tabreins.exe install` \
              on Windows and give your agent tabreins.exe as its command.",
@@ -190,18 +256,22 @@ impl Machine {
 impl Brand {
     /// Leaves out a Snap, which can reach neither a native host nor our folders.
     pub fn program(&self) -> Option<PathBuf> {
+        let (mac_program, windows_subfolder) = match self.family {
+            Family::Chrome => (self.mac_app, "Application"),
+            Family::Firefox => (self.name, ""),
+        };
         let candidates: Vec<PathBuf> = match System::CURRENT {
             System::Linux if self.snap.is_some_and(|snap| Path::new("/snap/bin").join(snap).exists()) => Vec::new(),
             System::Linux => self.linux_programs.iter().filter_map(|name| on_path(name)).collect(),
             System::MacOs => [Some(PathBuf::from("/")), std::env::home_dir()]
                 .into_iter()
                 .flatten()
-                .map(|root| root.join(format!("Applications/{0}.app/Contents/MacOS/{0}", self.mac_app)))
+                .map(|root| root.join(format!("Applications/{}.app/Contents/MacOS/{mac_program}", self.mac_app)))
                 .collect(),
             System::Windows => ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"]
                 .into_iter()
                 .filter_map(folder_in_variable)
-                .map(|root| root.join(self.windows_folder).join("Application").join(self.windows_program))
+                .map(|root| root.join(self.windows_folder).join(windows_subfolder).join(self.windows_program))
                 .collect(),
         };
         candidates.into_iter().find(|program| program.is_file())
@@ -226,5 +296,10 @@ mod tests {
         assert_eq!(slot(System::MacOs, 2), folder("Microsoft Edge"));
         assert_eq!(slot(System::MacOs, 3), folder("Google/Chrome"));
         assert_eq!(slot(System::Windows, 2), Slot::RegistryKey(r"Software\Microsoft\Edge\NativeMessagingHosts".into()));
+        assert_eq!(slot(System::MacOs, 5), folder("Mozilla"));
+        for system in [System::Linux, System::MacOs, System::Windows] {
+            let families = (0..BRANDS.len()).map(|brand| slot(system, brand).family());
+            assert!(families.eq(BRANDS.map(|brand| brand.family)));
+        }
     }
 }

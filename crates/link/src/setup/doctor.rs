@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::Extension;
-use super::brands::Machine;
+use super::brands::{Family, Machine};
 use super::registration::{Receipt, script_path};
+use super::{Bundle, Extension};
 use crate::Home;
 use crate::directory::{self, Listing};
 use crate::secrets::Secrets;
@@ -42,7 +42,7 @@ impl Finding {
     }
 }
 
-pub async fn examine(home: &Home, machine: &Machine, extension: &Extension) -> (Vec<Finding>, Vec<Listing>) {
+pub async fn examine(home: &Home, machine: &Machine, bundle: Bundle) -> anyhow::Result<(Vec<Finding>, Vec<Listing>)> {
     let running = directory::browsers(home);
     let mut findings = vec![well("home", home.path().display().to_string())];
 
@@ -50,7 +50,11 @@ pub async fn examine(home: &Home, machine: &Machine, extension: &Extension) -> (
     let receipt = Receipt::of(home);
     let needs_no_setup = receipt.is_none() && !running.is_empty();
     let mut setup = registration(home, machine, receipt);
-    setup.push(extension_folder(home, extension).harmless_if(!running.is_empty()));
+    let has_firefox = machine.brands().iter().any(|brand| brand.family == Family::Firefox);
+    let families = [Family::Chrome].into_iter().chain(has_firefox.then_some(Family::Firefox));
+    for family in families {
+        setup.push(extension_folder(home, family, &bundle(family)?).harmless_if(!running.is_empty()));
+    }
     findings.extend(setup.into_iter().map(|finding| finding.harmless_if(needs_no_setup)));
     let notes = machine.out_of_reach().into_iter();
     findings.extend(notes.map(|seen| Finding { verdict: Verdict::Note, ..well("browsers", seen) }));
@@ -62,14 +66,17 @@ pub async fn examine(home: &Home, machine: &Machine, extension: &Extension) -> (
         findings.push(connection(listing).await);
     }
     if running.is_empty() {
-        let fix = format!(
+        let mut fix = format!(
             "Start the browser. On its extensions page turn on Developer mode, choose Load unpacked and pick {}. If \
              Tabreins is already there, see that it is on, and reload it.",
-            Extension::folder(home).display()
+            Extension::folder(home, Family::Chrome).display()
         );
+        if has_firefox {
+            fix += &format!(" {}", Extension::steps_in_firefox(home));
+        }
         findings.push(broken("connection", "no browser is connected", fix));
     }
-    (findings, running)
+    Ok((findings, running))
 }
 
 fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec<Finding> {
@@ -107,8 +114,8 @@ fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec
     findings
 }
 
-fn extension_folder(home: &Home, extension: &Extension) -> Finding {
-    let folder = Extension::folder(home);
+fn extension_folder(home: &Home, family: Family, extension: &Extension) -> Finding {
+    let folder = Extension::folder(home, family);
     let shown = folder.display();
     if !folder.exists() {
         broken("extension", format!("{shown} does not exist"), "Run `tabreins extension install`.")

@@ -6,15 +6,30 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::brands::Family;
 use crate::{Home, home};
+
+/// Gives the flavour of the extension for a family of browsers.
+pub type Bundle = fn(Family) -> anyhow::Result<Extension>;
 
 /// Each file's path within the extension, and its content.
 pub struct Extension(pub Vec<(PathBuf, Cow<'static, [u8]>)>);
 
 impl Extension {
     /// The stable folder that the person's browser loads the extension from.
-    pub fn folder(home: &Home) -> PathBuf {
-        home.join("extension")
+    pub fn folder(home: &Home, family: Family) -> PathBuf {
+        home.join(match family {
+            Family::Chrome => "extension",
+            Family::Firefox => "extension-firefox",
+        })
+    }
+
+    pub fn steps_in_firefox(home: &Home) -> String {
+        format!(
+            "In Firefox, open about:debugging#/runtime/this-firefox, choose Load Temporary Add-on and pick {}. It \
+             stays until Firefox quits.",
+            Self::folder(home, Family::Firefox).join("manifest.json").display()
+        )
     }
 
     pub fn read_from(folder: &Path) -> anyhow::Result<Self> {

@@ -5,7 +5,9 @@ pub mod doctor;
 mod extension;
 pub mod registration;
 
-pub use extension::Extension;
+pub use extension::{Bundle, Extension};
 
 /// Follows from the `key` in the extension's manifest.
 pub const EXTENSION_ID: &str = "aamflkfkignbkpidepdajnjejhikojoj";
+/// As the manifest of the Firefox flavour gives it.
+pub const FIREFOX_EXTENSION_ID: &str = "extension@tabreins.dev";

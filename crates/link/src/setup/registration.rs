@@ -1,5 +1,6 @@
 //! Telling browsers about the native host.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::wire::HOST_NAME;
 
-use super::EXTENSION_ID;
-use super::brands::{BRANDS, Machine, Slot};
+use super::brands::{BRANDS, Family, Machine, Slot};
+use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID};
 use crate::home::{self, HOME_VARIABLE, Home};
 
 /// What `install` did, so that `doctor` can check it and `uninstall` can undo it.
@@ -27,7 +28,24 @@ struct Manifest {
     description: String,
     path: PathBuf,
     r#type: String,
-    allowed_origins: Vec<String>,
+    #[serde(flatten)]
+    callers: Callers,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Callers {
+    AllowedOrigins(Vec<String>),
+    AllowedExtensions(Vec<String>),
+}
+
+/// Whether these are the arguments with which a browser starts a native host.
+pub fn is_call_from_browser(arguments: &[OsString]) -> bool {
+    match arguments {
+        [origin, ..] if origin.to_string_lossy().starts_with("chrome-extension://") => true,
+        [manifest, id] => Path::new(manifest).is_absolute() && id == FIREFOX_EXTENSION_ID,
+        _ => false,
+    }
 }
 
 fn receipt_path(home: &Home) -> PathBuf {
@@ -77,7 +95,7 @@ pub fn uninstall(home: &Home, machine: &Machine) -> Result<Vec<String>> {
             removed.push(title);
         }
     }
-    for folder in [home.join("host"), super::Extension::folder(home)] {
+    for folder in Family::ALL.map(|family| Extension::folder(home, family)).into_iter().chain([home.join("host")]) {
         match fs::remove_dir_all(&folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             result => result.with_context(|| format!("could not remove {}", folder.display()))?,
@@ -87,27 +105,28 @@ pub fn uninstall(home: &Home, machine: &Machine) -> Result<Vec<String>> {
 }
 
 /// A launched browser passes our variables on to its host, so its manifest can name the binary itself.
-pub(crate) fn register_for_launch(profile: &Path) -> Result<()> {
-    if cfg!(windows) {
-        // Browsers there look only in the registry, which all profiles share.
-        let (home, machine) = (Home::locate()?, Machine::current()?);
-        let registered = machine.brands().into_iter().all(|brand| machine.slot(brand).host().is_some());
-        return if registered { Ok(()) } else { install(&home, &machine, &[]).map(drop) };
-    }
-    Ok(Slot::in_user_data(profile).register(&std::env::current_exe()?)?)
+pub(crate) fn register_for_launch(slot: &Slot) -> Result<()> {
+    Ok(slot.register(&std::env::current_exe()?)?)
+}
+
+/// For a launched browser that looks only in a place which all profiles share, such as the registry.
+pub(crate) fn ensure_installed() -> Result<()> {
+    let (home, machine) = (Home::locate()?, Machine::current()?);
+    let registered = machine.brands().into_iter().all(|brand| machine.slot(brand).host().is_some());
+    if registered { Ok(()) } else { install(&home, &machine, &[]).map(drop) }
 }
 
 fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
     let (home, binary) = (home.path().to_string_lossy(), binary.to_string_lossy());
+    let launched = crate::launch::FOLDER_VARIABLE;
     let script = if cfg!(windows) {
         let (home, binary) = (home.replace('%', "%%"), binary.replace('%', "%%"));
-        let launched = crate::launch::FOLDER_VARIABLE;
         format!(
             "@echo off\r\nchcp 65001 >nul\r\nif not defined {launched} set \"{HOME_VARIABLE}={home}\"\r\n\"{binary}\" %*\r\n"
         )
     } else {
         format!(
-            "#!/bin/sh\nexport {HOME_VARIABLE}={}\nexec {} \"$@\"\n",
+            "#!/bin/sh\n[ -n \"${launched}\" ] || export {HOME_VARIABLE}={}\nexec {} \"$@\"\n",
             shlex::try_quote(&home)?,
             shlex::try_quote(&binary)?
         )
@@ -129,12 +148,15 @@ impl Slot {
             description: "Connects agents on this machine to the Tabreins extension".to_owned(),
             path: host.to_owned(),
             r#type: "stdio".to_owned(),
-            allowed_origins: vec![format!("chrome-extension://{EXTENSION_ID}/")],
+            callers: match self.family() {
+                Family::Chrome => Callers::AllowedOrigins(vec![format!("chrome-extension://{EXTENSION_ID}/")]),
+                Family::Firefox => Callers::AllowedExtensions(vec![FIREFOX_EXTENSION_ID.to_owned()]),
+            },
         })?;
         match self {
             Self::Folder(folder) => home::replace_private(&manifest_in(folder), &manifest),
             Self::RegistryKey(key) => {
-                let path = manifest_in(host.parent().unwrap_or(host));
+                let path = manifest_in(&host.with_file_name(self.family().flavour()));
                 home::replace_private(&path, &manifest)?;
                 registry::set(&format!(r"{key}\{HOST_NAME}"), &path)
             }

@@ -26,8 +26,9 @@ const NOTIFICATION: &str = "question";
 const WINDOW_SIZE: (u32, u32) = (480, 500);
 
 pub struct Desk {
-    /// Held while the window is opened or closed, so that there is never a second one.
-    window: Rc<Mutex<()>>,
+    /// Held while the window is opened or closed, so that there is never a second one. Holds the tab that was opened
+    /// last, because Firefox does not tell a tab's address until it has loaded.
+    window: Rc<Mutex<Option<i32>>>,
     /// True at first, because the worker before this one may have left a prompt open.
     may_be_open: Cell<bool>,
 }
@@ -73,27 +74,27 @@ impl Desk {
     }
 
     pub(super) async fn clear_unless(&self, has_questions: impl Fn() -> bool) {
-        let _only_user = self.window.lock().await;
+        let mut opened = self.window.lock().await;
         if has_questions() || !self.may_be_open.replace(false) {
             return;
         }
-        for prompt in prompt_tabs().await.unwrap_or_default() {
+        for prompt in prompt_tabs(opened.take()).await.unwrap_or_default() {
             warn_if_failed("close the prompt", tabs::remove(prompt.id).await);
         }
         warn_if_failed("clear the notification", notifications::clear(NOTIFICATION).await);
     }
 }
 
-async fn prompt_tabs() -> Result<Vec<tabs::Tab>> {
+async fn prompt_tabs(opened: Option<i32>) -> Result<Vec<tabs::Tab>> {
     let address = runtime::url(PROMPT_PAGE)?;
     let mut all = tabs::query(tabs::Query::default()).await?;
-    all.retain(|tab| *tab.pending_url.as_ref().unwrap_or(&tab.url) == address);
+    all.retain(|tab| *tab.pending_url.as_ref().unwrap_or(&tab.url) == address || Some(tab.id) == opened);
     Ok(all)
 }
 
-async fn open_prompt(window: &Mutex<()>, focused: bool) -> Result<()> {
-    let _only_user = window.lock().await;
-    match prompt_tabs().await?.first() {
+async fn open_prompt(window: &Mutex<Option<i32>>, focused: bool) -> Result<()> {
+    let mut opened = window.lock().await;
+    match prompt_tabs(*opened).await?.first() {
         Some(open) if focused => {
             windows::update(open.window_id, windows::Update { focused: Some(true), ..Default::default() }).await
         }
@@ -101,9 +102,9 @@ async fn open_prompt(window: &Mutex<()>, focused: bool) -> Result<()> {
         None => {
             let (url, (width, height)) = (runtime::url(PROMPT_PAGE)?, WINDOW_SIZE);
             let (kind, width, height) = (Some("popup"), Some(width), Some(height));
-            windows::create(windows::Create { url: &url, focused, incognito: false, kind, width, height })
-                .await
-                .map(drop)
+            let create = windows::Create { url: &url, focused, incognito: false, kind, width, height };
+            *opened = windows::create(create).await?.tabs.first().map(|tab| tab.id);
+            Ok(())
         }
     }
 }

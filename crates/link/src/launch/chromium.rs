@@ -1,0 +1,88 @@
+//! Starting Chromium, or a browser built on it, with the extension.
+
+use std::ffi::OsString;
+use std::io::{PipeReader, PipeWriter};
+use std::path::Path;
+use std::process::Command;
+
+use crate::process;
+use crate::setup::{brands::Slot, registration};
+
+const FLAGS: &[&str] = &[
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-search-engine-choice-screen",
+    // Otherwise an unpacked extension that reloads itself is switched off.
+    "--disable-features=ExtensionDisableUnsupportedDeveloper",
+    "--hide-crash-restore-bubble",
+    "--silent-debugger-extension-api",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--window-size=1280,900",
+];
+
+/// The browser quits when its debugging pipe closes, so it cannot outlive a keeper that is killed.
+pub type Pipe = (PipeWriter, PipeReader);
+
+pub fn prepare(command: &mut Command, folder: &Path, profile: &Path, headed: bool) -> anyhow::Result<()> {
+    command
+        .args(FLAGS)
+        .arg(flag("--user-data-dir=", profile))
+        .args((!headed).then_some("--headless"))
+        // Chromium refuses to run its sandbox as root.
+        .args(process::is_root().then_some("--no-sandbox"))
+        .env("BREAKPAD_DUMP_LOCATION", folder.join("crashes"));
+    if cfg!(windows) {
+        registration::ensure_installed()
+    } else {
+        registration::register_for_launch(&Slot::in_user_data(profile))
+    }
+}
+
+fn flag(name: &str, path: &Path) -> OsString {
+    OsString::from_iter([name.as_ref(), path.as_os_str()])
+}
+
+/// Google's own builds ignore `--load-extension`, and take an extension only over the debugging pipe.
+fn is_google_chrome(program: &Path) -> bool {
+    let path = program.to_string_lossy().to_lowercase();
+    path.contains("google") && !path.contains("for testing")
+}
+
+#[cfg(unix)]
+pub fn load_extension(command: &mut Command, program: &Path, extension: &Path) -> anyhow::Result<Option<Pipe>> {
+    use std::io::Write;
+
+    use command_fds::{CommandFdExt, FdMapping};
+
+    let ((its_input, mut commands), (replies, its_output)) = (std::io::pipe()?, std::io::pipe()?);
+    command.arg("--remote-debugging-pipe").fd_mappings(vec![
+        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
+        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
+    ])?;
+    if is_google_chrome(program) {
+        command.arg("--enable-unsafe-extension-debugging");
+        let load = serde_json::json!({ "id": 1, "method": "Extensions.loadUnpacked", "params": { "path": extension } });
+        write!(commands, "{load}\0")?;
+    } else {
+        command.arg(flag("--load-extension=", extension));
+    }
+    Ok(Some((commands, replies)))
+}
+
+#[cfg(windows)]
+pub fn load_extension(command: &mut Command, program: &Path, extension: &Path) -> anyhow::Result<Option<Pipe>> {
+    anyhow::ensure!(
+        !is_google_chrome(program),
+        "on Windows, Google Chrome cannot be given an extension. Add --browser edge."
+    );
+    command.arg(flag("--load-extension=", extension));
+    Ok(None)
+}
