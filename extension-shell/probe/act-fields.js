@@ -76,6 +76,7 @@ methods.focus = ({ node, select }) => {
   const holder = /** @type {HTMLElement} */ (editor ?? element);
   const had = typingTarget() === holder;
   holder.focus();
+  announceFocus();
   noteActedOn(element);
   const focused = typingTarget();
   if (!focused || ![...outwards(focused)].includes(holder)) return false;
@@ -83,8 +84,7 @@ methods.focus = ({ node, select }) => {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else if (element.isContentEditable) getSelection()?.selectAllChildren(element);
   else return true;
-  // Unlike `setSelectionRange`, this works in email and number fields too.
-  if (!select) getSelection()?.modify("move", "forward", "documentboundary");
+  if (!select) moveCaretToEnd(element);
   return true;
 };
 
@@ -108,6 +108,7 @@ methods.commitEdit = ({ node, keepFocus }) => {
   if (keepFocus) return announceEdit(field, "change");
   if (typingTarget() !== field) return;
   field.blur();
+  announceFocus();
   if (!typingTarget()) field.focus({ preventScroll: true });
 };
 

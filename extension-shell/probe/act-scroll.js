@@ -3,6 +3,7 @@
 const SCROLL_GRID = [0.5, 0.2, 0.8].flatMap((down) => [0.5, 0.2, 0.8].map((across) => [across, down]));
 /** A wheel that has moved nothing after this many frames never will. */
 const FRAMES_TO_START = 6;
+const USUAL_FRAME_MS = 16;
 const LONGEST_FRAME_MS = 300;
 
 /** @type {{ scroller: Element, left: number, top: number }[]} Innermost first. */
@@ -12,7 +13,7 @@ let watchedScrollers = [];
 function nextFrame() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve(null));
-    setTimeout(resolve, LONGEST_FRAME_MS);
+    void pause(isThrottled() ? USUAL_FRAME_MS : LONGEST_FRAME_MS).then(resolve);
   });
 }
 

@@ -51,20 +51,24 @@ function revealingAnimations() {
 
 /** @param {{ limitMs: number }} args */
 methods.settled = async ({ limitMs }) => {
-  const limit = AbortSignal.timeout(limitMs);
-  const late = new Promise((resolve) => limit.addEventListener("abort", resolve));
+  let isLate = false;
+  const late = pause(limitMs).then(() => (isLate = true));
   let mutated = false;
   const observer = new MutationObserver(() => (mutated = true));
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  for (let spareTasks = MUTATING_TASKS; !limit.aborted; ) {
-    await new Promise((resolve) => setTimeout(resolve));
+  for (let spareTasks = MUTATING_TASKS; !isLate; ) {
+    if (isThrottled()) tellPage("look");
+    await pause(0);
     const animations = revealingAnimations();
     if (pendingCauses() > 0) {
       await Promise.race([late, new Promise((resolve) => addEventListener("tabreins-pending", resolve, { once: true }))]);
       // A framework renders what arrived in a task of its own.
-      await new Promise((resolve) => setTimeout(resolve));
+      await pause(0);
     } else if (animations.length) {
-      await Promise.race([late, Promise.allSettled(animations.map((animation) => animation.finished))]);
+      // An animation that is not painted runs its course, but does not say when it has.
+      const lengths = animations.map((animation) => Number(animation.effect?.getComputedTiming().endTime));
+      const unpainted = isThrottled() ? [pause(Math.max(...lengths))] : [];
+      await Promise.race([late, ...unpainted, Promise.allSettled(animations.map((animation) => animation.finished))]);
       animations.forEach((animation) => lastAction.earlierAnimations.add(animation));
     } else if (!mutated || spareTasks-- === 0) {
       break;

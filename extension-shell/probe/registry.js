@@ -7,6 +7,8 @@
  */
 const methods = {};
 
+const IN_FIREFOX = "mozInnerScreenX" in window;
+
 /** @type {WeakMap<Node, number>} */
 const idsByNode = new WeakMap();
 /** @type {Map<number, WeakRef<Node>>} */
@@ -46,6 +48,7 @@ function elementOf(id) {
  */
 function shadowOf(element) {
   if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
+  if ("openOrClosedShadowRoot" in element) return /** @type {ShadowRoot | null} */ (element.openOrClosedShadowRoot);
   // A world that the debugger made, as in a blank tab, has no extension APIs.
   return globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
 }

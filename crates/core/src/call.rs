@@ -123,6 +123,10 @@ impl Call {
         }
     }
 
+    pub fn has_sent_input(&self) -> bool {
+        self.step.input_sent.get()
+    }
+
     pub fn whether_input_was_sent(&self) -> &'static str {
         match (self.step.input_sent.get(), self.whole.input_sent.get()) {
             (true, _) => "Input was already sent: look at the page before you repeat it.",

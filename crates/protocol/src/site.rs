@@ -65,6 +65,26 @@ impl SitePattern {
             && (self.port.is_none() || self.port == other.port)
     }
 
+    /// A regular expression, in RE2's syntax, for the addresses that it matches as a browser writes them.
+    pub fn address_regex(&self) -> String {
+        let scheme = self.secure.map_or("https?", |secure| if secure { "https" } else { "http" });
+        let literal = |text: &str| text.replace('.', r"\.").replace('[', r"\[").replace(']', r"\]");
+        let host = match self.host.parse::<std::net::Ipv4Addr>().map(|address| address.to_ipv6_mapped().segments()) {
+            Ok([.., high, low]) => format!(r"({}|\[::ffff:{high:x}:{low:x}\])", literal(&self.host)),
+            Err(_) if self.host == EVERY_HOST => r"([^/:]+|\[[^/]+\])".to_owned(),
+            Err(_) => format!(r"{}{}\.*", if self.subdomains { r"([^/]+\.)?" } else { "" }, literal(&self.host)),
+        };
+        let port = self.port.map_or(r"(:\d+)?".to_owned(), |port| format!(":{port}"));
+        // An address leaves out the port that its scheme implies.
+        let implied = [true, false].into_iter().find(|secure| self.port == Some(default_port(*secure)));
+        match implied.filter(|secure| self.secure.is_none_or(|own| own == *secure)) {
+            Some(_) if self.secure.is_some() => format!("^{scheme}://([^/]*@)?{host}/"),
+            Some(true) => format!("^(https://([^/]*@)?{host}|http://([^/]*@)?{host}{port})/"),
+            Some(false) => format!("^(http://([^/]*@)?{host}|https://([^/]*@)?{host}{port})/"),
+            None => format!("^{scheme}://([^/]*@)?{host}{port}/"),
+        }
+    }
+
     /// What to file this pattern under in an index.
     pub fn key(&self) -> &str {
         &self.host

@@ -19,6 +19,7 @@ pub mod storage;
 pub mod tab_groups;
 pub mod tabs;
 pub mod web_navigation;
+pub mod web_request;
 pub mod windows;
 
 pub use api::{Error, Result, call, call_now, exists, run};

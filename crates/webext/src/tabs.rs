@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Listener, Result, call, run};
+use crate::{Inbox, Listener, Port, Result, api::invoke, call, convert::to_arguments, run};
 
 /// The `group_id` of a tab in no group. Firefox makes the others from the time, so they need 64 bits.
 pub const NO_GROUP: i64 = -1;
@@ -119,6 +119,17 @@ pub async fn send_to_top_frame(tab: i32, message: impl Serialize) -> Result<()> 
         frame_id: i32,
     }
     run("tabs.sendMessage", (tab, message, Options { frame_id: 0 })).await
+}
+
+/// Connects to the content scripts of one document. If there are none, the inbox says so.
+pub fn connect(tab: i32, document_id: &str, name: &str) -> Result<(Port, Inbox)> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Info<'a> {
+        document_id: &'a str,
+        name: &'a str,
+    }
+    invoke("tabs.connect", &to_arguments(&(tab, Info { document_id, name }))?).map(Port::wrap)
 }
 
 pub fn on_removed(handle: impl Fn(i32) + 'static) -> Listener {

@@ -3,11 +3,17 @@
 mod browser;
 mod cdp;
 mod clock;
+mod console;
+mod dom;
+mod downloads;
+mod drivers;
 mod easel;
 mod host;
 mod identity;
 mod person;
+mod script;
 mod store;
+mod tab;
 mod waker;
 
 use std::{mem, rc::Rc};
@@ -24,8 +30,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser::ExtensionBrowser,
-    cdp::CdpDrivers,
     clock::WorkerClock,
+    drivers::TabDrivers,
     easel::CanvasEasel,
     host::{HostLine, NativeDoor},
     identity::Identity,
@@ -50,10 +56,11 @@ pub async fn start() {
     let flags = identity.launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
     let around = Surroundings { store: store.clone(), clock: clock.clone(), person: desk.clone(), host: line.clone() };
     let gate = Gate::start(around, flags).await;
+    let drivers = Rc::new(TabDrivers::new(clock.clone()));
     let engine = Engine::start(Parts {
         browser: Rc::new(ExtensionBrowser),
-        drivers: Rc::new(CdpDrivers::new(clock.clone())),
         easel: Rc::new(CanvasEasel),
+        drivers: drivers.clone(),
         store: store.clone(),
         clock,
         gate: gate.clone(),
@@ -63,6 +70,8 @@ pub async fn start() {
         default_settings: identity.default_settings(),
     })
     .await;
+    let adopting = engine.clone();
+    drivers.on_popup(move |popup| adopting.notice(popup));
 
     person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
     person::attend(desk, gate, engine.clone(), line.clone(), store).await;
@@ -87,7 +96,11 @@ fn watch_browser(engine: &Rc<Engine>) -> Vec<Listener> {
         tab_id: TabId,
     }
     let [noticing, sweeping, stopping] = std::array::from_fn(|_| engine.clone());
-    let mut listeners = browser::watch(move |event| noticing.notice(event));
+    let mut listeners = browser::watch(move |event| {
+        if !dom::is_only_a_capture(&event) {
+            noticing.notice(event);
+        }
+    });
     listeners.push(alarms::on_alarm(move |_| sweeping.sweep()));
     listeners.push(Listener::of_two("debugger.onDetach", move |debuggee: Debuggee, reason: String| {
         if reason == "canceled_by_user" {

@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde_json::Value;
 use tabreins_protocol::{
+    SitePattern,
     keys::{Key, Modifiers},
     tools::{Button, ColorScheme, ImageFormat},
 };
 
-use super::Rect;
+use super::{Point, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pointer {
@@ -15,6 +16,14 @@ pub enum Pointer {
     Down { button: Button, count: u32 },
     Up { button: Button, count: u32 },
     Wheel { right: f64, down: f64 },
+}
+
+impl Pointer {
+    /// Moving there, and then turning the wheel if it is to turn.
+    pub fn hovering(wheel: Option<Point>) -> Vec<Self> {
+        let turn = wheel.map(|by| Self::Wheel { right: by.x, down: by.y });
+        [Self::Move { held: None }].into_iter().chain(turn).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,8 +46,22 @@ pub enum Keystroke {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Load,
-    Reload { skip_cache: bool },
-    History { entry: i64 },
+    Reload {
+        skip_cache: bool,
+    },
+    History {
+        entry: i64,
+    },
+    /// Through a history that the driver cannot list.
+    Steps(isize),
+}
+
+/// The sites that no document may be requested from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fence {
+    pub blocked: Vec<SitePattern>,
+    /// If present, so are all sites but these.
+    pub only: Option<Vec<SitePattern>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -26,6 +26,8 @@ use crate::{
 pub type EventSink = Rc<dyn Fn(PageEvent)>;
 /// Asked before each document request leaves. An error stops it.
 pub type LoadJudge = Rc<dyn Fn(&Url) -> Option<ToolError>>;
+/// What the judge would refuse at this moment.
+pub type FenceSource = Rc<dyn Fn() -> Fence>;
 
 /// The rest of a drag's path, which may be known only once the page has scrolled.
 pub type Carry<'a> = LocalBoxFuture<'a, Result<Vec<Point>>>;
@@ -43,6 +45,8 @@ pub fn document_gone() -> ToolError {
 /// Whatever reads or moves page content takes a pass from the gate.
 #[async_trait(?Send)]
 pub trait PageDriver {
+    /// Comes before `wake`, for a driver that cannot ask the judge about each load.
+    fn set_fence(&self, _source: FenceSource) {}
     /// Takes up the tab if need be, and keeps it painting in the background until `rest`.
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()>;
     fn rest(&self);
@@ -53,6 +57,14 @@ pub trait PageDriver {
     /// Leaves a stuck, crashed or undrivable page for a blank one. Answers with the address it had.
     async fn abandon_page(&self) -> Result<String>;
     fn on_mac(&self) -> bool;
+    /// Whether pages can tell its input from a person's.
+    fn is_synthetic(&self) -> bool {
+        false
+    }
+    /// What the agent should know about how its calls were carried out, since this was last asked.
+    fn take_remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The frames that hold a document, the top one first.
     fn frames(&self) -> Vec<Frame>;

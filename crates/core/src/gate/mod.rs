@@ -3,6 +3,7 @@
 
 mod address;
 mod commands;
+mod fence;
 #[cfg(test)]
 pub mod fixture;
 mod judge;

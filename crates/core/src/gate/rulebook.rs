@@ -94,6 +94,10 @@ impl SavedRules {
         self.0.remove(site);
     }
 
+    pub fn blocks(&self) -> impl Iterator<Item = &SitePattern> {
+        self.0.iter().filter(|(_, permission)| **permission == Permission::Blocked).map(|(site, _)| site)
+    }
+
     pub fn list(&self) -> Vec<Rule> {
         self.0.iter().map(|(site, permission)| Rule { site: site.clone(), permission: *permission }).collect()
     }

@@ -15,7 +15,7 @@ use std::{
     rc::Rc,
 };
 
-pub use journal::Journal;
+pub use journal::{CANCELLED, Journal};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use tab::TabState;
 use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
@@ -52,6 +52,19 @@ enum ProbeAnswer<T> {
     Ok(T),
     Gone,
     Failed(String),
+}
+
+fn broken_probe(method: &str, cause: &dyn std::fmt::Display) -> tabreins_protocol::ToolError {
+    ErrorCode::Internal.with(format!("the page probe failed in `{method}`: {}", one_line(&cause.to_string())))
+}
+
+/// The value in the probe's JSON text. A node that has gone gives `stale_ref`.
+pub fn read_answer<T: DeserializeOwned>(method: &str, answer: &str) -> Result<T> {
+    match serde_json::from_str(answer).map_err(|cause| broken_probe(method, &cause))? {
+        ProbeAnswer::Ok(value) => Ok(value),
+        ProbeAnswer::Gone => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
+        ProbeAnswer::Failed(cause) => Err(broken_probe(method, &cause)),
+    }
 }
 
 impl Page {
@@ -127,16 +140,8 @@ impl Page {
         method: &str,
         args: &impl Serialize,
     ) -> Result<T> {
-        let broken = |cause: &dyn std::fmt::Display| {
-            ErrorCode::Internal.with(format!("the page probe failed in `{method}`: {}", one_line(&cause.to_string())))
-        };
-        let args = serde_json::to_string(args).map_err(|cause| broken(&cause))?;
-        let answer = self.driver().probe(pass, method, &args).await?;
-        match serde_json::from_str(&answer).map_err(|cause| broken(&cause))? {
-            ProbeAnswer::Ok(value) => Ok(value),
-            ProbeAnswer::Gone => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
-            ProbeAnswer::Failed(cause) => Err(broken(&cause)),
-        }
+        let args = serde_json::to_string(args).map_err(|cause| broken_probe(method, &cause))?;
+        read_answer(method, &self.driver().probe(pass, method, &args).await?)
     }
 
     /// Has the probe change something in the page.

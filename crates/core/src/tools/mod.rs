@@ -62,15 +62,23 @@ fn sequel(action: &Action) -> Sequel {
 pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
     page.patient.set(request.timeout_ms.is_some());
     let sequel = if report == Report::Now { sequel(&request.action) } else { Sequel::Nothing };
-    let work = async {
+    let work = async |is_done: bool| {
         let _presence = Presence::enter(page, Some(request)).await?;
         until_dialog(page, &request.action, async {
-            handle(page, &request.action).await?;
+            match is_done {
+                true => page.settle(None).await?,
+                false => handle(page, &request.action).await?,
+            }
             look(page, sequel).boxed_local().await
         })
         .await
     };
-    let result = presence::watch(page, Some(request), work.boxed_local()).await;
+    let mut result = presence::watch(page, Some(request), work(false).boxed_local()).await;
+    if let Err(error) = &result
+        && let Some(is_done) = presence::carry_on(page, &request.action, error).await
+    {
+        result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
+    }
     let reads = matches!(request.action, Action::Snapshot(_) | Action::Find(_) | Action::Screenshot(_));
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
 }
@@ -184,6 +192,13 @@ async fn conclude(page: &Page, result: Result<Option<Part>>, report: Report, onl
         parts.extend(page.news().await.into_iter().filter(|part| !repeats(part)));
     }
     parts.extend(view);
+    if report == Report::Now {
+        let remarks = page.driver().take_remarks().into_iter().filter(|_| error.is_none() || !parts.is_empty());
+        // A cut result must end with its cursor.
+        let place = parts.iter().position(|part| matches!(part, Part::Lines { .. })).unwrap_or(parts.len());
+        let notes: Vec<_> = remarks.map(Part::Note).collect();
+        parts.splice(place..place, notes);
+    }
     let unheard = report == Report::Later || error.is_some() && parts.is_empty();
     let tab = if unheard { TabHeading { id: page.tab.id, place: None } } else { page.heading(only_news).await };
     Outcome { tab: Some(tab), parts, error }

@@ -124,7 +124,13 @@ async fn plan(page: &Page, goal: Goal) -> Result<(Url, Route)> {
         Goal::Reload { .. } => -1,
         Goal::Steps(steps) => steps - isize::from(!alive && steps < 0),
     };
-    let history = page.driver().history().await?;
+    let history = match page.driver().history().await {
+        // Where that leads is judged as the load begins, and again before anything there is read.
+        Err(error) if error.code == ErrorCode::Unsupported => {
+            return Ok((address("about:blank")?, Route::Steps(steps)));
+        }
+        history => history?,
+    };
     let index = history.current_index.checked_add_signed(steps);
     // The blank page that a tab starts on is no place to go back to.
     let entry =

@@ -3,7 +3,10 @@
 use std::{rc::Rc, time::Duration};
 
 use futures::future::pending;
-use tabreins_protocol::{Action, ErrorCode, Request, ToolError};
+use tabreins_protocol::{
+    Action, ErrorCode, Request, ToolError,
+    tools::{Click, Navigate},
+};
 
 use crate::{
     Result,
@@ -46,11 +49,15 @@ impl Drop for Presence {
 
 pub(super) async fn wake(page: &Page) -> Result<()> {
     let (tab, gate) = (Rc::downgrade(&page.tab), page.gate.clone());
-    let judge: LoadJudge = Rc::new(move |url| {
+    // The person's own browsing is not the gate's to judge.
+    let gate_in_charge = move || {
         let tab = tab.upgrade()?;
         let persons = gate.is_handed_over(tab.id) || (tab.shared.get() && !tab.in_call.get());
-        gate.refuses_load(url).filter(|_| !persons)
-    });
+        (!persons).then(|| gate.clone())
+    };
+    let for_fence = gate_in_charge.clone();
+    page.driver().set_fence(Rc::new(move || for_fence().map(|gate| gate.fence()).unwrap_or_default()));
+    let judge: LoadJudge = Rc::new(move |url| gate_in_charge()?.refuses_load(url));
     page.driver().wake(page.gate.has_refusals().then_some(judge)).await
 }
 
@@ -76,6 +83,29 @@ async fn in_time<T>(page: &Page, patience: Duration, answer: impl Future<Output 
         }
     }
     None
+}
+
+/// A call that lost the debugger goes on if the tab has fallen back to the other driver, and no input would be repeated.
+/// Answers whether all of its input has been sent, so that only the report remains.
+pub(super) async fn carry_on(page: &Page, action: &Action, error: &ToolError) -> Option<bool> {
+    let is_done = page.all_sent.get() && !action_saves_download(action);
+    let is_safe = is_done || !page.call.has_sent_input() && !page.all_sent.get();
+    if error.code != ErrorCode::Interrupted || !is_safe || page.driver().is_synthetic() {
+        return None;
+    }
+    page.call.bound(wake(page)).await.ok().filter(|()| page.driver().is_synthetic())?;
+    // The end of a load that the debugger was following may have gone unheard.
+    let recent = &mut page.tab.journal.edit().recent;
+    recent.frame_loads.clear();
+    recent.top_load = recent.top_load.map(|_| LoadPhase::Parsed);
+    Some(is_done)
+}
+
+fn action_saves_download(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Click(Click { download: Some(_), .. }) | Action::Navigate(Navigate { download: Some(_), .. })
+    )
 }
 
 fn stuck(page: &Page) -> ToolError {

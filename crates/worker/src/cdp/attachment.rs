@@ -45,7 +45,7 @@ impl CdpTab {
         }
         let mut live = self.live.borrow_mut();
         if live.crashed {
-            return Err(link::crashed());
+            return Err(crate::tab::crashed());
         }
         // Commands are handled in order, so none of these needs waiting for.
         if !std::mem::replace(&mut live.awake, true) {
@@ -74,7 +74,7 @@ impl CdpTab {
             let platform = call::<Platform, _>("runtime.getPlatformInfo", ());
             tab.root.attach().await?;
             tab.root.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-            let (facts, started) = futures::join!(tab.facts(), tab.start_session(&tab.root));
+            let (facts, started) = futures::join!(crate::tab::facts(tab.root.tab_id), tab.start_session(&tab.root));
             started?;
             // A tab that was discarded has no size until the person next looks at it.
             if facts?.width == Some(0) {

@@ -6,8 +6,7 @@ use tabreins_core::driver::PageEvent;
 use tabreins_protocol::{outcome::ConsoleEntry, quote::shortened};
 
 use super::{CdpTab, Link};
-
-const ENTRY_CHARS: usize = 2_000;
+use crate::console::{ENTRY_CHARS, formatted};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -90,7 +89,7 @@ pub(super) fn logged(tab: &CdpTab, link: &Link, it: Logged) {
         "endGroup" | "clear" => return,
         _ => "log",
     };
-    record(tab, link, it.execution_context_id, level, &formatted(&it.args), None);
+    record(tab, link, it.execution_context_id, level, &formatted(it.args.iter().map(RemoteObject::text)), None);
 }
 
 pub(super) fn thrown(tab: &CdpTab, link: &Link, Thrown { exception_details: it }: Thrown) {
@@ -103,20 +102,4 @@ fn record(tab: &CdpTab, link: &Link, context: i32, level: &str, text: &str, sour
     let Some(frame) = tab.live.borrow().frames.frame_of_context(link, context) else { return };
     let entry = ConsoleEntry { level: level.to_owned(), text: shortened(text, ENTRY_CHARS), source };
     (tab.events)(PageEvent::Console { source: frame, entry });
-}
-
-/// Fills in the first argument's `%s`, `%d` and the like, as the console does.
-fn formatted(args: &[RemoteObject]) -> String {
-    let mut rest = args.iter().map(RemoteObject::text);
-    let template = rest.next().unwrap_or_default();
-    let (mut text, mut characters) = (String::new(), template.chars().peekable());
-    while let Some(character) = characters.next() {
-        let specifier = characters.next_if(|next| character == '%' && rest.len() > 0 && "sdifoOc".contains(*next));
-        match specifier {
-            Some('c') => drop(rest.next()),
-            Some(_) => text.extend(rest.next()),
-            None => text.push(character),
-        }
-    }
-    rest.fold(text, |text, argument| text + " " + &argument)
 }

@@ -17,7 +17,8 @@ use tabreins_protocol::{
     outcome::{Base64, Download},
 };
 
-use super::{CdpTab, navigation::find_download};
+use super::CdpTab;
+use crate::{downloads, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for CdpTab {
@@ -38,7 +39,8 @@ impl PageDriver for CdpTab {
     }
 
     async fn abandon_page(&self) -> Result<String> {
-        self.go_blank().await
+        self.let_go().await;
+        tab::go_blank(self.root.tab_id, &*self.clock).await
     }
 
     fn on_mac(&self) -> bool {
@@ -50,7 +52,7 @@ impl PageDriver for CdpTab {
     }
 
     async fn title(&self, top: &Permitted<Read>) -> String {
-        let title = self.facts().await.map(|facts| facts.title);
+        let title = tab::facts(self.root.tab_id).await.map(|facts| facts.title);
         self.live.borrow().frames.link_to_judged(top.frame()).and(title).unwrap_or_default()
     }
 
@@ -87,9 +89,7 @@ impl PageDriver for CdpTab {
     }
 
     async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
-        let turn = wheel.map(|by| Pointer::Wheel { right: by.x, down: by.y });
-        let steps: Vec<_> = [Pointer::Move { held: None }].into_iter().chain(turn).collect();
-        self.move_pointer(pass.frame(), at, Modifiers::default(), &steps).await
+        self.move_pointer(pass.frame(), at, Modifiers::default(), &Pointer::hovering(wheel)).await
     }
 
     async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
@@ -125,10 +125,10 @@ impl PageDriver for CdpTab {
     }
 
     async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
-        self.start_download(pass.frame()).await
+        downloads::start(pass.frame()).await.map(&*self.events)
     }
 
     async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
-        find_download(url, since).await
+        downloads::find(url, since).await
     }
 }

@@ -9,10 +9,11 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{
     CdpTab, Link, console,
-    frames::{Context, FrameFacts, World, origin_of},
+    frames::{Context, FrameFacts, World},
     injection::FALLBACK_WORLD,
-    link, network,
+    network,
 };
+use crate::tab::{self, origin_of};
 
 type Handler = fn(&CdpTab, &Link, &Event) -> Result<()>;
 
@@ -253,7 +254,7 @@ fn child_ended(tab: &CdpTab, parent: &Link, child: Child) {
 fn crashed(tab: &CdpTab, link: &Link, _: Nothing) {
     if *link == tab.root {
         tab.live.borrow_mut().crashed = true;
-        (tab.events)(PageEvent::Lost(link::crashed()));
+        (tab.events)(PageEvent::Lost(tab::crashed()));
     } else {
         tab.live.borrow_mut().frames.session_ended(link);
     }

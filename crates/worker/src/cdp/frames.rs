@@ -5,9 +5,9 @@ use tabreins_core::{
     Result,
     driver::{DocumentId, Frame, FrameId, document_gone},
 };
-use url::Url;
 
 use super::link::Link;
+use crate::tab::origin_of;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -175,12 +175,4 @@ impl FrameTable {
         let context = self.contexts.iter().find(|it| it.id == id && it.link == *link && it.world == World::Page)?;
         self.get(&context.frame)
     }
-}
-
-pub fn origin_of(url: &str) -> Option<String> {
-    Url::parse(url)
-        .ok()
-        .map(|url| url.origin())
-        .filter(url::Origin::is_tuple)
-        .map(|origin| origin.ascii_serialization())
 }

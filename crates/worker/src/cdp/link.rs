@@ -6,6 +6,8 @@ use tabreins_core::{Result, driver::document_gone};
 use tabreins_protocol::{ErrorCode, TabId, ToolError, quote::one_line};
 use tabreins_webext::{Error, call, run};
 
+use crate::tab::{crashed, tab_closed};
+
 /// A tab, or one of its cross-process frames.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,10 +56,6 @@ impl Link {
     }
 }
 
-pub fn crashed() -> ToolError {
-    ErrorCode::TabCrashed.with("the tab's page crashed. `navigate` to `reload` it, or close it.")
-}
-
 pub fn detached() -> ToolError {
     ErrorCode::Interrupted.with(
         "the browser detached the debugger, as it does for a mailto: link or another extension's frame. The next call \
@@ -73,7 +71,7 @@ pub fn explain(error: Error) -> ToolError {
     {
         document_gone()
     } else if mentions(&["No tab with", "No target with"]) {
-        ErrorCode::NoTab.with("the tab has closed. `tabs` lists the others.")
+        tab_closed()
     } else if mentions(&["Target crashed"]) {
         crashed()
     } else if mentions(&["Detached while", "not attached to the tab"]) {

@@ -11,7 +11,8 @@ use tabreins_core::{
 use tabreins_protocol::{outcome::Base64, quote::shortened};
 use url::Url;
 
-use super::{CdpTab, Link, events, frames::origin_of};
+use super::{CdpTab, Link, events};
+use crate::tab::origin_of;
 
 const KEPT_URL_CHARS: usize = 2_000;
 

@@ -5,15 +5,14 @@ use tabreins_core::{
     Result,
     driver::{Frame, NodeId, ScriptResult},
 };
-use tabreins_protocol::{ErrorCode, limits::MESSAGE_BYTES};
+use tabreins_protocol::ErrorCode;
 
 use super::{
     CdpTab,
     frames::World,
     probe::{Evaluated, Handle},
 };
-
-const RUNNER: &str = include_str!("../../../../extension-shell/page-world/run-script.js");
+use crate::script::{result_in, runner_of};
 
 const OPAQUE_ORIGIN: &str = "://";
 
@@ -33,9 +32,7 @@ impl CdpTab {
             None => None,
         };
         let call = json!({
-            "functionDeclaration": format!(
-                "(element) => ({RUNNER})(async () => {{\n{body}\n}}, element, {MESSAGE_BYTES})"
-            ),
+            "functionDeclaration": runner_of(body),
             "arguments": element.iter().map(|element| json!({"objectId": element.id})).collect::<Vec<_>>(),
             "uniqueContextId": context.unique_id,
             "awaitPromise": true,
@@ -45,8 +42,6 @@ impl CdpTab {
         if let Some(exception) = evaluated.exception_details {
             return Ok(ScriptResult::Unparsed(exception.text()));
         }
-        serde_json::from_str(evaluated.result.value.as_str().unwrap_or_default()).map_err(|_| {
-            ErrorCode::TooLarge.with("the script ran, but its value passes 10 MB as JSON. Return less of it.")
-        })
+        result_in(evaluated.result.value.as_str().unwrap_or_default())
     }
 }

@@ -1,0 +1,24 @@
+//! The gate's refusals as patterns, for a browser that cannot ask about each load.
+
+use tabreins_protocol::{Level, SitePattern};
+
+use super::SessionGate;
+use crate::driver::Fence;
+
+impl SessionGate {
+    /// Whatever [`Self::refuses_load`] refuses, this refuses too.
+    pub fn fence(&self) -> Fence {
+        let (rulebook, run) = (self.gate.rulebook.borrow(), self.gate.run.borrow());
+        let flags = || self.gate.launch.iter().chain([&self.limits]);
+        let denials = run.sessions.get(&self.id).into_iter().flat_map(|it| &it.denials).map(|denial| &denial.site);
+        let blocks =
+            flags().flat_map(|it| &it.block).chain(&rulebook.policy.blocked_sites).chain(rulebook.saved.blocks());
+        let allowed = flags().flat_map(|it| &it.allow).chain(&rulebook.policy.allowed_sites);
+        let is_refused = |site: &&SitePattern| self.grants(site, Level::Read).is_err();
+        let is_closed = "*".parse::<SitePattern>().is_ok_and(|every_site| is_refused(&&every_site));
+        Fence {
+            blocked: blocks.chain(denials).filter(is_refused).cloned().collect(),
+            only: is_closed.then(|| allowed.filter(|site| !is_refused(site)).cloned().collect()),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The driver trait, mapped onto this folder's parts. Each pass is bound to its document in `line`.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    driver::{
+        Bodies, Capture, Carry, Emulation, FenceSource, Frame, FrameId, History, Keystroke, LoadJudge, NodeId,
+        PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+    },
+    gate::{Act, Destination, Full, Permitted, Read},
+};
+use tabreins_protocol::{
+    ErrorCode,
+    keys::Modifiers,
+    outcome::{Base64, Download},
+};
+
+use super::{DomTab, capture::draws_hidden_tabs};
+use crate::{downloads, script, tab};
+
+#[async_trait(?Send)]
+impl PageDriver for DomTab {
+    fn set_fence(&self, source: FenceSource) {
+        self.fence_source.replace(Some(source));
+    }
+
+    async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
+        self.take_up(judge).await
+    }
+
+    fn rest(&self) {
+        self.sleep_soon();
+    }
+
+    async fn release(&self) {
+        self.let_go().await;
+    }
+
+    async fn ping(&self) {
+        if let Some(top) = self.frames().first().filter(|top| !top.failed) {
+            self.ask_probe(top, "origin", "null").await.unwrap_or_default();
+        }
+    }
+
+    async fn abandon_page(&self) -> Result<String> {
+        self.let_go().await;
+        tab::go_blank(self.id, self.clock()).await
+    }
+
+    fn on_mac(&self) -> bool {
+        self.on_mac.get() == Some(true)
+    }
+
+    fn is_synthetic(&self) -> bool {
+        true
+    }
+
+    fn take_remarks(&self) -> Vec<String> {
+        self.remarks.take()
+    }
+
+    fn frames(&self) -> Vec<Frame> {
+        DomTab::frames(self)
+    }
+
+    async fn title(&self, top: &Permitted<Read>) -> String {
+        let title = tab::facts(self.id).await.map(|facts| facts.title);
+        self.check(top.frame()).and(title).unwrap_or_default()
+    }
+
+    async fn history(&self) -> Result<History> {
+        Err(ErrorCode::Unsupported.with("only a debugger can list a tab's history."))
+    }
+
+    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+        self.go(to.url(), route).await
+    }
+
+    async fn stop_loading(&self) {
+        let Some(top) = self.frames().into_iter().next() else { return };
+        self.later(async move |tab| drop(tab.ask::<()>(&top, "stopLoading", ()).await));
+    }
+
+    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
+        self.ask_probe(pass.frame(), method, args).await
+    }
+
+    async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
+        self.frame_inside(pass.frame(), owner).await
+    }
+
+    async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId> {
+        self.element_around(parent.frame(), child).await
+    }
+
+    async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
+        self.ask(pass.frame(), "listListeners", ()).await
+    }
+
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        self.move_pointer(pass.frame(), at.inner(), held, steps).await
+    }
+
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
+        self.move_pointer(pass.frame(), at.inner(), Modifiers::default(), &Pointer::hovering(wheel)).await
+    }
+
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.drag_along(from.frame(), to.frame(), lift, carry).await
+    }
+
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.strike_keys(focused.frame(), keys).await
+    }
+
+    /// The probe kept the input when it told of the chooser.
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.check(pass.frame())
+    }
+
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
+        self.settle_dialog(accept.map(Permitted::frame), text).await
+    }
+
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        let args = json!({"source": script::runner_of(body), "node": element});
+        let ending: String = self.ask(pass.frame(), "runScript", args).await?;
+        match ending.split_once(' ').unwrap_or_default() {
+            ("ran", text) => script::result_in(text),
+            ("unparsed", cause) => Ok(ScriptResult::Unparsed(cause.to_owned())),
+            _ => Err(ErrorCode::Unsupported.with(
+                "this page's security policy forbids running text as a script, and only a debugger is exempt from it. \
+                 Nothing ran. `snapshot`, `read` and `inspect` work all the same.",
+            )),
+        }
+    }
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+        self.take_picture(top.frame(), capture).await
+    }
+
+    fn captures_beyond_viewport(&self) -> bool {
+        draws_hidden_tabs()
+    }
+
+    async fn keep_in_view(&self, _top: &Permitted<Read>) -> Result<()> {
+        self.stay_in_front().await
+    }
+
+    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
+        if emulation == Emulation::default() {
+            return Ok(());
+        }
+        Err(ErrorCode::Unsupported.with(
+            "only a debugger can emulate a screen or a colour scheme. `window` resizes a window of the session's own.",
+        ))
+    }
+
+    async fn bodies(&self, _pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
+        Ok(self.kept_bodies(request))
+    }
+
+    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
+        downloads::start(pass.frame()).await.map(&*self.events)
+    }
+
+    async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
+        downloads::find(url, since).await
+    }
+}

@@ -1,0 +1,81 @@
+//! Stopping refused documents before their requests leave. Chromium asks no extension about a single request, so it
+//! is given the gate's patterns as `declarativeNetRequest` rules for the tab. Firefox asks: see `requests`.
+
+use std::cell::Cell;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tabreins_core::driver::Fence;
+use tabreins_protocol::{SitePattern, TabId, ToolError};
+use tabreins_webext::{call, exists, run};
+use url::Url;
+
+use super::DomTab;
+
+const UPDATE: &str = "declarativeNetRequest.updateSessionRules";
+
+/// The rules in force for a tab, which end when this is dropped.
+#[derive(Default)]
+pub struct Rules {
+    fence: Fence,
+    ids: Vec<u32>,
+}
+
+impl Drop for Rules {
+    fn drop(&mut self) {
+        if !self.ids.is_empty() {
+            drop(run(UPDATE, (json!({"removeRuleIds": self.ids}),)));
+        }
+    }
+}
+
+/// Each verdict overrides those before it.
+fn rules_for(fence: &Fence, tab: TabId) -> Vec<(u32, Value)> {
+    thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
+    let rule = |priority: u32, verdict: &str, addresses: String| {
+        LAST_ID.set(LAST_ID.get() + 1);
+        let condition =
+            json!({"tabIds": [tab], "resourceTypes": ["main_frame", "sub_frame"], "regexFilter": addresses});
+        let rule =
+            json!({"id": LAST_ID.get(), "priority": priority, "action": {"type": verdict}, "condition": condition});
+        (LAST_ID.get(), rule)
+    };
+    let outside = fence.only.iter().map(|_| rule(1, "block", "^https?:".into()));
+    let allowed = fence.only.iter().flatten().map(SitePattern::address_regex).map(|it| rule(2, "allow", it));
+    let blocked = fence.blocked.iter().map(SitePattern::address_regex).map(|it| rule(3, "block", it));
+    outside.chain(allowed).chain(blocked).collect()
+}
+
+impl DomTab {
+    pub(super) fn refusal_of(&self, url: &Url) -> Option<ToolError> {
+        let judge = self.judge.borrow().clone()?;
+        judge(url)
+    }
+
+    pub(super) async fn mend_fence(&self) {
+        let source = self.fence_source.borrow().clone().filter(|_| exists(UPDATE));
+        let fence = source.map(|source| source()).unwrap_or_default();
+        let live = || self.live.borrow();
+        if live().listeners.is_empty() || fence == live().fence.fence {
+            return;
+        }
+        let (ids, rules): (Vec<_>, Vec<_>) = rules_for(&fence, self.id).into_iter().unzip();
+        let added = run(UPDATE, (json!({"addRules": rules}),));
+        // The old rules go only after the new ones have come.
+        self.live.borrow_mut().fence = Rules { fence, ids };
+        if let Err(error) = added.await {
+            crate::warn(&format!("The browser took no rules for tab {}: {error}", self.id));
+            self.remark("Blocked sites stay unread in this tab, but the browser would not stop requests to them.");
+        }
+    }
+}
+
+/// Rules outlive the worker, and would go on blocking in a tab that is the person's again.
+pub async fn sweep() {
+    #[derive(Deserialize)]
+    struct Rule {
+        id: u32,
+    }
+    let rules: Vec<Rule> = call("declarativeNetRequest.getSessionRules", ()).await.unwrap_or_default();
+    drop(Rules { fence: Fence::default(), ids: rules.into_iter().map(|rule| rule.id).collect() });
+}

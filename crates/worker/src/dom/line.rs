@@ -1,0 +1,187 @@
+//! The port to the probe in one document. It is opened by the document's id, so a call lands there or fails.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::{Rc, Weak},
+    time::Duration,
+};
+
+use futures::{
+    FutureExt,
+    channel::oneshot,
+    future::{LocalBoxFuture, Shared, pending},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::json;
+use tabreins_core::{
+    Result,
+    clock::unless,
+    driver::{Frame, document_gone},
+    page::read_answer,
+};
+use tabreins_protocol::{ErrorCode, ToolError, quote::one_line};
+use tabreins_webext::{Error, Inbox, Port, run, tabs};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{DomTab, attendance::closed_to_scripts, page_world};
+use crate::tab::{origin_of, tab_closed};
+
+pub type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Line>>>>;
+
+pub struct Line {
+    port: Port,
+    last_call: Cell<u32>,
+    /// Absent once the port has closed.
+    callers: RefCell<Option<HashMap<u32, oneshot::Sender<String>>>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum ToProbe<'a> {
+    Call { id: u32, method: &'a str, args: &'a str },
+    Working(bool),
+    Tick(bool),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum FromProbe {
+    Answer {
+        id: u32,
+        text: String,
+    },
+    News(Vec<String>),
+    /// Asks for a tick in so many milliseconds, in place of any asked for before.
+    Alarm(f64),
+}
+
+impl Line {
+    async fn ask(&self, method: &str, args: &str) -> Result<String> {
+        let (id, (answer, answered)) = (self.last_call.get().wrapping_add(1), oneshot::channel());
+        self.last_call.set(id);
+        self.callers.borrow_mut().as_mut().ok_or_else(document_gone)?.insert(id, answer);
+        self.port.post(&ToProbe::Call { id, method, args }).map_err(|_| document_gone())?;
+        answered.await.map_err(|_| document_gone())
+    }
+
+    pub fn set_working(&self, working: bool) {
+        // A port that has closed says so by itself.
+        self.port.post(&ToProbe::Working(working)).unwrap_or_default();
+    }
+}
+
+impl DomTab {
+    pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
+        self.check(judged)?;
+        let asking = async {
+            let line = self.line_to(judged).await?;
+            self.check(judged)?;
+            line.ask(method, args).await
+        };
+        // A document that the browser puts into its cache answers nothing until it comes back.
+        unless(self.changed.until(|| self.check(judged).err()), asking).await.flatten()
+    }
+
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        judged: &Frame,
+        method: &str,
+        args: impl Serialize,
+    ) -> Result<T> {
+        read_answer(method, &self.ask_probe(judged, method, &json!(args).to_string()).await?)
+    }
+
+    /// Begins to listen in a document, so that what it logs and does is heard before any call goes there.
+    pub(super) fn attend(&self, frame: &Frame) {
+        if !self.only_reads() && !frame.failed {
+            spawn_local(self.line_to(frame).map(drop));
+        }
+    }
+
+    pub(super) fn open_lines(&self) -> Vec<Rc<Line>> {
+        self.live.borrow().lines.values().filter_map(|opening| opening.peek()?.clone().ok()).collect()
+    }
+
+    fn line_to(&self, frame: &Frame) -> Opening {
+        let mut live = self.live.borrow_mut();
+        let known = live.lines.get(&frame.document).filter(|opening| opening.peek().is_none_or(Result::is_ok)).cloned();
+        known.unwrap_or_else(|| {
+            let opening = open(self.me.clone(), frame.clone(), !self.only_reads()).boxed_local().shared();
+            live.lines.insert(frame.document.clone(), opening.clone());
+            opening
+        })
+    }
+}
+
+async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result<Rc<Line>> {
+    let inject = |files: &[&str], world: &str| {
+        let target = json!({"tabId": frame.tab, "documentIds": [frame.document]});
+        let injection = json!({"target": target, "files": files, "world": world, "injectImmediately": true});
+        run("scripting.executeScript", (injection,))
+    };
+    // The probe does without these where they fail, as in a frame that may run no scripts.
+    drop(enters_page_world.then(|| inject(&page_world::FILES, "MAIN")));
+    let injected = inject(&["probe.js"], "ISOLATED").await;
+    let tab = me.upgrade().ok_or_else(document_gone)?;
+    if let Err(error) = injected {
+        tab.refresh_frames().await?;
+        tab.check(&frame)?;
+        return Err(explain(&error, &frame));
+    }
+    let (port, inbox) = tabs::connect(frame.tab.0, &frame.document.0, "driver").map_err(|_| document_gone())?;
+    let line = Rc::new(Line { port, last_call: Cell::default(), callers: RefCell::new(Some(HashMap::new())) });
+    spawn_local(listen(me.clone(), frame.clone(), Rc::downgrade(&line), inbox));
+    line.set_working(tab.live.borrow().working);
+    drop(tab);
+    if origin_of(&frame.url).is_none() {
+        let origin: String = read_answer("origin", &line.ask("origin", "null").await?)?;
+        let tab = me.upgrade().ok_or_else(document_gone)?;
+        tab.live.borrow_mut().frames.learn_origin(&frame.document, &origin);
+    }
+    Ok(line)
+}
+
+async fn listen(me: Weak<DomTab>, frame: Frame, line: Weak<Line>, mut inbox: Inbox) {
+    let mut alarm: LocalBoxFuture<'static, ()> = pending().boxed_local();
+    loop {
+        let heard = unless(&mut alarm, inbox.next::<FromProbe>()).await;
+        let Some((tab, line)) = me.upgrade().zip(line.upgrade()) else { return };
+        match heard {
+            Err(()) => {
+                alarm = pending().boxed_local();
+                line.port.post(&ToProbe::Tick(true)).unwrap_or_default();
+            }
+            Ok(Some(Ok(FromProbe::Alarm(ms)))) => alarm = tab.clock().sleep(Duration::from_millis(ms as u64)),
+            Ok(Some(Ok(FromProbe::Answer { id, text }))) => {
+                let caller = line.callers.borrow_mut().as_mut().and_then(|callers| callers.remove(&id));
+                caller.into_iter().zip([text]).for_each(|(caller, text)| drop(caller.send(text)));
+            }
+            Ok(Some(Ok(FromProbe::News(news)))) => news.iter().for_each(|item| tab.hear(&frame, item)),
+            Ok(Some(Err(_))) => {}
+            Ok(None) => {
+                tab.live.borrow_mut().lines.remove(&frame.document);
+                // Callers hear of the end only once the frames say what took the document's place.
+                let refreshed = tab.refresh_frames().await;
+                line.callers.take();
+                return refreshed.unwrap_or_else(|error| tab.lose(error));
+            }
+        }
+    }
+}
+
+fn explain(error: &Error, frame: &Frame) -> ToolError {
+    let said = one_line(&error.message);
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
+    if mentions(&["No tab with", "Invalid tab ID"]) {
+        tab_closed()
+    } else if frame.origin == "null" && frame.url.starts_with("about:blank") {
+        ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first.")
+    } else if mentions(&["error page"]) {
+        ErrorCode::NavigationFailed.with("the page did not load. Reload it, or go elsewhere.")
+    } else if mentions(&["No document", "Invalid documentId", "was removed", "No frame", "destroyed", "unloaded"]) {
+        document_gone()
+    } else {
+        closed_to_scripts(&said)
+    }
+}

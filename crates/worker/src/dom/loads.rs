@@ -1,0 +1,195 @@
+//! Following a tab's navigations through `chrome.webNavigation`.
+
+use std::{collections::HashMap, time::Duration};
+
+use tabreins_core::driver::{Frame, FrameId, LoadPhase, PageEvent};
+use tabreins_protocol::ToolError;
+use tabreins_webext::Listener;
+use url::Url;
+
+use super::{
+    DomTab,
+    frames::{FrameFacts, TOP, frame_id},
+};
+
+/// How Chromium and Firefox say that a navigation was given up, and the page left as it was.
+const GIVEN_UP: [&str; 4] = ["ERR_ABORTED", "2152398850", "2147500036", "2153578528"];
+/// Firefox commits these after it has reported the failure.
+const FIREFOX_ERROR_PAGES: [&str; 4] = ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
+/// The browser reports a download a moment after it gives up the navigation.
+const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Loads {
+    /// The address that each frame has set out for, until a document arrives or none will.
+    pub under_way: HashMap<FrameId, String>,
+    /// How the top frame's last navigation ended, with the browser's word for a failure.
+    pub ending: Option<Result<(), String>>,
+    /// The page's own word that it is about to leave has been passed on.
+    requested: Vec<FrameId>,
+    /// The top frame has been sent somewhere, and has not set out yet.
+    pub is_sent: bool,
+    /// What the top frame was on its way to when it set out for something else.
+    superseded: Option<String>,
+}
+
+type Handler = fn(&DomTab, FrameFacts);
+
+const HANDLERS: [(&str, Handler); 7] = [
+    ("onBeforeNavigate", DomTab::set_out),
+    ("onCommitted", DomTab::committed),
+    ("onDOMContentLoaded", |tab, facts| tab.advanced(&facts, LoadPhase::Parsed)),
+    ("onCompleted", |tab, facts| tab.advanced(&facts, LoadPhase::Stopped)),
+    ("onErrorOccurred", DomTab::failed),
+    ("onHistoryStateUpdated", DomTab::moved_within_document),
+    ("onReferenceFragmentUpdated", DomTab::moved_within_document),
+];
+
+pub fn was_given_up(error: &str) -> bool {
+    GIVEN_UP.iter().any(|word| error.contains(word))
+}
+
+impl DomTab {
+    pub(super) fn follow_loads(&self) -> Vec<Listener> {
+        let listen = |(event, handle): (&str, Handler)| {
+            let me = self.me.clone();
+            Listener::of(&format!("webNavigation.{event}"), move |facts: FrameFacts| {
+                if let Some(tab) = me.upgrade().filter(|tab| tab.id.0 == facts.tab_id && facts.is_shown()) {
+                    handle(&tab, facts);
+                    tab.frames_changed();
+                }
+            })
+        };
+        HANDLERS.map(listen).into()
+    }
+
+    fn load(&self, frame: FrameId, phase: LoadPhase) {
+        (self.events)(PageEvent::Load { top: frame == frame_id(TOP), frame, phase });
+    }
+
+    pub(super) fn lose(&self, why: ToolError) {
+        (self.events)(PageEvent::Lost(why));
+    }
+
+    /// The page's own word, which reaches the worker ahead of the answer to the input that caused it.
+    pub(super) fn leaving(&self, frame: &Frame, is_leaving: bool) {
+        let mut live = self.live.borrow_mut();
+        let was_requested = live.loads.requested.contains(&frame.id);
+        live.loads.requested.retain(|other| *other != frame.id);
+        if !live.loads.under_way.contains_key(&frame.id) && (is_leaving || was_requested) {
+            live.loads.requested.extend(is_leaving.then(|| frame.id.clone()));
+            self.load(frame.id.clone(), if is_leaving { LoadPhase::Requested } else { LoadPhase::Stopped });
+        }
+    }
+
+    fn set_out(&self, facts: FrameFacts) {
+        {
+            let loads = &mut self.live.borrow_mut().loads;
+            let before = loads.under_way.insert(facts.id(), facts.url.clone());
+            loads.requested.retain(|frame| *frame != facts.id());
+            if facts.frame_id == TOP {
+                (loads.is_sent, loads.superseded) = (false, before);
+            }
+        }
+        drop(self.herald(&facts.url));
+        self.load(facts.id(), LoadPhase::Started);
+    }
+
+    fn end_way(&self, facts: &FrameFacts, ending: Result<(), String>) {
+        let loads = &mut self.live.borrow_mut().loads;
+        loads.under_way.remove(&facts.id());
+        if facts.frame_id == TOP {
+            (loads.ending, loads.is_sent) = (Some(ending), false);
+        }
+    }
+
+    fn show(&self, facts: &FrameFacts) -> Option<Frame> {
+        let frame = self.live.borrow_mut().frames.show(self.id, facts)?;
+        if frame.parent.is_none() {
+            (self.events)(PageEvent::Moved(frame.clone()));
+        }
+        Some(frame)
+    }
+
+    fn committed(&self, facts: FrameFacts) {
+        if FIREFOX_ERROR_PAGES.iter().any(|page| facts.url.starts_with(page)) {
+            return;
+        }
+        self.end_way(&facts, Ok(()));
+        let frame = self.show(&facts);
+        self.load(facts.id(), LoadPhase::Committed);
+        match frame {
+            Some(frame) => self.attend(&frame),
+            // Its parent is one that no event has told of.
+            None => self.later(async |tab| drop(tab.refresh_frames().await)),
+        }
+    }
+
+    /// A document that finishes loading says nothing about the navigation that is about to replace it.
+    fn advanced(&self, facts: &FrameFacts, phase: LoadPhase) {
+        self.dismiss_herald(&facts.url);
+        if !self.live.borrow().loads.under_way.contains_key(&facts.id()) {
+            self.load(facts.id(), phase);
+        }
+    }
+
+    fn moved_within_document(&self, facts: FrameFacts) {
+        let was_sent_there = self.live.borrow().loads.under_way.get(&facts.id()).is_some_and(|url| *url == facts.url);
+        let is_idle = !self.live.borrow().loads.under_way.contains_key(&facts.id());
+        if self.frame(&facts.id()).is_some_and(|frame| facts.document_id.as_ref() == Some(&frame.document.0)) {
+            self.show(&facts);
+        }
+        if was_sent_there || is_idle {
+            self.end_way(&facts, Ok(()));
+        }
+        if was_sent_there {
+            self.load(facts.id(), LoadPhase::Stopped);
+        }
+    }
+
+    fn failed(&self, facts: FrameFacts) {
+        let goal = self.live.borrow().loads.under_way.get(&facts.id()).cloned();
+        let shown = self.frame(&facts.id());
+        let Some(goal) = goal else { return self.load(facts.id(), LoadPhase::Stopped) };
+        let is_superseded = self.live.borrow().loads.superseded.as_ref() == Some(&facts.url);
+        let is_earlier = is_superseded || shown.as_ref().is_some_and(|frame| frame.url == facts.url);
+        if goal != facts.url && was_given_up(&facts.error) && is_earlier {
+            // An earlier load has made way for this one.
+            return;
+        }
+        self.dismiss_herald(&goal);
+        let refusal = Url::parse(&facts.url).ok().and_then(|url| self.refusal_of(&url));
+        if was_given_up(&facts.error) {
+            return self.given_up(facts, refusal.is_none());
+        }
+        self.show(&FrameFacts { error_occurred: true, document_id: None, ..facts.clone() });
+        if let Some(error) = refusal {
+            (self.events)(PageEvent::LoadRefused { top: facts.frame_id == TOP, error });
+            if let Some(left) = shown.filter(|left| left.parent.is_none() && !left.failed) {
+                return self.return_to(left);
+            }
+        }
+        self.end_way(&facts, Err(facts.error.clone()));
+        self.load(facts.id(), LoadPhase::Committed);
+        self.load(facts.id(), LoadPhase::Stopped);
+    }
+
+    fn given_up(&self, facts: FrameFacts, may_be_download: bool) {
+        self.live.borrow_mut().loads.under_way.remove(&facts.id());
+        self.later(async move |tab| {
+            let is_replaced = || {
+                let loads = &tab.live.borrow().loads;
+                loads.under_way.contains_key(&facts.id()) || facts.frame_id == TOP && loads.is_sent
+            };
+            if may_be_download && tab.live.borrow().requests.was_answered(&facts.url) {
+                let is_over = || (is_replaced() || tab.live.borrow().requests.was_downloaded(&facts.url)).then_some(());
+                tab.clock().within(DOWNLOAD_NOTICE, tab.changed.until(is_over)).await;
+            }
+            if !is_replaced() {
+                tab.end_way(&facts, Err(facts.error.clone()));
+                tab.load(facts.id(), LoadPhase::Stopped);
+                tab.changed.ring();
+            }
+        });
+    }
+}

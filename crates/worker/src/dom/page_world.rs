@@ -1,0 +1,96 @@
+//! Getting the driver's scripts into a page's own world ahead of the page's.
+//!
+//! Only a registered script runs that early, and it cannot be bound to a tab. So it is bound to the one address that
+//! the tab is loading, for as long as that takes.
+
+use std::cell::Cell;
+
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared},
+};
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_webext::{call, run};
+use url::{Position, Url};
+
+use super::DomTab;
+
+/// Each wraps what those before it have wrapped.
+pub const FILES: [&str; 5] = [
+    "page-world/pace.js",
+    "page-world/causes.js",
+    "page-world/sightings.js",
+    "page-world/console.js",
+    "page-world/stand-ins.js",
+];
+const ID_PREFIX: &str = "herald-";
+/// Those of loads that came to nothing give way to later ones.
+const MOST_HERALDS: usize = 16;
+
+type Registered = Shared<LocalBoxFuture<'static, ()>>;
+
+/// A registration, which ends when this is dropped.
+pub struct Herald {
+    id: String,
+    pattern: String,
+    registered: Registered,
+}
+
+impl Drop for Herald {
+    fn drop(&mut self) {
+        let (ids, registered) = (json!({"ids": [self.id]}), self.registered.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            registered.await;
+            drop(run("scripting.unregisterContentScripts", (ids,)));
+        });
+    }
+}
+
+fn pattern_for(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    Some(format!("{}://{}{}", url.scheme(), url.host_str()?, &url[Position::BeforePath..Position::AfterQuery]))
+}
+
+impl DomTab {
+    /// If this fails or comes too late, the scripts follow as soon as the document is there.
+    pub(super) fn herald(&self, url: &str) -> Registered {
+        thread_local!(static LAST_NUMBER: Cell<u32> = const { Cell::new(0) });
+        let Some(pattern) = pattern_for(url).filter(|_| !self.only_reads()) else {
+            return async {}.boxed_local().shared();
+        };
+        let heralds = &mut self.live.borrow_mut().heralds;
+        if let Some(known) = heralds.iter().find(|herald| herald.pattern == pattern) {
+            return known.registered.clone();
+        }
+        LAST_NUMBER.set(LAST_NUMBER.get() + 1);
+        let id = format!("{ID_PREFIX}{}", LAST_NUMBER.get());
+        let script = json!({
+            "id": id, "matches": [pattern], "js": FILES, "world": "MAIN", "runAt": "document_start",
+            "allFrames": true, "persistAcrossSessions": false,
+        });
+        let registered = run("scripting.registerContentScripts", (vec![script],)).map(drop).boxed_local().shared();
+        if heralds.len() == MOST_HERALDS {
+            heralds.remove(0);
+        }
+        heralds.push(Herald { id, pattern, registered: registered.clone() });
+        registered
+    }
+
+    pub(super) fn dismiss_herald(&self, url: &str) {
+        let pattern = pattern_for(url);
+        self.live.borrow_mut().heralds.retain(|herald| Some(&herald.pattern) != pattern.as_ref());
+    }
+}
+
+pub async fn sweep() {
+    #[derive(Deserialize)]
+    struct Script {
+        id: String,
+    }
+    let scripts: Vec<Script> = call("scripting.getRegisteredContentScripts", ()).await.unwrap_or_default();
+    let ids: Vec<_> = scripts.into_iter().map(|script| script.id).filter(|id| id.starts_with(ID_PREFIX)).collect();
+    if !ids.is_empty() {
+        run("scripting.unregisterContentScripts", (json!({"ids": ids}),)).await.unwrap_or_default();
+    }
+}

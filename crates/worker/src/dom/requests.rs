@@ -1,0 +1,228 @@
+//! A tab's requests through `chrome.webRequest`: logging them, judging documents, and knowing its downloads.
+
+use std::{collections::VecDeque, time::Duration};
+
+use futures::FutureExt;
+use serde::Deserialize;
+use serde_json::json;
+use tabreins_core::{
+    driver::{Bodies, Frame, PageEvent, RequestId},
+    page::CANCELLED,
+};
+use tabreins_protocol::quote::shortened;
+use tabreins_webext::{
+    Listener, call,
+    web_request::{self, Request, RequestListener, Verdict},
+};
+use url::Url;
+
+use super::{
+    DomTab,
+    frames::{TOP, frame_id},
+    loads::was_given_up,
+};
+use crate::tab::origin_of;
+
+const KEPT_URL_CHARS: usize = 2_000;
+const KEPT_REQUESTS: usize = 200;
+const KEPT_BODY_BYTES: usize = 100_000;
+/// Chromium names a download a moment after it has begun.
+const NAMING_PAUSES_MS: [u64; 6] = [0, 10, 20, 50, 100, 200];
+
+#[derive(Default)]
+pub struct Requests {
+    listeners: Vec<RequestListener>,
+    latest: VecDeque<Known>,
+    /// Why the top frame's last request failed. Firefox's other events give only a number.
+    pub failure: Option<String>,
+}
+
+struct Known {
+    id: String,
+    url: String,
+    source: Frame,
+    bodies: Bodies,
+    is_logged: bool,
+    was_answered: bool,
+    was_downloaded: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DownloadItem {
+    id: i32,
+    url: String,
+    referrer: Option<String>,
+    filename: String,
+}
+
+impl Requests {
+    fn get(&mut self, id: &str) -> Option<&mut Known> {
+        self.latest.iter_mut().rev().find(|known| known.id == id)
+    }
+
+    fn latest_to(&self, url: &str) -> Option<&Known> {
+        self.latest.iter().rev().find(|known| known.url.split('#').next() == url.split('#').next())
+    }
+
+    pub fn was_answered(&self, url: &str) -> bool {
+        self.latest_to(url).is_some_and(|known| known.was_answered)
+    }
+
+    pub fn was_downloaded(&self, url: &str) -> bool {
+        self.latest_to(url).is_some_and(|known| known.was_downloaded)
+    }
+}
+
+type Handler = fn(&DomTab, Request) -> Verdict;
+
+impl DomTab {
+    pub(super) fn follow_requests(&self) {
+        let before: &[&str] = if web_request::can_block() { &["requestBody", "blocking"] } else { &["requestBody"] };
+        let handlers: [(&str, &[&str], Handler); 6] = [
+            ("onBeforeRequest", before, Self::before_request),
+            ("onSendHeaders", &["requestHeaders"], |tab, request| tab.log_sent(&request).into()),
+            ("onResponseStarted", &["responseHeaders"], |tab, request| tab.log_response(&request).into()),
+            ("onBeforeRedirect", &["responseHeaders"], |tab, request| tab.log_end(request).into()),
+            ("onCompleted", &["responseHeaders"], |tab, request| tab.log_end(request).into()),
+            ("onErrorOccurred", &[], |tab, request| tab.log_end(request).into()),
+        ];
+        let listen = |(event, extras, handle): (&str, &[&str], Handler)| {
+            let me = self.me.clone();
+            let hear = move |request| me.upgrade().map_or(Verdict::Pass, |tab| handle(&tab, request));
+            RequestListener::in_tab(self.id.0, event, extras, hear)
+        };
+        let me = self.me.clone();
+        let downloads = Listener::of("downloads.onCreated", move |item: DownloadItem| {
+            me.upgrade().inspect(|tab| tab.later(async |tab| tab.claim_download(item).await));
+        });
+        let mut live = self.live.borrow_mut();
+        live.requests.listeners = handlers.map(listen).into();
+        live.listeners.push(downloads);
+    }
+
+    fn before_request(&self, request: Request) -> Verdict {
+        let is_document = request.kind.ends_with("_frame");
+        let Some(mut source) = self.frame(&frame_id(request.frame_id)).or_else(|| self.frame(&frame_id(TOP))) else {
+            return Verdict::Pass;
+        };
+        if is_document {
+            // A document's request belongs to the site it goes to, in a frame that may not be known yet.
+            let parent = (request.frame_id != TOP).then(|| frame_id(request.parent_frame_id));
+            let origin = origin_of(&request.url).unwrap_or(source.origin);
+            source = Frame { url: request.url.clone(), origin, parent, failed: false, ..source };
+        }
+        let refusal = Url::parse(&request.url).ok().filter(|_| is_document).and_then(|url| self.refusal_of(&url));
+        if let Some(error) = refusal.filter(|_| web_request::can_block()) {
+            (self.events)(PageEvent::LoadRefused { top: request.frame_id == TOP, error });
+            return Verdict::Cancel;
+        }
+        self.remember(&request, source);
+        if is_document { Verdict::After(self.herald(&request.url).boxed_local()) } else { Verdict::Pass }
+    }
+
+    fn remember(&self, request: &Request, source: Frame) {
+        let (id, url) = (request.request_id.clone(), request.url.clone());
+        let requests = &mut self.live.borrow_mut().requests;
+        if request.kind == "main_frame" {
+            requests.failure = None;
+        }
+        if request.kind == "xmlhttprequest" {
+            let (me, id) = (self.me.clone(), id.clone());
+            web_request::copy_response(&request.request_id, KEPT_BODY_BYTES, move |text| {
+                let Some(tab) = me.upgrade() else { return };
+                let requests = &mut tab.live.borrow_mut().requests;
+                requests.get(&id).into_iter().zip([text]).for_each(|(known, text)| known.bodies.response = Some(text));
+            });
+        }
+        if requests.latest.len() == KEPT_REQUESTS {
+            requests.latest.pop_front();
+        }
+        let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), response: None };
+        let (is_logged, was_answered, was_downloaded) = Default::default();
+        requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, was_downloaded });
+    }
+
+    /// A request that the cache answers, or that fails at once, sends no headers and is logged when it ends.
+    fn log_sent(&self, request: &Request) {
+        let mut live = self.live.borrow_mut();
+        let Some(known) = live.requests.get(&request.request_id).filter(|known| !known.is_logged) else { return };
+        known.is_logged = true;
+        let kind = match request.kind.as_str() {
+            "main_frame" | "sub_frame" => "document",
+            "xmlhttprequest" => "fetch",
+            kind => kind,
+        };
+        (self.events)(PageEvent::RequestSent {
+            id: RequestId(request.request_id.clone()),
+            source: known.source.clone(),
+            method: request.method.clone(),
+            url: shortened(&request.url, KEPT_URL_CHARS),
+            kind: kind.to_owned(),
+            headers: request.request_headers.iter().map(web_request::Header::pair).collect(),
+            at_ms: request.time_stamp,
+        });
+    }
+
+    fn log_response(&self, request: &Request) {
+        self.log_sent(request);
+        let mut live = self.live.borrow_mut();
+        let known = live.requests.get(&request.request_id).filter(|known| !known.was_answered);
+        let Some((known, status)) = known.zip(request.status_code) else { return };
+        known.was_answered = true;
+        let headers = request.response_headers.iter().map(web_request::Header::pair).collect();
+        (self.events)(PageEvent::Responded { id: RequestId(request.request_id.clone()), status, headers });
+    }
+
+    fn log_end(&self, request: Request) {
+        self.log_response(&request);
+        let declared =
+            request.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
+        let bytes = request.response_size.or(declared.and_then(|header| header.pair().1.parse().ok())).unwrap_or(0.0);
+        let failure = request.error.map(|error| if was_given_up(&error) { CANCELLED.to_owned() } else { error });
+        if request.kind == "main_frame" {
+            self.live.borrow_mut().requests.failure.clone_from(&failure);
+        }
+        let (id, at_ms) = (RequestId(request.request_id), request.time_stamp);
+        (self.events)(PageEvent::RequestEnded { id, at_ms, bytes: bytes as u64, failure });
+    }
+
+    pub(super) fn kept_bodies(&self, request: &RequestId) -> Bodies {
+        let bodies = self.live.borrow_mut().requests.get(&request.0).map(|known| known.bodies.clone());
+        let bodies = bodies.unwrap_or_default();
+        if bodies.response.is_none() {
+            self.remark("Without a debugger, only Firefox shows a response's body, and only that of a recent fetch.");
+        }
+        bodies
+    }
+
+    /// A download has no tab. It is this one's if the tab asked for its address, or made it during a call.
+    fn source_of(&self, item: &DownloadItem) -> Option<Frame> {
+        let live = self.live.borrow();
+        let is_maker = |frame: &Frame| match item.url.starts_with("blob:") {
+            true => origin_of(&item.url).as_ref() == Some(&frame.origin),
+            false => item.referrer.as_deref() == frame.url.split('#').next(),
+        };
+        let asked = live.requests.latest_to(&item.url).filter(|known| !known.was_downloaded);
+        let frame_that_asked = asked.and_then(|known| live.frames.get(&known.source.id).cloned());
+        frame_that_asked.or_else(|| live.frames.all().into_iter().find(is_maker).filter(|_| live.working))
+    }
+
+    async fn claim_download(&self, mut item: DownloadItem) {
+        let Some(source) = self.source_of(&item) else { return };
+        for pause in NAMING_PAUSES_MS {
+            if item.filename.is_empty() {
+                self.clock().sleep(Duration::from_millis(pause)).await;
+                let found = call::<Vec<DownloadItem>, _>("downloads.search", (json!({"id": item.id}),)).await;
+                item = found.ok().and_then(|mut found| found.pop()).unwrap_or(item);
+            }
+        }
+        let mut live = self.live.borrow_mut();
+        let hops = live.requests.latest_to(&item.url).map(|known| known.id.clone());
+        let hops = live.requests.latest.iter_mut().filter(|known| Some(&known.id) == hops.as_ref());
+        hops.for_each(|known| known.was_downloaded = true);
+        let name = item.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        (self.events)(PageEvent::DownloadStarted { source, url: item.url, name });
+        self.changed.ring();
+    }
+}

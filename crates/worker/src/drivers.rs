@@ -1,0 +1,231 @@
+//! The choice between the drivers: the debugger wherever the browser lets it in, and the DOM driver elsewhere.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use tabreins_core::{
+    Clock, Result,
+    browser::BrowserEvent,
+    driver::{
+        Bodies, Capture, Carry, Drivers, Emulation, EventSink, FenceSource, Frame, FrameId, History, Keystroke,
+        LoadJudge, NodeId, PageDriver, PageEvent, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+    },
+    gate::{Act, Destination, Full, Permitted, Read},
+};
+use tabreins_protocol::{
+    ErrorCode, TabId,
+    keys::Modifiers,
+    outcome::{Base64, Download},
+};
+use tabreins_webext::exists;
+
+use crate::{cdp::CdpDrivers, dom::DomDrivers};
+
+const FELL_BACK: &str = "The browser keeps the debugger out of this tab, as it does while another extension has a \
+                         frame in the page. Work goes on without it, with synthetic input.";
+const CAME_BACK: &str = "The debugger is attached to this tab again, so input is trusted.";
+
+pub struct TabDrivers {
+    debugger: Option<CdpDrivers>,
+    dom: DomDrivers,
+}
+
+impl TabDrivers {
+    pub fn new(clock: Rc<dyn Clock>) -> Self {
+        let debugger = exists("debugger.attach").then(|| CdpDrivers::new(clock.clone()));
+        Self { debugger, dom: DomDrivers::new(clock) }
+    }
+
+    /// Hears of the tabs that a driver opens in a page's name, of which the browser says nothing.
+    pub fn on_popup(&self, report: impl Fn(BrowserEvent) + 'static) {
+        self.dom.on_popup(Box::new(report));
+    }
+}
+
+impl Drivers for TabDrivers {
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver> {
+        let dom = self.dom.for_tab(tab, events.clone());
+        let Some(debugger) = self.debugger.as_ref().map(|drivers| drivers.for_tab(tab, events.clone())) else {
+            return dom;
+        };
+        Rc::new(Either { debugger, dom, events, on_dom: Cell::default(), switch: RefCell::default() })
+    }
+}
+
+struct Either {
+    debugger: Rc<dyn PageDriver>,
+    dom: Rc<dyn PageDriver>,
+    events: EventSink,
+    on_dom: Cell<bool>,
+    /// The change of driver that the agent has not heard of yet.
+    switch: RefCell<Option<&'static str>>,
+}
+
+impl Either {
+    fn chosen(&self) -> &dyn PageDriver {
+        if self.on_dom.get() { &*self.dom } else { &*self.debugger }
+    }
+
+    /// Answers whether that is a change.
+    fn choose(&self, on_dom: bool) -> bool {
+        let changes = self.on_dom.replace(on_dom) != on_dom;
+        // Two changes that the agent did not hear of are none.
+        if changes && self.switch.take().is_none() {
+            self.switch.replace(Some(if on_dom { FELL_BACK } else { CAME_BACK }));
+        }
+        changes
+    }
+}
+
+#[async_trait(?Send)]
+impl PageDriver for Either {
+    fn set_fence(&self, source: FenceSource) {
+        self.dom.set_fence(source);
+    }
+
+    async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
+        match self.debugger.wake(judge.clone()).await {
+            Err(refusal) if refusal.code == ErrorCode::RestrictedPage => {
+                let is_web = |top: &Frame| top.url.starts_with("http");
+                if self.dom.wake(judge).await.is_err() || !self.dom.frames().first().is_some_and(is_web) {
+                    self.dom.release().await;
+                    self.choose(false);
+                    return Err(refusal);
+                }
+                self.choose(true);
+                Ok(())
+            }
+            woken => {
+                if self.choose(false) {
+                    self.dom.release().await;
+                    (self.events)(PageEvent::DialogClosed);
+                }
+                woken
+            }
+        }
+    }
+
+    fn take_remarks(&self) -> Vec<String> {
+        self.switch.take().map(String::from).into_iter().chain(self.dom.take_remarks()).collect()
+    }
+
+    async fn release(&self) {
+        self.chosen().release().await;
+    }
+
+    fn rest(&self) {
+        self.chosen().rest();
+    }
+
+    async fn ping(&self) {
+        self.chosen().ping().await;
+    }
+
+    async fn abandon_page(&self) -> Result<String> {
+        self.chosen().abandon_page().await
+    }
+
+    fn on_mac(&self) -> bool {
+        self.chosen().on_mac()
+    }
+
+    fn frames(&self) -> Vec<Frame> {
+        self.chosen().frames()
+    }
+
+    async fn title(&self, top: &Permitted<Read>) -> String {
+        self.chosen().title(top).await
+    }
+
+    async fn history(&self) -> Result<History> {
+        self.chosen().history().await
+    }
+
+    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+        self.chosen().navigate(to, route).await
+    }
+
+    async fn stop_loading(&self) {
+        self.chosen().stop_loading().await;
+    }
+
+    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
+        self.chosen().probe(pass, method, args).await
+    }
+
+    async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
+        self.chosen().child_frame(pass, owner).await
+    }
+
+    async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId> {
+        self.chosen().frame_owner(parent, child).await
+    }
+
+    async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
+        self.chosen().mark_listeners(pass).await
+    }
+
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        self.chosen().point(pass, at, held, steps).await
+    }
+
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
+        self.chosen().hover(pass, at, wheel).await
+    }
+
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.chosen().drag(from, to, lift, carry).await
+    }
+
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.chosen().strike(focused, keys).await
+    }
+
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.chosen().hold_file_chooser(pass).await
+    }
+
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
+        self.chosen().answer_dialog(accept, text).await
+    }
+
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.chosen().evaluate(pass, body, element).await
+    }
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+        self.chosen().capture(top, capture).await
+    }
+
+    async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
+        self.chosen().emulate(top, emulation).await
+    }
+
+    async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
+        self.chosen().bodies(pass, request).await
+    }
+
+    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.chosen().download_shown(pass).await
+    }
+
+    async fn download(&self, pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
+        self.chosen().download(pass, url, since).await
+    }
+
+    fn is_synthetic(&self) -> bool {
+        self.chosen().is_synthetic()
+    }
+
+    fn captures_beyond_viewport(&self) -> bool {
+        self.chosen().captures_beyond_viewport()
+    }
+
+    async fn keep_in_view(&self, top: &Permitted<Read>) -> Result<()> {
+        self.chosen().keep_in_view(top).await
+    }
+}

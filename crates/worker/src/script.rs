@@ -1,0 +1,16 @@
+//! An agent's script, wrapped for the page's own world.
+
+use tabreins_core::{Result, driver::ScriptResult};
+use tabreins_protocol::{ErrorCode, limits::MESSAGE_BYTES};
+
+const RUNNER: &str = include_str!("../../../extension-shell/page-world/run-script.js");
+
+/// The source of a function that takes the target, runs `body`, and answers with the text for [`result_in`].
+pub fn runner_of(body: &str) -> String {
+    format!("(element) => ({RUNNER})(async () => {{\n{body}\n}}, element, {MESSAGE_BYTES})")
+}
+
+pub fn result_in(text: &str) -> Result<ScriptResult> {
+    serde_json::from_str(text)
+        .map_err(|_| ErrorCode::TooLarge.with("the script ran, but its value passes 10 MB as JSON. Return less of it."))
+}

@@ -1,0 +1,134 @@
+// Runs in the page's own world under the DOM driver, and stands in for what only a debugger can see or do: dialogs,
+// popups, file choosers, listeners, pointer capture and scripts. The page can forge all that this tells, so the worker
+// takes none of it as more than the page's own word.
+(() => {
+  const MARK = Symbol.for("tabreins.stand-ins");
+  if (MARK in window) return;
+  Object.defineProperty(window, MARK, { value: true });
+
+  const POINTER_EVENTS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+  /** A page that no probe has come to by then is not an agent's. */
+  const PROBE_EXPECTED_MS = 5000;
+  const { apply } = Reflect;
+  const { CustomEvent, Proxy, SubmitEvent, eval: evaluate } = window;
+  const { parse, stringify } = JSON;
+  const tell = window.dispatchEvent.bind(window);
+
+  /** @type {"expected" | "working" | "resting" | "gone"} */
+  let presence = "expected";
+  /** @type {string[]} */
+  const unheard = [];
+  /** @type {{ kind: string, message: string, answer: unknown } | undefined} */
+  let keptAnswer;
+  /** @type {WeakRef<Element>[]} */
+  const listening = [];
+  const noted = new WeakSet();
+
+  /** @type {(type: string, detail: string) => unknown} */
+  const send = (type, detail) => tell(new CustomEvent(`tabreins-${type}`, { detail }));
+  /** @param {object} news */
+  const report = (news) => (presence === "expected" ? unheard.push(stringify(news)) : send("news", stringify(news)));
+  /** @type {(type: string, hear: (event: any) => void) => void} */
+  const on = (type, hear) => addEventListener(`tabreins-${type}`, hear, true);
+  /** @param {SubmitEvent} event */
+  const elementIn = (event) => event.submitter ?? event.composedPath()[0];
+
+  /**
+   * A submitter is the one element that an event carries to another world unchanged, from any tree or none.
+   * @param {string} type
+   * @param {Element} element
+   */
+  function handOver(type, element) {
+    if (element instanceof HTMLElement) tell(new SubmitEvent(`tabreins-${type}`, { submitter: element }));
+    else element.dispatchEvent(new Event(`tabreins-${type}`, { composed: true }));
+  }
+
+  /**
+   * @param {any} owner
+   * @param {string} name
+   * @param {(original: Function, self: any, args: any[]) => unknown} call
+   */
+  function replace(owner, name, call) {
+    owner[name] = new Proxy(owner[name], { apply: call });
+  }
+
+  on("presence", ({ detail }) => {
+    presence = detail;
+    unheard.splice(0).forEach((news) => send("news", news));
+  });
+
+  // Nothing but the browser's own dialog can hold a script up, and no extension can answer that one.
+  for (const [kind, dismissal] of /** @type {const} */ ([["alert", undefined], ["confirm", false], ["prompt", null]])) {
+    replace(window, kind, (original, self, args) => {
+      const attended = presence === "resting" || (presence === "expected" && performance.now() < PROBE_EXPECTED_MS);
+      if (presence !== "working" && !(attended && document.hidden)) return apply(original, self, args);
+      const [message, kept] = [String(args[0] ?? "").toWellFormed(), keptAnswer];
+      keptAnswer = undefined;
+      if (kept?.kind === kind && kept.message === message) return kept.answer;
+      report({ dialog: { kind, message, suggestion: String(args[1] ?? "").toWellFormed() } });
+      return dismissal;
+    });
+  }
+  on("keep-answer", ({ detail }) => (keptAnswer = parse(detail)));
+
+  replace(window, "open", (original, self, args) => {
+    const opened = apply(original, self, args);
+    // With `noopener` the answer is null either way, and only a gesture of the person's gets past the popup blocker.
+    const blocked = !opened && !navigator.userActivation.isActive;
+    const url = URL.parse(args[0] || "about:blank", document.baseURI)?.href;
+    if (presence === "working" && url && opened !== window) report(blocked ? { opens: url } : { opened: url });
+    return opened;
+  });
+
+  for (const [owner, name] of /** @type {const} */ ([[HTMLElement, "click"], [HTMLInputElement, "showPicker"]])) {
+    replace(owner.prototype, name, (original, input, args) => {
+      const choosesFiles = presence === "working" && input instanceof HTMLInputElement && input.type === "file";
+      return choosesFiles ? handOver("chooser", input) : apply(original, input, args);
+    });
+  }
+
+  replace(Element.prototype, "setPointerCapture", (original, element, args) => {
+    if (presence !== "working") return apply(original, element, args);
+    handOver("capture", element);
+  });
+
+  /** @param {Element} element */
+  function noteListening(element) {
+    if (!noted.has(element)) listening.push(new WeakRef(element));
+    noted.add(element);
+  }
+  replace(EventTarget.prototype, "addEventListener", (original, target, args) => {
+    if (presence !== "gone" && POINTER_EVENTS.has(args[0]) && target instanceof Element) noteListening(target);
+    return apply(original, target, args);
+  });
+  on("list-listeners", () => {
+    for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(":not([onclick])"))) {
+      if (element.onclick ?? element.onmousedown ?? element.onpointerdown) noteListening(element);
+    }
+    for (const known of listening.splice(0)) {
+      const element = known.deref();
+      if (element) handOver("listening", element);
+    }
+  });
+
+  // A `javascript:` link that a content script clicks is held to the extension's own policy, and so never runs.
+  on("click", (event) => /** @type {HTMLElement} */ (elementIn(event)).click());
+
+  /** @type {unknown} */
+  let scriptsElement;
+  on("script-element", (event) => (scriptsElement = elementIn(event)));
+  on("script", ({ detail }) => {
+    const [element, run] = [scriptsElement, detail.slice(0, detail.indexOf(" "))];
+    /** @param {string} outcome */
+    const end = (outcome) => send(`script-${run}`, outcome);
+    scriptsElement = undefined;
+    let isForbidden = true;
+    try {
+      // This is the page's own `eval`, so its content security policy decides.
+      isForbidden = evaluate("false");
+      evaluate(detail.slice(run.length))(element).then((/** @type {string} */ text) => end(`ran ${text}`));
+    } catch (error) {
+      end(`${isForbidden ? "forbidden" : "unparsed"} ${error}`);
+    }
+  });
+})();
