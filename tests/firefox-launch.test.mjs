@@ -6,7 +6,18 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { FULL, assertHas, family, killAll, onTeardown, scratch, startAgent, survivors, until } from "./support/index.mjs";
+import {
+  FULL,
+  assertHas,
+  family,
+  killAll,
+  onTeardown,
+  scratch,
+  startAgent,
+  startSite,
+  survivors,
+  until,
+} from "./support/index.mjs";
 
 const LAUNCH = ["--launch", "--browser", "firefox"];
 const launchedIn = (home) => readdirSync(join(home, "launched")).map((name) => join(home, "launched", name));
@@ -45,13 +56,27 @@ test("a launched Firefox answers, keeps no port open, asks the network for nothi
   assert.deepEqual([launchedIn(agent.home), readdirSync(user), readdirSync(temporary)], [[], [], []]);
 });
 
-test("when its keeper is killed, Firefox ends too, and the next launch clears its folder away", async () => {
-  const agent = await startAgent({ flags: LAUNCH, env: (await deadEnd()).env });
-  await agent.ok("tabs");
-  const [started, [folder]] = [family(agent.pid), launchedIn(agent.home)];
-  killAll(started.filter(({ pid, parent }) => parent === agent.pid || pid === agent.pid).reverse());
-  await until("Firefox to end", () => survivors(started).length === 0);
-  const next = await startAgent({ home: agent.home, flags: ["--launch", "--browser", "netscape"] });
-  await next.fails("no_browser", "tabs");
-  await until("the folder to go", () => !existsSync(folder));
-});
+// Each start of Firefox takes seconds.
+if (FULL) {
+  test("when its keeper is killed, Firefox ends too, and the next launch clears its folder away", async () => {
+    const agent = await startAgent({ flags: LAUNCH, env: (await deadEnd()).env });
+    await agent.ok("tabs");
+    const [started, [folder]] = [family(agent.pid), launchedIn(agent.home)];
+    killAll(started.filter(({ pid, parent }) => parent === agent.pid || pid === agent.pid).reverse());
+    await until("Firefox to end", () => survivors(started).length === 0);
+    const next = await startAgent({ home: agent.home, flags: ["--launch", "--browser", "netscape"] });
+    await next.fails("no_browser", "tabs");
+    await until("the folder to go", () => !existsSync(folder));
+  });
+
+  test("--profile-dir keeps Firefox's cookies", async () => {
+    const [site, { env }, flags] = [await startSite(), await deadEnd(), [...LAUNCH, "--profile-dir", scratch()]];
+    site.route("*", () => ({ headers: { "set-cookie": "user=ada; Max-Age=3600" }, body: "In" }));
+    for (const path of ["/sign-in", "/account"]) {
+      const agent = await startAgent({ flags, env });
+      await agent.ok("navigate", { url: site.url(path) });
+      await agent.close();
+    }
+    assert.equal((await site.received("/account")).headers.cookie, "user=ada");
+  });
+}

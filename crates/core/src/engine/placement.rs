@@ -20,8 +20,8 @@ impl Engine {
     pub(super) async fn open(self: &Rc<Self>, session: &Rc<Session>, origin: Origin, private: bool) -> Result<TabId> {
         if private && !self.parts.browser.allows_private().await {
             return Err(ErrorCode::Unsupported.with(
-                "this browser keeps Tabreins out of private windows. The user can turn on \"Allow in Incognito\" in \
-                 the extension's details. Otherwise leave `private` out.",
+                "this browser keeps Tabreins out of private windows. The user can turn on \"Allow in Incognito\" (in \
+                 Firefox, \"Run in Private Windows\") in the extension's details. Otherwise leave `private` out.",
             ));
         }
         let limit = self.settings.borrow().tab_limit as usize;

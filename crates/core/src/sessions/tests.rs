@@ -29,7 +29,7 @@ fn holding(ledger: &mut Ledger, name: &str, tabs: &[(i32, Origin)]) -> SessionId
     id
 }
 
-fn open_tab(id: i32, group: Option<i32>) -> TabInfo {
+fn open_tab(id: i32, group: Option<i64>) -> TabInfo {
     let (url, title, active, pinned, private, discarded) = Default::default();
     let (id, window, group) = (TabId(id), WindowId(1), group.map(GroupId));
     TabInfo { id, window, group, url, title, active, pinned, private, discarded }

@@ -48,7 +48,7 @@ pub struct Browser {
 /// What makes the browser quit in good order, and ends it if the keeper is killed.
 enum Hold {
     Chromium(Option<chromium::Pipe>),
-    Firefox { profile: PathBuf, extension: PathBuf, remote: Option<Marionette>, _tether: Option<Child> },
+    Firefox { profile: PathBuf, extension: PathBuf, remote: Option<Marionette>, _tether: Option<Box<Child>> },
 }
 
 impl Browser {
@@ -84,7 +84,7 @@ impl Browser {
                 extension: extension.to_owned(),
                 remote: None,
                 // This fails only if the browser has already exited.
-                _tether: child.id().and_then(|leader| firefox::tether(leader).ok()?),
+                _tether: child.id().and_then(|leader| firefox::tether(leader).ok()?).map(Box::new),
             },
         };
         Ok(Self { pid: child.id(), child, hold, log })

@@ -1,0 +1,75 @@
+// The product installed for a person, in a Firefox that they started: prompt, options, sharing, groups and Stop.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { answered, badgeBecomes, hasIndicator, openOptions, pressToolbar, showing } from "./support/controls.mjs";
+import { startFirefox } from "./support/firefox.mjs";
+import { assertHas, assertLacks, connected, installed, startSite, tabOf, until } from "./support/index.mjs";
+
+const [{ shell: run, startAgent, env }, site] = await Promise.all([installed(), startSite()]);
+const extension = (await run(["extension", "path", "--browser", "Firefox"])).stdout.trim();
+const { person } = await startFirefox({ extension, env });
+const pageOn = (name, html) => site.page(html, { host: `${name}.localhost` });
+const ownUrl = pageOn("mine", "<title>My own tab</title>");
+await person.open(ownUrl);
+const agent = await startAgent();
+await connected(agent);
+
+test("one answer to the prompt opens a site, in a background tab of the session's group", async () => {
+  const url = pageOn("shop", `<button onclick="fetch('/bought')">Buy</button>`);
+  const opening = agent.ok("navigate", { url });
+  assertHas(await showing(await person.prompt(), "Test agent"), new URL(url).origin);
+  assert.deepEqual(site.requestsTo(new URL(url).pathname), []);
+  await answered(person, "Allow this session", opening);
+  await agent.ok("click", { target: 'button "Buy"' });
+  await site.received("/bought");
+
+  const { groupId } = await person.onTab(url, "get");
+  assert.equal((await (await person.worker()).read((id) => chrome.tabGroups.get(id), groupId)).title, "Test agent");
+  assert.deepEqual(await person.frontTabs(), [ownUrl]);
+  await person.onTab(url, "ungroup");
+  await until("the tab to be the person's", async () => !(await agent.ok("tabs")).includes("shop.localhost"));
+});
+
+test("a denied site is never asked for", async () => {
+  await answered(person, "Deny", agent.fails("denied", "navigate", { url: pageOn("denied", "<h1>No</h1>") }));
+  assert.ok(site.requests.every(({ host }) => host !== "denied.localhost"));
+});
+
+test("the toolbar button shares a tab, which shows its badge and indicator, and takes it back", async () => {
+  const url = pageOn("mail", "<title>Inbox</title><h1>Letters</h1>");
+  const page = await person.open(url);
+  assertLacks(await agent.ok("tabs"), "Inbox");
+  await pressToolbar(person, url);
+  await badgeBecomes(person, url, "ON");
+  const tab = tabOf(await agent.ok("tabs"));
+  assertHas(await agent.ok("snapshot", { tab }), "Letters");
+  await page.until(hasIndicator);
+  await pressToolbar(person, url);
+  await badgeBecomes(person, url, "");
+  await agent.fails("not_yours", "snapshot", { tab });
+});
+
+test("the options page shows the agent, and stops and resumes it", async () => {
+  const options = await openOptions(person);
+  assertLacks(await showing(options, "Test agent"), "cannot be read", "Not connected");
+  await options.click("Stop all");
+  await until("the agent to be stopped", async () => (await agent.call("tabs")).code === "stopped");
+  await options.click("Resume all");
+  await until("the agent to go on", async () => !(await agent.call("tabs")).isError);
+});
+
+test("doctor knows Firefox's registration, and uninstall removes it", async () => {
+  const manifest = join(env.HOME, ".mozilla/native-messaging-hosts/dev.tabreins.host.json");
+  const { browser_specific_settings: settings } = JSON.parse(readFileSync(join(extension, "manifest.json"), "utf8"));
+  assert.deepEqual(JSON.parse(readFileSync(manifest, "utf8")).allowed_extensions, [settings.gecko.id]);
+  const { status, stdout } = await run(["doctor"]);
+  assert.equal(status, 0, stdout);
+  assertHas(stdout, "Firefox knows the host", 'browser "firefox"');
+  rmSync(manifest);
+  assertHas((await run(["doctor"])).stdout, "Firefox does not know the host");
+  assertHas((await run(["install"])).stdout, "about:debugging", extension);
+  await run(["uninstall"]);
+  assert.deepEqual([manifest, extension].filter(existsSync), []);
+});
