@@ -42,7 +42,11 @@ class Picture {
 
 /** Takes a screenshot, checks it against the contract's size limits, and decodes it. */
 export async function pictureOf(agent, args = {}) {
-  const { images, text } = await agent.call("screenshot", args);
+  return pictureIn(await agent.call("screenshot", args));
+}
+
+/** The one picture of a result, checked and decoded. */
+export function pictureIn({ images, text }) {
   assert.equal(images.length, 1, `expected one image, but got: ${text}`);
   const [{ data, mimeType }] = images;
   const picture = new Picture(Buffer.from(data, "base64"), mimeType);

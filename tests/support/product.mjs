@@ -13,5 +13,5 @@ export const IN_FIREFOX = process.env.TABREINS_TEST_BROWSER === "firefox";
 
 /** The environment of a `tabreins` process whose state lives in `home`. */
 export function environment(home, extra = {}) {
-  return { ...process.env, TABREINS_SESSION: undefined, TABREINS_HOME: home, ...extra };
+  return { ...process.env, TABREINS_SESSION: undefined, CLAUDE_CODE_SESSION_ID: undefined, TABREINS_HOME: home, ...extra };
 }

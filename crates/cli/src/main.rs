@@ -5,6 +5,7 @@ mod doctor;
 mod exit;
 mod flags;
 mod flow;
+mod focus;
 mod install;
 mod log;
 mod reference;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use clap::{Command, FromArgMatches, Subcommand};
 use tabreins_link::{Home, host, launch, setup::registration};
+use tabreins_mcp::{Dialect, Server, Surroundings};
 use tabreins_protocol::ErrorCode;
 use tabreins_protocol::tools::{TOOLS, Tool};
 use tabreins_protocol::wire::Door;
@@ -29,7 +31,7 @@ enum Task {
     /// Serve the tools over MCP on standard input and output
     Mcp {
         /// The set of tool names
-        #[arg(long, value_parser = ["native"], default_value = "native")]
+        #[arg(long, value_parser = Dialect::NAMES, ignore_case = true, default_value = "native")]
         dialect: String,
         #[command(flatten)]
         flags: SessionFlags,
@@ -62,6 +64,9 @@ enum Task {
     /// Keep values that agents can type but not read
     #[command(subcommand)]
     Secret(secret::SecretTask),
+    /// Keep a coding agent on one prompt, through its Stop hook
+    #[command(subcommand)]
+    Loop(focus::LoopTask),
     #[command(hide = true)]
     Reference,
     #[command(hide = true, name = launch::KEEPER_COMMAND)]
@@ -109,7 +114,7 @@ async fn start() -> anyhow::Result<Exit> {
 
 async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
     match task {
-        Task::Mcp { flags, dialect: _ } => serve_mcp(home, flags).await?,
+        Task::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
         Task::Run(run) => return run.replay(home).await,
         Task::End { mcp, which } => {
             let flags = SessionFlags::from(which);
@@ -122,17 +127,19 @@ async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
         Task::Doctor(doctor) => return doctor.examine(&home).await,
         Task::Log(log) => log.show(&home).await?,
         Task::Secret(task) => task.perform(&home)?,
+        Task::Loop(task) => task.perform(&home)?,
         Task::Reference => say(reference::page().trim_end())?,
         Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }
     Ok(Exit::Success)
 }
 
-async fn serve_mcp(home: Home, flags: SessionFlags) -> anyhow::Result<()> {
+async fn serve_mcp(home: Home, flags: SessionFlags, dialect: Dialect) -> anyhow::Result<()> {
     let spec = flags.spec(Door::Mcp)?;
     let named = spec.lasting;
-    let session = Arc::new(flags.open(home, spec)?);
-    let serving = async { tokio::join!(session.warm_up(), tabreins_mcp::serve(session.clone(), named)).1 };
+    let session = Arc::new(flags.open(home.clone(), spec)?);
+    let server = Server::new(session.clone(), named, dialect, Surroundings { home, bundle: bundle::extension });
+    let serving = async { tokio::join!(session.warm_up(), tabreins_mcp::serve_stdio(server)).1 };
     let served = exit::unless_interrupted(serving).await?;
     session.close().await;
     served.unwrap_or(Ok(()))

@@ -5,6 +5,7 @@ pub mod audit;
 mod client;
 pub mod directory;
 mod files;
+pub mod focus;
 pub mod frames;
 mod home;
 pub mod host;

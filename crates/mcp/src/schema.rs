@@ -3,8 +3,16 @@
 use serde_json::{Map, Value, json};
 use tabreins_protocol::tools::{Kind, Param, TOOLS};
 
-pub fn tools() -> Vec<rmcp::model::Tool> {
-    TOOLS.iter().map(|tool| rmcp::model::Tool::new(tool.name, tool.description, object(tool.params()))).collect()
+use crate::Dialect;
+
+pub fn tools(dialect: Dialect) -> Vec<rmcp::model::Tool> {
+    use rmcp::model::Tool;
+    match dialect.verbs() {
+        None => TOOLS.iter().map(|tool| Tool::new(tool.name, tool.description, object(tool.params()))).collect(),
+        Some(verbs) => {
+            verbs.iter().map(|verb| Tool::new(verb.name, verb.description, object(verb.params.iter()))).collect()
+        }
+    }
 }
 
 fn object<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String, Value> {

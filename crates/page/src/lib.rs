@@ -18,6 +18,7 @@ mod print;
 mod refs;
 pub mod report;
 mod roles;
+pub mod rows;
 mod sensitive;
 pub mod snapshot;
 mod state;

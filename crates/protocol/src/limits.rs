@@ -16,3 +16,7 @@ pub const BATCH_ROUNDS: u32 = 1_000;
 pub const VIEWPORT_PIXELS: u32 = 10_000;
 /// Of each kind, for each tab.
 pub const LOG_ENTRIES: usize = 1_000;
+/// About 25,000 tokens, which is as much as clients take in one result.
+pub const BATCH_TEXT_BYTES: usize = 100_000;
+/// In all, or for each role that is asked for.
+pub const OUTLINE_ROWS: u32 = 500;

@@ -16,8 +16,6 @@ use crate::{
     tools::{self, Report},
 };
 
-/// About 25,000 tokens, which is as much as clients take in one result.
-const TEXT_BYTES: usize = 100_000;
 /// For the report of changes, once the steps have had their own time.
 const REPORT_TIME: Duration = Duration::from_secs(5);
 
@@ -86,7 +84,7 @@ impl Run {
         if let Some(reason) = call.cancelled().now_or_never() {
             return Some(reason);
         }
-        if tally.text_bytes > TEXT_BYTES || tally.file_bytes > limits::MESSAGE_BYTES {
+        if tally.text_bytes > limits::BATCH_TEXT_BYTES || tally.file_bytes > limits::MESSAGE_BYTES {
             return Some(
                 ErrorCode::TooLarge.with("it did not run, because the result is full. Go on from it in another call."),
             );

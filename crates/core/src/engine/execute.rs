@@ -47,7 +47,7 @@ pub(super) struct Work {
 
 impl Engine {
     pub fn accept(self: &Rc<Self>, asked: ToolCall, progress: impl Fn(Progress) + 'static) -> Result<Job> {
-        let request = Request::parse(&asked.tool, asked.args)?;
+        let request = Request::parse_any(&asked.tool, asked.args)?;
         let (session, gate) = self.session_for(&asked.client_id)?;
         let call = Call::new(self.parts.clock.clone(), request.timeout(), asked.attachments, progress);
         session.presence.borrow_mut().call_began();
@@ -90,6 +90,7 @@ impl Run {
     pub async fn step(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Outcome {
         let outcome = match &request.action {
             Action::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
+            Action::Pool(pool) => Ok(self.pool(pool).await),
             Action::Record(record) => self.record(record),
             _ => self.on_page(call, request, optional, report).await,
         };

@@ -6,6 +6,7 @@ mod events;
 mod execute;
 mod ownership;
 mod placement;
+mod pool;
 mod record;
 mod routing;
 mod tabs;

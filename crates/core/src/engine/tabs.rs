@@ -30,7 +30,7 @@ impl Run {
         }
     }
 
-    async fn list(&self) -> Outcome {
+    pub async fn list(&self) -> Outcome {
         let offered: Vec<_> = self.engine.ledger.borrow().offered().collect();
         let tabs = self.engine.tabs_of(&self.session.id).into_iter().chain(offered);
         let open = join_all(tabs.map(|tab| self.engine.parts.browser.tab(tab))).await;

@@ -126,6 +126,7 @@ fn replayable(request: &Request) -> Option<(&'static str, Map<String, Value>)> {
         }
         Action::Tabs(_) | Action::Snapshot(_) | Action::Find(_) | Action::Inspect(_) => None,
         Action::Screenshot(Screenshot { save: None, .. }) => None,
+        _ if !request.tool.is_listed() => None,
         _ => {
             let args = request.written.iter().filter(|(name, _)| *name != "tab");
             Some((request.tool.name, args.map(|(name, value)| (name.clone(), value.clone())).collect()))

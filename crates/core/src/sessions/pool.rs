@@ -33,19 +33,30 @@ impl Pool {
         limit: usize,
         now: Duration,
     ) -> Result<(), ToolError> {
+        if let Some(ahead) = self.queue_if_full(ledger, session, limit, now) {
+            return Err(refusal(ledger, session, limit, ahead));
+        }
+        self.leave(session);
+        self.opening += 1;
+        Ok(())
+    }
+
+    /// Gives or renews the session's place. If no tab is free for it yet, answers with how many are ahead of it.
+    pub fn queue_if_full(
+        &mut self,
+        ledger: &Ledger,
+        session: &SessionId,
+        limit: usize,
+        now: Duration,
+    ) -> Option<usize> {
         self.drop_lapsed(now);
         match self.waiters.iter_mut().find(|waiter| waiter.session == *session) {
             Some(waiter) => waiter.asked_at = now,
             None => self.waiters.push(Waiter { session: session.clone(), asked_at: now, told: Vec::new() }),
         }
         let used = self.opening + ledger.sessions.keys().map(|session| ledger.pooled(session)).sum::<usize>();
-        let ahead = self.ahead_of(ledger, session);
-        if used + ahead >= limit {
-            return Err(refusal(ledger, session, limit, ahead));
-        }
-        self.leave(session);
-        self.opening += 1;
-        Ok(())
+        let ahead = self.queue(ledger, now).iter().position(|waiter| waiter == session).unwrap_or_default();
+        (used + ahead >= limit).then_some(ahead)
     }
 
     /// The admitted tab is in the ledger now, or could not be opened.
@@ -73,10 +84,11 @@ impl Pool {
     }
 
     /// Whoever holds fewer tabs goes first, and then whoever came first.
-    fn ahead_of(&self, ledger: &Ledger, session: &SessionId) -> usize {
-        let mut order: Vec<_> = self.waiters.iter().map(|waiter| &waiter.session).collect();
+    pub fn queue(&mut self, ledger: &Ledger, now: Duration) -> Vec<SessionId> {
+        self.drop_lapsed(now);
+        let mut order: Vec<_> = self.waiters.iter().map(|waiter| waiter.session.clone()).collect();
         order.sort_by_key(|waiter| ledger.pooled(waiter));
-        order.iter().position(|waiter| *waiter == session).unwrap_or_default()
+        order
     }
 
     fn drop_lapsed(&mut self, now: Duration) {

@@ -6,7 +6,7 @@ use tabreins_protocol::{
     Action, ErrorCode, Part, Target,
     outcome::{ConsoleEntry, Exchange},
     quote::shortened,
-    tools::{Inspect, Subject},
+    tools::{Inspect, Log, Subject},
 };
 
 use crate::{
@@ -27,50 +27,60 @@ pub fn reads_only_logs(action: &Action) -> bool {
     matches!(
         action,
         Action::Inspect(Inspect { what: Subject::Console | Subject::Network | Subject::Downloads, id: None, .. })
+            | Action::Log(_)
     )
 }
 
 pub async fn inspect(page: &Page, args: &Inspect) -> Result<()> {
+    inspect_within(page, args, LISTED_CHARS).await
+}
+
+/// For a door that picks the entries itself.
+pub async fn whole_log(page: &Page, &Log { what, clear }: &Log) -> Result<()> {
+    let all = Inspect { what, clear, limit: Some(u32::MAX), pattern: None, target: None, id: None };
+    inspect_within(page, &all, usize::MAX).await
+}
+
+async fn inspect_within(page: &Page, args: &Inspect, room: usize) -> Result<()> {
     // The logs matter most when the page failed to load, so an error page is let through.
     page.gate.admit::<Read>(&page.call, &page.top()?).await?;
     let part = match (args.what, args.id, &args.target) {
         (Subject::Element, _, Some(target)) => element(page, target).await?,
         (Subject::Network, Some(id), _) => exchange(page, id).await?,
-        (Subject::Network, ..) => network(page, args),
+        (Subject::Network, ..) => network(page, args, room),
         (Subject::Downloads, ..) => downloads(page, args).await,
-        _ => console(page, args),
+        _ => console(page, args, room),
     };
     page.say(part);
     Ok(())
 }
 
 /// The latest entries that match and fit, and how many matches come before them.
-fn latest<T: ToString>(entries: impl Iterator<Item = T>, args: &Inspect) -> (Vec<T>, usize) {
+fn latest<T: ToString>(entries: impl Iterator<Item = T>, args: &Inspect, mut room: usize) -> (Vec<T>, usize) {
     let matches = |entry: &T| args.pattern.as_ref().is_none_or(|pattern| pattern.matches(&entry.to_string()));
     let mut entries: Vec<T> = entries.filter(matches).collect();
-    let mut room = LISTED_CHARS;
     let fits = |entry: &&T| room.checked_sub(entry.to_string().len()).map(|left| room = left).is_some();
     let kept = entries.iter().rev().take(args.limit.unwrap_or(USUAL_LIMIT) as usize).take_while(fits).count();
     let earlier = entries.len() - kept;
     (entries.split_off(earlier), earlier)
 }
 
-fn console(page: &Page, args: &Inspect) -> Part {
+fn console(page: &Page, args: &Inspect, room: usize) -> Part {
     let log = page.tab.journal.read().logs.console.clone();
     let readable = log.into_iter().filter(|(source, _)| page.may_read(source));
     let shown = readable.map(|(_, entry)| ConsoleEntry { text: page.redacted(&entry.text), ..entry });
-    let (entries, earlier) = latest(shown, args);
+    let (entries, earlier) = latest(shown, args, room);
     if args.clear {
         page.tab.journal.edit().logs.console.clear();
     }
     Part::Console { entries, earlier }
 }
 
-fn network(page: &Page, args: &Inspect) -> Part {
+fn network(page: &Page, args: &Inspect, room: usize) -> Part {
     let (entries, earlier) = {
         let state = page.tab.journal.read();
         let readable = state.logs.requests.iter().filter(|request| page.may_read(&request.source));
-        latest(readable.map(|request| page.shown_request(request.entry.clone())), args)
+        latest(readable.map(|request| page.shown_request(request.entry.clone())), args, room)
     };
     if args.clear {
         page.tab.journal.edit().logs.requests.clear();
@@ -109,7 +119,7 @@ async fn downloads(page: &Page, args: &Inspect) -> Part {
     if args.clear {
         page.tab.journal.edit().downloads.clear();
     }
-    Part::Downloads(latest(downloads.into_iter(), args).0)
+    Part::Downloads(latest(downloads.into_iter(), args, LISTED_CHARS).0)
 }
 
 #[derive(Deserialize, Serialize)]

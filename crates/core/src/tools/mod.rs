@@ -10,6 +10,7 @@ mod inspect;
 mod keyboard;
 mod mouse;
 mod navigate;
+mod position;
 mod presence;
 pub mod screenshot;
 mod scroll;
@@ -79,7 +80,8 @@ pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
     {
         result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
     }
-    let reads = matches!(request.action, Action::Snapshot(_) | Action::Find(_) | Action::Screenshot(_));
+    let reads =
+        matches!(request.action, Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Screenshot(_));
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
 }
 
@@ -99,7 +101,7 @@ pub async fn report(page: &Page) -> Outcome {
 
 async fn handle(page: &Page, action: &Action) -> Result<()> {
     // These leave the page, or may find it on a site that the person is passing through.
-    if !matches!(action, Action::Navigate(_) | Action::Inspect(_)) && !wait::hands_over(action) {
+    if !matches!(action, Action::Navigate(_) | Action::Inspect(_) | Action::Log(_)) && !wait::hands_over(action) {
         page.admit::<Read>(&page.top()?).await?;
     }
     // Boxed, so that a call's future is not as large and deep as all tools together.
@@ -118,7 +120,12 @@ async fn handle(page: &Page, action: &Action) -> Result<()> {
         Action::Evaluate(args) => evaluate::evaluate(page, args).boxed_local(),
         Action::Inspect(args) => inspect::inspect(page, args).boxed_local(),
         Action::Viewport(args) => viewport::viewport(page, args).boxed_local(),
-        Action::Tabs(_) | Action::Record(_) | Action::Batch(_) => {
+        Action::Outline(args) => page.outline_rows(args).boxed_local(),
+        Action::Log(args) => inspect::whole_log(page, args).boxed_local(),
+        Action::Picture(args) => screenshot::scaled(page, args).boxed_local(),
+        Action::PointAt(args) => position::point(page, args).boxed_local(),
+        Action::ScrollTo(args) => position::scroll_to(page, args).boxed_local(),
+        Action::Tabs(_) | Action::Pool(_) | Action::Record(_) | Action::Batch(_) => {
             return Err(ErrorCode::Internal.with("this tool works on the session, not on a page."));
         }
     };

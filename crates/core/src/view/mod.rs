@@ -5,6 +5,7 @@ mod changes;
 mod exposed;
 mod locate;
 mod refs;
+mod rows;
 mod snapshots;
 
 use std::{collections::VecDeque, fmt, rc::Rc};

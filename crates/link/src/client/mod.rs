@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tabreins_protocol::tools::{Batch, Tabs, TabsAction};
-use tabreins_protocol::wire::{Progress, SessionSpec};
+use tabreins_protocol::wire::{Attachment, Progress, SessionSpec};
 use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
 use tokio::sync::Mutex;
 
@@ -71,10 +71,25 @@ impl Session {
     }
 
     pub async fn perform(&self, request: &Request, report: impl Fn(Progress)) -> Outcome {
-        self.try_perform(request, report).await.unwrap_or_else(Outcome::from)
+        self.try_perform(request, None, report).await.unwrap_or_else(Outcome::from)
     }
 
-    async fn try_perform(&self, request: &Request, report: impl Fn(Progress)) -> Result<Outcome, ToolError> {
+    /// For an upload whose content is in memory: its `paths` name these, and no file is read.
+    pub async fn perform_with(
+        &self,
+        request: &Request,
+        content: Vec<Attachment>,
+        report: impl Fn(Progress),
+    ) -> Outcome {
+        self.try_perform(request, Some(content), report).await.unwrap_or_else(Outcome::from)
+    }
+
+    async fn try_perform(
+        &self,
+        request: &Request,
+        content: Option<Vec<Attachment>>,
+        report: impl Fn(Progress),
+    ) -> Result<Outcome, ToolError> {
         let args = Value::from(request.written.clone());
         if args.to_string().len() > limits::MESSAGE_BYTES {
             return Err(ErrorCode::TooLarge.with("a call's arguments may be 10 MB at most. Send less at once."));
@@ -87,7 +102,7 @@ impl Session {
                 return Ok(Part::Did(format!("Using browser {name:?}.")).into());
             }
         }
-        let attachments = self.files.prepare(request)?;
+        let attachments = content.map_or_else(|| self.files.prepare(request), Ok)?;
         let connection = self.route.lock().await.connection().await?;
         let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
         Ok(self.files.store_results(ocr::read_pictures(outcome, request.timeout()).await))

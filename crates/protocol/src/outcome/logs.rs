@@ -17,6 +17,12 @@ pub struct ConsoleEntry {
     pub source: Option<String>,
 }
 
+impl ConsoleEntry {
+    pub fn is_error(&self) -> bool {
+        matches!(self.level.as_str(), "error" | "uncaught")
+    }
+}
+
 impl fmt::Display for ConsoleEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.level, quoted(&self.text))?;

@@ -2,11 +2,13 @@
 
 mod logs;
 mod render;
+mod surveys;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 pub use logs::{ConsoleEntry, Download, DownloadState, Exchange, NetworkEntry};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use surveys::{OutlineRow, PageOutline, PoolState, PooledTab};
 
 use crate::{TabId, ToolError};
 
@@ -63,6 +65,8 @@ pub enum Part {
     },
     Event(Event),
     Tabs(Vec<TabRow>),
+    Pool(PoolState),
+    Outline(PageOutline),
     Image {
         mime: String,
         width: u32,

@@ -131,6 +131,7 @@ impl Display for Part {
             }
             Part::Event(event) => event.fmt(f),
             Part::Tabs(rows) => list(f, rows, "This session has no tabs. `navigate` opens one."),
+            Part::Pool(_) | Part::Outline(_) => f.write_str(&one_line(&json!(self).to_string())),
             Part::Image { width, height, .. } => write!(f, "Screenshot, {width}x{height} px."),
             Part::Value(value) => f.write_str(&one_line(&value.to_string())),
             Part::Console { entries, earlier } => log(f, entries, *earlier),

@@ -55,6 +55,15 @@ pub(crate) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> O
     known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+/// The tool of that name, or a refusal that names the nearest.
+pub fn named<'a, T>(name: &str, tools: &'a [T], name_of: fn(&T) -> &'static str) -> Result<&'a T, ToolError> {
+    tools.iter().find(|tool| folded(name_of(tool)) == folded(name)).ok_or_else(|| {
+        let names = || tools.iter().map(name_of);
+        let (nearest, all) = (nearest(name, names()).unwrap_or_default(), names().collect::<Vec<_>>().join(", "));
+        invalid(format!("unknown tool {:?}. Did you mean `{nearest}`? Known: {all}.", shortened(name, 60)))
+    })
+}
+
 /// Arrays, objects and numbers often arrive written out inside a string.
 fn unwrapped(value: Value) -> Value {
     match &value {
@@ -72,7 +81,7 @@ impl Members {
         let mut members = Map::new();
         for (written, value) in Map::read(value)?.into_iter().filter(|(_, value)| !value.is_null()) {
             let Some(name) = names.iter().find(|name| folded(name) == folded(&written)) else {
-                let nearest = nearest(&written, names.iter().copied()).unwrap_or_default();
+                let nearest = nearest(&written, names.iter().copied()).ok_or_else(|| invalid("give no arguments."))?;
                 let (written, all) = (shortened(&written, 60), names.join(", "));
                 return Err(invalid(format!("unknown argument {written:?}. Did you mean `{nearest}`? Known: {all}.")));
             };
@@ -221,7 +230,7 @@ impl Argument for Level {
     }
 }
 
-pub(crate) fn choose(value: Value, words: &[&str]) -> Result<usize, ToolError> {
+pub fn choose(value: Value, words: &[&str]) -> Result<usize, ToolError> {
     let written = folded(&String::read(value.clone())?);
     let position = words.iter().position(|word| folded(word) == written);
     position.ok_or_else(|| expected(&format!("one of {}", words.join(", ")), &value))

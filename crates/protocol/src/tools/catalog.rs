@@ -130,4 +130,31 @@ tools! {
         steps: Vec<Step> = "",
         repeat: Option<u32> = "",
     }
+    ;
+    Outline("outline", Read, "The lines of a whole-page snapshot, as data.") {
+        roles: Option<Vec<String>> = "Only these, and `limit` of each",
+        depth: Option<u32> = "",
+        limit: u32 = "",
+    }
+    Log("log", Read, "All of the tab's console or network log.") {
+        what: Subject = "",
+        clear: bool = "",
+    }
+    Picture("picture", Read, "The viewport at a given scale and quality.") {
+        format: ImageFormat = "",
+        quality: u32 = "",
+        scale: f64 = "",
+        annotate: bool = "",
+        quiet_ms: Option<u32> = "First wait this long at most for the page to be quiet",
+    }
+    PointAt("point", Read, "The ref of the element at a point.") {
+        at: [f64; 2] = "x,y in the last screenshot",
+    }
+    ScrollTo("scrollto", Read, "Scroll the page to a position.") {
+        x: Option<f64> = "",
+        y: Option<f64> = "",
+    }
+    Pool("pool", Read, "This session's tabs, who holds the others, and who waits for one.") {
+        queue: bool = "Join the queue if no tab is free",
+    }
 }

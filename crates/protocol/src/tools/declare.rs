@@ -1,6 +1,7 @@
 //! The macros that turn one declaration into a type, its parser and its parameter table.
 
 /// A closed set of words. The first is the default.
+#[macro_export]
 macro_rules! choice {
     ($name:ident { $first:ident = $first_word:literal $(, $variant:ident = $word:literal)* $(,)? }) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,22 +25,23 @@ macro_rules! choice {
     };
 }
 
-/// An object with named members.
+/// An object with named members. `as "name"` gives one a name that a Rust field could not have.
+#[macro_export]
 macro_rules! record {
-    ($name:ident { $($field:ident: $type:ty = $description:literal),* $(,)? }) => {
+    ($name:ident { $($field:ident $(as $written:literal)?: $type:ty = $description:literal),* $(,)? }) => {
         #[derive(Clone, Debug)]
         pub struct $name { $(pub $field: $type),* }
 
         impl $name {
             pub const PARAMS: &[$crate::tools::Param] = &[$($crate::tools::Param {
-                name: stringify!($field),
+                name: [$($written,)? stringify!($field)][0],
                 kind: <$type as $crate::tools::Argument>::KIND,
                 required: <$type as $crate::tools::Argument>::REQUIRED,
                 description: $description,
             }),*];
 
             pub(crate) fn take(members: &mut $crate::tools::argument::Members) -> Result<Self, $crate::ToolError> {
-                Ok(Self { $($field: members.take(stringify!($field))?),* })
+                Ok(Self { $($field: members.take([$($written,)? stringify!($field)][0])?),* })
             }
         }
 
@@ -53,21 +55,27 @@ macro_rules! record {
     };
 }
 
-/// Every tool: its name, what it may do, its description and its arguments.
+/// Every tool: its name, what it may do, its description and its arguments. Those after the `;` are not listed.
 macro_rules! tools {
-    ($($type:ident($name:literal, $effect:ident, $description:literal) $fields:tt)*) => {
+    ($($type:ident $head:tt $fields:tt)* ; $($unlisted:ident $unlisted_head:tt $unlisted_fields:tt)*) => {
         $(record!($type $fields);)*
+        $(record!($unlisted $unlisted_fields);)*
 
         /// A tool with its arguments.
         #[derive(Clone, Debug)]
-        pub enum Action { $($type($type)),* }
+        pub enum Action { $($type($type),)* $($unlisted($unlisted),)* }
 
-        pub static TOOLS: &[$crate::tools::Tool] = &[$($crate::tools::Tool {
+        pub static TOOLS: &[$crate::tools::Tool] = &[$(tools!(@one $type $head)),*];
+        /// What only a dialect needs. These pass the same gate, but no door offers them by name.
+        pub static UNLISTED: &[$crate::tools::Tool] = &[$(tools!(@one $unlisted $unlisted_head)),*];
+    };
+    (@one $type:ident($name:literal, $effect:ident, $description:literal)) => {
+        $crate::tools::Tool {
             name: $name,
             effect: $crate::tools::Effect::$effect,
             description: $description,
             own_params: $type::PARAMS,
             take: |members| $type::take(members).map(Action::$type),
-        }),*];
+        }
     };
 }

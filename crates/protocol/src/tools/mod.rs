@@ -2,18 +2,18 @@
 
 #[macro_use]
 mod declare;
-mod argument;
+pub mod argument;
 mod catalog;
 mod rules;
 
 use std::time::Duration;
 
 pub use argument::{Argument, Kind, Param, truth};
-use argument::{Members, folded, invalid, nearest};
+use argument::{Members, invalid};
 pub use catalog::*;
 use serde_json::{Map, Value};
 
-use crate::{Ref, TabId, Target, ToolError, limits, quote::shortened};
+use crate::{Ref, TabId, Target, ToolError, limits};
 
 /// The most that a tool can do. The gate judges each thing it really does, where it lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +37,11 @@ record!(Common { tab: Option<TabId> = "", timeout_ms: Option<u32> = "" });
 
 impl Tool {
     pub fn named(name: &str) -> Result<&'static Tool, ToolError> {
-        TOOLS.iter().find(|tool| tool.name == folded(name)).ok_or_else(|| {
-            let names = || TOOLS.iter().map(|tool| tool.name);
-            let (nearest, all) = (nearest(name, names()).unwrap_or_default(), names().collect::<Vec<_>>().join(", "));
-            invalid(format!("unknown tool {:?}. Did you mean `{nearest}`? Known: {all}.", shortened(name, 60)))
-        })
+        argument::named(name, TOOLS, |tool| tool.name)
+    }
+
+    pub fn is_listed(&self) -> bool {
+        UNLISTED.iter().all(|unlisted| unlisted.name != self.name)
     }
 
     /// The tool's own arguments, the first of which a shell takes by position, then those that every tool has.
@@ -63,7 +63,15 @@ pub struct Request {
 
 impl Request {
     pub fn parse(tool: &str, args: Value) -> Result<Self, ToolError> {
-        let tool = Tool::named(tool)?;
+        Self::to(Tool::named(tool)?, args)
+    }
+
+    /// Takes the unlisted tools too.
+    pub fn parse_any(tool: &str, args: Value) -> Result<Self, ToolError> {
+        Self::to(UNLISTED.iter().find(|unlisted| unlisted.name == tool).map_or_else(|| Tool::named(tool), Ok)?, args)
+    }
+
+    fn to(tool: &'static Tool, args: Value) -> Result<Self, ToolError> {
         let mut members = Members::new(args, tool.params())?;
         let written = members.as_map().clone();
         let Common { tab, timeout_ms } = Common::take(&mut members)?;

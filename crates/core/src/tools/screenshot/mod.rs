@@ -1,12 +1,14 @@
 //! `screenshot`.
 
 mod dress;
+mod scaled;
 mod scroller;
 mod size;
 mod stitch;
 mod tour;
 
 pub(super) use dress::undress;
+pub use scaled::scaled;
 use serde::Deserialize;
 use serde_json::json;
 use tabreins_protocol::{

@@ -1,0 +1,56 @@
+//! The unlisted `picture`: the viewport at a given scale and quality, once the page is quiet.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tabreins_protocol::{ErrorCode, Part, tools::Picture};
+
+use super::{Dress, Measures, dimensions, measure, size};
+use crate::{
+    Result,
+    driver::{Capture, Clip},
+    page::{Page, journal::State},
+};
+
+/// These stay open for as long as their page does.
+const ENDLESS: [&str; 3] = ["eventsource", "websocket", "media"];
+
+pub async fn scaled(page: &Page, args: &Picture) -> Result<()> {
+    if let Some(ms) = args.quiet_ms {
+        let began = page.call.clock().now();
+        // The picture itself needs some of the call's time.
+        let longest = Duration::from_millis(ms.into()).min(page.call.remaining() / 2);
+        let timed_out = page.call.clock().within(longest, until_quiet(page)).await.transpose()?.is_none();
+        let waited = page.call.clock().now().saturating_sub(began).as_millis() as u64;
+        page.say(Part::Value(json!({"waitMs": waited, "timedOut": timed_out})));
+    }
+    let (top, dress) = (page.readable(&page.top()?)?, Dress::new(args.annotate, false));
+    dress.put_on(page).await?;
+    let Measures { view, pixel_ratio, page_scale, .. } = measure(page, &top).await?;
+    let scale = args.scale.min(size::for_model(view.width * pixel_ratio, view.height * pixel_ratio));
+    let clip = Some(Clip { area: view, scale: scale * page_scale, beyond_viewport: false });
+    let data = page.driver().capture(&top, Capture { format: args.format, quality: args.quality, clip }).await?;
+    if data.0.len() > size::BASE64_CHARS {
+        return Err(
+            ErrorCode::TooLarge.with("the picture is too large for a model. Use JPEG, or a lower scale or quality.")
+        );
+    }
+    let (width, height) = dimensions(&data)?;
+    dress.notes().for_each(|note| page.say(note));
+    page.say(Part::Image { mime: format!("image/{}", args.format.word()), width, height, data });
+    Ok(())
+}
+
+async fn until_quiet(page: &Page) -> Result<()> {
+    page.finish_loading().await?;
+    let frames = page.frames();
+    let is_quiet = |state: &State| {
+        state.logs.requests.iter().all(|request| {
+            let is_over = request.entry.duration_ms.is_some() || request.entry.failure.is_some();
+            let has_document = frames.iter().any(|frame| frame.document == request.source.document);
+            is_over || !has_document || ENDLESS.contains(&request.entry.kind.as_str())
+        })
+    };
+    page.tab.journal.until(|state| is_quiet(state).then_some(())).await;
+    page.probe(&page.readable(&page.top()?)?, "paintedAndIdle", &()).await
+}

@@ -1,0 +1,29 @@
+//! The unlisted `outline`: the whole page's lines as data.
+
+use tabreins_page::rows::Wanted;
+use tabreins_protocol::{Part, limits, quote::shortened, tools::Outline};
+
+use super::capture::Wish;
+use crate::{Result, page::Page};
+
+const HREF_CHARS: usize = 500;
+
+impl Page {
+    pub(crate) async fn outline_rows(&self, args: &Outline) -> Result<()> {
+        let look =
+            self.call.retry(|error| self.patience(error), async |_| self.look(Wish::WHOLE).await).await?.whole()?;
+        self.take_as_seen(&look);
+        let wanted = Wanted {
+            roles: args.roles.as_deref(),
+            depth: args.depth.map_or(usize::MAX, |depth| depth as usize),
+            limit: args.limit.min(limits::OUTLINE_ROWS) as usize,
+        };
+        let mut outline = self.numbered(|numbering| look.outline.rows(&wanted, numbering));
+        for href in outline.rows.iter_mut().flat_map(|row| &mut row.href) {
+            *href = shortened(&self.redacted_url(href), HREF_CHARS);
+        }
+        self.save_refs(&look).await;
+        self.say(Part::Outline(outline));
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Uploading files, and screenshots that were taken earlier.
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+use tabreins_protocol::quote::{quoted, shortened};
+use tabreins_protocol::wire::Attachment;
+use tabreins_protocol::{ErrorCode, Part, Request, TabId, ToolError, record};
+
+use crate::dialects::translation::{judged, needed};
+use crate::dialects::{Answer, Turn};
+
+const SCREENSHOTS_KEPT: usize = 10;
+
+record!(FileUpload { paths: Vec<String> = "", target as "ref": String = "", tab as "tabId": Option<TabId> = "" });
+record!(UploadImage {
+    image as "imageId": String = "As a screenshot's result gives it",
+    target as "ref": Option<String> = "",
+    coordinate: Option<[f64; 2]> = "Instead of ref",
+    filename: Option<String> = "",
+    tab as "tabId": Option<TabId> = "",
+});
+
+/// The latest screenshots, each with its id as its path.
+#[derive(Default)]
+pub struct Album {
+    taken: u64,
+    kept: VecDeque<Attachment>,
+}
+
+impl Album {
+    /// If the part is a picture, answers with its id.
+    pub fn keep(&mut self, part: &Part) -> Option<String> {
+        let Part::Image { mime, data, .. } = part else { return None };
+        self.taken += 1;
+        let (id, name) = (format!("ss_{}", self.taken), format!("screenshot.{}", mime.trim_start_matches("image/")));
+        self.kept.truncate(SCREENSHOTS_KEPT - 1);
+        self.kept.push_front(Attachment { path: id.clone(), name, mime: mime.clone(), data: data.clone() });
+        Some(id)
+    }
+
+    fn find(&self, id: &str) -> Result<Attachment, ToolError> {
+        self.kept.iter().find(|picture| picture.path.eq_ignore_ascii_case(id.trim())).cloned().ok_or_else(|| {
+            let id = quoted(&shortened(id, 60));
+            ErrorCode::NotFound
+                .with(format!("{id} is none of the last {SCREENSHOTS_KEPT} screenshots. Take a new one."))
+        })
+    }
+}
+
+pub async fn file_upload(turn: Turn<'_>, FileUpload { paths, target, tab }: FileUpload) -> Answer {
+    turn.ask("upload", json!({"target": target, "paths": paths, "tab": tab})).await
+}
+
+pub async fn upload_image(turn: Turn<'_>, it: UploadImage) -> Answer {
+    let mut picture = turn.memory().screenshots.find(&it.image)?;
+    picture.name = it.filename.unwrap_or(picture.name);
+    let target: Value = match it.target {
+        Some(target) => target.into(),
+        None => {
+            let at = needed(it.coordinate, "`ref` or `coordinate`")?;
+            turn.ask("point", json!({"at": at, "tab": it.tab})).await?.data()
+        }
+    };
+    let request = Request::parse("upload", json!({"target": target, "paths": [picture.path], "tab": it.tab}))?;
+    judged(turn.session.perform_with(&request, vec![picture], turn.report).await)
+}

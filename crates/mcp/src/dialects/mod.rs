@@ -1,0 +1,123 @@
+//! Other products' tool names, as translations onto ours. A translation only calls tools and reads their typed outcomes.
+
+/// A dialect's tools: each one's name, handler, arguments and description.
+macro_rules! verbs {
+    ($($name:literal => $handler:path, $arguments:ty, $description:literal;)*) => {
+        &[$($crate::dialects::Verb {
+            name: $name,
+            description: $description,
+            params: <$arguments>::PARAMS,
+            prepare: |turn, arguments| {
+                Ok(Box::pin($handler(turn, <$arguments as tabreins_protocol::tools::Argument>::read(arguments)?)))
+            },
+        }),*]
+    };
+}
+
+mod claude;
+mod claudezilla;
+mod translation;
+
+use std::pin::Pin;
+use std::str::FromStr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value;
+use tabreins_link::Session;
+use tabreins_protocol::tools::{Param, argument::named};
+use tabreins_protocol::wire::Progress;
+use tabreins_protocol::{ErrorCode, Outcome, Request, ToolError};
+
+use crate::Surroundings;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    Native,
+    Claude,
+    Claudezilla,
+}
+
+/// A failure is a whole outcome, because it may tell what was done before it.
+type Answer = Result<Outcome, Outcome>;
+/// A call whose arguments were understood. Nothing happens until it is awaited.
+type Prepared<'a> = Pin<Box<dyn Future<Output = Answer> + Send + 'a>>;
+
+pub(crate) struct Verb {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub params: &'static [Param],
+    prepare: for<'a> fn(Turn<'a>, Value) -> Result<Prepared<'a>, ToolError>,
+}
+
+/// What one call works with.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'a> {
+    pub session: &'a Session,
+    pub around: &'a Surroundings,
+    pub memory: &'a Mutex<Memory>,
+    pub report: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// What a dialect's later calls refer back to.
+#[derive(Default)]
+pub(crate) struct Memory {
+    screenshots: claude::Album,
+    page_states: claudezilla::PageStates,
+    /// The id of the focus loop that this client started.
+    focus_loop: Option<String>,
+}
+
+impl Dialect {
+    pub const NAMES: [&str; 3] = ["native", "claude", "claudezilla"];
+
+    /// `None` for our own tools.
+    pub(crate) fn verbs(self) -> Option<&'static [Verb]> {
+        match self {
+            Self::Native => None,
+            Self::Claude => Some(claude::VERBS),
+            Self::Claudezilla => Some(claudezilla::VERBS),
+        }
+    }
+
+    /// Errors name our own tools, so a model is told what those are called here.
+    pub(crate) fn glossary(self) -> &'static str {
+        match self {
+            Self::Native => "",
+            Self::Claude => claude::GLOSSARY,
+            Self::Claudezilla => claudezilla::GLOSSARY,
+        }
+    }
+
+    pub(crate) async fn call(self, turn: Turn<'_>, name: &str, arguments: Value) -> Outcome {
+        let Some(verbs) = self.verbs() else { return turn.session.call(name, arguments, turn.report).await };
+        match turn.prepare(verbs, name, arguments) {
+            Ok(prepared) => translation::with_way_out_of_dialog(prepared.await.unwrap_or_else(|failed| failed)),
+            Err(error) => error.into(),
+        }
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = ToolError;
+
+    fn from_str(name: &str) -> Result<Self, ToolError> {
+        let all = Self::NAMES.into_iter().zip([Self::Native, Self::Claude, Self::Claudezilla]);
+        let unknown = || ErrorCode::InvalidArgument.with(format!("the dialects are {}.", Self::NAMES.join(", ")));
+        all.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| it).ok_or_else(unknown)
+    }
+}
+
+impl<'a> Turn<'a> {
+    fn prepare(self, verbs: &[Verb], name: &str, arguments: Value) -> Result<Prepared<'a>, ToolError> {
+        (named(name, verbs, |verb| verb.name)?.prepare)(self, arguments)
+    }
+
+    /// Calls one of our own tools, listed or not.
+    async fn ask(self, tool: &str, arguments: Value) -> Answer {
+        translation::judged(self.session.perform(&Request::parse_any(tool, arguments)?, self.report).await)
+    }
+
+    fn memory(self) -> MutexGuard<'a, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
