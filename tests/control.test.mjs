@@ -156,6 +156,17 @@ test("Stop cancels the running call, over a modal too, and holds until the perso
   assert.deepEqual(site.requestsTo("/after-stop"), []);
 });
 
+test("Stop ends long typing part way", async () => {
+  const page = await watched("<textarea autofocus></textarea>");
+  const typed = () => page.read("document.querySelector('textarea').value.length");
+  const typing = agent.fails("stopped", "keyboard", { target: "css=textarea", text: "a".repeat(5000) });
+  await until("the first key", typed);
+  await pressIndicator(page, "Stop");
+  assert.match(await typing, /input was/i);
+  await resume("Resume");
+  assert.ok((await typed()) < 2500);
+});
+
 test("the shortcut stops every agent, new ones too", async () => {
   const page = await person.page(ownUrl);
   await page.bringToFront();

@@ -67,7 +67,12 @@ test(`${AGENTS} agents make ${CALLS} calls with no crossed or lost answer`, asyn
       () => ["tabs", {}, url],
       () => ["navigate", { url: "reload" }, `Desk of ${name}`],
     ];
-    while (made < CALLS) {
+    for (let own = 1; made < CALLS; own++) {
+      // The log and the flow may grow to their stated limits. Emptied now and then, they cannot hide a leak.
+      if (own % 50 === 0) {
+        await agent.ok("inspect", { what: "network", clear: true });
+        await agent.ok("record", { action: "start", format: "flow" });
+      }
       if (++made === CALLS / 10) early = memory();
       const [tool, args, expected] = calls[Math.floor(random() ** 1.5 * calls.length)](`${name}.${made}`);
       const answer = await agent.ok(tool, args);

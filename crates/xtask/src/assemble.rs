@@ -1,6 +1,6 @@
 //! Turns the shell, the WASM modules and the manifest template into unpacked extensions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
 use crate::flavours::Flavour;
-use crate::workspace::{Profile, WASM_TARGET, Workspace, run};
+use crate::modules::pack;
+use crate::workspace::{Profile, Workspace};
 
 /// In the shell, holds a folder for each flavour that has files of its own.
 const OWN_FILES: &str = "only";
@@ -18,16 +19,14 @@ type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// Writes each flavour to the folder of its name in `out`. A module that several hold is compiled once.
 pub fn assemble(workspace: &Workspace, flavours: &[Flavour], profile: Profile, out: &Path) -> Result<()> {
-    let mut packed = BTreeMap::new();
+    let modules: BTreeSet<&str> = flavours.iter().flat_map(|flavour| flavour.modules).copied().collect();
+    let packed = pack(workspace, &Vec::from_iter(modules), profile)?;
     for flavour in flavours {
         let mut files = shell_files(&workspace.root.join("extension-shell"), flavour)?;
         files.insert("manifest.json".into(), manifest(workspace, flavour.name)?);
         for module in flavour.modules {
-            if !packed.contains_key(module) {
-                packed.insert(module, pack(workspace, module, profile)?);
-            }
             for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
-                files.insert(Path::new("wasm").join(&name), fs::read(packed[module].join(&name))?);
+                files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);
             }
         }
         let folder = out.join(flavour.name);
@@ -90,30 +89,6 @@ fn manifest(workspace: &Workspace, flavour: &str) -> Result<Vec<u8>> {
     manifest.insert("version".into(), env!("CARGO_PKG_VERSION").into());
     manifest.extend(own.clone());
     Ok(serde_json::to_vec_pretty(&manifest)?)
-}
-
-/// Compiles a module and returns the folder with its bindings, which are only made anew when the module changed.
-fn pack(workspace: &Workspace, module: &str, profile: Profile) -> Result<PathBuf> {
-    let in_crate = |program| {
-        let mut command = workspace.command(program);
-        // The worker loads its module at every wake, so size counts for more than the last bit of speed.
-        command.current_dir(workspace.root.join("crates").join(module)).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
-        command
-    };
-    run(in_crate("cargo").args(["build", "--lib", "--target", WASM_TARGET]).args(profile.cargo_flag()))?;
-
-    let compiled = workspace.target.join(WASM_TARGET).join(profile.folder()).join(format!("tabreins_{module}.wasm"));
-    let packed = workspace.target.join("pack").join(profile.folder()).join("wasm");
-    let stamp = packed.join(format!("{module}.done"));
-    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-    if modified(&stamp) <= modified(&compiled) {
-        run(in_crate("wasm-pack")
-            .args(["--quiet", "build", profile.cargo_flag().unwrap_or("--dev"), "--target", "web"])
-            .args(["--mode", "no-install", "--no-pack", "--out-name", module, "--out-dir"])
-            .arg(&packed))?;
-        fs::write(stamp, module)?;
-    }
-    Ok(packed)
 }
 
 /// Makes a folder hold exactly these files. Those that are already right are left alone, for a browser may be using them.

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod flavours;
+mod modules;
 mod workspace;
 
 pub use assemble::{assemble, files_under};

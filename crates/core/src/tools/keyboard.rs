@@ -18,6 +18,8 @@ use crate::{
 };
 
 const MOST_KEYS: usize = 10_000;
+/// A key that has been sent cannot be called back, and the person's click on Stop queues behind it.
+const KEYS_AT_ONCE: usize = 6;
 
 struct Presses {
     keys: Vec<Vec<Keystroke>>,
@@ -124,7 +126,7 @@ async fn send(page: &Page, mut frame: Frame, presses: &Presses, did: String) -> 
     };
     let first_document = page.admit::<Act>(&frame).await?.frame().document.clone();
     page.begin_action(&frame).await?;
-    let runs: Vec<_> = presses.keys.split_inclusive(moves_focus).collect();
+    let runs: Vec<_> = presses.keys.split_inclusive(moves_focus).flat_map(|run| run.chunks(KEYS_AT_ONCE)).collect();
     for (number, run) in runs.iter().enumerate() {
         if number > 0 {
             page.finish_loading().await?;
