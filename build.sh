@@ -34,11 +34,11 @@ need_rust() {
 
 need_bindgen() {
   [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen" ] || return 0
-  say "compiling wasm-bindgen $bindgen, once; this takes two minutes"
+  say "compiling wasm-bindgen $bindgen, once; this takes a few minutes"
   # Only the parts that rewrite a module repay optimising. The rest is the test runner's web server.
   local hot=(--config 'profile.release.opt-level=0') crate
   for crate in wasm-bindgen-cli-support walrus wasmparser wasm-encoder rustc-demangle; do
-    hot+=(--config "profile.release.package.$crate.opt-level=2")
+    hot+=(--config "profile.release.package.$crate.opt-level=${BINDGEN_OPT_LEVEL:-2}")
   done
   cargo install -q wasm-bindgen-cli --version "$bindgen" "${hot[@]}" \
     --bin wasm-bindgen --bin wasm-bindgen-test-runner --root "$cache/wasm-bindgen-$bindgen"
