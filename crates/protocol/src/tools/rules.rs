@@ -39,7 +39,8 @@ pub(super) fn check(action: &Action) -> Result<(), ToolError> {
             at_least_one(&[("target", inspect.target.is_some())])
         }
         // The prompt refuses these too, but this way the agent hears of it and the person is not troubled.
-        #[cfg(feature = "public-suffix")]
+        // The worker does without the list. The prompt checks again.
+        #[cfg(all(feature = "public-suffix", not(target_family = "wasm")))]
         Action::Tabs(tabs) => tabs.sites.iter().flatten().try_for_each(|site| site.clone().with_one_owner().map(drop)),
         Action::Viewport(viewport) => check_viewport(viewport),
         Action::Batch(batch) if batch.steps.len() > limits::BATCH_STEPS => Err(ErrorCode::TooLarge.with(format!(
