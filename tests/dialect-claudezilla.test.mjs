@@ -114,6 +114,7 @@ test("a screenshot has its scale and quality, and waits for the page to be quiet
   const waiting = shoot({ maxWait: 15_000 });
   held.resolve("done");
   assert.deepEqual(pictureIn(await waiting).colours(), ["blue"]);
+  assert.equal(JSON.parse((await waiting).text).readiness.timedOut, false);
 });
 
 test("the console and the network are filtered, with headers on request", async () => {

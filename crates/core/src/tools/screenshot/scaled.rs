@@ -46,7 +46,9 @@ async fn until_quiet(page: &Page) -> Result<()> {
     let frames = page.frames();
     let is_quiet = |state: &State| {
         state.logs.requests.iter().all(|request| {
-            let is_over = request.entry.duration_ms.is_some() || request.entry.failure.is_some();
+            // A `fetch` whose body the page never reads does not finish.
+            let is_answered = request.entry.kind == "fetch" && request.entry.status.is_some();
+            let is_over = is_answered || request.entry.duration_ms.is_some() || request.entry.failure.is_some();
             let has_document = frames.iter().any(|frame| frame.document == request.source.document);
             is_over || !has_document || ENDLESS.contains(&request.entry.kind.as_str())
         })
