@@ -6,6 +6,7 @@
   Object.defineProperty(window, MARK, { value: true });
 
   const FRAME_MS = 16;
+  const LONGEST_ANIMATION_MS = 2000;
   const SHORTEST_INTERVAL_MS = 4;
   const { apply } = Reflect;
   const { CustomEvent, Map, Proxy } = window;
@@ -97,4 +98,17 @@
       },
     });
   }
+
+  // An animation that is never painted runs its course, but does not say when it has.
+  Element.prototype.animate = new Proxy(Element.prototype.animate, {
+    apply(original, element, args) {
+      const animation = apply(original, element, args);
+      const length = Number(animation.effect?.getComputedTiming().endTime);
+      if (!paced || length > LONGEST_ANIMATION_MS) return animation;
+      const announce = () => animation.playState === "finished" && animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
+      const overdue = setTimeout(announce, length + 3 * FRAME_MS);
+      animation.addEventListener("finish", () => clearTimeout(overdue));
+      return animation;
+    },
+  });
 })();

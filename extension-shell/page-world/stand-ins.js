@@ -72,11 +72,12 @@
   on("keep-answer", ({ detail }) => (keptAnswer = parse(detail)));
 
   replace(window, "open", (original, self, args) => {
-    const opened = apply(original, self, args);
-    // With `noopener` the answer is null either way, and only a gesture of the person's gets past the popup blocker.
-    const blocked = !opened && !navigator.userActivation.isActive;
     const url = URL.parse(args[0] || "about:blank", document.baseURI)?.href;
-    if (presence === "working" && url && opened !== window) report(blocked ? { opens: url } : { opened: url });
+    if (presence !== "working" || !url || /^_(self|parent|top)$/i.test(args[1])) return apply(original, self, args);
+    // With `noopener` the answer is null whether or not the popup blocker stepped in, so it is not even tried.
+    const opened = /noopener|noreferrer/i.test(args[2]) ? null : apply(original, self, args);
+    if (!opened) report({ opens: url });
+    else if (opened.top === opened && opened !== top) report({ opened: url });
     return opened;
   });
 

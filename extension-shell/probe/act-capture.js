@@ -81,7 +81,7 @@ function drawLabels(labels) {
 
 /** @param {{ blank: number[], labels: { node: number, text: string }[], limitMs: number }} args */
 methods.dressForCapture = ({ blank, labels, limitMs }) => {
-  for (const node of blank) {
+  for (const node of [...blank, ...extensionFrames()]) {
     const veil = overrideStyle(elementOf(node), BLANKED);
     undoAfterCapture.push(() => veil.cancel());
   }

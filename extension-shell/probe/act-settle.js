@@ -65,10 +65,7 @@ methods.settled = async ({ limitMs }) => {
       // A framework renders what arrived in a task of its own.
       await pause(0);
     } else if (animations.length) {
-      // An animation that is not painted runs its course, but does not say when it has.
-      const lengths = animations.map((animation) => Number(animation.effect?.getComputedTiming().endTime));
-      const unpainted = isThrottled() ? [pause(Math.max(...lengths))] : [];
-      await Promise.race([late, ...unpainted, Promise.allSettled(animations.map((animation) => animation.finished))]);
+      await Promise.race([late, Promise.allSettled(animations.map(isThrottled() ? unpaintedEnd : (it) => it.finished))]);
       animations.forEach((animation) => lastAction.earlierAnimations.add(animation));
     } else if (!mutated || spareTasks-- === 0) {
       break;

@@ -116,7 +116,7 @@ function picturesInViewLoaded() {
 /** @param {{ top: number, limitMs: number }} args Scrolls, and waits for what that makes the page load. */
 methods.tourTo = async ({ top, limitMs }) => {
   const { scroller } = tourUnderWay();
-  const late = new Promise((resolve) => setTimeout(resolve, limitMs));
+  const late = pause(limitMs);
   // A chat's pane counts upwards from its end.
   const origin = () => (getComputedStyle(scroller).flexDirection === "column-reverse" ? -scrollRangeOf(scroller) : 0);
   const position = () => scroller.scrollTop - origin();

@@ -1,4 +1,4 @@
-// The focus and scrolling of a page in the background. The browser moves both there, but tells the page of neither.
+// The focus of a page in the background. The browser moves it there, but does not tell the page.
 
 const FOCUSABLE = `a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe, details > summary,
   audio[controls], video[controls], [contenteditable]:not([contenteditable=false]), [tabindex]`;
@@ -103,23 +103,3 @@ function moveAlongTabOrder(start, backwards) {
 
 /** @param {{ after: number | null, backwards: boolean }} args */
 methods.tabOn = ({ after, backwards }) => moveAlongTabOrder(after === null ? null : elementOf(after), backwards);
-
-/**
- * A hidden page hears of scrolling with its next frame, which never comes. Gives a function that tells it instead.
- * @param {unknown} node What the call is about.
- */
-function watchScrolling(node) {
-  if (!document.hidden || !document.documentElement) return () => {};
-  const subject = nodesById.get(Number(node))?.deref();
-  const watched = [pageScroller(), ...watchedScrollers.map(({ scroller }) => scroller)];
-  const scrollers = [...new Set([...watched, ...(subject instanceof Element ? outwards(subject) : [])])];
-  /** @param {Element} scroller */
-  const offset = (scroller) => `${scroller.scrollLeft} ${scroller.scrollTop}`;
-  const before = scrollers.map(offset);
-  return () => {
-    for (const moved of scrollers.filter((scroller, place) => offset(scroller) !== before[place])) {
-      const isPage = moved === pageScroller();
-      for (const type of ["scroll", "scrollend"]) (isPage ? document : moved).dispatchEvent(new Event(type, { bubbles: isPage }));
-    }
-  };
-}

@@ -51,3 +51,8 @@ methods.intoFrame = ({ node, points }) => {
   const { left, top, scaleX, scaleY } = framePlacement(elementOf(node));
   return points.map(({ x, y }) => ({ x: (x - left) / scaleX, y: (y - top) / scaleY }));
 };
+
+/** The browser lists no frame of another extension, so the worker cannot name those. A debugger never meets one. */
+function extensionFrames() {
+  return lines.size ? frameHoldersIn(document).filter(({ src }) => /^[a-z]+-extension:/.test(src)).map(idOf) : [];
+}

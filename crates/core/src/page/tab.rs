@@ -34,6 +34,9 @@ pub struct TabState {
     pub(crate) emulation: Cell<Emulation>,
     /// The last call timed out, so the page may be stuck.
     pub(crate) suspect: Cell<bool>,
+    pub(crate) was_synthetic: Cell<Option<bool>>,
+    /// Each driver has its own names for the same documents.
+    pub(crate) changed_drivers: Cell<bool>,
 }
 
 impl TabState {
@@ -53,6 +56,8 @@ impl TabState {
             dressed: RefCell::default(),
             emulation: Cell::default(),
             suspect: Cell::default(),
+            was_synthetic: Cell::default(),
+            changed_drivers: Cell::default(),
         })
     }
 }

@@ -30,6 +30,9 @@ pub use viewport::requested_size;
 
 use crate::{Result, clock::unless, gate::Read, page::Page};
 
+/// How often one call takes up its tab again after losing it.
+const MOST_TAKINGS_UP: usize = 3;
+
 /// When an action's consequences are told.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Report {
@@ -75,9 +78,9 @@ pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
         .await
     };
     let mut result = presence::watch(page, Some(request), work(false).boxed_local()).await;
-    if let Err(error) = &result
-        && let Some(is_done) = presence::carry_on(page, &request.action, error).await
-    {
+    for _ in 0..MOST_TAKINGS_UP {
+        let Err(error) = &result else { break };
+        let Some(is_done) = presence::carry_on(page, &request.action, error).await else { break };
         result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
     }
     let reads =

@@ -58,7 +58,12 @@ pub(super) async fn wake(page: &Page) -> Result<()> {
     let for_fence = gate_in_charge.clone();
     page.driver().set_fence(Rc::new(move || for_fence().map(|gate| gate.fence()).unwrap_or_default()));
     let judge: LoadJudge = Rc::new(move |url| gate_in_charge()?.refuses_load(url));
-    page.driver().wake(page.gate.has_refusals().then_some(judge)).await
+    page.driver().wake(page.gate.has_refusals().then_some(judge)).await?;
+    let is_synthetic = page.driver().is_synthetic();
+    if page.tab.was_synthetic.replace(Some(is_synthetic)) == Some(!is_synthetic) {
+        page.tab.changed_drivers.set(true);
+    }
+    Ok(())
 }
 
 /// Wakes the tab, and tells whether its page answers promptly.
@@ -85,15 +90,21 @@ async fn in_time<T>(page: &Page, patience: Duration, answer: impl Future<Output 
     None
 }
 
-/// A call that lost the debugger goes on if the tab has fallen back to the other driver, and no input would be repeated.
+/// A call that lost the debugger goes on if the tab can be taken up again, and no input would be repeated.
 /// Answers whether all of its input has been sent, so that only the report remains.
 pub(super) async fn carry_on(page: &Page, action: &Action, error: &ToolError) -> Option<bool> {
     let is_done = page.all_sent.get() && !action_saves_download(action);
     let is_safe = is_done || !page.call.has_sent_input() && !page.all_sent.get();
-    if error.code != ErrorCode::Interrupted || !is_safe || page.driver().is_synthetic() {
+    let is_shut_out = error.code == ErrorCode::RestrictedPage;
+    if !(is_shut_out || error.code == ErrorCode::Interrupted) || !is_safe || page.driver().is_synthetic() {
         return None;
     }
-    page.call.bound(wake(page)).await.ok().filter(|()| page.driver().is_synthetic())?;
+    // The debugger may get in once more, a moment before the frame that shuts it out is there.
+    let patience = |error: &ToolError| if error.code == ErrorCode::Interrupted { QUICK_ANSWER } else { Duration::ZERO };
+    page.call.bound(page.call.retry(patience, async |_| wake(page).await)).await.ok()?;
+    if is_shut_out && !page.driver().is_synthetic() {
+        return None;
+    }
     // The end of a load that the debugger was following may have gone unheard.
     let recent = &mut page.tab.journal.edit().recent;
     recent.frame_loads.clear();

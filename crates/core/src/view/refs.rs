@@ -65,10 +65,14 @@ impl Page {
 
     pub(super) async fn restore_refs(&self, document: DocumentKey, pass: &Permitted<Read>) -> Result<()> {
         let inherited = self.refs().borrow().inherited;
-        if inherited > 0 {
+        let changed_drivers = self.tab.changed_drivers.get();
+        if inherited > 0 || changed_drivers {
             let saved: Vec<SavedRef> = self.probe(pass, "savedRefs", &json!({"session": self.gate.id()})).await?;
             let table = &mut self.view().borrow_mut().refs;
-            saved.into_iter().filter(|saved| saved.0.0 <= inherited).for_each(|saved| table.restore(document, saved));
+            let is_own = |saved: &SavedRef| {
+                saved.0.0 <= inherited || changed_drivers && self.refs().borrow().tab_of(saved.0) == Some(self.tab.id)
+            };
+            saved.into_iter().filter(is_own).for_each(|saved| table.restore(document, saved));
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Emulation, FenceSource, Frame, FrameId, History, Keystroke, LoadJudge, NodeId,
-        PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Emulation, FenceSource, Frame, FrameId, History, HistoryEntry, Keystroke, LoadJudge,
+        NodeId, PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
     },
     gate::{Act, Destination, Full, Permitted, Read},
 };
@@ -47,7 +47,9 @@ impl PageDriver for DomTab {
 
     async fn abandon_page(&self) -> Result<String> {
         self.let_go().await;
-        tab::go_blank(self.id, self.clock()).await
+        let left = tab::go_blank(self.id, self.clock()).await?;
+        self.left_behind.replace(Some(left.clone()));
+        Ok(left)
     }
 
     fn on_mac(&self) -> bool {
@@ -72,7 +74,9 @@ impl PageDriver for DomTab {
     }
 
     async fn history(&self) -> Result<History> {
-        Err(ErrorCode::Unsupported.with("only a debugger can list a tab's history."))
+        let url = self.left_behind.borrow().clone();
+        let url = url.ok_or_else(|| ErrorCode::Unsupported.with("only a debugger can list a tab's history."))?;
+        Ok(History { current_index: 1, entries: vec![HistoryEntry { id: 0, url }] })
     }
 
     async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {

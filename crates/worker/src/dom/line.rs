@@ -25,7 +25,7 @@ use tabreins_webext::{Error, Inbox, Port, run, tabs};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{DomTab, attendance::closed_to_scripts, page_world};
-use crate::tab::{origin_of, tab_closed};
+use crate::tab::{crashed, origin_of, tab_closed};
 
 pub type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Line>>>>;
 
@@ -177,6 +177,9 @@ fn explain(error: &Error, frame: &Frame) -> ToolError {
         tab_closed()
     } else if frame.origin == "null" && frame.url.starts_with("about:blank") {
         ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first.")
+    } else if frame.parent.is_none() && frame.url.starts_with("http") && mentions(&["contents of the page"]) {
+        // Chromium names the address that it withholds, and a page whose process has died has none.
+        crashed()
     } else if mentions(&["error page"]) {
         ErrorCode::NavigationFailed.with("the page did not load. Reload it, or go elsewhere.")
     } else if mentions(&["No document", "Invalid documentId", "was removed", "No frame", "destroyed", "unloaded"]) {

@@ -115,6 +115,9 @@ impl DomTab {
         if FIREFOX_ERROR_PAGES.iter().any(|page| facts.url.starts_with(page)) {
             return;
         }
+        if facts.frame_id == TOP {
+            self.left_behind.take();
+        }
         self.end_way(&facts, Ok(()));
         let frame = self.show(&facts);
         self.load(facts.id(), LoadPhase::Committed);
@@ -163,9 +166,13 @@ impl DomTab {
             return self.given_up(facts, refusal.is_none());
         }
         self.show(&FrameFacts { error_occurred: true, document_id: None, ..facts.clone() });
+        let left = shown.filter(|left| left.parent.is_none() && !left.failed && left.url.starts_with("http"));
+        if let Some(left) = &left {
+            self.left_behind.replace(Some(left.url.clone()));
+        }
         if let Some(error) = refusal {
             (self.events)(PageEvent::LoadRefused { top: facts.frame_id == TOP, error });
-            if let Some(left) = shown.filter(|left| left.parent.is_none() && !left.failed) {
+            if let Some(left) = left {
                 return self.return_to(left);
             }
         }

@@ -60,6 +60,8 @@ struct DomTab {
     /// Counts wakings, so that a pending rest knows whether it is still wanted.
     wakings: Cell<u32>,
     remarks: RefCell<Vec<String>>,
+    /// The page before a blank or error page. No script there can go back to it, and the browser's button skips it.
+    left_behind: RefCell<Option<String>>,
     /// One pairing of frames with their elements serves all who are waiting for it.
     pairing: futures::lock::Mutex<()>,
     live: RefCell<Live>,
@@ -117,6 +119,7 @@ impl Drivers for DomDrivers {
             on_mac: Cell::default(),
             wakings: Cell::default(),
             remarks: RefCell::default(),
+            left_behind: RefCell::default(),
             pairing: Default::default(),
             live: RefCell::default(),
             changed: Signal::default(),
