@@ -113,6 +113,11 @@ impl Page {
         self.frames().into_iter().next().ok_or_else(document_gone)
     }
 
+    /// Only a debugger gets into a blank tab, where there is nothing to see anyway.
+    pub(crate) fn is_closed_blank(&self) -> bool {
+        self.driver().is_synthetic() && self.top().is_ok_and(|top| top.url == "about:blank" && top.origin == "null")
+    }
+
     /// Leave to read a frame. Never prompts.
     pub fn readable(&self, frame: &Frame) -> Result<Permitted<Read>> {
         self.loaded(self.gate.check(&self.call, frame)?)

@@ -59,7 +59,7 @@ impl Page {
     fn watched(&self, frame: Option<&Frame>) -> Vec<Permitted<Read>> {
         let frames = self.frames();
         let watched = frames.iter().filter(|it| it.parent.is_none() || frame.is_some_and(|frame| frame.id == it.id));
-        watched.filter_map(|frame| self.readable(frame).ok()).collect()
+        watched.filter(|_| !self.is_closed_blank()).filter_map(|frame| self.readable(frame).ok()).collect()
     }
 
     /// The browser holds back calls into a page while the tab navigates. `None` if that is happening, or has.

@@ -137,7 +137,7 @@ async fn handle(page: &Page, action: &Action) -> Result<()> {
 
 /// The gate judges the page again here, because the action may have led elsewhere.
 async fn look(page: &Page, sequel: Sequel) -> Result<Option<Part>> {
-    if sequel == Sequel::Nothing {
+    if sequel == Sequel::Nothing || page.is_closed_blank() {
         return Ok(None);
     }
     let moved_meanwhile = |error: &ToolError| match error.code {

@@ -1,6 +1,9 @@
 //! Following a tab's navigations through `chrome.webNavigation`.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use tabreins_core::driver::{Frame, FrameId, LoadPhase, PageEvent};
 use tabreins_protocol::ToolError;
@@ -10,14 +13,15 @@ use url::Url;
 use super::{
     DomTab,
     frames::{FrameFacts, TOP, frame_id},
+    requests::Fate,
 };
 
 /// How Chromium and Firefox say that a navigation was given up, and the page left as it was.
 const GIVEN_UP: [&str; 4] = ["ERR_ABORTED", "2152398850", "2147500036", "2153578528"];
-/// Firefox commits these after it has reported the failure.
-const FIREFOX_ERROR_PAGES: [&str; 4] = ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
-/// The browser reports a download a moment after it gives up the navigation.
-const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
+/// A download, or the same load in another process, is reported a moment after the navigation is given up.
+const SEQUEL_NOTICE: Duration = Duration::from_secs(1);
+/// Firefox holds a request while it starts a process for it.
+const CHANGE_OF_PROCESS: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Loads {
@@ -31,6 +35,8 @@ pub struct Loads {
     pub is_sent: bool,
     /// What the top frame was on its way to when it set out for something else.
     superseded: Option<String>,
+    /// Frames whose navigation was given up, for all that is known so far.
+    in_doubt: HashSet<FrameId>,
 }
 
 type Handler = fn(&DomTab, FrameFacts);
@@ -87,6 +93,7 @@ impl DomTab {
             let loads = &mut self.live.borrow_mut().loads;
             let before = loads.under_way.insert(facts.id(), facts.url.clone());
             loads.requested.retain(|frame| *frame != facts.id());
+            loads.in_doubt.remove(&facts.id());
             if facts.frame_id == TOP {
                 (loads.is_sent, loads.superseded) = (false, before);
             }
@@ -98,6 +105,7 @@ impl DomTab {
     fn end_way(&self, facts: &FrameFacts, ending: Result<(), String>) {
         let loads = &mut self.live.borrow_mut().loads;
         loads.under_way.remove(&facts.id());
+        loads.in_doubt.remove(&facts.id());
         if facts.frame_id == TOP {
             (loads.ending, loads.is_sent) = (Some(ending), false);
         }
@@ -112,7 +120,9 @@ impl DomTab {
     }
 
     fn committed(&self, facts: FrameFacts) {
-        if FIREFOX_ERROR_PAGES.iter().any(|page| facts.url.starts_with(page)) {
+        // Firefox commits its error page under the address that failed, after it has reported the failure.
+        let is_expected = self.live.borrow().loads.under_way.contains_key(&facts.id());
+        if !is_expected && self.frame(&facts.id()).is_some_and(|frame| frame.failed && frame.url == facts.url) {
             return;
         }
         if facts.frame_id == TOP {
@@ -160,10 +170,10 @@ impl DomTab {
             // An earlier load has made way for this one.
             return;
         }
-        self.dismiss_herald(&goal);
+
         let refusal = Url::parse(&facts.url).ok().and_then(|url| self.refusal_of(&url));
         if was_given_up(&facts.error) {
-            return self.given_up(facts, refusal.is_none());
+            return self.given_up(facts, refusal.is_some());
         }
         self.show(&FrameFacts { error_occurred: true, document_id: None, ..facts.clone() });
         let left = shown.filter(|left| left.parent.is_none() && !left.failed && left.url.starts_with("http"));
@@ -181,18 +191,20 @@ impl DomTab {
         self.load(facts.id(), LoadPhase::Stopped);
     }
 
-    fn given_up(&self, facts: FrameFacts, may_be_download: bool) {
-        self.live.borrow_mut().loads.under_way.remove(&facts.id());
+    /// Firefox also says this of a load that only moves to another process, where it begins again.
+    fn given_up(&self, facts: FrameFacts, is_refused: bool) {
+        self.live.borrow_mut().loads.in_doubt.insert(facts.id());
         self.later(async move |tab| {
-            let is_replaced = || {
+            let fate = || tab.live.borrow().requests.fate_of(&facts.url);
+            let goes_on = || {
                 let loads = &tab.live.borrow().loads;
-                loads.under_way.contains_key(&facts.id()) || facts.frame_id == TOP && loads.is_sent
+                !loads.in_doubt.contains(&facts.id()) || facts.frame_id == TOP && loads.is_sent
             };
-            if may_be_download && tab.live.borrow().requests.was_answered(&facts.url) {
-                let is_over = || (is_replaced() || tab.live.borrow().requests.was_downloaded(&facts.url)).then_some(());
-                tab.clock().within(DOWNLOAD_NOTICE, tab.changed.until(is_over)).await;
+            for (unclear, patience) in [(Fate::Open, CHANGE_OF_PROCESS), (Fate::Answered, SEQUEL_NOTICE)] {
+                let is_clear = || (is_refused || goes_on() || fate() != unclear).then_some(());
+                tab.clock().within(patience, tab.changed.until(is_clear)).await;
             }
-            if !is_replaced() {
+            if !goes_on() {
                 tab.end_way(&facts, Err(facts.error.clone()));
                 tab.load(facts.id(), LoadPhase::Stopped);
                 tab.changed.ring();

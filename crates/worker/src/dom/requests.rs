@@ -24,6 +24,7 @@ use super::{
 use crate::tab::origin_of;
 
 const KEPT_URL_CHARS: usize = 2_000;
+const NO_CONTENT: u32 = 204;
 const KEPT_REQUESTS: usize = 200;
 const KEPT_BODY_BYTES: usize = 100_000;
 /// Chromium names a download a moment after it has begun.
@@ -44,7 +45,16 @@ struct Known {
     bodies: Bodies,
     is_logged: bool,
     was_answered: bool,
-    was_downloaded: bool,
+    fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    /// It has ended with something that a page or a download may come of.
+    Answered,
+    Fruitless,
+    Downloaded,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,12 +75,10 @@ impl Requests {
         self.latest.iter().rev().find(|known| known.url.split('#').next() == url.split('#').next())
     }
 
-    pub fn was_answered(&self, url: &str) -> bool {
-        self.latest_to(url).is_some_and(|known| known.was_answered)
-    }
-
-    pub fn was_downloaded(&self, url: &str) -> bool {
-        self.latest_to(url).is_some_and(|known| known.was_downloaded)
+    /// How the latest request for an address stands, wherever it was redirected.
+    pub fn fate_of(&self, url: &str) -> Fate {
+        let id = self.latest_to(url).map(|known| &known.id);
+        self.latest.iter().rev().find(|known| Some(&known.id) == id).map_or(Fate::Answered, |known| known.fate)
     }
 }
 
@@ -139,8 +147,8 @@ impl DomTab {
             requests.latest.pop_front();
         }
         let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), response: None };
-        let (is_logged, was_answered, was_downloaded) = Default::default();
-        requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, was_downloaded });
+        let (is_logged, was_answered, fate) = (false, false, Fate::Open);
+        requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, fate });
     }
 
     /// A request that the cache answers, or that fails at once, sends no headers and is logged when it ends.
@@ -183,6 +191,13 @@ impl DomTab {
         if request.kind == "main_frame" {
             self.live.borrow_mut().requests.failure.clone_from(&failure);
         }
+        if let Some(known) = self.live.borrow_mut().requests.get(&request.request_id).filter(|it| it.fate == Fate::Open)
+        {
+            let is_fruitless =
+                request.status_code == Some(NO_CONTENT) || !known.was_answered && !web_request::can_block();
+            known.fate = if is_fruitless { Fate::Fruitless } else { Fate::Answered };
+        }
+        self.changed.ring();
         let (id, at_ms) = (RequestId(request.request_id), request.time_stamp);
         (self.events)(PageEvent::RequestEnded { id, at_ms, bytes: bytes as u64, failure });
     }
@@ -203,7 +218,7 @@ impl DomTab {
             true => origin_of(&item.url).as_ref() == Some(&frame.origin),
             false => item.referrer.as_deref() == frame.url.split('#').next(),
         };
-        let asked = live.requests.latest_to(&item.url).filter(|known| !known.was_downloaded);
+        let asked = live.requests.latest_to(&item.url).filter(|known| known.fate != Fate::Downloaded);
         let frame_that_asked = asked.and_then(|known| live.frames.get(&known.source.id).cloned());
         frame_that_asked.or_else(|| live.frames.all().into_iter().find(is_maker).filter(|_| live.working))
     }
@@ -220,7 +235,7 @@ impl DomTab {
         let mut live = self.live.borrow_mut();
         let hops = live.requests.latest_to(&item.url).map(|known| known.id.clone());
         let hops = live.requests.latest.iter_mut().filter(|known| Some(&known.id) == hops.as_ref());
-        hops.for_each(|known| known.was_downloaded = true);
+        hops.for_each(|known| known.fate = Fate::Downloaded);
         let name = item.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
         (self.events)(PageEvent::DownloadStarted { source, url: item.url, name });
         self.changed.ring();
