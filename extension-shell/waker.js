@@ -10,4 +10,5 @@ function holdWorker() {
   });
 }
 
-holdWorker();
+// Without a native host there is nothing to keep running.
+if (chrome.runtime.getManifest().permissions?.includes("nativeMessaging")) holdWorker();

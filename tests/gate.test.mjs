@@ -30,6 +30,7 @@ const CALLS = {
   tabs: [],
   batch: [],
   navigate: [{ url: "reload" }, { url: blockedUrl }],
+  read: [{}, { format: "html", scope: "page" }, { target: "css=h1" }, { save: "page.md", append: true }],
   screenshot: [{}, { format: "pdf", save: "page.pdf" }],
   click: [{ target: "css=button" }, { at: [20, 20] }],
   fill: [{ fields: [{ target: "css=#text", value: "x" }] }],
@@ -69,7 +70,7 @@ async function assertAllRefused(caller, code, calls) {
   }
   assertLacks(await caller.ok("tabs"), CONTENT);
   assert.deepEqual(site.requests, []);
-  assert.ok(!existsSync(join(caller.cwd, "page.pdf")));
+  assert.ok(["page.pdf", "page.md"].every((file) => !existsSync(join(caller.cwd, file))));
   await opener.ok("click", { tab, target: "css=button" });
   await site.received("/touched");
   await opener.ok("tabs", { action: "close", tab });
@@ -126,7 +127,7 @@ test("a blocked frame that is already loaded is not read, pictured or clicked", 
   await open(`${frame}<p style="margin-top: 400px">Outer`, { host: "open.localhost" });
   await until("the frame to load", async () => (await opener.ok("snapshot")).includes(CONTENT));
   site.requests.length = 0;
-  const reads = [["snapshot"], ["find", { query: "jewels" }], ["inspect", { what: "console" }]];
+  const reads = [["snapshot"], ["read", { scope: "page" }], ["find", { query: "jewels" }], ["inspect", { what: "console" }]];
   for (const [tool, args] of reads) assertLacks((await agent.call(tool, args)).text, CONTENT);
   assert.ok(!(await pictureOf(agent)).colours().includes("red"), "the picture shows the blocked frame");
   await agent.fails("blocked", "click", { at: [100, 100] });

@@ -7,6 +7,7 @@ import { teardown } from "../support/teardown.mjs";
 import { CONTESTANTS } from "./contestants/index.mjs";
 import { servePages } from "./pages.mjs";
 import { PEER_VERSIONS, installPeers } from "./peers.mjs";
+import { measureReading } from "./reading.mjs";
 import { Runner } from "./runner.mjs";
 import { Scoreboard } from "./scoreboard.mjs";
 import { atWorkbench, memory, signUp, snapshots, startUp } from "./trials.mjs";
@@ -64,6 +65,8 @@ try {
     `${cpus().length} × ${cpus()[0].model}, load ${load.toFixed(1)} before the run; ${browser}; Node ${process.version}.`,
   );
   console.log(`${versions.join(", ")}.`);
+  await teardown();
+  await measureReading(values);
 } finally {
   await teardown();
 }

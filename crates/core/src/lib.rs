@@ -8,6 +8,7 @@ pub mod easel;
 pub mod engine;
 pub mod gate;
 pub mod page;
+pub mod reading;
 mod sessions;
 pub mod signal;
 pub mod store;

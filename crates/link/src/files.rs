@@ -8,7 +8,7 @@ use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::wire::Attachment;
 use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
 
-use crate::Home;
+use crate::{Home, appending};
 
 #[derive(Clone)]
 pub struct Files {
@@ -49,6 +49,9 @@ impl Files {
                 let place = self.resolve(path)?;
                 match (path.ends_with(is_separator) || place.is_dir(), place.exists()) {
                     (true, _) if !brings_a_name => return Err(refusal(path, "is a folder. Add a file name.")),
+                    _ if matches!(&step.action, Action::Read(read) if read.append) => {
+                        appending::may_grow(&place).map_err(|why| refusal(path, why))?;
+                    }
                     (_, true) if !place.is_dir() => {
                         return Err(refusal(path, "already exists, and nothing is overwritten. Choose another name."));
                     }
@@ -86,6 +89,11 @@ impl Files {
             let saved = match part {
                 Part::FileToSave { path, data } => self
                     .store(path, None, |file| io::copy(&mut data.decode().map_err(io::Error::other)?.as_slice(), file)),
+                Part::TextToAppend { path, text, first_rows, has_header } => self.resolve(path).and_then(|place| {
+                    let bytes = appending::append(&place, text, first_rows.as_deref(), *has_header)
+                        .map_err(|error| refusal(path, format!("was not added to: {error}.")))?;
+                    Ok(Part::Saved { path: place.display().to_string(), bytes })
+                }),
                 Part::DownloadToMove { path, from, name } => self
                     .store(path, Some(name), |file| io::copy(&mut File::open(&from)?, file))
                     .inspect(|_| drop(fs::remove_file(&from)))

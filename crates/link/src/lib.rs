@@ -1,6 +1,7 @@
 //! Reaching a browser. The browser starts a [`host`], which listens on a user-only socket; an agent's [`Session`]
 //! finds it through the [`directory`], or starts a browser of its own with [`launch`].
 
+mod appending;
 pub mod audit;
 mod client;
 pub mod directory;

@@ -29,4 +29,4 @@ mod words;
 pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, Value};
 pub use refs::{Numbering, RefTable, SavedRef};
-pub use tree::{Document, DocumentKey, Embedded, Key, Tree};
+pub use tree::{Details, Document, DocumentKey, Embedded, Excerpt, Key, Tree};

@@ -258,6 +258,6 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_em
     notes.iter().map(|note| format!("({note})\n")).collect()
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

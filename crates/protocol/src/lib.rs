@@ -5,6 +5,7 @@ pub mod ids;
 pub mod keys;
 pub mod limits;
 pub mod outcome;
+pub mod passage;
 pub mod quote;
 pub mod role;
 pub mod rules;

@@ -10,7 +10,9 @@ mod drivers;
 mod easel;
 mod host;
 mod identity;
+mod offscreen;
 mod person;
+mod reader;
 mod script;
 mod store;
 mod tab;
@@ -61,6 +63,7 @@ pub async fn start() {
         browser: Rc::new(ExtensionBrowser),
         easel: Rc::new(CanvasEasel),
         drivers: drivers.clone(),
+        converter: Rc::new(reader::ReaderModule),
         store: store.clone(),
         clock,
         gate: gate.clone(),

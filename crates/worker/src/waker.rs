@@ -1,14 +1,8 @@
 //! A stopped worker takes the native host with it, and agents cannot reach the browser to start either again. So a
 //! hidden page holds a port to the worker and reconnects when it breaks, which starts the worker at once.
 
-use tabreins_webext::{Listener, offscreen, runtime};
+use tabreins_webext::{Listener, runtime};
 use wasm_bindgen_futures::spawn_local;
-
-const PAGE: offscreen::Document = offscreen::Document {
-    url: "waker.html",
-    reasons: &["WORKERS"],
-    justification: "Starts the service worker again if it stops while agents are connected.",
-};
 
 /// Holds the page's port.
 pub fn listen() -> Listener {
@@ -23,7 +17,7 @@ pub fn listen() -> Listener {
 /// Without the page, the next alarm starts the worker instead. Firefox keeps its event page while the host is connected.
 pub async fn post() {
     if tabreins_webext::exists("offscreen")
-        && let Err(error) = offscreen::ensure(PAGE).await
+        && let Err(error) = crate::offscreen::open().await
     {
         crate::warn(&format!("The waker page did not open: {error}"));
     }

@@ -17,10 +17,10 @@ pub enum Shared {
 }
 
 pub const FLAVOURS: &[Flavour] = &[
-    Flavour { name: "chrome", modules: &["worker", "ui"], shared: Shared::AllBut(&[]) },
+    Flavour { name: "chrome", modules: &["worker", "ui", "reader"], shared: Shared::AllBut(&[]) },
     Flavour {
         name: "firefox",
-        modules: &["worker", "ui"],
+        modules: &["worker", "ui", "reader"],
         shared: Shared::AllBut(&["policy-schema.json", "waker.html", "waker.js"]),
     },
 ];

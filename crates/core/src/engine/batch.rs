@@ -145,7 +145,10 @@ impl Tally {
             self.outcome.parts.push(Part::Step { number: at.number, round: at.round, tool: at.tool.into() });
         }
         for part in moved.into_iter().chain(parts) {
-            if let Part::Image { data: Base64(data), .. } | Part::FileToSave { data: Base64(data), .. } = &part {
+            if let Part::Image { data: Base64(data), .. }
+            | Part::TextToAppend { text: data, .. }
+            | Part::FileToSave { data: Base64(data), .. } = &part
+            {
                 self.file_bytes += data.len();
             }
             self.text_bytes += part.to_string().len();
@@ -165,7 +168,7 @@ impl Tally {
 
 fn may_change_page(action: &Action) -> bool {
     use Action::*;
-    !matches!(action, Tabs(_) | Snapshot(_) | Find(_) | Screenshot(_) | Inspect(_) | Record(_))
+    !matches!(action, Tabs(_) | Snapshot(_) | Find(_) | Read(_) | Screenshot(_) | Inspect(_) | Record(_))
 }
 
 /// A target that the very first step cannot find was never there, which is a mistake and not an ending.

@@ -37,6 +37,7 @@ use crate::{
     driver::Drivers,
     easel::Easel,
     gate::Gate,
+    reading::Converter,
     sessions::{Fronts, Lane, Ledger, Pool},
     store::{Lifetime, Record, Store},
 };
@@ -46,6 +47,7 @@ pub struct Parts {
     pub browser: Rc<dyn Browser>,
     pub drivers: Rc<dyn Drivers>,
     pub easel: Rc<dyn Easel>,
+    pub converter: Rc<dyn Converter>,
     pub store: Rc<dyn Store>,
     pub clock: Rc<dyn Clock>,
     pub gate: Rc<Gate>,

@@ -53,6 +53,7 @@ impl Run {
     pub fn implied_tab(&self, request: &Request) -> Option<TabId> {
         let of_cursor = || match &request.action {
             Action::Snapshot(snapshot) => Some(parse_cursor(snapshot.cursor.as_ref()?)?.0),
+            Action::Read(read) => Some(parse_cursor(read.cursor.as_ref()?)?.0),
             _ => None,
         };
         self.session.refs.borrow().tab_of(request.first_ref().or_else(of_cursor)?)

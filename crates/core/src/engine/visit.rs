@@ -30,13 +30,14 @@ impl Run {
         let before = self.engine.ledger.borrow().tabs.get(&tab).cloned();
         let was_in_front = self.engine.fronts.borrow().is_in_front(tab);
         call.bound(self.prepare(&page, &request.action)).await?;
-        let outcome = match self.while_held(&page, tools::run(&page, request, report)).await {
-            Err(error) if before.as_ref().is_some_and(|held| held.origin == Origin::Popup) => {
-                self.here = None;
-                popup_finished(&page, error)?
-            }
-            outcome => outcome?,
-        };
+        let outcome =
+            match self.while_held(&page, tools::run(&page, request, report, &*self.engine.parts.converter)).await {
+                Err(error) if before.as_ref().is_some_and(|held| held.origin == Origin::Popup) => {
+                    self.here = None;
+                    popup_finished(&page, error)?
+                }
+                outcome => outcome?,
+            };
         if let Some(before) = before.filter(|_| !was_in_front) {
             self.undo_activation(&page, &before).await;
         }

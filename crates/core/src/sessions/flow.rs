@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 use tabreins_protocol::{
     Action, Request, TabId, Target,
-    tools::{Screenshot, Tabs, TabsAction},
+    tools::{Read, Screenshot, Tabs, TabsAction},
 };
 
 const FILE_VERSION: u32 = 1;
@@ -125,7 +125,7 @@ fn replayable(request: &Request) -> Option<(&'static str, Map<String, Value>)> {
             Some(("navigate", Map::from_iter([("url".into(), url.as_str().into())])))
         }
         Action::Tabs(_) | Action::Snapshot(_) | Action::Find(_) | Action::Inspect(_) => None,
-        Action::Screenshot(Screenshot { save: None, .. }) => None,
+        Action::Screenshot(Screenshot { save: None, .. }) | Action::Read(Read { save: None, .. }) => None,
         _ if !request.tool.is_listed() => None,
         _ => {
             let args = request.written.iter().filter(|(name, _)| *name != "tab");

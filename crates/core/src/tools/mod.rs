@@ -12,6 +12,7 @@ mod mouse;
 mod navigate;
 mod position;
 mod presence;
+mod read;
 pub mod screenshot;
 mod scroll;
 mod snapshot;
@@ -28,7 +29,7 @@ use tabreins_protocol::{
 };
 pub use viewport::requested_size;
 
-use crate::{Result, clock::unless, gate::Read, page::Page};
+use crate::{Result, clock::unless, gate::Read, page::Page, reading::Converter};
 
 /// How often one call takes up its tab again after losing it.
 const MOST_TAKINGS_UP: usize = 3;
@@ -63,7 +64,7 @@ fn sequel(action: &Action) -> Sequel {
     }
 }
 
-pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
+pub async fn run(page: &Page, request: &Request, report: Report, converter: &dyn Converter) -> Outcome {
     page.patient.set(request.timeout_ms.is_some());
     let sequel = if report == Report::Now { sequel(&request.action) } else { Sequel::Nothing };
     let work = async |is_done: bool| {
@@ -71,7 +72,7 @@ pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
         until_dialog(page, &request.action, async {
             match is_done {
                 true => page.settle(None).await?,
-                false => handle(page, &request.action).await?,
+                false => handle(page, &request.action, converter).await?,
             }
             look(page, sequel).boxed_local().await
         })
@@ -84,7 +85,7 @@ pub async fn run(page: &Page, request: &Request, report: Report) -> Outcome {
         result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
     }
     let reads =
-        matches!(request.action, Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Screenshot(_));
+        matches!(request.action, Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Read(_) | Action::Screenshot(_));
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
 }
 
@@ -102,7 +103,7 @@ pub async fn report(page: &Page) -> Outcome {
     conclude(page, presence::watch(page, None, work).await, Report::Now, true).await
 }
 
-async fn handle(page: &Page, action: &Action) -> Result<()> {
+async fn handle(page: &Page, action: &Action, converter: &dyn Converter) -> Result<()> {
     // These leave the page, or may find it on a site that the person is passing through.
     if !matches!(action, Action::Navigate(_) | Action::Inspect(_) | Action::Log(_)) && !wait::hands_over(action) {
         page.admit::<Read>(&page.top()?).await?;
@@ -112,6 +113,7 @@ async fn handle(page: &Page, action: &Action) -> Result<()> {
         Action::Navigate(args) => navigate::navigate(page, args).boxed_local(),
         Action::Snapshot(args) => snapshot::run(page, args).boxed_local(),
         Action::Find(args) => find::run(page, args).boxed_local(),
+        Action::Read(args) => read::run(page, args, converter).boxed_local(),
         Action::Screenshot(args) => screenshot::screenshot(page, args).boxed_local(),
         Action::Click(args) => click::click(page, args).boxed_local(),
         Action::Fill(args) => fill::fill(page, args).boxed_local(),

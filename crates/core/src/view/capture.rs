@@ -110,7 +110,7 @@ struct Reading {
 }
 
 impl Page {
-    pub(super) async fn look(&self, wish: Wish) -> Result<Look> {
+    pub(crate) async fn look(&self, wish: Wish) -> Result<Look> {
         let frames = self.frames();
         self.view().borrow_mut().forget_all_but(&frames);
         let mut readings = vec![self.read_document(self.readable(&self.top()?)?, wish).await?];

@@ -37,7 +37,7 @@ impl Page {
         self.hand_out(&look, found?)
     }
 
-    pub(super) async fn resolve(&self, look: &Look, target: &Target, visibility: Visibility) -> Result<usize> {
+    pub(crate) async fn resolve(&self, look: &Look, target: &Target, visibility: Visibility) -> Result<usize> {
         let found = async {
             let mut given = Vec::new();
             for step in target.steps() {
@@ -55,7 +55,7 @@ impl Page {
         found.await.map_err(|error| if may_be_out_of_view(error.code) { too_large() } else { error })
     }
 
-    async fn select(&self, look: &Look, selector: &str) -> Result<Vec<usize>> {
+    pub(crate) async fn select(&self, look: &Look, selector: &str) -> Result<Vec<usize>> {
         let mut found = Vec::new();
         for (document, pass) in &look.passes {
             let nodes: Option<Vec<NodeId>> =

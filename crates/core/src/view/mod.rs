@@ -10,6 +10,7 @@ mod snapshots;
 
 use std::{collections::VecDeque, fmt, rc::Rc};
 
+pub(crate) use capture::{Look, Reach, Wish};
 pub use refs::Refs;
 pub use snapshots::parse_cursor;
 pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};
@@ -36,6 +37,8 @@ pub struct View {
     refs: RefTable,
     /// Snapshots that were cut, oldest first, each under a number from the session's supply.
     frozen: VecDeque<(u32, Rc<Snapshot>)>,
+    /// The same for readings.
+    pub(crate) texts: Vec<crate::reading::Frozen>,
     /// Elements that tools were handed since the last report. That one of them has the focus is no news.
     handled: Vec<Key>,
 }
@@ -63,7 +66,7 @@ impl fmt::Display for Element {
 }
 
 impl Page {
-    fn numbered<T>(&self, print: impl FnOnce(&mut Numbering<'_>) -> T) -> T {
+    pub(crate) fn numbered<T>(&self, print: impl FnOnce(&mut Numbering<'_>) -> T) -> T {
         let (mut view, mut refs) = (self.view().borrow_mut(), self.refs().borrow_mut());
         print(&mut Numbering { table: &mut view.refs, next: &mut || refs.issue(self.tab.id) })
     }

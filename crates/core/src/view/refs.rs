@@ -41,7 +41,7 @@ impl Refs {
         self.runs.dedup_by_key(|(_, owner)| *owner);
     }
 
-    pub(super) fn issue(&mut self, tab: TabId) -> Ref {
+    pub(crate) fn issue(&mut self, tab: TabId) -> Ref {
         self.last += 1;
         if self.runs.last().is_none_or(|(_, owner)| *owner != Some(tab)) {
             self.runs.push((self.last, Some(tab)));
@@ -52,7 +52,7 @@ impl Refs {
 
 impl Page {
     /// Leaves each document the refs that were issued for it. The worker may stop at any moment, and the page goes on.
-    pub(super) async fn save_refs(&self, look: &Look) {
+    pub(crate) async fn save_refs(&self, look: &Look) {
         let saving = look.passes.iter().map(|(document, pass)| async move {
             let refs = self.view().borrow_mut().refs.take_unsaved(*document);
             if !refs.is_empty() {

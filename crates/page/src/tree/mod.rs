@@ -2,9 +2,11 @@
 
 mod build;
 mod judge;
+mod markup;
 
 use std::{ops::Range, rc::Rc};
 
+pub use markup::{Details, Excerpt};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 

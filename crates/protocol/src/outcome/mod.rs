@@ -95,6 +95,13 @@ pub enum Part {
         path: String,
         data: Base64,
     },
+    /// Like `FileToSave`, for the end of a file that may exist. A table's `first_rows` are written only once.
+    TextToAppend {
+        path: String,
+        text: String,
+        first_rows: Option<String>,
+        has_header: bool,
+    },
     /// A finished download for the agent's process to move to `path`, which then turns this part into `Saved`.
     DownloadToMove {
         path: String,

@@ -13,6 +13,8 @@ choice!(TabsAction {
 });
 choice!(SnapshotFilter { All = "all", Interactive = "interactive" });
 choice!(SnapshotScope { Viewport = "viewport", Page = "page" });
+choice!(ReadFormat { Markdown = "markdown", Text = "text", Html = "html", Csv = "csv" });
+choice!(ReadScope { Main = "main", Page = "page" });
 choice!(ImageFormat { Jpeg = "jpeg", Png = "png", Pdf = "pdf" });
 choice!(Button { Left = "left", Right = "right", Middle = "middle" });
 choice!(MouseAction { Hover = "hover", Drag = "drag", Scroll = "scroll" });
@@ -48,6 +50,15 @@ tools! {
     }
     Find("find", Read, "Best matches anywhere on the page by role, name or text, with refs.") {
         query: String = "",
+    }
+    Read("read", Read, "The content of a page or PDF for reading; tables as csv.") {
+        format: Option<ReadFormat> = "",
+        scope: Option<ReadScope> = "",
+        target: Option<Target> = "",
+        max_tokens: Option<u32> = "",
+        cursor: Option<String> = "",
+        save: Option<String> = "Path",
+        append: bool = "Add to the saved file",
     }
     Screenshot("screenshot", Read, "Picture of the viewport, a target, a region or the full page.") {
         target: Option<Target> = "",

@@ -101,6 +101,7 @@ impl Request {
     pub fn targets(&self) -> Vec<&Target> {
         match &self.action {
             Action::Snapshot(Snapshot { target, .. })
+            | Action::Read(Read { target, .. })
             | Action::Screenshot(Screenshot { target, .. })
             | Action::Click(Click { target, .. })
             | Action::Keyboard(Keyboard { target, .. })
@@ -141,6 +142,7 @@ impl Request {
         let paths = self.each().into_iter().filter_map(|request| match &request.action {
             Action::Navigate(Navigate { download: path, .. })
             | Action::Click(Click { download: path, .. })
+            | Action::Read(Read { save: path, .. })
             | Action::Screenshot(Screenshot { save: path, .. })
             | Action::Evaluate(Evaluate { save: path, .. })
             | Action::Record(Record { save: path, .. }) => path.as_deref(),

@@ -15,6 +15,8 @@ pub(super) fn check(action: &Action) -> Result<(), ToolError> {
             within("repeat", keyboard.repeat, 1, limits::KEY_REPEATS)
         }
         Action::Mouse(mouse) => check_mouse(mouse),
+        Action::Read(read) if read.append && read.save.is_none() => Err(invalid("`append` needs the file in `save`.")),
+        Action::Read(read) => at_most_one(&[("cursor", read.cursor.is_some()), ("save", read.save.is_some())]),
         Action::Screenshot(shot) => at_most_one(&[
             ("target", shot.target.is_some()),
             ("region", shot.region.is_some()),

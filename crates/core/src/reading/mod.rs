@@ -1,0 +1,169 @@
+//! A tab's content for reading. The view says what can be seen, and the reader module gives it its form.
+
+mod pages;
+mod pdf;
+mod sites;
+mod tables;
+
+use async_trait::async_trait;
+pub(crate) use pages::Frozen;
+use serde::Serialize;
+use serde_json::json;
+use tabreins_conversion::{Answer, Converted, Format, Job};
+use tabreins_page::{Details, Excerpt, Key, facts::NodeId, matching::Visibility};
+use tabreins_protocol::{ErrorCode, Target};
+
+use crate::{
+    Result,
+    page::Page,
+    view::{Look, Reach, Wish},
+};
+
+const MAX_HTML_BYTES: usize = 30_000_000;
+/// A page with a canvas and less text than this is mostly drawn.
+const DRAWN_PAGE_BYTES: usize = 200;
+const SELECTION_CHARS: usize = 100;
+const CONTENT_CHARS: usize = 100_000;
+const EVERYTHING: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: false };
+
+#[async_trait(?Send)]
+pub trait Converter {
+    /// Gives the reader module a `Job` and answers with its `Answer`, both as JSON. `None` if the module crashed.
+    async fn convert(&self, job: &str) -> Result<Option<String>>;
+}
+
+/// What is to be read, and in which form.
+#[derive(Clone, Copy)]
+pub(crate) struct Order<'a> {
+    pub format: Format,
+    pub main: bool,
+    pub target: Option<&'a Target>,
+    /// A file of CSV holds one table.
+    pub for_file: bool,
+    /// A PDF that is not in the browser's cache may be fetched again.
+    pub may_request: bool,
+}
+
+pub(crate) struct Reading {
+    pub converted: Converted,
+    /// The site whose rule chose the content.
+    site: Option<String>,
+}
+
+/// A page as the bridge gives it to web apps.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Content {
+    pub title: String,
+    pub url: String,
+    pub content: String,
+    /// `selection`, `article`, `thread`, `page`, `pdf`, or the name of a site's rule.
+    pub content_type: String,
+}
+
+impl Page {
+    /// The selection if it is long, or else the main content as Markdown. It never prompts and makes no request.
+    pub async fn content(&self, converter: &dyn Converter) -> Result<Content> {
+        let top = self.readable(&self.top()?)?;
+        let (content, content_type) = match self.long_selection().await? {
+            Some(selection) => (selection, "selection".to_owned()),
+            None => {
+                let order =
+                    Order { format: Format::Markdown, main: true, target: None, for_file: false, may_request: false };
+                let Reading { converted, site } = self.reading(converter, order).await?;
+                let kind = || json!(converted.kind).as_str().unwrap_or_default().to_owned();
+                let content_type = site.unwrap_or_else(kind);
+                (converted.text, content_type)
+            }
+        };
+        Ok(Content {
+            title: self.driver().title(&top).await,
+            url: top.frame().url.clone(),
+            content: content.chars().take(CONTENT_CHARS).collect(),
+            content_type,
+        })
+    }
+
+    async fn long_selection(&self) -> Result<Option<String>> {
+        let is_long = |text: &String| text.trim().chars().count() > SELECTION_CHARS;
+        let selected: String = self.probe(&self.readable(&self.top()?)?, "selectedText", &()).await?;
+        if !is_long(&selected) {
+            return Ok(None);
+        }
+        let seen = self.look(EVERYTHING).await?.tree().without_hidden(&selected);
+        Ok(Some(self.gate.scrubbed(seen.trim())).filter(is_long))
+    }
+
+    pub(crate) async fn reading(&self, converter: &dyn Converter, order: Order<'_>) -> Result<Reading> {
+        let top = self.readable(&self.top()?)?;
+        if self.probe::<String>(&top, "contentType", &()).await? == "application/pdf" {
+            let job = self.pdf_job(&top, order).await?;
+            return Ok(Reading { converted: self.convert(converter, &job).await?, site: None });
+        }
+        let look = self.look(EVERYTHING).await?.whole()?;
+        let root = match order.target {
+            Some(target) => self.resolve(&look, target, Visibility::Required).await?,
+            None => 0,
+        };
+        let is_csv = order.format == Format::Csv;
+        let site = if order.target.is_none() { self.site_of(&look).await? } else { None };
+        let chosen = match &site {
+            Some(site) if order.main && !is_csv => self.chosen_by(site, &look).await?,
+            _ => None,
+        };
+        let by_rule = chosen.is_some();
+        let (roots, left_out) = match chosen {
+            Some(chosen) => chosen,
+            None if is_csv => (self.tables(&look, root, order.for_file).await?, Vec::new()),
+            None => (vec![root], Vec::new()),
+        };
+        let details = self.details(&look).await?;
+        let html =
+            look.tree().html(&Excerpt { roots: &roots, left_out: &left_out, details: &details, as_tables: is_csv });
+        if html.len() > MAX_HTML_BYTES {
+            return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
+        }
+        let (title, main) = (self.driver().title(&top).await, order.main && order.target.is_none() && !by_rule);
+        let mut converted = self.convert(converter, &Job::Page { html, title, format: order.format, main }).await?;
+
+        let is_drawn = site.as_ref().is_some_and(|site| site.canvas) || converted.text.len() < DRAWN_PAGE_BYTES;
+        if is_drawn && order.target.is_none() && look.tree().shows_canvas() {
+            converted.notes.push("The page draws on a canvas, which has no text; `screenshot` shows it.".into());
+        }
+        if is_csv && roots.len() > 1 {
+            converted.notes.push(format!("{} tables, with a blank line between; `target` picks one.", roots.len()));
+        }
+        converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
+        Ok(Reading { converted, site: site.filter(|_| by_rule).map(|site| site.name) })
+    }
+
+    async fn details(&self, look: &Look) -> Result<Details> {
+        let mut details = Details::default();
+        for (document, pass) in &look.passes {
+            let asked = self.probe::<Vec<(NodeId, Vec<(String, String)>)>>(pass, "readingDetails", &());
+            let found = match asked.await {
+                // A frame that has moved on since is read without them.
+                Err(gone) if gone.code == ErrorCode::StaleRef && pass.frame().parent.is_some() => continue,
+                found => found?,
+            };
+            for (node, mut attributes) in found {
+                attributes.iter_mut().for_each(|(_, value)| *value = self.gate.scrubbed(value));
+                details.insert(Key { document: *document, node }, attributes);
+            }
+        }
+        Ok(details)
+    }
+
+    async fn convert(&self, converter: &dyn Converter, job: &Job) -> Result<Converted> {
+        let broken = |cause: serde_json::Error| ErrorCode::Internal.with(format!("the reader failed: {cause}"));
+        self.call.awaiting("the content to be converted");
+        let answer: Answer = match converter.convert(&serde_json::to_string(job).map_err(broken)?).await? {
+            Some(json) => serde_json::from_str(&json).map_err(broken)?,
+            None => Err("it has a form that the reader does not know".into()),
+        };
+        let unreadable =
+            |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));
+        // Before the text is cut into pages, for half a secret can no longer be recognised.
+        answer.map(|converted| Converted { text: self.gate.scrubbed(&converted.text), ..converted }).map_err(unreadable)
+    }
+}

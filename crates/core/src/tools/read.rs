@@ -1,0 +1,70 @@
+//! The `read` tool.
+
+use std::time::Duration;
+
+use tabreins_conversion::{Converted, Format};
+use tabreins_protocol::{
+    ErrorCode, Part, ToolError,
+    outcome::Base64,
+    quote::one_line,
+    tools::{Read, ReadFormat, ReadScope},
+};
+
+use crate::{
+    Result,
+    page::Page,
+    reading::{Converter, Order},
+};
+
+const READ_TOKENS: usize = 8_000;
+/// How long a page that moves on under the call is followed.
+const MOVING_ON: Duration = Duration::from_secs(2);
+
+pub async fn run(page: &Page, args: &Read, converter: &dyn Converter) -> Result<()> {
+    let max_tokens = args.max_tokens.map_or(READ_TOKENS, |tokens| tokens as usize);
+    if let Some(cursor) = &args.cursor {
+        page.say(page.next_page(cursor, max_tokens)?);
+        return Ok(());
+    }
+    let order = Order {
+        format: format_of(args),
+        main: args.scope != Some(ReadScope::Page),
+        target: args.target.as_ref(),
+        for_file: args.save.is_some(),
+        may_request: true,
+    };
+    let patience = |error: &ToolError| match error.code {
+        ErrorCode::StaleRef if args.target.is_none() => MOVING_ON,
+        _ => page.patience(error),
+    };
+    let converted = page.call.retry(patience, async |_| page.reading(converter, order).await).await?.converted;
+    match &args.save {
+        Some(path) => save(page, converted, path.clone(), args.append),
+        None => page.say(page.first_page(&converted.text, &converted.notes, max_tokens)),
+    }
+    Ok(())
+}
+
+/// The name of the file gives the format when `format` does not.
+fn format_of(args: &Read) -> Format {
+    let ending = args.save.as_ref().and_then(|path| Some(path.rsplit_once('.')?.1.to_ascii_lowercase()));
+    match (args.format, ending.as_deref()) {
+        (Some(ReadFormat::Text), _) | (None, Some("txt")) => Format::Text,
+        (Some(ReadFormat::Html), _) | (None, Some("html" | "htm")) => Format::Html,
+        (Some(ReadFormat::Csv), _) | (None, Some("csv")) => Format::Csv,
+        _ => Format::Markdown,
+    }
+}
+
+fn save(page: &Page, Converted { mut text, first_rows, notes, .. }: Converted, path: String, append: bool) {
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    page.say(if append {
+        let has_header = first_rows.as_ref().is_some_and(|rows| rows.are_header);
+        Part::TextToAppend { path, text, first_rows: first_rows.map(|rows| page.gate.scrubbed(&rows.text)), has_header }
+    } else {
+        Part::FileToSave { path, data: Base64::encode(text) }
+    });
+    notes.iter().for_each(|note| page.say(Part::Note(format!("({})", one_line(note)))));
+}

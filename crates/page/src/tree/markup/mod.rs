@@ -1,0 +1,191 @@
+//! What a person can see of a page, as plain HTML for the reader module: one document with no shadow roots, frames or
+//! fields, in which each tag says what the element is shown as.
+
+mod tables;
+mod tags;
+
+use rustc_hash::FxHashMap;
+use tabreins_protocol::Role;
+use tags::Context;
+
+use super::{Key, Tree};
+use crate::{facts::Flag, roles::holds_a_value, words};
+
+/// The module's libraries recurse, so deeper elements give only their text.
+const MAX_DEPTH: usize = 100;
+
+/// The attributes that only reading needs, which the probe is asked for apart from the facts.
+pub type Details = FxHashMap<Key, Vec<(String, String)>>;
+
+pub struct Excerpt<'a> {
+    /// In the page's order.
+    pub roots: &'a [usize],
+    pub left_out: &'a [usize],
+    pub details: &'a Details,
+    /// The roots are tables even if they look like layout.
+    pub as_tables: bool,
+}
+
+struct Open {
+    end: usize,
+    closing: String,
+    inside: Context,
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    excerpt: &'a Excerpt<'a>,
+    /// For each node, how many seen ones come before it.
+    seen_before: Vec<u32>,
+    html: String,
+    open: Vec<Open>,
+    depth: usize,
+    /// How far the tree's visible text has been passed.
+    text_written: usize,
+}
+
+impl Tree {
+    pub fn html(&self, excerpt: &Excerpt<'_>) -> String {
+        let mut seen_before = vec![0];
+        for index in 0..self.nodes.len() {
+            seen_before.push(seen_before[index] + u32::from(self.is_seen(index)));
+        }
+        let html = String::from("<!doctype html><body>");
+        let mut writer = Writer { tree: self, excerpt, seen_before, html, open: Vec::new(), depth: 0, text_written: 0 };
+        let mut done = 0;
+        for root in excerpt.roots.iter().copied().filter(|root| *root < self.nodes.len()) {
+            if root >= done && !self.lineage(root).skip(1).any(|around| self.is_sensitive(around)) {
+                writer.subtree(root);
+                done = self.end(root);
+            }
+        }
+        writer.html
+    }
+
+    /// What reading these subtrees leaves out, a sentence for each kind.
+    pub fn omissions(&self, roots: &[usize]) -> Vec<String> {
+        let all = || roots.iter().filter(|root| **root < self.nodes.len()).map(|root| self.subtree(*root));
+        let mut reasons: Vec<&str> =
+            all().flatten().filter(|index| self.is_seen(*index)).filter_map(|it| self.unread_because(it)).collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        let hidden: usize = all().map(|within| self.hidden_texts(within).count()).sum();
+        let hidden = (hidden > 0).then(|| format!("Left out: {}.", crate::snapshot::counted(hidden, "hidden text")));
+        reasons.iter().map(|reason| format!("An iframe is not read, {reason}.")).chain(hidden).collect()
+    }
+
+    pub fn shows_canvas(&self) -> bool {
+        (0..self.nodes.len()).any(|index| self.role(index) == Role::Canvas && self.is_seen(index))
+    }
+
+    /// The browser's own text of a selection takes in what is transparent or clipped away, and secret editors.
+    pub fn without_hidden(&self, selection: &str) -> String {
+        let secret = (0..self.nodes.len()).filter(|it| self.has(*it, Flag::Editable) && self.is_sensitive(*it));
+        let hidden = self.hidden_texts(0..self.nodes.len()).map(|index| self.spoken_text(index).trim());
+        let unseen = hidden.filter(|text| selection.contains(text) && !self.text.contains(text));
+        let unwanted = unseen.chain(secret.map(|editor| self.text_of(editor)));
+        unwanted.fold(selection.to_owned(), |selection, text| selection.replace(text, ""))
+    }
+
+    /// The text that stands for a field, whose inside is then passed over.
+    fn field_text(&self, index: usize) -> Option<String> {
+        let (role, tag) = (self.role(index), self.tag(index));
+        let is_on = || self.has(index, Flag::Checked) || self.fact(index).attribute_is("aria-checked", "true");
+        let has_no_text = || self.text_of(index).is_empty();
+        Some(match role {
+            _ if !self.is_seen(index) && matches!(tag, "input" | "textarea" | "select") => String::new(),
+            _ if self.is_sensitive(index) => if self.value(index).is_empty() { "" } else { "(hidden)" }.into(),
+            Role::Checkbox | Role::Radio | Role::Switch if has_no_text() => if is_on() { "☑" } else { "☐" }.into(),
+            Role::Button if tag == "input" => self.name(index),
+            _ if holds_a_value(role) && self.is_seen(index) && (tag == "select" || has_no_text()) => self.value(index),
+            _ => return None,
+        })
+    }
+}
+
+impl Writer<'_> {
+    fn subtree(&mut self, root: usize) {
+        self.html += "<div>";
+        let mut index = root;
+        while index < self.tree.end(root) {
+            index = if self.node(index, index == root) { index + 1 } else { self.tree.end(index) };
+            while let Some(open) = self.open.pop_if(|open| open.end <= index) {
+                self.depth -= usize::from(open.closing.starts_with('<'));
+                self.html += &open.closing;
+            }
+        }
+        self.html += "</div>";
+    }
+
+    /// Answers whether the node's children are to follow.
+    fn node(&mut self, index: usize, is_root: bool) -> bool {
+        let tree = self.tree;
+        let around = self.open.last().map(|open| open.inside).unwrap_or_default();
+        if tree.is_text(index) {
+            self.text(index, around);
+            return false;
+        }
+        // An empty cell holds its column's place, and a line break has no size.
+        let has_place = tree.tag(index) == "br" || around.is_row() && crate::roles::is_cell(tree.role(index));
+        let shows = self.seen_before[tree.end(index)] > self.seen_before[index]
+            || has_place && !tree.has(index, Flag::Undisplayed);
+        if !shows || self.excerpt.left_out.binary_search(&index).is_ok() || tree.is_permalink(index) {
+            return false;
+        }
+        if let Some(value) = tree.field_text(index).filter(|_| !has_place) {
+            let mut shown = String::new();
+            words::push_verbatim(&mut shown, &value);
+            let tag = if tree.has(index, Flag::Block) { "div" } else { "span" };
+            self.html += &format!(" <{tag}>{}</{tag}> ", with_layout(&escaped(&shown)));
+            return false;
+        }
+        let (tag, inside) = tree.shown_as(index, around, is_root && self.excerpt.as_tables);
+        let closing = match tag.filter(|_| self.depth < MAX_DEPTH) {
+            Some(tag) => self.start_tag(index, tag),
+            None if tree.has(index, Flag::Block) && !around.in_listing => " ".into(),
+            None => String::new(),
+        };
+        self.depth += usize::from(closing.starts_with('<'));
+        self.open.push(Open { end: tree.end(index), closing, inside });
+        !tree.is_sensitive(index)
+    }
+
+    /// Answers with what closes it.
+    fn start_tag(&mut self, index: usize, tag: &str) -> String {
+        let tree = self.tree;
+        let is_own_line = tags::is_inline(tag) && tree.has(index, Flag::Block);
+        self.html.extend([if is_own_line { "<div><" } else { "<" }, tag]);
+        let details = self.excerpt.details.get(&tree.key(index)).into_iter().flatten();
+        let details = details.map(|(name, value)| (name.as_str(), value.as_str()));
+        for (name, value) in tree.markup_attributes(index, tag).into_iter().chain(details) {
+            self.html.extend([" ", name, "=\"", &escaped(value), "\""]);
+        }
+        self.html.push('>');
+        let end_tag = if matches!(tag, "br" | "hr" | "img") { String::new() } else { format!("</{tag}>") };
+        end_tag + if is_own_line { "</div>" } else { "" }
+    }
+
+    fn text(&mut self, index: usize, around: Context) {
+        let span = &self.tree.nodes[index].span;
+        let (start, end) = (span.start as usize, span.end as usize);
+        if start == end {
+            return;
+        }
+        // The tree parts words where boxes do.
+        if start > std::mem::replace(&mut self.text_written, end) && !around.in_listing {
+            words::push_gap(&mut self.html);
+        }
+        let text = escaped(&self.tree.text[start..end]);
+        let keeps_layout = self.tree.fact(index).has(Flag::Preformatted) && !around.in_listing;
+        self.html += &if keeps_layout { with_layout(&text) } else { text };
+    }
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
+/// Line breaks and indentation, in a form that HTML keeps.
+fn with_layout(text: &str) -> String {
+    text.replace('\n', "<br>").replace("  ", "\u{a0}\u{a0}")
+}

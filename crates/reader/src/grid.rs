@@ -1,0 +1,135 @@
+//! Lays a table's cells out in a rectangle, by their spans and by the indexes that ARIA grids give.
+
+use std::iter::successors;
+
+use dom_query::NodeRef;
+
+/// Bounds what one cell with a huge span or index can cost.
+const MAX_COLUMNS: usize = 500;
+
+/// An element of either HTML tree: the Markdown converter has one of its own.
+pub trait Element: Clone {
+    fn is(&self, tag: &str) -> bool;
+    fn number(&self, attribute: &str) -> Option<usize>;
+    fn inner(&self) -> Vec<Self>;
+}
+
+impl Element for NodeRef<'_> {
+    fn is(&self, tag: &str) -> bool {
+        self.has_name(tag)
+    }
+
+    fn number(&self, attribute: &str) -> Option<usize> {
+        self.attr(attribute)?.trim().parse().ok()
+    }
+
+    fn inner(&self) -> Vec<Self> {
+        self.element_children()
+    }
+}
+
+impl Element for htmd::node::Node<'_> {
+    fn is(&self, tag: &str) -> bool {
+        self.tag_name() == Some(tag)
+    }
+
+    fn number(&self, attribute: &str) -> Option<usize> {
+        self.attr(attribute)?.trim().parse().ok()
+    }
+
+    fn inner(&self) -> Vec<Self> {
+        successors(self.first_child(), Self::next_sibling).filter(|node| node.tag_name().is_some()).collect()
+    }
+}
+
+#[derive(Clone)]
+pub enum Slot<E> {
+    Empty,
+    /// The first column of a cell, in each of its rows.
+    First(E),
+    Further(E),
+}
+
+impl<E> Slot<E> {
+    pub fn cell(&self) -> Option<&E> {
+        match self {
+            Slot::Empty => None,
+            Slot::First(cell) | Slot::Further(cell) => Some(cell),
+        }
+    }
+
+    /// The cell, unless it already stands further left.
+    pub fn once(&self) -> Option<&E> {
+        self.cell().filter(|_| matches!(self, Slot::First(_)))
+    }
+}
+
+pub struct Grid<E> {
+    pub caption: Option<E>,
+    /// All of one length.
+    pub rows: Vec<Vec<Slot<E>>>,
+    pub header_rows: usize,
+}
+
+impl<E: Element> Grid<E> {
+    pub fn of(table: &E) -> Self {
+        let mut parts = table.inner();
+        let caption = parts.iter().find(|part| part.is("caption")).cloned();
+        parts.retain(|part| !part.is("caption"));
+        parts.sort_by_key(|part| (part.is("tfoot"), !part.is("thead")));
+        let declared_header = parts.iter().filter(|part| part.is("thead")).map(|head| head.inner().len()).sum();
+        let mut groups: Vec<Vec<E>> = parts.iter().map(E::inner).collect();
+        let mut rows: Vec<_> = if groups.iter().flatten().all(|row| row.number("aria-rowindex").is_some()) {
+            // Scripted grids recycle rows out of order, and keep frozen columns in rows of their own.
+            let mut all: Vec<E> = groups.drain(..).flatten().collect();
+            all.sort_by_key(|row| row.number("aria-rowindex"));
+            let joined = all.chunk_by(|a, b| a.number("aria-rowindex") == b.number("aria-rowindex"));
+            lay_out(joined.map(|pieces| pieces.iter().flat_map(E::inner).collect()).collect())
+        } else {
+            groups.iter().flat_map(|group| lay_out(group.iter().map(E::inner).collect())).collect()
+        };
+        rows.retain(|row| !row.is_empty());
+        close_ranks(&mut rows);
+        let is_header = |row: &&Vec<Slot<E>>| row.iter().filter_map(Slot::cell).all(|cell| cell.is("th"));
+        let header_rows = rows.iter().take_while(is_header).count().max(declared_header).min(rows.len());
+        Grid { caption, rows, header_rows }
+    }
+}
+
+/// Places the cells of one group of rows. No span reaches past its group.
+fn lay_out<E: Element>(group: Vec<Vec<E>>) -> Vec<Vec<Slot<E>>> {
+    let mut rows = vec![Vec::new(); group.len()];
+    for (top, cells) in group.iter().enumerate() {
+        let mut left = 0;
+        for cell in cells {
+            left = cell.number("aria-colindex").map_or(left, |index| index.saturating_sub(1).min(MAX_COLUMNS));
+            left += rows[top].iter().skip(left).take_while(|slot| !matches!(slot, Slot::Empty)).count();
+            let width = cell.number("colspan").unwrap_or(1).min(MAX_COLUMNS.saturating_sub(left)).max(1);
+            let height = cell.number("rowspan").map_or(1, |span| if span == 0 { usize::MAX } else { span });
+            for row in rows[top..].iter_mut().take(height) {
+                row.resize(row.len().max(left + width), Slot::Empty);
+                row[left..left + width].fill(Slot::Further(cell.clone()));
+                row[left] = Slot::First(cell.clone());
+            }
+            left += width;
+        }
+    }
+    rows
+}
+
+/// Drops the columns in which no cell starts, as `colspan="100"` makes them, and fills short rows.
+fn close_ranks<E: Element>(rows: &mut [Vec<Slot<E>>]) {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let starts = |column: usize| rows.iter().any(|row| row.get(column).and_then(Slot::once).is_some());
+    let columns: Vec<usize> = (0..width).filter(|column| starts(*column)).collect();
+    for row in rows {
+        *row = columns.iter().map(|column| row.get(*column).cloned().unwrap_or(Slot::Empty)).collect();
+    }
+}
+
+/// A note for a grid that draws only the rows in view.
+pub fn missing_rows(table: &NodeRef) -> Option<String> {
+    let (all, drawn) = (table.number("aria-rowcount")?, Grid::of(table).rows.len());
+    (all > drawn)
+        .then(|| format!("A grid has {drawn} of its {all} rows on the page; scroll or page it for the others."))
+}

@@ -1,0 +1,28 @@
+//! The reader module: pure functions from a page's visible HTML, or a PDF, to what `read` gives. It runs in a thread of
+//! the offscreen page (`extension-shell/reader.js`), so the service worker never loads it.
+
+// Its dependencies are large, and compiling them natively as well would only lengthen the checks.
+#![cfg(target_arch = "wasm32")]
+
+mod code;
+mod csv;
+mod grid;
+mod main_content;
+mod markdown;
+mod page;
+mod pdf;
+mod text;
+
+use tabreins_conversion::Job;
+use wasm_bindgen::prelude::*;
+
+/// Takes a `Job` and gives an `Answer`, both as JSON.
+#[wasm_bindgen]
+pub fn convert(job: &str) -> Result<String, JsError> {
+    console_error_panic_hook::set_once();
+    let answer = match serde_json::from_str(job)? {
+        Job::Page { html, title, format, main } => page::convert(&html, &title, format, main),
+        Job::Pdf { base64 } => pdf::convert(&base64),
+    };
+    Ok(serde_json::to_string(&answer)?)
+}
