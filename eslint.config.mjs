@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "prefer-const": "error" } },
   // tsc checks the extension's names, with types.
-  { files: ["extension-shell/**"], rules: { "no-undef": "off" } },
+  { files: ["extension-shell/**", "docs/bridge-example/**"], rules: { "no-undef": "off" } },
   {
     // The probe's files share one scope, and the worker wraps the scripts for the page, so a name may be used elsewhere.
     files: ["extension-shell/probe/**", "extension-shell/page-world/**"],

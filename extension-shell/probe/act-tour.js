@@ -2,8 +2,10 @@
 
 /** If the worker falls silent for this long it has died, and the person gets their page back. */
 const TOUR_LEASE_MS = 15_000;
-/** How long the end of a page is given to grow, by means that `page-world/causes.js` does not see. */
-const GROWTH_MS = 250;
+/** How long the end of a page is given to grow. */
+const GROWTH_MS = 200;
+/** Without `page-world/causes.js` a page's requests cannot be waited for, so each screen is given this long instead. */
+const BLIND_WAIT_MS = 400;
 const UNSTUCK = { top: "auto", bottom: "auto" };
 
 /** @type {{ scroller: Element, left: number, top: number, changes: Animation[], lease: number } | undefined} */
@@ -126,7 +128,12 @@ methods.tourTo = async ({ top, limitMs }) => {
   // The page hears of a scroll with the next frame, and its observers just after.
   await nextFrame();
   await nextFrame();
+  let isBlind = true;
+  const hearCount = () => (isBlind = false);
+  addEventListener("tabreins-pending", hearCount);
   await methods.settled({ limitMs });
+  removeEventListener("tabreins-pending", hearCount);
+  if (isBlind) await Promise.race([late, pause(BLIND_WAIT_MS)]);
   for (const until = performance.now() + GROWTH_MS; atEnd() && performance.now() < until; ) await nextFrame();
   await Promise.race([late, picturesInViewLoaded()]);
   const viewport = { x: 0, y: 0, width: innerWidth, height: innerHeight };

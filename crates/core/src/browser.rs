@@ -1,5 +1,7 @@
 //! The browser's tabs, groups and windows, as core needs them. What is inside a tab belongs to the page driver.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ErrorCode, TabId, ToolError};
@@ -17,6 +19,10 @@ pub struct TabInfo {
     pub group: Option<GroupId>,
     pub url: String,
     pub title: String,
+    /// The address of its icon, or empty.
+    pub icon: String,
+    /// When it last came to the front, since 1970.
+    pub last_active: Duration,
     /// In front in its window.
     pub active: bool,
     pub pinned: bool,

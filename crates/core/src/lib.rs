@@ -1,5 +1,6 @@
 //! Sessions, the gate and the tools. Core owns the traits it needs and touches no browser API, so it tests natively.
 
+pub mod bridge;
 pub mod browser;
 pub mod call;
 pub mod clock;

@@ -15,6 +15,7 @@ pub mod site;
 pub mod target;
 pub mod text_pattern;
 pub mod tools;
+pub mod web_app;
 pub mod wire;
 
 pub use error::{ErrorCode, ToolError};

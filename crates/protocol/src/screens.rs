@@ -20,6 +20,8 @@ pub struct Overview {
     pub questions: Vec<Question>,
     pub rules: Vec<Rule>,
     pub managed: ManagedPolicy,
+    /// The origins that may use the page bridge.
+    pub web_apps: Vec<SitePattern>,
     pub faults: Vec<Fault>,
     pub sessions: Vec<LiveSession>,
     pub all_stopped: bool,
@@ -131,6 +133,10 @@ pub enum Command {
     RemoveRule(SitePattern),
     /// Starts again with no rules, after a [`Fault::Rules`].
     ResetRules,
+    SetWebApp {
+        origin: SitePattern,
+        allowed: bool,
+    },
     /// Drops what one session was granted or denied on a site.
     Forget {
         session: String,

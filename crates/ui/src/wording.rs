@@ -24,6 +24,7 @@ pub fn door(door: Door) -> String {
     text(match door {
         Door::Mcp => "doorMcp",
         Door::Shell => "doorShell",
+        Door::Bridge => "doorBridge",
         Door::Flow => "doorFlow",
     })
 }

@@ -16,6 +16,9 @@ pub struct Tab {
     pub url: String,
     pub pending_url: Option<String>,
     pub title: String,
+    pub fav_icon_url: Option<String>,
+    /// In milliseconds since 1970.
+    pub last_accessed: Option<f64>,
     pub active: bool,
     pub pinned: bool,
     pub incognito: bool,

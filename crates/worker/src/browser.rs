@@ -1,6 +1,6 @@
 //! Core's [`Browser`], on `chrome.tabs`, `chrome.tabGroups` and `chrome.windows`.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use async_trait::async_trait;
 use futures::{StreamExt, channel::mpsc};
@@ -137,6 +137,8 @@ fn tab_info(tab: tabs::Tab) -> TabInfo {
         group: group_id(tab.group_id),
         url: if tab.url.is_empty() { tab.pending_url.unwrap_or_default() } else { tab.url },
         title: tab.title,
+        icon: tab.fav_icon_url.unwrap_or_default(),
+        last_active: Duration::from_millis(tab.last_accessed.unwrap_or_default() as u64),
         active: tab.active,
         pinned: tab.pinned,
         private: tab.incognito,

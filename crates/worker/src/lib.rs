@@ -1,5 +1,6 @@
 //! The extension's service worker: wires the doors and the page driver to core.
 
+mod bridge;
 mod browser;
 mod cdp;
 mod clock;
@@ -21,7 +22,7 @@ mod waker;
 use std::{mem, rc::Rc};
 
 use tabreins_core::{
-    engine::{Engine, Parts},
+    engine::{Engine, Holder, Parts},
     gate::{Gate, Limits, Surroundings},
     store::Store,
 };
@@ -55,8 +56,12 @@ pub async fn start() {
     let line = Rc::new(HostLine::default());
     let identity = Rc::new(Identity::find(&*store).await);
     let desk = Rc::new(Desk::default());
+    let flavour = bridge::Flavour::of_manifest();
     let flags = identity.launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
     let around = Surroundings { store: store.clone(), clock: clock.clone(), person: desk.clone(), host: line.clone() };
+    if flavour.is_bridge_alone() {
+        return bridge::serve_alone(flavour, around).await;
+    }
     let gate = Gate::start(around, flags).await;
     let drivers = Rc::new(TabDrivers::new(clock.clone()));
     let engine = Engine::start(Parts {
@@ -77,7 +82,9 @@ pub async fn start() {
     drivers.on_popup(move |popup| adopting.notice(popup));
 
     person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
-    person::attend(desk, gate, engine.clone(), line.clone(), store).await;
+    person::attend(desk, gate.clone(), engine.clone(), line.clone(), store.clone()).await;
+    let ledger = engine.clone();
+    bridge::serve(&flavour, gate, store, move |tab| matches!(ledger.holder(tab), Some(Holder::Session(_))));
     // These last as long as this instance of the module.
     mem::forget((watch_browser(&engine), waker::listen()));
     spawn_local(NativeDoor { line, engine, identity }.serve());

@@ -16,12 +16,27 @@ pub enum Shared {
     Only(&'static [&'static str]),
 }
 
+pub(crate) const BRIDGE: &str = "bridge";
+
 pub const FLAVOURS: &[Flavour] = &[
     Flavour { name: "chrome", modules: &["worker", "ui", "reader"], shared: Shared::AllBut(&[]) },
     Flavour {
         name: "firefox",
         modules: &["worker", "ui", "reader"],
-        shared: Shared::AllBut(&["policy-schema.json", "waker.html", "waker.js"]),
+        shared: Shared::AllBut(&["policy-schema.json", "offscreen.html", "waker.js"]),
+    },
+    Flavour {
+        name: BRIDGE,
+        modules: &["worker", "reader"],
+        shared: Shared::Only(&[
+            "bridge",
+            "offscreen.html",
+            "probe",
+            "reader.js",
+            "reader-thread.js",
+            "waker.js",
+            "worker.js",
+        ]),
     },
 ];
 

@@ -7,10 +7,12 @@ use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use xtask::{FLAVOURS, Profile, Workspace, assemble, run};
+use xtask::{BridgeTrust, FLAVOURS, Profile, Workspace, assemble, run};
 
 const USAGE: &str = "\
 ./build.sh [--release]             build dist/tabreins and, beside it, each flavour of the extension
+    [--bridge-origin ORIGIN]...    the web apps that dist/bridge trusts; without any, http://localhost:5000, with scripts
+    [--bridge-scripts]             lets those origins run scripts
 ./build.sh demo                    build, then do a task on the bundled site
 ./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, web-ext, part of a file name in tests/, or part of a test's name;
                                    --full adds the soak tests, fuzzing and web-ext's lint
@@ -31,9 +33,12 @@ fn main() -> ExitCode {
 }
 
 fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
-    match arguments {
-        [] => build(workspace, Profile::Debug),
-        ["--release"] => build(workspace, Profile::Release),
+    let mut arguments = arguments.to_vec();
+    let trust = BridgeTrust::take_from(&mut arguments)?;
+    match &arguments[..] {
+        [] => build_for(workspace, Profile::Debug, trust),
+        ["--release"] => build_for(workspace, Profile::Release, trust),
+        _ if trust.is_some() => bail!("the --bridge flags go with a build, and with no other task:\n{USAGE}"),
         ["demo", rest @ ..] => build_and_run(workspace, Profile::Debug, "tests/demo/run.mjs", rest),
         ["bench", rest @ ..] => build_and_run(workspace, Profile::Release, "tests/bench/run.mjs", rest),
         ["test", rest @ ..] => checks::test(workspace, rest),
@@ -51,8 +56,12 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
 }
 
 fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
+    build_for(workspace, profile, None)
+}
+
+fn build_for(workspace: &Workspace, profile: Profile, trust: Option<BridgeTrust>) -> Result<()> {
     let dist = workspace.root.join("dist");
-    assemble(workspace, FLAVOURS, profile, &dist)?;
+    assemble(workspace, FLAVOURS, &trust.unwrap_or_else(BridgeTrust::for_development), profile, &dist)?;
 
     let mut cargo = workspace.command("cargo");
     cargo.args(["build", "-p", "tabreins"]).args(profile.cargo_flag());

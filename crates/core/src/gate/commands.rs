@@ -39,6 +39,7 @@ impl Gate {
             sessions: run.sessions.iter().map(live).collect(),
             all_stopped: run.all_stopped,
             activity: self.activity.borrow().iter().cloned().collect(),
+            web_apps: self.web_apps(),
             launched: self.launch.is_some(),
             ..Overview::default()
         }

@@ -93,7 +93,7 @@ impl SessionGate {
 
     pub(super) fn grants(&self, site: &SitePattern, level: Level) -> Result<bool> {
         self.limits.check(site)?;
-        self.gate.grants(&self.id, site, level)
+        Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)?)
     }
 
     pub(super) fn holds_once(&self, site: &SitePattern, level: Level) -> bool {

@@ -17,6 +17,7 @@ mod sharing;
 mod supervise;
 #[cfg(test)]
 mod tests;
+mod web_apps;
 
 use std::{
     cell::{Cell, RefCell},
@@ -30,13 +31,13 @@ pub use pass::{Access, Act, Destination, Full, Permitted, Read};
 pub use rulebook::Limits;
 pub use secrets::Expanded;
 use tabreins_protocol::{
-    TabId,
+    SitePattern, TabId,
     rules::ManagedPolicy,
     screens::Question,
     wire::{AuditEntry, SessionSpec, StoredSecret},
 };
 
-use self::{rulebook::Rulebook, run::Run, secrets::Secrets, supervise::Running};
+use self::{rulebook::Rulebook, run::Run, secrets::Secrets, supervise::Running, web_apps::WebApps};
 use crate::{Clock, browser::TabInfo, call::CallId, signal::Signal, store::Store};
 
 /// The person at the browser.
@@ -70,6 +71,7 @@ pub struct Gate {
     rule_changes: Mutex<()>,
     run: RefCell<Run>,
     secrets: RefCell<Secrets>,
+    web_apps: RefCell<WebApps>,
     running: RefCell<HashMap<CallId, Running>>,
     activity: RefCell<VecDeque<AuditEntry>>,
     /// Counts the changes to rules, questions, sessions and Stop.
@@ -86,12 +88,15 @@ pub struct SessionGate {
     id: String,
     spec: SessionSpec,
     limits: Limits,
+    /// The origin of the web app whose session this is. No wire message can set it.
+    web_app: Option<SitePattern>,
 }
 
 impl Gate {
     pub async fn start(around: Surroundings, launch: Option<Limits>) -> Rc<Self> {
         let store = &*around.store;
-        let (rulebook, run, secrets) = futures::join!(Rulebook::load(store), Run::load(store), Secrets::load(store));
+        let (rulebook, run, secrets, web_apps) =
+            futures::join!(Rulebook::load(store), Run::load(store), Secrets::load(store), WebApps::load(store));
         Rc::new(Self {
             around,
             launch,
@@ -99,6 +104,7 @@ impl Gate {
             rule_changes: Mutex::default(),
             run: run.into(),
             secrets: secrets.into(),
+            web_apps: web_apps.into(),
             running: RefCell::default(),
             activity: RefCell::default(),
             revision: Cell::default(),
@@ -112,7 +118,7 @@ impl Gate {
     pub fn session(self: &Rc<Self>, id: &str, spec: &SessionSpec) -> SessionGate {
         self.change_run(|run| run.join(id, spec));
         let limits = Limits { allow: spec.allow.clone(), block: spec.block.clone() };
-        SessionGate { gate: self.clone(), id: id.into(), spec: spec.clone(), limits }
+        SessionGate { gate: self.clone(), id: id.into(), spec: spec.clone(), limits, web_app: None }
     }
 
     /// Forgets the session's grants and withdraws its questions.

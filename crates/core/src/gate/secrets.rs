@@ -76,11 +76,11 @@ impl Gate {
 }
 
 impl SessionGate {
-    /// One pass: what a secret's value holds is never expanded in turn.
+    /// One pass: what a secret's value holds is never expanded in turn. A web app's text stays as it is.
     pub async fn expand_secrets(&self, call: &Call, frame: &Frame, text: &str) -> Result<Expanded> {
         let mut expanded = Expanded { text: String::new(), holds_secret: false };
         let mut rest = text;
-        while let Some((before, name, after)) = next_placeholder(rest) {
+        while let Some((before, name, after)) = next_placeholder(rest).filter(|_| self.web_app.is_none()) {
             call.awaiting("the keychain");
             expanded.text += before;
             expanded.text += &self.reveal(frame, name).await?;

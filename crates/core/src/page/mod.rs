@@ -16,6 +16,7 @@ use std::{
 };
 
 pub use journal::{CANCELLED, Journal};
+pub(crate) use redact::without_named_values;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use tab::TabState;
 use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
@@ -71,6 +72,11 @@ impl Page {
     pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
         let (said, last_step, all_sent, scrolled, patient, stable_targets) = Default::default();
         Self { call, tab, gate, refs, said, last_step, all_sent, scrolled, patient, stable_targets }
+    }
+
+    /// The same call on the same tab, for another tool.
+    pub(crate) fn afresh(&self) -> Self {
+        Self::new(self.call.clone(), self.tab.clone(), self.gate.clone(), self.refs.clone())
     }
 
     pub fn driver(&self) -> &dyn PageDriver {

@@ -26,7 +26,7 @@ thread_local! {
     .collect();
 }
 
-fn without_named_values(text: &str) -> String {
+pub(crate) fn without_named_values(text: &str) -> String {
     if !text.contains(['=', ':']) {
         return text.to_owned();
     }

@@ -13,7 +13,7 @@ mod navigate;
 mod position;
 mod presence;
 mod read;
-pub mod screenshot;
+pub(crate) mod screenshot;
 mod scroll;
 mod snapshot;
 mod upload;
@@ -87,6 +87,16 @@ pub async fn run(page: &Page, request: &Request, report: Report, converter: &dyn
     let reads =
         matches!(request.action, Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Read(_) | Action::Screenshot(_));
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
+}
+
+/// Runs work that is no listed tool as a tool would run: with the tab awake, and within the call's deadline.
+pub(crate) async fn attend<T>(page: &Page, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let work = Box::pin(work);
+    presence::watch(page, None, async {
+        let _presence = Presence::enter(page, None).await?;
+        work.await
+    })
+    .await
 }
 
 /// The one report at the end of a batch.

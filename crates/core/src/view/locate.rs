@@ -78,6 +78,12 @@ impl Page {
         self.hand_out(&look, look.tree().meaningful(index))
     }
 
+    /// This very node, however little it means to a person.
+    pub(crate) async fn element_at(&self, frame: &Frame, node: NodeId) -> Result<Element> {
+        let (look, index) = self.look_at(frame, node).await?;
+        self.hand_out(&look, index)
+    }
+
     /// The visible options of an open combobox, listbox or autocomplete, or the radios of a group.
     pub async fn options_for(&self, widget: &Element) -> Result<Vec<Element>> {
         let (look, index) = self.look_at(&widget.frame, widget.node).await?;

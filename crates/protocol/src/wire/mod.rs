@@ -36,6 +36,7 @@ pub enum Door {
     Mcp,
     Shell,
     Flow,
+    Bridge,
 }
 
 /// Who is calling. Clients with the same door and key share a session.

@@ -6,6 +6,7 @@ mod health;
 mod sessions;
 mod settings;
 mod sites;
+mod web_apps;
 
 use sycamore::prelude::*;
 use tabreins_webext::i18n::text;
@@ -18,6 +19,7 @@ pub fn page(worker: Worker) -> View {
         section("connection", health::connection(worker)),
         section("sessions", sessions::list(worker)),
         section("sites", sites::editor(worker)),
+        section("webApps", web_apps::editor(worker)),
         section("activity", activity::recent(worker)),
         section("settings", settings::form(worker)),
         section("backup", backup::controls(worker)),

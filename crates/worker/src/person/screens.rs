@@ -71,6 +71,7 @@ async fn carry_out(Stage { gate, engine, .. }: &Stage, command: Command) -> Resu
         Command::SetRules(rules) => gate.set_rules(rules).await?,
         Command::RemoveRule(site) => gate.remove_rule(&site).await?,
         Command::ResetRules => gate.reset_rules().await?,
+        Command::SetWebApp { origin, allowed } => gate.set_web_app(origin, allowed).await?,
         Command::Forget { session, site } => gate.forget(&session, &site),
         Command::Stop { session } => gate.stop(Some(&session)),
         Command::Resume { session } => gate.resume(Some(&session)),

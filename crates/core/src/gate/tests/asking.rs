@@ -82,13 +82,15 @@ fn one_answer_approves_a_list_of_sites() {
 fn a_requested_tab_stays_unnamed_until_it_is_shared() {
     let scene = Scene::personal();
     let (url, title) = (SHOP.into(), "Cart".into());
-    let (pinned, private, discarded) = Default::default();
+    let (icon, last_active, pinned, private, discarded) = Default::default();
     let tab = TabInfo {
         id: TabId(7),
         window: WindowId(1),
         group: None,
         url,
         title,
+        icon,
+        last_active,
         active: true,
         pinned,
         private,

@@ -107,7 +107,8 @@ impl<'a> Tour<'a> {
         loop {
             let last = self.is_last();
             self.page.probe::<()>(self.top, "pinOnce", &json!({"first": taken.is_empty(), "last": last})).await?;
-            // Frames and secrets can arrive with any screen.
+            // A rule, a frame or a secret can arrive with any screen.
+            self.page.readable(self.top.frame())?;
             dress.put_on(self.page).await?;
             let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
             let picture = self.page.driver().capture(self.top, capture).await?;

@@ -1,0 +1,152 @@
+//! Pictures of one tab or of many. Only one capture runs at a time, because each needs its tab in front.
+
+use std::{cell::Cell, time::Duration};
+
+use serde::Serialize;
+use serde_json::json;
+use tabreins_protocol::{ErrorCode, TabId, limits, outcome::Place};
+
+use super::{
+    Answer, App, Code, Failure, Replies, Reply, cancellation,
+    message::{FullPage, Mode, Step, TabWish, data_url},
+};
+use crate::{
+    Call, Result,
+    page::Page,
+    tools::{
+        self,
+        screenshot::{self, Allowance},
+    },
+};
+
+/// The browser gives two pictures a second.
+pub(super) const WHOLE_PAGE_TIME: Duration = Duration::from_secs(60);
+/// With less text than this, a page is taken to be drawn and not written.
+const LEAST_TEXT_CHARS: usize = 100;
+
+/// The right to capture, given back when it is dropped.
+struct Camera<'a>(&'a Cell<bool>);
+
+impl Drop for Camera<'_> {
+    fn drop(&mut self) {
+        self.0.set(false);
+    }
+}
+
+struct Pictures {
+    urls: Vec<String>,
+    /// The page goes on after the last one.
+    truncated: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TabResult {
+    tab_id: TabId,
+    title: String,
+    url: String,
+    content: String,
+    screenshots: Vec<String>,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Failure>,
+}
+
+impl App {
+    pub(super) async fn screenshot(&self, call: &Call, tab: TabId) -> Answer {
+        let _camera = self.camera()?;
+        let taken = self.borrow(call, tab, async |page| Ok(pictures(page, None).await?)).await?;
+        Ok(json!({"dataUrl": taken.urls.first()}))
+    }
+
+    pub(super) async fn full_page(&self, call: &Call, wish: FullPage) -> Answer {
+        let _camera = self.camera()?;
+        let wanted = wish.options.and_then(|options| options.max_screenshots);
+        let allowance = Allowance { screens: wanted.map_or(usize::MAX, Into::into), ..Allowance::MOST };
+        self.borrow(call, wish.tab_id, async |page| {
+            let Place { title, url } = self.place_of(page).await?;
+            let Pictures { urls, truncated } = pictures(page, Some(allowance)).await?;
+            Ok(json!({"screenshots": urls, "pageTitle": title, "pageUrl": url, "truncated": truncated}))
+        })
+        .await
+    }
+
+    /// A tab that fails has its error in its own result, beside whatever it gave before that.
+    pub(super) async fn many_tabs(&self, call: &Call, wishes: &[TabWish], say: &Replies) -> Answer {
+        const NAME: &str = "CAPTURE_MULTI_TAB";
+        let _camera = match self.camera() {
+            Ok(camera) => camera,
+            Err(busy) => return self.supervised(call, NAME, async { Err(busy) }).await,
+        };
+        let (mut results, mut room) = (Vec::new(), Allowance::MOST.base64_chars);
+        for (step, wish) in (1..).zip(wishes) {
+            let (total, tab_id) = (wishes.len(), wish.tab_id);
+            let message = format!("Capturing tab {step} of {total}");
+            say(Reply::Progress { payload: Step { step, total, tab_id, message } });
+
+            let (title, url, content, screenshots, truncated, error) = Default::default();
+            let mut result = TabResult { tab_id, title, url, content, screenshots, truncated, error };
+            let call = call.step(WHOLE_PAGE_TIME + limits::CALL_TIME);
+            let work = self.borrow(&call, tab_id, async |page| self.fill_in(page, wish.mode, room, &mut result).await);
+            let failure = self.supervised(&call, NAME, work).await.err();
+            if let Some(ended) = cancellation(&call).or(failure.clone().filter(|it| it.code == Code::Cancelled)) {
+                return Err(ended);
+            }
+            room = room.saturating_sub(result.screenshots.iter().map(String::len).sum());
+            results.push(TabResult { error: failure, ..result });
+        }
+        Ok(json!({"results": results}))
+    }
+
+    async fn fill_in(&self, page: &Page, mode: Mode, room: usize, result: &mut TabResult) -> Answer<()> {
+        Place { title: result.title, url: result.url } = self.place_of(page).await?;
+        if matches!(mode, Mode::Dom | Mode::Auto) {
+            match self.content_of(page).await {
+                Ok(content) => result.content = content.content,
+                Err(error) if mode == Mode::Dom => return Err(Failure::from(error).or(Code::ExtractionFailed)),
+                // Pictures may still work.
+                Err(_) => {}
+            }
+            if mode == Mode::Dom || result.content.trim().chars().count() >= LEAST_TEXT_CHARS {
+                return Ok(());
+            }
+        }
+        let whole = (mode != Mode::Ocr).then_some(Allowance { base64_chars: room, ..Allowance::MOST });
+        let taken = match room {
+            0 => Err(ErrorCode::TooLarge.with("the earlier tabs' pictures fill this answer. Ask for this tab apart.")),
+            _ => pictures(page, whole).await,
+        };
+        Pictures { urls: result.screenshots, truncated: result.truncated } =
+            taken.map_err(|error| Failure::from(error).or(Code::CaptureFailed))?;
+        Ok(())
+    }
+
+    fn camera(&self) -> Answer<Camera<'_>> {
+        if self.bridge.capturing.replace(true) {
+            let cause = ErrorCode::Interrupted.with("another capture is running. Ask again when it has ended.");
+            return Err(Failure::new(Code::CaptureInProgress, cause));
+        }
+        Ok(Camera(&self.bridge.capturing))
+    }
+
+    /// A visit in which the driver may bring the tab to the front, and then puts the person's back.
+    async fn borrow<T>(&self, call: &Call, tab: TabId, work: impl AsyncFnOnce(&Page) -> Answer<T>) -> Answer<T> {
+        let tab = self.tab(call, tab).await?;
+        let answer = self.visit(call, &tab, work).await;
+        self.note_borrowed(&tab).await;
+        answer
+    }
+}
+
+/// The viewport, or with an allowance the whole page.
+async fn pictures(page: &Page, whole: Option<Allowance>) -> Result<Pictures> {
+    let work = async {
+        let Some(allowance) = whole else {
+            return Ok(Pictures { urls: vec![data_url(&screenshot::screen(page).await?)], truncated: false });
+        };
+        let screens = screenshot::screens(page, allowance).await?;
+        let urls = screens.taken.iter().map(|screen| data_url(&screen.picture)).collect();
+        Ok(Pictures { urls, truncated: screens.cut })
+    };
+    tools::attend(page, work).await
+}

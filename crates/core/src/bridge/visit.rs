@@ -1,0 +1,51 @@
+//! A request's stay in one of the person's tabs. Nothing of it is left there afterwards but the probe.
+
+use std::{cell::RefCell, rc::Rc};
+
+use tabreins_protocol::{ErrorCode, outcome::Place};
+
+use super::{Answer, App, Code, Failure};
+use crate::{
+    Call, Result,
+    browser::TabInfo,
+    page::{Page, TabState},
+    tools,
+    view::Refs,
+};
+
+impl App {
+    /// Waits for the turn on the tab, and takes it up for as long as `work` runs.
+    pub(super) async fn visit<T>(
+        &self,
+        call: &Call,
+        tab: &TabInfo,
+        work: impl AsyncFnOnce(&Page) -> Answer<T>,
+    ) -> Answer<T> {
+        if tab.discarded {
+            return Err(ErrorCode::TabCrashed.with("the browser discarded the tab to save memory.").into());
+        }
+        let (parts, lanes) = (&self.bridge.parts, &self.bridge.lanes);
+        lanes.borrow_mut().retain(|_, lane| lane.is_busy());
+        let place = lanes.borrow_mut().entry(tab.id).or_default().join();
+        let _turn = call.bound(async { Ok(place.reached().await) }).await?;
+
+        let state = TabState::new(tab.id, &*parts.drivers, parts.easel.clone(), parts.clock.clone());
+        state.shared.set(true);
+        let page = Page::new(call.clone(), state, self.gate().clone(), Rc::new(RefCell::new(Refs::after(0))));
+        let answer = match tools::attend(&page, async { page.readable(&page.top()?) }).await {
+            Ok(_) => Box::pin(work(&page)).await,
+            Err(error) => Err(Failure::from(error).or(Code::InjectionFailed)),
+        };
+        page.driver().release().await;
+        match answer {
+            Err(_) if parts.browser.tab(tab.id).await.is_none() => Err(ErrorCode::NoTab.with("the tab closed.").into()),
+            answer => answer,
+        }
+    }
+
+    /// The title and address of the document that the gate has just judged.
+    pub(super) async fn place_of(&self, page: &Page) -> Result<Place> {
+        let top = page.readable(&page.top()?)?;
+        Ok(Place { title: self.cleaned(&page.driver().title(&top).await), url: self.cleaned(&top.frame().url) })
+    }
+}

@@ -1,0 +1,46 @@
+//! The page bridge's door. `extension-shell/bridge/content.js` carries messages between it and a web app.
+
+mod door;
+mod flavour;
+mod sandbox;
+mod shims;
+
+use std::{mem, rc::Rc};
+
+pub use flavour::Flavour;
+use tabreins_core::{
+    bridge::{Bridge, Parts, Sandbox},
+    gate::{Gate, Limits, Surroundings},
+    store::Store,
+};
+use tabreins_protocol::TabId;
+use wasm_bindgen_futures::spawn_local;
+
+use self::sandbox::SandboxPage;
+use crate::{browser::ExtensionBrowser, dom::DomDrivers, easel::CanvasEasel, reader::ReaderModule};
+
+/// For the flavour that is only the bridge. It has no person to ask, so its build is its whole policy.
+pub async fn serve_alone(flavour: Flavour, around: Surroundings) {
+    let store = around.store.clone();
+    let gate = Gate::start(around, Some(Limits::default())).await;
+    gate.fix_web_apps(flavour.origins());
+    serve(&flavour, gate, store, |_| false);
+}
+
+pub fn serve(flavour: &Flavour, gate: Rc<Gate>, store: Rc<dyn Store>, is_agents: impl Fn(TabId) -> bool + 'static) {
+    let clock = Rc::new(crate::clock::WorkerClock);
+    let bridge = Bridge::new(Parts {
+        browser: Rc::new(ExtensionBrowser),
+        drivers: Rc::new(DomDrivers::for_reading(clock.clone())),
+        easel: Rc::new(CanvasEasel),
+        converter: Rc::new(ReaderModule),
+        store,
+        clock,
+        gate: gate.clone(),
+        sandbox: flavour.runs_scripts().then(|| Rc::new(SandboxPage::listening()) as Rc<dyn Sandbox>),
+        is_agents: Box::new(is_agents),
+    });
+    // It lasts as long as this instance of the module.
+    mem::forget(door::listen(bridge, gate.clone()));
+    spawn_local(shims::keep_placed(gate, !flavour.is_bridge_alone()));
+}
