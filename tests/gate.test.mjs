@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { extensionUrl } from "./support/controls.mjs";
+import { testRawDoor } from "./relay/gate.mjs";
+import { extensionUrl, pressToolbar, showing } from "./support/controls.mjs";
 import { assertHas, assertLacks, launched, onTeardown, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
+import { rawClient, setGateway, startGateway, startRelay } from "./support/relay.mjs";
 
 const BLOCKED = "vault.localhost";
 const CONTENT = "Crown jewels";
@@ -187,4 +189,20 @@ test("files outside the permitted folder are neither read nor written, and none 
   assert.deepEqual(site.requestsTo("/uploaded"), []);
   assert.ok(!existsSync(join(outside, "new.png")));
   assert.equal(readFileSync(join(agent.cwd, "kept.png"), "utf8"), "mine");
+});
+
+testRawDoor("the relay", { site, person }, async () => rawClient((await startRelay({ home, flags: ["--block", BLOCKED] })).url));
+
+// Last, because the gateway has no flags: the block is the person's, and holds for every session.
+testRawDoor("the gateway", { site, person }, async () => {
+  const gateway = await startGateway();
+  const options = await setGateway(person, { on: true, port: gateway.port }, "Something answers");
+  const block = (site) => chrome.runtime.connect({ name: "screen" }).postMessage({ set_rules: [{ site, permission: "blocked" }] });
+  await options.read(block, BLOCKED);
+  await showing(options, "Unblock");
+  const shared = allowed("<h1>Shared</h1>");
+  await person.open(shared);
+  await pressToolbar(person, shared);
+  await gateway.heard("Target.attachedToTarget");
+  return gateway;
 });

@@ -9,6 +9,7 @@ mod focus;
 mod install;
 mod log;
 mod reference;
+mod relay;
 mod secret;
 mod tool;
 
@@ -36,6 +37,8 @@ enum Task {
         #[command(flatten)]
         flags: SessionFlags,
     },
+    /// Serve the DevTools protocol to Playwright, Puppeteer and other CDP clients
+    Relay(relay::Relay),
     /// Replay flow files, with no model
     Run(flow::Run),
     /// End this shell's session now: close its tabs, and its launched browser
@@ -115,6 +118,7 @@ async fn start() -> anyhow::Result<Exit> {
 async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
     match task {
         Task::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
+        Task::Relay(relay) => relay.serve(home).await?,
         Task::Run(run) => return run.replay(home).await,
         Task::End { mcp, which } => {
             let flags = SessionFlags::from(which);

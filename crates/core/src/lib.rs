@@ -10,6 +10,7 @@ pub mod engine;
 pub mod gate;
 pub mod page;
 pub mod reading;
+pub mod relay;
 mod sessions;
 pub mod signal;
 pub mod store;

@@ -17,7 +17,7 @@ pub mod secrets;
 pub mod setup;
 mod socket;
 
-pub use client::{BrowserChoice, Session};
+pub use client::{BrowserChoice, CdpLine, Session};
 pub use files::Files;
 pub use home::{HOME_VARIABLE, Home};
 pub use process::asked_to_end;
@@ -27,4 +27,9 @@ pub fn random_id() -> String {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the system provides randomness");
     format!("{:032x}", u128::from_le_bytes(bytes))
+}
+
+/// Takes the same time wherever the first difference is.
+pub fn same_token(given: &str, real: &str) -> bool {
+    given.len() == real.len() && given.bytes().zip(real.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }

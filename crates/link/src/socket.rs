@@ -38,6 +38,7 @@ pub enum FromClient {
         id: u64,
     },
     Heartbeat,
+    Cdp(String),
     /// `end_session` also ends a session that would outlive its client.
     Quit {
         end_session: bool,
@@ -58,6 +59,8 @@ pub enum ToClient {
         id: u64,
         progress: Progress,
     },
+    /// `None` when the router has hung up.
+    Cdp(Option<String>),
 }
 
 /// A new address, in `folder` if the system allows it.

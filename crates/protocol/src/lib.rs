@@ -1,6 +1,7 @@
 //! What every part of Tabreins agrees on: tools, results, errors, wire messages and the small languages in arguments.
 
 pub mod error;
+pub mod gateway;
 pub mod ids;
 pub mod keys;
 pub mod limits;

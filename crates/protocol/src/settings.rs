@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::gateway::GatewaySettings;
+
 pub const DEFAULT_TAB_LIMIT: u32 = 10;
 pub const LAUNCHED_TAB_LIMIT: u32 = 100;
 
@@ -14,10 +16,16 @@ pub struct Settings {
     pub tab_limit: u32,
     /// Whether each session opens its tabs in a window of its own.
     pub own_window: bool,
+    pub gateway: GatewaySettings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { browser_name: String::new(), tab_limit: DEFAULT_TAB_LIMIT, own_window: false }
+        Self {
+            browser_name: String::new(),
+            tab_limit: DEFAULT_TAB_LIMIT,
+            own_window: false,
+            gateway: GatewaySettings::default(),
+        }
     }
 }

@@ -26,5 +26,7 @@ pub fn door(door: Door) -> String {
         Door::Shell => "doorShell",
         Door::Bridge => "doorBridge",
         Door::Flow => "doorFlow",
+        Door::Relay => "doorRelay",
+        Door::Gateway => "doorGateway",
     })
 }

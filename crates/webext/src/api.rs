@@ -1,11 +1,12 @@
 //! Calling a function of `chrome.*` by its path, such as `"tabs.get"`.
 
+use futures::future::LocalBoxFuture;
 use js_sys::{Array, Function, Promise, Reflect};
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
-use crate::convert::{from_js, to_arguments};
+use crate::convert::{from_js, from_json, to_arguments, to_json};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -70,6 +71,15 @@ pub fn call<T: DeserializeOwned, A: Serialize>(
 pub fn run<A: Serialize>(path: &str, arguments: A) -> impl Future<Output = Result<()>> + use<A> {
     let returned = to_arguments(&arguments).and_then(|arguments| invoke(path, &arguments));
     async { settled(returned).await.map(drop) }
+}
+
+/// Like [`call`], with one more argument and the answer as JSON text, which Rust then never takes apart.
+pub fn call_with_json(path: &str, arguments: impl Serialize, last: &str) -> LocalBoxFuture<'static, Result<String>> {
+    let returned = to_arguments(&arguments).and_then(|arguments| {
+        arguments.push(&from_json(last)?);
+        invoke(path, &arguments)
+    });
+    Box::pin(async { to_json(&settled(returned).await?) })
 }
 
 /// Calls a function that answers at once.

@@ -10,6 +10,7 @@ pub mod convert;
 mod event;
 pub mod i18n;
 pub mod indexed_db;
+pub mod loopback;
 pub mod notifications;
 pub mod offscreen;
 mod port;
@@ -22,6 +23,6 @@ pub mod web_navigation;
 pub mod web_request;
 pub mod windows;
 
-pub use api::{Error, Result, call, call_now, exists, run};
+pub use api::{Error, Result, call, call_now, call_with_json, exists, run};
 pub use event::{Event, Listener};
 pub use port::{Inbox, Port};

@@ -9,6 +9,7 @@ mod dom;
 mod downloads;
 mod drivers;
 mod easel;
+mod gateway;
 mod host;
 mod identity;
 mod offscreen;
@@ -33,9 +34,11 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser::ExtensionBrowser,
+    cdp::RawDebugger,
     clock::WorkerClock,
     drivers::TabDrivers,
     easel::CanvasEasel,
+    gateway::Gateway,
     host::{HostLine, NativeDoor},
     identity::Identity,
     person::Desk,
@@ -82,12 +85,14 @@ pub async fn start() {
     drivers.on_popup(move |popup| adopting.notice(popup));
 
     person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
-    person::attend(desk, gate.clone(), engine.clone(), line.clone(), store.clone()).await;
+    let debugger = Rc::new(RawDebugger::listen());
+    let gateway = Gateway::start(engine.clone(), gate.clone(), debugger.clone(), store.clone());
+    person::attend(desk, gate.clone(), engine.clone(), line.clone(), gateway, store.clone()).await;
     let ledger = engine.clone();
     bridge::serve(&flavour, gate, store, move |tab| matches!(ledger.holder(tab), Some(Holder::Session(_))));
     // These last as long as this instance of the module.
     mem::forget((watch_browser(&engine), waker::listen()));
-    spawn_local(NativeDoor { line, engine, identity }.serve());
+    spawn_local(NativeDoor { line, engine, identity, debugger }.serve());
     if let Err(error) = alarms::repeat("sweep", SWEEP_MINUTES).await {
         warn(&format!("Abandoned sessions will not be cleaned up: {error}"));
     }

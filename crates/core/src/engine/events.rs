@@ -30,6 +30,7 @@ impl Engine {
             BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
             BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window, self.now()),
         }
+        self.stirred.ring();
         self.save_soon();
     }
 

@@ -54,7 +54,7 @@ impl Engine {
         Ok(Job { run: Run { engine: self.clone(), session, gate, here: None, work: None }, call, request })
     }
 
-    fn report_work(&self, tab: TabId, working: bool) {
+    pub(super) fn report_work(&self, tab: TabId, working: bool) {
         self.work_watchers.borrow().iter().for_each(|watcher| watcher(tab, working));
     }
 }

@@ -10,6 +10,7 @@ mod pool;
 mod record;
 mod routing;
 mod tabs;
+mod tenant;
 mod visit;
 
 use std::{
@@ -39,6 +40,7 @@ use crate::{
     gate::Gate,
     reading::Converter,
     sessions::{Fronts, Lane, Ledger, Pool},
+    signal::Signal,
     store::{Lifetime, Record, Store},
 };
 
@@ -75,6 +77,8 @@ pub struct Engine {
     clients: RefCell<HashMap<ClientId, Client>>,
     seats: RefCell<HashMap<TabId, Rc<Seat>>>,
     swept_at: Cell<Duration>,
+    /// Rung when a tab changes hands or goes to another address.
+    stirred: Signal,
     change_watchers: RefCell<Vec<Box<dyn Fn()>>>,
     work_watchers: RefCell<Vec<WorkWatcher>>,
 }
@@ -134,6 +138,7 @@ impl Engine {
             clients: RefCell::default(),
             seats: RefCell::default(),
             swept_at: Cell::new(parts.clock.now()),
+            stirred: Signal::default(),
             change_watchers: RefCell::default(),
             work_watchers: RefCell::default(),
             parts,
@@ -180,6 +185,7 @@ impl Engine {
     }
 
     fn announce(&self) {
+        self.stirred.ring();
         self.change_watchers.borrow().iter().for_each(|watcher| watcher());
     }
 

@@ -96,6 +96,15 @@ impl Engine {
         }
     }
 
+    pub(super) async fn show(&self, tab: TabId) -> Result<()> {
+        let browser = &self.parts.browser;
+        browser.activate(tab).await?;
+        if let Some(tab) = browser.tab(tab).await {
+            browser.focus_window(tab.window).await?;
+        }
+        Ok(())
+    }
+
     /// Resizes the window of one of the session's tabs, which first moves to a window of the session's own.
     pub(super) async fn resize_window(&self, session: &Session, tab: TabId, width: u32, height: u32) -> Result<()> {
         let gone = || ErrorCode::NoTab.with(format!("tab {tab} has closed."));

@@ -22,7 +22,7 @@ impl Run {
                 let no_tab = || ErrorCode::NoTab.with("this session has no tab.");
                 let tab = self.choose(request).await?.ok_or_else(no_tab)?;
                 let did = match action {
-                    TabsAction::Show => self.show(tab).await?,
+                    TabsAction::Show => self.engine.show(tab).await.map(|()| "Brought the tab to the front.")?,
                     _ => self.give_up(call, tab, action).await?,
                 };
                 Ok(about(tab, did))
@@ -66,15 +66,6 @@ impl Run {
         let tab = call.bound(self.engine.open(&self.session, Origin::Opened, args.private)).await?;
         self.here = Some(tab);
         Ok(about(tab, "Opened a blank tab."))
-    }
-
-    async fn show(&self, tab: TabId) -> Result<&'static str> {
-        let browser = &self.engine.parts.browser;
-        browser.activate(tab).await?;
-        if let Some(tab) = browser.tab(tab).await {
-            browser.focus_window(tab.window).await?;
-        }
-        Ok("Brought the tab to the front.")
     }
 
     async fn give_up(&mut self, call: &Call, tab: TabId, action: TabsAction) -> Result<&'static str> {

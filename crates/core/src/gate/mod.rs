@@ -9,6 +9,7 @@ pub mod fixture;
 mod judge;
 mod pass;
 mod questions;
+mod raw;
 mod rulebook;
 mod run;
 mod scrub;
@@ -28,6 +29,7 @@ use std::{
 use async_trait::async_trait;
 use futures::lock::Mutex;
 pub use pass::{Access, Act, Destination, Full, Permitted, Read};
+pub use raw::{Occupant, occupant_of_address, occupant_of_document};
 pub use rulebook::Limits;
 pub use secrets::Expanded;
 use tabreins_protocol::{

@@ -1,5 +1,7 @@
 //! What surrounds every call: Stop before and during it, and scrubbing and the audit entry after it.
 
+use std::time::Duration;
+
 use tabreins_protocol::{ErrorCode, Outcome, SitePattern, ToolError, wire::AuditEntry};
 
 use super::{Gate, SessionGate, judge::THEIR_DECISION};
@@ -22,14 +24,8 @@ struct Watch<'a> {
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        let gate = &self.session.gate;
-        gate.running.borrow_mut().remove(&self.call.id());
-        let spent = gate.run.borrow_mut().sessions.get_mut(&self.session.id).is_some_and(|standing| {
-            standing.once.extract_if(.., |once| once.taken_by == Some(self.call.id())).count() > 0
-        });
-        if spent {
-            gate.note_change();
-        }
+        self.session.gate.running.borrow_mut().remove(&self.call.id());
+        self.session.spend_once(self.call);
     }
 }
 
@@ -86,17 +82,34 @@ impl SessionGate {
 
         let error = outcome.error.as_ref().map(|error| error.code);
         let site = gate.running.borrow_mut().get_mut(&call.id()).and_then(|running| running.site.take());
+        self.log(tool, site.as_ref(), started, error);
+        outcome
+    }
+
+    /// Adds a finished call to the audit log.
+    pub fn log(&self, tool: &str, site: Option<&SitePattern>, started: Duration, error: Option<ErrorCode>) {
+        let gate = &self.gate;
         gate.audit(AuditEntry {
             time_ms: started.as_millis() as u64,
             session: self.spec.title.clone(),
             door: self.spec.door,
             tool: tool.into(),
-            site: site.map(|site| scrubber.text(&site.to_string())),
+            site: site.map(|site| self.scrubbed(&site.to_string())),
             decision: error.filter(is_refusal).map_or_else(|| "allowed".into(), |code| code.to_string()),
             duration_ms: gate.around.clock.now().saturating_sub(started).as_millis() as u64,
             error,
         });
-        outcome
+    }
+
+    /// Ends the grants that were for this call alone.
+    pub fn spend_once(&self, call: &Call) {
+        let spent =
+            self.gate.run.borrow_mut().sessions.get_mut(&self.id).is_some_and(|standing| {
+                standing.once.extract_if(.., |once| once.taken_by == Some(call.id())).count() > 0
+            });
+        if spent {
+            self.gate.note_change();
+        }
     }
 
     pub(super) fn note_site(&self, call: &Call, site: &SitePattern) {
@@ -106,7 +119,7 @@ impl SessionGate {
     }
 }
 
-fn stopped() -> ToolError {
+pub(super) fn stopped() -> ToolError {
     ErrorCode::Stopped.with("the person pressed Stop, which holds until they resume.").and(THEIR_DECISION)
 }
 

@@ -107,7 +107,7 @@ impl Connection {
                     report(progress);
                 }
                 Ok(Some(ToClient::Refused(refusal))) => break refusal,
-                Ok(Some(ToClient::Welcome)) => {}
+                Ok(Some(ToClient::Welcome | ToClient::Cdp(_))) => {}
                 Ok(None) => {
                     break ErrorCode::Interrupted.with("the browser or its extension went away during the call.");
                 }
@@ -154,7 +154,7 @@ async fn route_replies(reader: &Stream, calls: &SharedCalls) {
         let call = match &reply {
             ToClient::Answer { id, .. } => calls.open.remove(id),
             ToClient::Progress { id, .. } => calls.open.get(id).cloned(),
-            ToClient::Welcome => None,
+            ToClient::Welcome | ToClient::Cdp(_) => None,
             ToClient::Refused(refusal) => {
                 calls.open.values().for_each(|call| drop(call.send(ToClient::Refused(refusal.clone()))));
                 None

@@ -1,5 +1,6 @@
 //! An agent's session, as every native door uses it: arguments in, an outcome out.
 
+mod cdp;
 mod choosing;
 mod connection;
 mod route;
@@ -13,6 +14,7 @@ use tabreins_protocol::wire::{Attachment, Progress, SessionSpec};
 use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
 use tokio::sync::Mutex;
 
+pub use self::cdp::CdpLine;
 pub(crate) use self::connection::greet;
 use self::route::Route;
 use crate::launch::LaunchOptions;
@@ -106,6 +108,11 @@ impl Session {
         let connection = self.route.lock().await.connection().await?;
         let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
         Ok(self.files.store_results(ocr::read_pictures(outcome, request.timeout()).await))
+    }
+
+    /// A DevTools connection onto this session's tabs. The session goes on when it is dropped.
+    pub async fn cdp(&self) -> Result<CdpLine, ToolError> {
+        Ok(CdpLine(self.route.lock().await.further_stream().await?))
     }
 
     pub fn files(&self) -> &Files {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use interprocess::local_socket::tokio::Stream;
 use tabreins_protocol::wire::{ClientId, SessionSpec};
 use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::time::{Instant, sleep};
@@ -77,6 +78,15 @@ impl Route {
         };
         self.note_use();
         Ok(connection)
+    }
+
+    /// Joins the session once more, as another client of the same browser.
+    pub async fn further_stream(&mut self) -> Result<Stream, ToolError> {
+        self.connection().await?;
+        let running = directory::browsers(&self.home);
+        let joining = (ClientId(crate::random_id()), self.spec.clone());
+        let stream = greet(self.wanted.pick(&running)?, Some(joining)).await?;
+        stream.ok_or_else(|| ErrorCode::Interrupted.with("the browser's native host has just ended. Connect again."))
     }
 
     /// Returns the browser's name. If it cannot be reached, the earlier choice stands.

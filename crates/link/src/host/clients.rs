@@ -12,8 +12,8 @@ use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::timeout;
 
 use super::{CLIENTS_AT_ONCE, Host};
-use crate::frames;
 use crate::socket::{self, CALLS_AT_ONCE, FromClient, Hello, ToClient};
+use crate::{frames, same_token};
 
 const HELLO_BYTES: usize = 1_000_000;
 const HELLO_TIME: Duration = Duration::from_secs(5);
@@ -48,7 +48,8 @@ enum Parting {
 
 pub(super) async fn attend(host: Arc<Host>, stream: Stream, seat: Option<OwnedSemaphorePermit>) {
     let (outbox, waiting) = mpsc::channel(OUTBOX_MESSAGES);
-    let mut client = Client { host, reader: BufReader::new(&stream), outbox };
+    let (relayed, waiting_relayed) = mpsc::unbounded_channel();
+    let mut client = Client { host, reader: BufReader::new(&stream), outbox, relayed };
     let conversation = async move {
         let served = match seat {
             Some(_seat) => client.serve().await,
@@ -58,11 +59,17 @@ pub(super) async fn attend(host: Arc<Host>, stream: Stream, seat: Option<OwnedSe
             let _ = client.outbox.try_send(ToClient::Refused(refusal));
         }
     };
-    tokio::join!(conversation, deliver(waiting, &stream));
+    tokio::join!(conversation, deliver(waiting, waiting_relayed, &stream));
 }
 
-async fn deliver(mut waiting: mpsc::Receiver<ToClient>, mut writer: &Stream) {
-    while let Some(message) = waiting.recv().await {
+async fn deliver(
+    mut waiting: mpsc::Receiver<ToClient>,
+    mut relayed: mpsc::UnboundedReceiver<ToClient>,
+    mut writer: &Stream,
+) {
+    loop {
+        let next = tokio::select! { Some(message) = relayed.recv() => Some(message), next = waiting.recv() => next };
+        let Some(message) = next else { return };
         if !matches!(timeout(READING_TIME, frames::send(&mut writer, &message)).await, Ok(Ok(()))) {
             return;
         }
@@ -73,6 +80,7 @@ struct Client<'a> {
     host: Arc<Host>,
     reader: BufReader<&'a Stream>,
     outbox: mpsc::Sender<ToClient>,
+    relayed: mpsc::UnboundedSender<ToClient>,
 }
 
 impl Client<'_> {
@@ -86,6 +94,7 @@ impl Client<'_> {
         let parting = self.pass_on_messages(&client_id).await;
         let abandoned: Vec<u64> = {
             let mut calls = host.calls();
+            calls.relayed.remove(&client_id);
             calls.open.extract_if(|_, caller| caller.outbox.same_channel(&self.outbox)).map(|(id, _)| id).collect()
         };
         for id in abandoned {
@@ -132,6 +141,10 @@ impl Client<'_> {
                     ToExtension::Cancel { id }
                 }
                 Ok(FromClient::Heartbeat) => ToExtension::Heartbeat { client_id: client_id.clone() },
+                Ok(FromClient::Cdp(text)) => {
+                    self.host.calls().relayed.entry(client_id.clone()).or_insert_with(|| self.relayed.clone());
+                    ToExtension::Cdp { client_id: client_id.clone(), text }
+                }
                 Ok(FromClient::Quit { end_session }) => return Ok(Parting::Quit { end_session }),
                 Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::FileTooLarge) => {
                     return Err(unreadable(error));
@@ -163,9 +176,4 @@ impl Client<'_> {
 fn unreadable(error: io::Error) -> ToolError {
     let code = if error.kind() == ErrorKind::FileTooLarge { ErrorCode::TooLarge } else { ErrorCode::InvalidArgument };
     code.with(format!("the native host could not read this client: {error}."))
-}
-
-/// Takes the same time wherever the first difference is.
-fn same_token(given: &str, real: &str) -> bool {
-    given.len() == real.len() && given.bytes().zip(real.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }

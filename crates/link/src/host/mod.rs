@@ -12,10 +12,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 use interprocess::local_socket::tokio::prelude::*;
-use tabreins_protocol::wire::{self, Status, ToExtension, ToHost};
+use tabreins_protocol::wire::{self, ClientId, Status, ToExtension, ToHost};
 use tabreins_protocol::{ErrorCode, Outcome};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
 use self::clients::Caller;
@@ -42,6 +42,8 @@ struct Host {
 struct Calls {
     last_id: u64,
     open: HashMap<u64, Caller>,
+    /// Where DevTools messages go. None may be dropped, so only the time that a client has to read them bounds these.
+    relayed: HashMap<ClientId, mpsc::UnboundedSender<socket::ToClient>>,
 }
 
 /// Serves the extension at the other end of `input` and `output` until it hangs up.
@@ -123,6 +125,11 @@ impl Host {
                     let browser = listing.as_ref().map_or("", |listing| &listing.name);
                     if let Err(error) = AuditLog::of(&self.home).append(browser, entry) {
                         eprintln!("tabreins: could not write the audit log: {error}");
+                    }
+                }
+                ToHost::Cdp { client_id, text } => {
+                    if let Some(client) = self.calls().relayed.get(&client_id) {
+                        let _ = client.send(socket::ToClient::Cdp(text));
                     }
                 }
                 ToHost::Chunk(_) => {}

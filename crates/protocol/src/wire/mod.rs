@@ -37,6 +37,8 @@ pub enum Door {
     Shell,
     Flow,
     Bridge,
+    Relay,
+    Gateway,
 }
 
 /// Who is calling. Clients with the same door and key share a session.
@@ -118,6 +120,11 @@ pub enum ToExtension {
         id: u64,
         secret: Option<StoredSecret>,
     },
+    /// One DevTools message of a relay's client, which only the router reads.
+    Cdp {
+        client_id: ClientId,
+        text: String,
+    },
     Chunk(chunks::Chunk),
 }
 
@@ -141,6 +148,11 @@ pub enum ToHost {
         name: String,
     },
     Audit(AuditEntry),
+    /// One DevTools message for a relay's client. Without `text`, the router has hung up.
+    Cdp {
+        client_id: ClientId,
+        text: Option<String>,
+    },
     Chunk(chunks::Chunk),
 }
 

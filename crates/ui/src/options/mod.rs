@@ -2,6 +2,7 @@
 
 mod activity;
 mod backup;
+mod gateway;
 mod health;
 mod sessions;
 mod settings;
@@ -22,6 +23,7 @@ pub fn page(worker: Worker) -> View {
         section("webApps", web_apps::editor(worker)),
         section("activity", activity::recent(worker)),
         section("settings", settings::form(worker)),
+        section("gateway", gateway::form(worker)),
         section("backup", backup::controls(worker)),
     ];
     view! {

@@ -21,6 +21,7 @@ pub fn form(worker: Worker) -> View {
         browser_name: name.with(|name| name.trim().to_owned()),
         tab_limit: limit.with(|limit| limit.parse::<f64>()).unwrap_or_default() as u32,
         own_window: own_window.get(),
+        ..saved.get_clone()
     };
     let submitted = create_signal(false);
     let save = move |event: web_sys::SubmitEvent| {

@@ -13,6 +13,7 @@ mod link;
 mod navigation;
 mod network;
 mod probe;
+mod raw;
 mod script;
 
 use std::{
@@ -23,6 +24,7 @@ use std::{
 
 use frames::FrameTable;
 use link::Link;
+pub use raw::RawDebugger;
 use serde_json::Value;
 use tabreins_core::{
     Clock,
@@ -81,6 +83,7 @@ impl CdpDrivers {
             match find(&for_events, &link).filter(|tab| tab.live.borrow().ready.is_some()) {
                 // A message of an unknown shape is one that this driver has no use for.
                 Some(tab) => handle(&tab, &link, &event).unwrap_or_default(),
+                None if raw::is_relayed(link.tab_id) => {}
                 None => attachment::abandon(&link, &method, &event),
             }
         });

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
 use serde::Deserialize;
-use tabreins_core::{Call, Clock, engine::Engine};
+use tabreins_core::{Call, Clock, engine::Engine, relay::Debugger};
 use tabreins_protocol::{
     ErrorCode, Outcome, ToolError,
     wire::{ClientId, HOST_NAME, ToExtension, ToHost, ToolCall, chunks::Joiner},
@@ -11,7 +11,7 @@ use tabreins_protocol::{
 use tabreins_webext::{Error, convert::to_json, runtime};
 use wasm_bindgen_futures::spawn_local;
 
-use super::HostLine;
+use super::{HostLine, relays::Relays};
 use crate::{clock::WorkerClock, identity::Identity, waker};
 
 /// A host that was working is started again at once, because a client may be waiting for it.
@@ -24,6 +24,7 @@ pub struct NativeDoor {
     pub line: Rc<HostLine>,
     pub engine: Rc<Engine>,
     pub identity: Rc<Identity>,
+    pub debugger: Rc<dyn Debugger>,
 }
 
 /// What belongs to one run of the host. Another run numbers its requests afresh.
@@ -32,6 +33,7 @@ struct Connection {
     joiner: RefCell<Joiner>,
     clients: RefCell<Vec<ClientId>>,
     calls: RefCell<HashMap<u64, (ClientId, Call)>>,
+    relays: Relays,
 }
 
 impl NativeDoor {
@@ -80,7 +82,10 @@ impl NativeDoor {
         for (_, call) in connection.calls.take().into_values() {
             call.cancel(ErrorCode::Interrupted.with("the native host ended."));
         }
-        connection.clients.take().iter().for_each(|client| self.engine.leave(client, false));
+        for client in connection.clients.take() {
+            connection.relays.leave(&client);
+            self.engine.leave(&client, false);
+        }
         cause
     }
 
@@ -105,6 +110,7 @@ impl NativeDoor {
                 for (_, call) in connection.calls.borrow().values().filter(|(client, _)| *client == client_id) {
                     call.cancel(ErrorCode::Interrupted.with("the client left."));
                 }
+                connection.relays.leave(&client_id);
                 self.engine.leave(&client_id, quit);
             }
             ToExtension::EndSession { client_id } => self.engine.end_session_of(&client_id),
@@ -116,6 +122,7 @@ impl NativeDoor {
                 }
             }
             ToExtension::SecretResponse { id, secret } => self.line.deliver_secret(id, secret),
+            ToExtension::Cdp { client_id, text } => connection.relays.receive(self, client_id, &text),
             ToExtension::Chunk(chunk) => {
                 let joined = connection.joiner.borrow_mut().push(chunk);
                 // The host refuses what is too large before it gets here.

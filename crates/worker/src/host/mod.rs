@@ -2,6 +2,7 @@
 
 mod door;
 mod line;
+mod relays;
 
 pub use door::NativeDoor;
 pub use line::HostLine;

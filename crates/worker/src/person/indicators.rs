@@ -119,8 +119,8 @@ impl Indicators {
     }
 
     fn indication(&self, tab: TabId) -> Option<Indication> {
-        let Stage { gate, line, .. } = &*self.stage;
-        let session = self.session_in(tab).filter(|_| line.problem().is_none())?;
+        let Stage { gate, line, gateway, .. } = &*self.stage;
+        let session = self.session_in(tab).filter(|_| line.problem().is_none() || gateway.standing(tab).is_some())?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
         let (glow, text_key, button) = if gate.is_stopped(&session) {
             (false, "indicatorStopped", None)

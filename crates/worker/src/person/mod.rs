@@ -15,7 +15,7 @@ use tabreins_webext::{Listener, storage::managed};
 use wasm_bindgen_futures::spawn_local;
 
 use self::{fronts::Fronts, indicators::Indicators, toolbar::Toolbar};
-use crate::host::HostLine;
+use crate::{gateway::Gateway, host::HostLine};
 
 /// The name of the shortcut in the manifest.
 const STOP_COMMAND: &str = "stop";
@@ -25,6 +25,7 @@ struct Stage {
     gate: Rc<Gate>,
     engine: Rc<Engine>,
     line: Rc<HostLine>,
+    gateway: Rc<Gateway>,
     fronts: Fronts,
     /// Rung when the toolbar or an indicator may be out of date.
     stirred: Signal,
@@ -39,9 +40,16 @@ pub async fn obey_policy(gate: Rc<Gate>, expected: bool) {
     if expected { read_policy(gate).await } else { spawn_local(read_policy(gate)) }
 }
 
-pub async fn attend(desk: Rc<Desk>, gate: Rc<Gate>, engine: Rc<Engine>, line: Rc<HostLine>, store: Rc<dyn Store>) {
+pub async fn attend(
+    desk: Rc<Desk>,
+    gate: Rc<Gate>,
+    engine: Rc<Engine>,
+    line: Rc<HostLine>,
+    gateway: Rc<Gateway>,
+    store: Rc<dyn Store>,
+) {
     let fronts = Fronts::find().await;
-    let stage = Rc::new(Stage { gate, engine, line, fronts, stirred: Signal::default() });
+    let stage = Rc::new(Stage { gate, engine, line, gateway, fronts, stirred: Signal::default() });
     let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
     stage.engine.on_change(move || on_engine.changed());
     stage.line.on_change(move || on_line.changed());

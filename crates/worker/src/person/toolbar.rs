@@ -17,6 +17,7 @@ use url::Url;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Stage, warn_if_failed};
+use crate::gateway::Standing;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -25,6 +26,8 @@ enum State {
     Connecting,
     NothingListens,
     Stopped,
+    /// The person has turned the gateway on, and no other agent has this tab.
+    Gateway(Option<Standing>),
 }
 
 impl State {
@@ -35,6 +38,16 @@ impl State {
             Self::Connecting => ("…", "#F59E0B", "toolbarConnecting"),
             Self::NothingListens => ("!", "#B91C1C", "toolbarNoHost"),
             Self::Stopped => ("OFF", "#5F6368", "toolbarStopped"),
+            Self::Gateway(standing) => {
+                let (like, tooltip) = match standing {
+                    None => (Self::NotShared, "toolbarGatewayShare"),
+                    Some(Standing::Shared) => (Self::Shared, "toolbarGatewayShared"),
+                    Some(Standing::Connecting) => (Self::Connecting, "toolbarGatewayConnecting"),
+                    Some(Standing::Lost) => (Self::Connecting, "toolbarGatewayLost"),
+                    Some(Standing::NothingListens) => (Self::NothingListens, "toolbarGatewayMissing"),
+                };
+                return Look { tooltip: i18n::text(tooltip), ..like.look() };
+            }
         };
         Look { badge, colour, tooltip: i18n::text(tooltip) }
     }
@@ -55,7 +68,8 @@ impl Toolbar {
                 painting.paint();
                 None
             };
-            painting.stage.stirred.until(paint_and_go_on).await
+            let Stage { stirred, gateway, .. } = &*painting.stage;
+            let ((), ()) = futures::join!(stirred.until(paint_and_go_on), gateway.changed.until(paint_and_go_on));
         });
         [
             action::on_clicked(move |tab| spawn_local(on_click.clone().clicked(tab))),
@@ -67,20 +81,23 @@ impl Toolbar {
             }),
             tabs::on_removed(move |tab| {
                 toolbar.painted.borrow_mut().remove(&TabId(tab));
+                toolbar.stage.gateway.forget(TabId(tab));
             }),
         ]
     }
 
     fn state(&self, tab: TabId) -> State {
-        let Stage { gate, engine, line, .. } = &*self.stage;
+        let Stage { gate, engine, line, gateway, .. } = &*self.stage;
         let (holder, problem) = (engine.holder(tab), line.problem());
         self.host_was_heard.set(self.host_was_heard.get() || problem.is_none());
         let is_stopped = match &holder {
             Some(Holder::Session(session)) => gate.is_stopped(&session.0),
             _ => gate.is_all_stopped(),
         };
+        let standing = gateway.standing(tab);
         match (holder, problem) {
             _ if is_stopped => State::Stopped,
+            (holder, _) if gateway.is_enabled() && (holder.is_none() || standing.is_some()) => State::Gateway(standing),
             (_, Some(failure)) if !failure.is_empty() && !self.host_was_heard.get() => State::NothingListens,
             (Some(_), Some(_)) => State::Connecting,
             (Some(_), None) => State::Shared,
@@ -104,7 +121,11 @@ impl Toolbar {
         let site = Url::parse(&tab.url).ok().filter(|url| SitePattern::origin_of(url).is_some());
         let tab = TabId(tab.id);
         match (self.state(tab), site) {
-            (State::Shared | State::Connecting, _) => self.stage.engine.take_back(tab).await,
+            (State::Shared | State::Connecting | State::Gateway(Some(Standing::Shared)), _) => {
+                self.stage.engine.take_back(tab).await;
+            }
+            (State::Gateway(Some(Standing::Connecting)), _) => {}
+            (State::Gateway(_), Some(url)) => self.stage.gateway.share(tab, &url).await,
             (State::NotShared, Some(url)) => {
                 self.stage.gate.offer(tab, &url);
                 self.stage.engine.share(tab).await;
