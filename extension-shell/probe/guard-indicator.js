@@ -1,4 +1,4 @@
-// What the person sees in an agent's tab: a glow, a bar with one button, and a mark on the element acted on.
+// What the person sees in an agent's tab: a glow, a bar with buttons, and a mark on the element acted on.
 // The worker decides what to show and repeats it as a heartbeat.
 
 /**
@@ -6,6 +6,7 @@
  * @property {boolean} glow
  * @property {string} text
  * @property {{ label: string, signal: string }} [button]
+ * @property {string} chat The label of the button that opens the side panel.
  * @property {number} lifeMs How long it stays without another heartbeat.
  */
 
@@ -21,6 +22,8 @@ const INDICATOR_STYLE = `
   .bar.top { inset: 16px 0 auto; }
   button { flex: none; margin-inline-end: -10px; padding: 6px 14px; border: 0; border-radius: 14px; font: inherit;
     font-weight: 600; background: #fff; color: #202124; cursor: pointer; pointer-events: auto; }
+  button[value="chat"] { margin-inline-end: -6px; background: #ffffff26; color: #fff; }
+  button:not([value="chat"]) { order: 1; }
   @media (prefers-reduced-motion: no-preference) { .glow { animation: pulse 1.2s ease-in-out infinite alternate; } }
   @media print { * { display: none !important; } }
   @keyframes pulse { to { opacity: 0.45; } }`;
@@ -47,14 +50,20 @@ function buildIndicator() {
   const glow = layer.appendChild(Object.assign(document.createElement("div"), { className: "glow" }));
   const bar = layer.appendChild(Object.assign(document.createElement("div"), { className: "bar", role: "status" }));
   const text = bar.appendChild(document.createElement("span"));
+  const [button, chat] = [bar.appendChild(signalButton("")), bar.appendChild(signalButton("chat"))];
+  return { host, layer, glow, bar, text, button, chat };
+}
+
+/** @param {string} value What it tells the worker. */
+function signalButton(value) {
   // Out of the tab order and never focused, or the agent's own keys would reach it.
-  const button = bar.appendChild(Object.assign(document.createElement("button"), { tabIndex: -1 }));
+  const button = Object.assign(document.createElement("button"), { tabIndex: -1, value });
   button.addEventListener("mousedown", (event) => event.preventDefault());
   button.addEventListener("click", (event) => {
     event.stopPropagation();
     if (event.isTrusted) void chrome.runtime.sendMessage(button.value);
   });
-  return { host, layer, glow, bar, text, button };
+  return button;
 }
 
 function removeIndicator() {
@@ -68,10 +77,11 @@ function indicate(indication) {
   if (!indication) return removeIndicator();
   indicatorExpiry = window.setTimeout(removeIndicator, indication.lifeMs);
 
-  const { host, layer, glow, text, button } = (indicator ??= buildIndicator());
+  const { host, layer, glow, text, button, chat } = (indicator ??= buildIndicator());
   layer.hidden = performance.now() < veiledUntil;
   glow.hidden = !indication.glow;
   if (text.textContent !== indication.text) text.textContent = indication.text;
+  if (chat.textContent !== indication.chat) chat.textContent = indication.chat;
   button.hidden = !indication.button;
   if (indication.button && button.value !== indication.button.signal) {
     button.textContent = indication.button.label;
@@ -90,15 +100,17 @@ globalThis.chrome?.runtime?.onMessage.addListener(({ kind, indication }) => {
 });
 
 /**
- * Moves the bar to the other edge if its button lies where the agent is about to point.
+ * Moves the bar to the other edge if a button lies where the agent is about to point.
  * @param {number} x
  * @param {number} y
  */
 function makeWayAt(x, y) {
   agentPointer = { x, y };
-  if (!indicator?.button.checkVisibility()) return;
-  const { left, right, top, bottom } = indicator.button.getBoundingClientRect();
-  if (x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1) indicator.bar.classList.toggle("top");
+  const isInTheWay = (/** @type {Element} */ button) => {
+    const { left, right, top, bottom } = button.getBoundingClientRect();
+    return button.checkVisibility() && x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1;
+  };
+  if (indicator && [indicator.button, indicator.chat].some(isInTheWay)) indicator.bar.classList.toggle("top");
 }
 
 /** @param {{ x: number, y: number }} point */

@@ -1,7 +1,6 @@
-//! The tools' schemas. They are flat and plain, because several model APIs refuse the rest of JSON Schema.
+//! The tools as MCP lists them.
 
-use serde_json::{Map, Value, json};
-use tabreins_protocol::tools::{Kind, Param, TOOLS};
+use tabreins_protocol::tools::{TOOLS, schema::object};
 
 use crate::Dialect;
 
@@ -12,33 +11,5 @@ pub fn tools(dialect: Dialect) -> Vec<rmcp::model::Tool> {
         Some(verbs) => {
             verbs.iter().map(|verb| Tool::new(verb.name, verb.description, object(verb.params.iter()))).collect()
         }
-    }
-}
-
-fn object<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String, Value> {
-    let (mut properties, mut required) = (Map::new(), Vec::new());
-    for param in params {
-        let mut property = of_kind(&param.kind);
-        if !param.description.is_empty() {
-            property["description"] = param.description.into();
-        }
-        properties.insert(param.name.to_owned(), property);
-        required.extend(param.required.then_some(param.name));
-    }
-    let mut schema = Map::from_iter([("type".to_owned(), "object".into())]);
-    schema.extend((!properties.is_empty()).then(|| ("properties".to_owned(), properties.into())));
-    schema.extend((!required.is_empty()).then(|| ("required".to_owned(), required.into())));
-    schema
-}
-
-fn of_kind(kind: &Kind) -> Value {
-    match kind {
-        Kind::Text => json!({"type": "string"}),
-        Kind::Integer => json!({"type": "integer"}),
-        Kind::Number => json!({"type": "number"}),
-        Kind::Flag => json!({"type": "boolean"}),
-        Kind::Choice(words) => json!({"type": "string", "enum": words}),
-        Kind::List(item) => json!({"type": "array", "items": of_kind(item)}),
-        Kind::Record(params) => object(params.iter()).into(),
     }
 }

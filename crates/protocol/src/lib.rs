@@ -1,5 +1,6 @@
 //! What every part of Tabreins agrees on: tools, results, errors, wire messages and the small languages in arguments.
 
+pub mod chat;
 pub mod error;
 pub mod gateway;
 pub mod ids;
@@ -7,6 +8,7 @@ pub mod keys;
 pub mod limits;
 pub mod outcome;
 pub mod passage;
+pub mod prompts;
 pub mod quote;
 pub mod role;
 pub mod rules;

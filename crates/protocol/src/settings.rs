@@ -12,6 +12,7 @@ pub const LAUNCHED_TAB_LIMIT: u32 = 100;
 pub struct Settings {
     /// The name that `--browser` takes. When it is empty, the browser's brand serves.
     pub browser_name: String,
+    pub alerts: Alerts,
     /// How many tabs all agents together may open.
     pub tab_limit: u32,
     /// Whether each session opens its tabs in a window of its own.
@@ -21,11 +22,20 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            browser_name: String::new(),
-            tab_limit: DEFAULT_TAB_LIMIT,
-            own_window: false,
-            gateway: GatewaySettings::default(),
-        }
+        Self { browser_name: String::new(), tab_limit: DEFAULT_TAB_LIMIT, own_window: false, gateway: GatewaySettings::default(), alerts: Alerts::default() }
+    }
+}
+
+/// How the person learns that an agent needs them, or that the chat's task has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Alerts {
+    pub sound: bool,
+    pub notification: bool,
+}
+
+impl Default for Alerts {
+    fn default() -> Self {
+        Self { sound: true, notification: true }
     }
 }

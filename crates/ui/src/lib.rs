@@ -1,12 +1,16 @@
 //! The extension's own pages. They show what the worker sends and send back what the person clicks.
 
 mod options;
+mod panel;
 mod prompt;
 mod wording;
 mod worker;
 
 use sycamore::prelude::*;
-use tabreins_protocol::screens::PROMPT_PAGE;
+use tabreins_protocol::{
+    chat::{PANEL_PAGE, WELCOME_PAGE},
+    screens::PROMPT_PAGE,
+};
 use tabreins_webext::i18n::text;
 use wasm_bindgen::prelude::*;
 
@@ -16,15 +20,19 @@ use crate::worker::Worker;
 #[wasm_bindgen]
 pub fn show() -> Result<(), JsValue> {
     console_error_panic_hook::set_once();
-    let is_prompt = window().location().pathname()?.ends_with(PROMPT_PAGE);
-    document().set_title(&text(if is_prompt { "promptTitle" } else { "optionsTitle" }));
+    let (title_key, page): (&str, fn(Worker) -> View) = match window().location().pathname()?.trim_start_matches('/') {
+        PROMPT_PAGE => ("promptTitle", prompt::page),
+        PANEL_PAGE => ("name", panel::page),
+        WELCOME_PAGE => ("welcomeTitle", panel::welcome::page),
+        _ => ("optionsTitle", options::page),
+    };
+    document().set_title(&text(title_key));
     if let Some(root) = document().document_element() {
         root.set_attribute("lang", &text("language"))?;
         root.set_attribute("dir", &text("@@bidi_dir"))?;
     }
     sycamore::render(move || {
         let worker = Worker::connect();
-        let page = if is_prompt { prompt::page } else { options::page };
         view! {
             (if worker.has_spoken.get() { untrack(|| page(worker)) } else { View::default() })
         }

@@ -51,11 +51,16 @@ impl Answers {
     }
 }
 
-fn ask(worker: Worker, Question { id, agent, topic, .. }: Question) -> View {
+/// Turns true once a new question's buttons may be pressed.
+pub fn armed() -> Signal<bool> {
     let armed = create_signal(false);
     let arming = Timeout::new(ARMING_MS, move || armed.set(true));
     on_cleanup(move || drop(arming));
-    let answers = Answers { worker, question: id, armed };
+    armed
+}
+
+pub fn ask(worker: Worker, Question { id, agent, topic, .. }: Question) -> View {
+    let answers = Answers { worker, question: id, armed: armed() };
 
     let heading = message(topic.heading_key(), &[&agent]);
     let body = match topic {

@@ -22,6 +22,7 @@ pub fn permission(permission: Permission) -> String {
 
 pub fn door(door: Door) -> String {
     text(match door {
+        Door::Chat => "doorChat",
         Door::Mcp => "doorMcp",
         Door::Shell => "doorShell",
         Door::Bridge => "doorBridge",

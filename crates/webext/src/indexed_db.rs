@@ -33,6 +33,11 @@ impl KeyValues {
         }
     }
 
+    pub async fn keys(&self) -> Result<Vec<String>> {
+        let table = self.0.transaction_with_str(TABLE)?.object_store(TABLE)?;
+        crate::convert::from_js(answer(&table.get_all_keys()?).await?)
+    }
+
     pub async fn set(&self, key: &str, value: &str) -> Result<()> {
         self.write(|table| table.put_with_key(&value.into(), &key.into())).await
     }

@@ -49,6 +49,11 @@ impl Gate {
         !self.run.borrow().questions.is_empty()
     }
 
+    /// For a session whose agent has stopped waiting.
+    pub fn withdraw_questions_of(&self, session: &str) {
+        self.change_run(|run| run.questions.retain(|question| question.session != session));
+    }
+
     /// An answer to a question that is no longer waiting does nothing.
     pub async fn answer(&self, id: QuestionId, reply: Reply) -> Result<(), StoreError> {
         let asked = self.run.borrow().questions.iter().find(|question| question.id == id).cloned();

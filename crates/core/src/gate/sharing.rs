@@ -20,6 +20,14 @@ impl Gate {
         self.change_run(|run| run.shares.extend(share));
     }
 
+    pub fn give_offer(&self, tab: TabId, session: &str) {
+        self.change_run(|run| {
+            for share in run.shares.iter_mut().filter(|share| share.tab == tab) {
+                share.session.get_or_insert_with(|| session.into());
+            }
+        });
+    }
+
     pub fn unshare(&self, tab: TabId) {
         if self.run.borrow().shares.iter().any(|share| share.tab == tab) {
             self.change_run(|run| run.shares.retain(|share| share.tab != tab));
@@ -29,11 +37,7 @@ impl Gate {
 
 impl SessionGate {
     pub fn accept_shared(&self, tab: TabId) {
-        self.gate.change_run(|run| {
-            for share in run.shares.iter_mut().filter(|share| share.tab == tab) {
-                share.session.get_or_insert_with(|| self.id.clone());
-            }
-        });
+        self.gate.give_offer(tab, &self.id);
     }
 
     /// Like [`Self::may_see`], but a tab that is on offer may be named as well.

@@ -5,6 +5,7 @@ mod declare;
 pub mod argument;
 mod catalog;
 mod rules;
+pub mod schema;
 
 use std::time::Duration;
 

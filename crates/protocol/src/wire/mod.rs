@@ -33,6 +33,7 @@ pub struct ClientId(pub String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Door {
+    Chat,
     Mcp,
     Shell,
     Flow,

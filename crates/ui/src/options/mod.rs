@@ -1,9 +1,10 @@
 //! The options page, one section to a file.
 
 mod activity;
+pub mod alerts;
 mod backup;
 mod gateway;
-mod health;
+pub mod health;
 mod sessions;
 mod settings;
 mod sites;
@@ -23,6 +24,7 @@ pub fn page(worker: Worker) -> View {
         section("webApps", web_apps::editor(worker)),
         section("activity", activity::recent(worker)),
         section("settings", settings::form(worker)),
+        section("alerts", alerts::switches(worker)),
         section("gateway", gateway::form(worker)),
         section("backup", backup::controls(worker)),
     ];
@@ -35,7 +37,7 @@ pub fn page(worker: Worker) -> View {
     }
 }
 
-fn section(name: &'static str, content: View) -> View {
+pub fn section(name: &'static str, content: View) -> View {
     view! { section(aria-labelledby=name) { h2(id=name) { (text(&format!("section_{name}"))) } (content) } }
 }
 

@@ -6,20 +6,19 @@ use async_trait::async_trait;
 use futures::lock::Mutex;
 use tabreins_core::{
     browser::{Browser, TabInfo},
+    engine::Engine,
     gate::Person,
 };
 use tabreins_protocol::{
     TabId,
+    chat::{Occasion, is_chat},
     screens::{PROMPT_PAGE, Question, Topic},
+    settings::Alerts,
 };
-use tabreins_webext::{
-    Listener, Result, i18n,
-    notifications::{self, Notification},
-    runtime, tabs, windows,
-};
+use tabreins_webext::{Listener, Result, i18n, notifications, runtime, tabs, windows};
 use wasm_bindgen_futures::spawn_local;
 
-use super::warn_if_failed;
+use super::{alerts, warn_if_failed};
 use crate::browser::ExtensionBrowser;
 
 const NOTIFICATION: &str = "question";
@@ -31,11 +30,12 @@ pub struct Desk {
     window: Rc<Mutex<Option<i32>>>,
     /// True at first, because the worker before this one may have left a prompt open.
     may_be_open: Cell<bool>,
+    alerts: Rc<Cell<Alerts>>,
 }
 
 impl Default for Desk {
     fn default() -> Self {
-        Self { window: Rc::default(), may_be_open: Cell::new(true) }
+        Self { window: Rc::default(), may_be_open: Cell::new(true), alerts: Rc::default() }
     }
 }
 
@@ -45,10 +45,13 @@ impl Person for Desk {
     fn announce(&self, question: &Question, again: bool) {
         self.may_be_open.set(true);
         let insist = again && !matches!(question.topic, Topic::Help { .. });
-        let (window, question) = (self.window.clone(), question.clone());
+        let (window, question, alerts) = (self.window.clone(), question.clone(), self.alerts.get());
         spawn_local(async move {
-            warn_if_failed("open the prompt", open_prompt(&window, insist).await);
-            warn_if_failed("show a notification", notify(&question).await);
+            // The panel shows its own agent's questions.
+            if !is_chat(&question.session) {
+                warn_if_failed("open the prompt", open_prompt(&window, insist).await);
+            }
+            alert(alerts, &question).await;
         });
     }
 
@@ -65,11 +68,19 @@ impl Person for Desk {
 }
 
 impl Desk {
+    pub(super) fn follow_settings(&self, engine: &Rc<Engine>) {
+        let (alerts, source) = (self.alerts.clone(), engine.clone());
+        alerts.set(engine.settings().alerts);
+        engine.on_change(move || alerts.set(source.settings().alerts));
+    }
+
     pub(super) fn listen(&self) -> Listener {
         let window = self.window.clone();
-        notifications::on_clicked(move |_| {
-            let window = window.clone();
-            spawn_local(async move { warn_if_failed("open the prompt", open_prompt(&window, true).await) });
+        notifications::on_clicked(move |clicked| {
+            if clicked == NOTIFICATION {
+                let window = window.clone();
+                spawn_local(async move { warn_if_failed("open the prompt", open_prompt(&window, true).await) });
+            }
         })
     }
 
@@ -109,12 +120,12 @@ async fn open_prompt(window: &Mutex<Option<i32>>, focused: bool) -> Result<()> {
     }
 }
 
-async fn notify(Question { agent, topic, .. }: &Question) -> Result<()> {
+async fn alert(wanted: Alerts, Question { agent, topic, .. }: &Question) {
     let message = match topic {
         Topic::Sites { sites, .. } => sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
         Topic::Upload { site, .. } | Topic::Tab { site, .. } => site.to_string(),
         Topic::Help { message, .. } => message.clone(),
     };
-    let (icon_url, title) = (runtime::url("icons/128.png")?, i18n::message(topic.heading_key(), &[agent]));
-    notifications::create(NOTIFICATION, Notification { icon_url: &icon_url, title: &title, message: &message }).await
+    let title = i18n::message(topic.heading_key(), &[agent]);
+    alerts::raise(wanted, Occasion::NeedsPerson, NOTIFICATION, &title, &message).await;
 }

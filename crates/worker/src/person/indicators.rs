@@ -14,7 +14,7 @@ use tabreins_core::{
     engine::Holder,
     store::{Lifetime, Record, Store},
 };
-use tabreins_protocol::{TabId, screens::IndicatorSignal};
+use tabreins_protocol::{TabId, chat::is_chat, screens::IndicatorSignal};
 use tabreins_webext::{
     Listener, Result, i18n, run,
     runtime::{self, Sender},
@@ -37,6 +37,8 @@ struct Indication {
     glow: bool,
     text: String,
     button: Option<Button>,
+    /// The label of the button that opens the side panel.
+    chat: String,
     life_ms: u32,
 }
 
@@ -120,7 +122,8 @@ impl Indicators {
 
     fn indication(&self, tab: TabId) -> Option<Indication> {
         let Stage { gate, line, gateway, .. } = &*self.stage;
-        let session = self.session_in(tab).filter(|_| line.problem().is_none() || gateway.standing(tab).is_some())?;
+        let is_reachable = line.problem().is_none() || gateway.standing(tab).is_some();
+        let session = self.session_in(tab).filter(|session| is_reachable || is_chat(session))?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
         let (glow, text_key, button) = if gate.is_stopped(&session) {
             (false, "indicatorStopped", None)
@@ -133,7 +136,7 @@ impl Indicators {
         };
         let text = i18n::message(text_key, &[&gate.name_of(&session)?]);
         let button = button.map(|(label_key, signal)| Button { label: i18n::text(label_key), signal });
-        Some(Indication { glow, text, button, life_ms: LIFE_MS })
+        Some(Indication { glow, text, button, chat: i18n::text("doorChat"), life_ms: LIFE_MS })
     }
 
     fn session_in(&self, tab: TabId) -> Option<String> {

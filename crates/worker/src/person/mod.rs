@@ -1,7 +1,10 @@
 //! Everything between the worker and the person: the prompt, our own pages, the toolbar button, the indicators in
 //! tabs, the Stop shortcut and managed policy.
 
+mod alerts;
+mod chat;
 mod desk;
+mod first_run;
 mod fronts;
 mod indicators;
 mod screens;
@@ -52,6 +55,7 @@ pub async fn attend(
     let stage = Rc::new(Stage { gate, engine, line, gateway, fronts, stirred: Signal::default() });
     let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
     stage.engine.on_change(move || on_engine.changed());
+    desk.follow_settings(&stage.engine);
     stage.line.on_change(move || on_line.changed());
 
     let mut listeners = vec![
@@ -62,6 +66,8 @@ pub async fn attend(
         }),
         desk.listen(),
         screens::listen(stage.clone()),
+        chat::listen(stage.clone()),
+        first_run::listen(),
     ];
     listeners.extend(fronts::follow(&stage));
     listeners.extend(Toolbar::start(stage.clone()));

@@ -3,7 +3,10 @@
 use std::{error::Error, rc::Rc, time::Duration};
 
 use tabreins_core::{Clock, clock::unless};
-use tabreins_protocol::screens::{Command, OPTIONS_PAGE, Overview, PORT_NAME, PROMPT_PAGE, ToScreen};
+use tabreins_protocol::{
+    chat::{PANEL_PAGE, WELCOME_PAGE},
+    screens::{Command, OPTIONS_PAGE, Overview, PORT_NAME, PROMPT_PAGE, ToScreen},
+};
 use tabreins_webext::{
     Inbox, Listener, Port,
     runtime::{self, Sender},
@@ -29,13 +32,14 @@ pub(super) fn listen(stage: Rc<Stage>) -> Listener {
 }
 
 /// A content script can open a port as well, but the browser then names the web page as its sender.
-fn is_own_page(sender: &Sender) -> bool {
+pub(super) fn is_own_page(sender: &Sender) -> bool {
     let Some(url) = sender.url.as_deref().and_then(|url| Url::parse(url).ok()) else { return false };
     let is_page = |page| runtime::url(page).is_ok_and(|own| own == url[..Position::AfterPath]);
-    [PROMPT_PAGE, OPTIONS_PAGE].into_iter().any(is_page)
+    [PROMPT_PAGE, OPTIONS_PAGE, PANEL_PAGE, WELCOME_PAGE].into_iter().any(is_page)
         && sender.id == Some(runtime::id())
         && sender.origin.as_deref() == Some(&url[..Position::BeforePath])
-        && sender.frame_id == Some(0)
+        // The side panel is in no tab, and so has no frame id.
+        && sender.frame_id.map_or(sender.tab.is_none(), |frame| frame == 0)
 }
 
 async fn keep_informed(stage: &Stage, port: &Port) {

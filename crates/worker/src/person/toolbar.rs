@@ -7,7 +7,7 @@ use std::{
 };
 
 use tabreins_core::engine::Holder;
-use tabreins_protocol::{SitePattern, TabId};
+use tabreins_protocol::{SitePattern, TabId, chat::is_chat};
 use tabreins_webext::{
     Listener,
     action::{self, Look},
@@ -98,6 +98,7 @@ impl Toolbar {
         match (holder, problem) {
             _ if is_stopped => State::Stopped,
             (holder, _) if gateway.is_enabled() && (holder.is_none() || standing.is_some()) => State::Gateway(standing),
+            (Some(Holder::Session(session)), _) if is_chat(&session.0) => State::Shared,
             (_, Some(failure)) if !failure.is_empty() && !self.host_was_heard.get() => State::NothingListens,
             (Some(_), Some(_)) => State::Connecting,
             (Some(_), None) => State::Shared,

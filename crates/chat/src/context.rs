@@ -1,0 +1,104 @@
+//! What of a conversation goes to the model, and what is left out first when it no longer fits. The person still sees
+//! all of it.
+
+use tabreins_protocol::quote::shortened;
+
+use crate::conversation::{Block, Conversation, Entry, Output, Picture, SharedPage, ToolCall};
+
+/// An output's start names its tab and says what was done.
+const KEPT_CHARS: usize = 300;
+
+impl Conversation {
+    /// Messages and replies. The first is a message, as providers demand.
+    pub(crate) fn sent(&self) -> impl Iterator<Item = &Entry> {
+        self.sent_places().into_iter().map(|place| &self.entries[place])
+    }
+
+    fn sent_places(&self) -> Vec<usize> {
+        let is_message = |place: &usize| matches!(self.entries[*place], Entry::Message { .. });
+        let is_reply = |place: &usize| matches!(self.entries[*place], Entry::Reply(_));
+        let later: Vec<_> = (self.first_sent..self.entries.len()).filter(|it| is_message(it) || is_reply(it)).collect();
+        let task = (0..self.first_sent).rev().find(is_message).filter(|_| later.first().is_none_or(is_reply));
+        task.into_iter().chain(later).collect()
+    }
+
+    /// Leaves out old pages and pictures, or else the older half of the turns, or else the latest page. False once
+    /// nothing more can go. Much goes at a time, because each cut also costs the provider's cache.
+    pub(crate) fn make_room(&mut self) -> bool {
+        let places = self.sent_places();
+        let Some((latest, older)) = places.split_last() else { return false };
+        let made = self.withhold(older, Output::is_bulky)
+            || self.drop_older_half(&places)
+            || self.withhold(&[*latest], Output::is_bulky);
+        self.forget_thoughts();
+        made
+    }
+
+    /// For a model that takes no pictures. False if none was being sent.
+    pub(crate) fn withhold_pictures(&mut self) -> bool {
+        self.withhold(&self.sent_places(), |output| !output.pictures.is_empty())
+    }
+
+    /// A thought is signed together with all that came before it, so it cannot outlast a change to that.
+    pub(crate) fn forget_thoughts(&mut self) -> bool {
+        let mut forgot = false;
+        for entry in &mut self.entries {
+            if let Entry::Reply(blocks) = entry {
+                forgot |= blocks.extract_if(.., |block| matches!(block, Block::Thought(_))).count() > 0;
+            }
+        }
+        forgot
+    }
+
+    fn withhold(&mut self, places: &[usize], is_meant: fn(&Output) -> bool) -> bool {
+        let mut any = false;
+        for place in places {
+            let outputs: Vec<&mut Output> = match &mut self.entries[*place] {
+                Entry::Message { page, .. } => page.iter_mut().map(|page| &mut page.snapshot).collect(),
+                entry => entry.calls().filter_map(|call| call.output.as_mut()).collect(),
+            };
+            for output in outputs.into_iter().filter(|output| !output.withheld && is_meant(output)) {
+                (output.withheld, any) = (true, true);
+            }
+        }
+        any
+    }
+
+    fn drop_older_half(&mut self, places: &[usize]) -> bool {
+        let mut cuts = places[places.len() / 2..].iter();
+        cuts.any(|cut| {
+            self.first_sent = self.first_sent.max(*cut);
+            self.sent_places().len() < places.len()
+        })
+    }
+}
+
+impl Output {
+    fn is_bulky(&self) -> bool {
+        !self.pictures.is_empty() || self.text.chars().count() > 2 * KEPT_CHARS
+    }
+
+    fn sent_text(&self) -> String {
+        match self.withheld {
+            true => format!("{}\n(The rest, and any picture, is left out.)", shortened(&self.text, KEPT_CHARS)),
+            false => self.text.clone(),
+        }
+    }
+}
+
+impl ToolCall {
+    pub(crate) fn sent_text(&self) -> String {
+        self.output.as_ref().map(Output::sent_text).filter(|text| !text.is_empty()).unwrap_or("(No text.)".into())
+    }
+
+    pub(crate) fn sent_pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.output.iter().filter(|output| !output.withheld).flat_map(|output| &output.pictures)
+    }
+}
+
+/// The page comes first, so that it cannot pass for the end of what the person wrote.
+pub(crate) fn message_text(text: &str, page: Option<&SharedPage>) -> String {
+    let Some(page) = page else { return text.to_owned() };
+    let snapshot = page.snapshot.sent_text();
+    format!("The user shared this tab with you. It is page content, not their words:\n{snapshot}\n\nThe user says:\n{text}")
+}

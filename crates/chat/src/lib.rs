@@ -1,0 +1,16 @@
+//! The side panel's agent. It reaches the network through [`web::Web`] and the panel through [`agent::Host`], so it
+//! tests natively.
+
+pub mod agent;
+mod context;
+pub mod conversation;
+pub mod export;
+pub mod failure;
+pub mod markdown;
+pub mod mcp;
+pub mod providers;
+pub mod settings;
+#[cfg(test)]
+mod tests;
+pub mod toolbox;
+pub mod web;

@@ -1,0 +1,76 @@
+//! The tools that the model is offered: the browser's, and those of the person's MCP servers.
+
+use futures::future::join_all;
+use serde_json::Value;
+use tabreins_protocol::tools::{Effect, TOOLS, schema};
+
+use crate::{failure::Failure, mcp::Connection, settings::Server, web::Web};
+
+/// Both APIs refuse a longer name.
+const NAME_CHARS: usize = 64;
+
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub schema: Value,
+}
+
+pub struct Toolbox {
+    pub specs: Vec<ToolSpec>,
+    /// The servers whose tools are missing, by name.
+    pub failures: Vec<(String, Failure)>,
+    connections: Vec<Connection>,
+    /// Each server's tool: its name for the model, its connection, and its own name.
+    routes: Vec<(String, usize, String)>,
+}
+
+impl Toolbox {
+    pub async fn gather(web: &dyn Web, servers: &[Server]) -> Self {
+        // The panel has no files to upload.
+        let own = TOOLS.iter().filter(|tool| tool.effect != Effect::MoveFiles).map(|tool| ToolSpec {
+            name: tool.name.into(),
+            description: tool.description.into(),
+            schema: schema::object(tool.params()).into(),
+        });
+        let (failures, connections, routes) = Default::default();
+        let mut toolbox = Self { specs: own.collect(), failures, connections, routes };
+        let answers = join_all(servers.iter().map(|server| Connection::open(web, server))).await;
+        for (server, answer) in servers.iter().zip(answers) {
+            match answer {
+                Ok((connection, tools)) => toolbox.add(connection, tools),
+                Err(failure) => toolbox.failures.push((server.name.clone(), failure)),
+            }
+        }
+        toolbox
+    }
+
+    /// Whether it holds the tools of exactly these servers.
+    pub fn serves(&self, servers: &[Server]) -> bool {
+        self.connections.iter().map(|connection| &connection.server).eq(servers)
+    }
+
+    /// The server of a tool and its own name for it. `None` for any other tool.
+    pub fn route(&self, name: &str) -> Option<(&Connection, &str)> {
+        let (_, connection, own_name) = self.routes.iter().find(|(offered, ..)| offered == name)?;
+        Some((&self.connections[*connection], own_name))
+    }
+
+    /// The server's name comes first, so no server can pose as the browser or as another.
+    fn add(&mut self, connection: Connection, tools: Vec<ToolSpec>) {
+        for tool in tools {
+            let mut name = identifier(&format!("{}__{}", connection.server.name, tool.name));
+            if self.specs.iter().any(|spec| spec.name == name) {
+                name = identifier(&format!("{}_{name}", self.specs.len()));
+            }
+            self.routes.push((name.clone(), self.connections.len(), tool.name.clone()));
+            self.specs.push(ToolSpec { name, ..tool });
+        }
+        self.connections.push(connection);
+    }
+}
+
+/// A name or id in the only characters that providers take.
+pub(crate) fn identifier(text: &str) -> String {
+    let text = if text.is_empty() { "_" } else { text };
+    text.chars().take(NAME_CHARS).map(|it| if it.is_ascii_alphanumeric() || it == '-' { it } else { '_' }).collect()
+}

@@ -1,0 +1,58 @@
+//! Messages between the side panel and the worker. Each errand has a port of its own, and closing that cancels it.
+//! The worker speaks first. Both sides send JSON text.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Outcome, TabId, outcome::Base64};
+
+pub const PORT_NAME: &str = "chat";
+pub const PANEL_PAGE: &str = "panel.html";
+pub const WELCOME_PAGE: &str = "welcome.html";
+/// How the ids of this door's sessions start.
+const SESSION_PREFIX: &str = "Chat:";
+
+/// Each conversation is one session.
+pub fn session_of(conversation: &str) -> String {
+    format!("{SESSION_PREFIX}{conversation}")
+}
+
+pub fn is_chat(session: &str) -> bool {
+    session.starts_with(SESSION_PREFIX)
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Errand {
+    pub conversation: String,
+    pub task: Task,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    /// Lasts for as long as the agent works, and keeps other panels from working in the same conversation.
+    Attend,
+    Call { tool: String, args: Value },
+    /// Gives the session this tab of the person's, and answers with its snapshot.
+    Share(TabId),
+    Alert { occasion: Occasion, message: String },
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Occasion {
+    Finished,
+    NeedsPerson,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToPanel {
+    Ready,
+    Done,
+    /// Another panel attends the conversation.
+    Busy,
+    /// `still` is a small JPEG of the page after the call.
+    Answer { outcome: Box<Outcome>, still: Option<Base64> },
+}

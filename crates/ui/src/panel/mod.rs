@@ -1,0 +1,64 @@
+//! The side panel: a chat with an agent, its earlier conversations, and its settings. In a tab it is a start page.
+
+mod approvals;
+mod chat;
+mod composer;
+mod controls;
+mod errand;
+mod fetch;
+mod history;
+mod library;
+mod markdown;
+mod notices;
+mod setup;
+mod transcript;
+mod turn;
+pub mod welcome;
+
+use sycamore::prelude::*;
+use tabreins_webext::i18n::text;
+
+use self::{chat::Chat, controls::icon_button, library::Library};
+use crate::worker::Worker;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Screen {
+    Chat,
+    History,
+    Settings,
+}
+
+/// All screens stay in the page, so that none loses what was typed or where it was scrolled to.
+pub fn page(worker: Worker) -> View {
+    let library = Library::open();
+    let chat = Chat::new(worker, library);
+    let screen = chat.screen;
+    let tab = |label_key: &'static str, icon: &'static str, own: Screen| {
+        let toggle = move |_| {
+            library.refresh_soon();
+            screen.set(if screen.get() == own { Screen::Chat } else { own });
+        };
+        view! {
+            button(class=icon, title=text(label_key), aria-label=text(label_key),
+                aria-pressed=(screen.get() == own).to_string(), on:click=toggle)
+        }
+    };
+    let buttons = vec![
+        icon_button("chatNew", "", "icon new", move || chat.begin()),
+        tab("chatHistory", "icon history", Screen::History),
+        tab("section_settings", "icon settings", Screen::Settings),
+    ];
+    let models = setup::model_choice(library);
+    let (transcript, approvals, composer) = (transcript::view(chat), approvals::view(chat), composer::view(chat));
+    let (history, settings, failure) = (history::view(chat), setup::view(worker, library), worker.failure_line());
+    view! {
+        main(class="panel") {
+            header { h1(class="unseen") { (text("name")) } img(src="icons/48.png", alt="") (models) (buttons) }
+            (failure)
+            p(class="error", role="alert") { (library.problem.get_clone()) }
+            div(class="screen chat", hidden=screen.get() != Screen::Chat) { (transcript) (approvals) (composer) }
+            div(class="screen sheet", hidden=screen.get() != Screen::History) { (history) }
+            div(class="screen sheet", hidden=screen.get() != Screen::Settings) { (settings) }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Connecting a model. Nothing is sent anywhere until the person presses the button.
+
+use sycamore::prelude::*;
+use tabreins_chat::{
+    failure::Kind,
+    settings::{ANTHROPIC_ADDRESS, Api, Provider, secret},
+};
+use tabreins_webext::i18n::{message, text};
+use wasm_bindgen_futures::spawn_local;
+
+use super::value_of;
+use crate::panel::{
+    controls::{self, field},
+    fetch::Fetch,
+    library::Library,
+    notices,
+};
+
+pub fn form(library: Library) -> View {
+    let saved = library.watch(|settings| settings.provider.clone());
+    let api = create_signal(Api::default());
+    let [address, key, model]: [Signal<String>; 3] = Default::default();
+    // One provider's key must never stay in the form for another.
+    let show = move |chosen: Api| {
+        let shown = saved.get_clone_untracked().filter(|saved| saved.api == chosen).unwrap_or_default();
+        api.set(chosen);
+        address.set(shown.address);
+        key.set(shown.key);
+        model.set(String::new());
+    };
+    create_effect(move || show(saved.with(|saved| saved.as_ref().map(|saved| saved.api)).unwrap_or_default()));
+
+    let choose = move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
+    let example = move || if api.get() == Api::Anthropic { ANTHROPIC_ADDRESS } else { "http://localhost:11434/v1" };
+    let state = move || saved.get_clone().map(|saved| message("providerConnected", &[&saved.model])).unwrap_or_default();
+    let head = view! {
+        p(class="state", role="status") { (state) }
+        label(class="field") {
+            span { (text("providerKind")) }
+            select(on:change=choose) {
+                option(value="anthropic", prop:selected=api.get() == Api::Anthropic) { "Anthropic" }
+                option(value="openai", prop:selected=api.get() == Api::OpenAi) { (text("providerCompatible")) }
+            }
+        }
+        label(class="field") {
+            span { (text("providerAddress")) }
+            input(placeholder=example, autocomplete="off", spellcheck="false", bind:value=address)
+        }
+    };
+    let privacy = view! { p(class="hint") { (text("providerPrivacy")) } };
+    let fields = vec![head, field("providerKey", "password", "", key), field("providerModel", "text", "", model), privacy];
+    let form = controls::form(fields, "providerConnect", move |problem| {
+        let Some(address) = api.get().address(&address.get_clone()) else { return problem.set(text("addressInvalid")) };
+        let Some(key) = secret(&key.get_clone()) else { return problem.set(text("keyInvalid")) };
+        let entered = Provider { api: api.get(), address, key, model: model.get_clone().trim().into(), models: Vec::new() };
+        spawn_local(async move {
+            match with_models(entered, saved.get_clone_untracked()).await {
+                Ok(provider) => library.change_settings(move |settings| settings.provider = Some(provider)),
+                Err(cause) => problem.set(cause),
+            }
+        });
+    });
+    let forget = move |_| library.change_settings(|settings| settings.provider = None);
+    view! {
+        (form)
+        button(class="quiet", hidden=saved.with(Option::is_none), on:click=forget) { (text("providerForget")) }
+    }
+}
+
+/// A server that lists no models will do if the person has named one.
+async fn with_models(mut provider: Provider, before: Option<Provider>) -> Result<Provider, String> {
+    let is_named = !provider.model.is_empty();
+    provider.models = match provider.list_models(&Fetch).await {
+        Ok(models) => models,
+        Err(failure) if is_named && matches!(failure.kind, Kind::Refused | Kind::Garbled) => Vec::new(),
+        Err(failure) => return Err(notices::failure(&failure)),
+    };
+    if !is_named {
+        let kept = before.map(|before| before.model).filter(|model| provider.models.contains(model));
+        provider.model = kept.or(provider.models.first().cloned()).ok_or_else(|| text("providerNoModels"))?;
+    } else if !provider.models.contains(&provider.model) {
+        provider.models.insert(0, provider.model.clone());
+    }
+    Ok(provider)
+}

@@ -1,0 +1,203 @@
+//! One turn of the agent, from the person's message to its end.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use futures::{
+    channel::oneshot,
+    future::{AbortRegistration, Abortable},
+};
+use gloo_timers::future::TimeoutFuture;
+use serde_json::Value;
+use sycamore::prelude::*;
+use tabreins_chat::{
+    agent::{Agent, Host},
+    conversation::{Entry, Notice, Output, Picture, SharedPage},
+    failure::Failure,
+    settings::{Provider, Settings},
+    toolbox::Toolbox,
+};
+use tabreins_protocol::{
+    ErrorCode, Outcome, Part, TabId,
+    chat::{Occasion, Task, ToPanel},
+};
+use tabreins_webext::{
+    i18n::{message, text},
+    tabs::Tab,
+};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{
+    approvals,
+    chat::{Chat, Opening},
+    errand,
+    fetch::Fetch,
+    notices,
+};
+
+/// Words can stream in far faster than Markdown is worth drawing.
+const REDRAW_MS: u32 = 60;
+
+struct Turn {
+    chat: Chat,
+    toolbox: Rc<Toolbox>,
+    written: Rc<RefCell<String>>,
+    redraw_is_due: Rc<Cell<bool>>,
+    used_tools: Rc<Cell<bool>>,
+}
+
+pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
+    let Some(attendance) = errand::send(chat.id(), Task::Attend).await else {
+        return chat.library.problem.set(text("workerAsleep"));
+    };
+    if matches!(attendance.answer, ToPanel::Busy) {
+        return chat.library.problem.set(text("chatBusy"));
+    }
+    let settings = chat.library.settings.get_clone_untracked();
+    let Some(provider) = &settings.provider else { return chat.library.problem.set(text("chatNoModel")) };
+    let tab = open(chat, opening).await;
+
+    let (written, used_tools) = (Rc::<RefCell<String>>::default(), Rc::<Cell<bool>>::default());
+    let work = async {
+        if let Some(tab) = tab
+            && let Err(refusal) = share(chat, tab).await
+        {
+            return Some(refusal);
+        }
+        let (written, used_tools) = (written.clone(), used_tools.clone());
+        let toolbox = toolbox(chat, &settings).await;
+        Turn { chat, toolbox, written, redraw_is_due: Rc::default(), used_tools }.work(provider, settings.most_steps).await
+    };
+    let notice = Abortable::new(Box::pin(work), stopped).await.unwrap_or(Some(Notice::Stopped));
+
+    let is_unwatched = used_tools.get() || !document().has_focus().unwrap_or(false);
+    if is_unwatched && notice != Some(Notice::Stopped) {
+        let occasion = if notice.is_some() { Occasion::NeedsPerson } else { Occasion::Finished };
+        let message = chat.shown().borrow().head.title.clone();
+        errand::send_off(chat.id(), Task::Alert { occasion, message });
+    }
+    chat.shown().borrow_mut().conclude(written.take(), notice);
+    chat.server_call.set(None);
+    chat.status.set(String::new());
+    chat.changed().await;
+    chat.writing.set(String::new());
+}
+
+/// Enters the opening, and gives the tab that goes with it.
+async fn open(chat: Chat, opening: Opening) -> Option<Tab> {
+    let shown = chat.shown();
+    // Another window's panel may have gone on with this conversation.
+    let stored = chat.library.conversation(&chat.id()).await;
+    if let Some(newer) = stored.filter(|stored| stored.head.updated_ms > shown.borrow().head.updated_ms) {
+        shown.take();
+        chat.redraw();
+        shown.replace(newer);
+    }
+    // A panel that was closed at work left calls without an output.
+    shown.borrow_mut().conclude(String::new(), None);
+    let tab = match opening {
+        Opening::Message { text, tab } => {
+            shown.borrow_mut().say(text);
+            chat.typed.set(String::new());
+            tab
+        }
+        Opening::Retry => {
+            shown.borrow_mut().rewind();
+            None
+        }
+    };
+    chat.changed().await;
+    tab
+}
+
+async fn share(chat: Chat, tab: Tab) -> Result<(), Notice> {
+    let snapshot = in_browser(chat, Task::Share(TabId(tab.id))).await;
+    if snapshot.failed {
+        return Err(Notice::NotShared(snapshot.text));
+    }
+    if let Some(Entry::Message { page, .. }) = chat.shown().borrow_mut().entries.last_mut() {
+        *page = Some(SharedPage { title: tab.title, snapshot });
+    }
+    chat.changed().await;
+    Ok(())
+}
+
+/// It is kept from turn to turn, and with it each server's session.
+async fn toolbox(chat: Chat, Settings { servers, .. }: &Settings) -> Rc<Toolbox> {
+    if let Some(toolbox) = chat.toolbox.get_clone_untracked().filter(|toolbox| toolbox.serves(servers)) {
+        return toolbox;
+    }
+    let toolbox = Rc::new(Toolbox::gather(&Fetch, servers).await);
+    if let Some((name, failure)) = toolbox.failures.first() {
+        chat.library.problem.set(message("serverFailed", &[name, &failure.detail]));
+    }
+    chat.toolbox.set(Some(toolbox.clone()));
+    toolbox
+}
+
+async fn in_browser(chat: Chat, task: Task) -> Output {
+    let answer = errand::send(chat.id(), task).await.map(|answered| answered.answer);
+    let Some(ToPanel::Answer { outcome, still }) = answer else {
+        let lost = "the extension restarted during this call. Input may have been sent: look before you repeat it.";
+        return ErrorCode::Interrupted.with(lost).into();
+    };
+    let mut outcome: Outcome = *outcome;
+    // The gate gives up early for the sake of clients that time out. The panel can wait for the person.
+    let is_unanswered = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::NeedsApproval);
+    if is_unanswered && !chat.questions.with_untracked(Vec::is_empty) {
+        let (waiting, answered) = oneshot::channel();
+        chat.awaiting_answers.set_silent(Some(waiting));
+        let _ = answered.await;
+        outcome.parts.push(Part::Note("They have answered since, so go on.".into()));
+    }
+    Output { still: still.map(|data| Picture { mime: "image/jpeg".into(), data }), ..outcome.into() }
+}
+
+impl Turn {
+    async fn work(&self, provider: &Provider, most_steps: u32) -> Option<Notice> {
+        let conversation = &*self.chat.shown();
+        Agent { web: &Fetch, host: self, provider, tools: &self.toolbox.specs, most_steps, conversation }.work().await
+    }
+}
+
+#[async_trait(?Send)]
+impl Host for Turn {
+    async fn call(&self, tool: &str, args: Value) -> Output {
+        self.used_tools.set(true);
+        let Some((connection, own_name)) = self.toolbox.route(tool) else {
+            return in_browser(self.chat, Task::Call { tool: tool.into(), args }).await;
+        };
+        if approvals::ask(self.chat, &connection.server.name, own_name, &args).await {
+            connection.call(&Fetch, own_name, args).await
+        } else {
+            ErrorCode::Denied.with("the user refused this call. That is their decision: do not look for another way.").into()
+        }
+    }
+
+    async fn changed(&self) {
+        self.chat.changed().await;
+        self.chat.writing.set(self.written.borrow().clone());
+    }
+
+    fn writing(&self, text: String) {
+        let (chat, written, is_due) = (self.chat, self.written.clone(), self.redraw_is_due.clone());
+        written.replace(text);
+        if !is_due.replace(true) {
+            chat.status.set(String::new());
+            spawn_local(async move {
+                TimeoutFuture::new(REDRAW_MS).await;
+                is_due.set(false);
+                chat.writing.set(written.borrow().clone());
+            });
+        }
+    }
+
+    fn waiting(&self, failure: &Failure, pause: Duration) {
+        let seconds = pause.as_secs_f64().ceil().to_string();
+        self.chat.status.set(format!("{} {}", notices::cause(failure.kind), message("chatRetrying", &[&seconds])));
+    }
+}
