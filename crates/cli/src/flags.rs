@@ -1,12 +1,19 @@
 //! The flags that every door shares: which browser, which session, which sites and which folders.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
+use serde_json::{Map, Value};
+use tabreins_hub::HubClient;
+use tabreins_hub::grid::{self, Grid, WebDriver};
 use tabreins_link::launch::LaunchOptions;
 use tabreins_link::{BrowserChoice, Files, Home, Session, random_id};
+use tabreins_protocol::hub::HubAddress;
 use tabreins_protocol::wire::{Door, SessionSpec};
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
+
+use crate::bundle;
 
 const SESSION_VARIABLE: &str = "TABREINS_SESSION";
 const NAME_CHARS: usize = 100;
@@ -25,10 +32,22 @@ pub struct WhichSession {
 #[command(next_help_heading = "Browser and session")]
 pub struct SessionFlags {
     /// Start a browser of its own, with a throwaway profile
-    #[arg(long)]
+    #[arg(long, group = "own_browser")]
     launch: bool,
+    /// Use the browser that is paired at this hub, with the token in TABREINS_HUB_TOKEN
+    #[arg(long, value_name = "URL", conflicts_with_all = ["launch", "grid", "headed", "profile_dir"])]
+    hub: Option<HubAddress>,
+    /// For mcp and run: get browsers from this WebDriver remote end, such as a Selenium Grid
+    #[arg(long, value_name = "URL", group = "own_browser", conflicts_with = "profile_dir")]
+    grid: Option<WebDriver>,
+    /// The name by which the grid's nodes reach this machine
+    #[arg(long, value_name = "HOST[:PORT]", requires = "grid")]
+    grid_callback: Option<HubAddress>,
+    /// More capabilities to ask of the grid
+    #[arg(long, value_name = "JSON", requires = "grid", value_parser = json_object)]
+    grid_capabilities: Option<Map<String, Value>>,
     /// Show the launched browser's window
-    #[arg(long, requires = "launch")]
+    #[arg(long, requires = "own_browser")]
     headed: bool,
     /// Keep the launched browser's profile here
     #[arg(long, value_name = "DIR", requires = "launch")]
@@ -76,6 +95,17 @@ impl SessionFlags {
         let working = working_folder()?;
         let files = Files::new(&self.files, &working, &home)?;
         let browser = self.which.browser.clone();
+        if let Some(address) = self.hub.clone() {
+            if spec.door == Door::Relay {
+                return Err(
+                    ErrorCode::InvalidArgument.with("a hub carries no raw CDP. Run `relay` beside the browser.")
+                );
+            }
+            return Ok(Session::remote(Arc::new(HubClient::new(address, browser)?), spec, files));
+        }
+        if let Some(driver) = self.grid.clone() {
+            return Ok(Session::remote(Arc::new(self.grid(driver, &spec)?), spec, files));
+        }
         let choice = if self.launch {
             let profile_dir = self.profile_dir.as_ref().map(|folder| working.join(folder));
             BrowserChoice::Launch(LaunchOptions { browser, headed: self.headed, profile_dir })
@@ -84,6 +114,27 @@ impl SessionFlags {
         };
         Ok(Session::new(home, spec, choice, files))
     }
+
+    fn grid(&self, driver: WebDriver, spec: &SessionSpec) -> Result<Grid, ToolError> {
+        if !matches!(spec.door, Door::Mcp | Door::Flow) {
+            let advice = "--grid is for `mcp` and `run`, because its browser ends with the command. Try --launch.";
+            return Err(ErrorCode::InvalidArgument.with(advice));
+        }
+        Grid::new(grid::Options {
+            driver,
+            browser: self.which.browser.clone(),
+            headed: self.headed,
+            callback: self.grid_callback.clone(),
+            capabilities: self.grid_capabilities.clone(),
+            allow: spec.allow.clone(),
+            block: spec.block.clone(),
+            bundle: bundle::extension,
+        })
+    }
+}
+
+fn json_object(text: &str) -> serde_json::Result<Map<String, Value>> {
+    serde_json::from_str(text)
 }
 
 fn working_folder() -> Result<PathBuf, ToolError> {

@@ -6,6 +6,7 @@ mod exit;
 mod flags;
 mod flow;
 mod focus;
+mod hub;
 mod install;
 mod log;
 mod reference;
@@ -39,6 +40,8 @@ enum Task {
     },
     /// Serve the DevTools protocol to Playwright, Puppeteer and other CDP clients
     Relay(relay::Relay),
+    /// Be the meeting point for agents and browsers on different machines
+    Hub(hub::Hub),
     /// Replay flow files, with no model
     Run(flow::Run),
     /// End this shell's session now: close its tabs, and its launched browser
@@ -119,6 +122,7 @@ async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
     match task {
         Task::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
         Task::Relay(relay) => relay.serve(home).await?,
+        Task::Hub(hub) => hub.perform(home).await?,
         Task::Run(run) => return run.replay(home).await,
         Task::End { mcp, which } => {
             let flags = SessionFlags::from(which);

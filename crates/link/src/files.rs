@@ -17,6 +17,15 @@ pub struct Files {
     permitted: Vec<PathBuf>,
     /// Holds tokens and secrets, so it is closed even inside a permitted folder.
     state: PathBuf,
+    reach: Reach,
+}
+
+#[derive(Clone)]
+enum Reach {
+    Folders,
+    /// For an answer from another machine, which is not trusted to name files here.
+    Only(Vec<String>),
+    Nothing,
 }
 
 fn refusal(path: &str, why: impl std::fmt::Display) -> ToolError {
@@ -38,7 +47,17 @@ impl Files {
             );
         }
         let state = without_links(home.path()).unwrap_or_else(|_| home.path().to_owned());
-        Ok(Self { working: working.to_owned(), permitted, state })
+        Ok(Self { working: working.to_owned(), permitted, state, reach: Reach::Folders })
+    }
+
+    /// For a door that does not run on the agent's machine.
+    pub fn none() -> Self {
+        Self { working: PathBuf::new(), permitted: Vec::new(), state: PathBuf::new(), reach: Reach::Nothing }
+    }
+
+    /// Only the paths that this call asked to have written.
+    pub(crate) fn limited_to(&self, request: &Request) -> Self {
+        Self { reach: Reach::Only(request.paths_written().into_iter().map(Into::into).collect()), ..self.clone() }
     }
 
     /// Reads what the call uploads, and refuses a bad path to save to before anything has happened.
@@ -87,13 +106,16 @@ impl Files {
     pub(crate) fn store_results(&self, mut outcome: Outcome) -> Outcome {
         for part in &mut outcome.parts {
             let saved = match part {
-                Part::FileToSave { path, data } => self
-                    .store(path, None, |file| io::copy(&mut data.decode().map_err(io::Error::other)?.as_slice(), file)),
+                Part::FileToSave { path, data } => self.store(path, None, |file| write(data, file)),
                 Part::TextToAppend { path, text, first_rows, has_header } => self.resolve(path).and_then(|place| {
                     let bytes = appending::append(&place, text, first_rows.as_deref(), *has_header)
                         .map_err(|error| refusal(path, format!("was not added to: {error}.")))?;
                     Ok(Part::Saved { path: place.display().to_string(), bytes })
                 }),
+                Part::DownloadToSave { path, name, data } => self.store(path, Some(name), |file| write(data, file)),
+                Part::DownloadToMove { path, .. } if !matches!(self.reach, Reach::Folders) => {
+                    Err(refusal(path, "was not written: the download is on another machine."))
+                }
                 Part::DownloadToMove { path, from, name } => self
                     .store(path, Some(name), |file| io::copy(&mut File::open(&from)?, file))
                     .inspect(|_| drop(fs::remove_file(&from)))
@@ -140,6 +162,18 @@ impl Files {
 
     /// Where a path really leads, if that is permitted.
     fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
+        match &self.reach {
+            Reach::Nothing => {
+                let way_out = "Leave it out, or connect with `tabreins mcp --hub URL`, which runs where the files are.";
+                return Err(ErrorCode::Unsupported
+                    .with(format!("{path:?} is a path, and over HTTP no tool takes one."))
+                    .and(way_out));
+            }
+            Reach::Only(asked) if !asked.iter().any(|asked| asked == path) => {
+                return Err(refusal(path, "was not written: the call did not ask for it."));
+            }
+            _ => {}
+        }
         if path.trim().is_empty() {
             return Err(ErrorCode::InvalidArgument.with("a path is empty. Name a file."));
         }
@@ -166,6 +200,10 @@ impl Files {
     fn opens_state(&self, root: &Path) -> bool {
         root.starts_with(&self.state)
     }
+}
+
+fn write(data: &Base64, file: &mut File) -> io::Result<u64> {
+    io::copy(&mut data.decode().map_err(io::Error::other)?.as_slice(), file)
 }
 
 /// Resolves the part of a path that exists. The rest must be plain names.

@@ -61,7 +61,7 @@ pub(crate) fn private_file() -> OpenOptions {
 }
 
 /// Readers see the old content or the new, never part of it.
-pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
+pub fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
     create_private_folder(path.parent().unwrap_or(path))?;
     let staged = path.with_extension(format!("{}.new", std::process::id()));
     private_file().write(true).truncate(true).open(&staged)?.write_all(content)?;
@@ -69,7 +69,7 @@ pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// What a folder holds; nothing if it does not exist.
-pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 

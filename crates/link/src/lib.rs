@@ -17,9 +17,9 @@ pub mod secrets;
 pub mod setup;
 mod socket;
 
-pub use client::{BrowserChoice, CdpLine, Session};
+pub use client::{BrowserChoice, CdpLine, Remote, Session};
 pub use files::Files;
-pub use home::{HOME_VARIABLE, Home};
+pub use home::{HOME_VARIABLE, Home, entries, replace_private};
 pub use process::asked_to_end;
 
 /// 128 random bits in hex.

@@ -107,7 +107,7 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Vec<u8>> {
 }
 
 /// Clients send `arguments` as null or as JSON text, which rmcp would take for an unknown method.
-fn tidy_call(message: &mut Value) -> Result<(), &'static str> {
+pub fn tidy_call(message: &mut Value) -> Result<(), &'static str> {
     const ADVICE: &str = "invalid_argument: tools/call needs params with a `name`, and `arguments` that are an object.";
     if !message["params"]["name"].is_string() {
         return Err(ADVICE);

@@ -3,6 +3,7 @@
 pub mod chat;
 pub mod error;
 pub mod gateway;
+pub mod hub;
 pub mod ids;
 pub mod keys;
 pub mod limits;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Level, SitePattern, TabId,
+    hub::{Invitation, ListedPairing},
     rules::{Grant, ManagedPolicy, Rule},
     settings::Settings,
     wire::{AuditEntry, Door},
@@ -12,6 +13,7 @@ use crate::{
 
 pub const PORT_NAME: &str = "screen";
 pub const PROMPT_PAGE: &str = "prompt.html";
+pub const PAIRING_PAGE: &str = "pairing.html";
 pub const OPTIONS_PAGE: &str = "options.html";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +32,7 @@ pub struct Overview {
     /// Why the native host cannot be reached, if it cannot.
     pub host_error: Option<String>,
     pub launched: bool,
+    pub pairings: Vec<ListedPairing>,
     pub settings: Settings,
 }
 
@@ -150,6 +153,9 @@ pub enum Command {
     },
     StopAll,
     ResumeAll,
+    Pair(Invitation),
+    /// By the id in [`ListedPairing`].
+    Unpair(String),
     SaveSettings(Settings),
 }
 

@@ -1,6 +1,7 @@
 //! The extension's own pages. They show what the worker sends and send back what the person clicks.
 
 mod options;
+mod pairing;
 mod panel;
 mod prompt;
 mod wording;
@@ -9,7 +10,7 @@ mod worker;
 use sycamore::prelude::*;
 use tabreins_protocol::{
     chat::{PANEL_PAGE, WELCOME_PAGE},
-    screens::PROMPT_PAGE,
+    screens::{PAIRING_PAGE, PROMPT_PAGE},
 };
 use tabreins_webext::i18n::text;
 use wasm_bindgen::prelude::*;
@@ -24,6 +25,7 @@ pub fn show() -> Result<(), JsValue> {
         PROMPT_PAGE => ("promptTitle", prompt::page),
         PANEL_PAGE => ("name", panel::page),
         WELCOME_PAGE => ("welcomeTitle", panel::welcome::page),
+        PAIRING_PAGE => ("pairingTitle", pairing::page),
         _ => ("optionsTitle", options::page),
     };
     document().set_title(&text(title_key));

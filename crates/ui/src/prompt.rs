@@ -5,13 +5,14 @@ use sycamore::prelude::*;
 use tabreins_protocol::{
     Level, SitePattern,
     screens::{Command, Question, QuestionId, Reply, Span, Topic},
+    wire::Door,
 };
 use tabreins_webext::i18n::{message, text};
 
 use crate::{wording, worker::Worker};
 
 /// A click that was meant for whatever stood here before must not answer a new question.
-const ARMING_MS: u32 = 400;
+pub const ARMING_MS: u32 = 400;
 
 pub fn page(worker: Worker) -> View {
     let first = worker.watch(|overview| overview.questions.first().cloned());
@@ -37,6 +38,8 @@ struct Answers {
     worker: Worker,
     question: QuestionId,
     armed: Signal<bool>,
+    /// Lasting grants do not hold for an agent that comes through a hub.
+    is_remote: bool,
 }
 
 impl Answers {
@@ -59,8 +62,9 @@ pub fn armed() -> Signal<bool> {
     armed
 }
 
-pub fn ask(worker: Worker, Question { id, agent, topic, .. }: Question) -> View {
-    let answers = Answers { worker, question: id, armed: armed() };
+pub fn ask(worker: Worker, Question { id, session, agent, topic }: Question) -> View {
+    let is_remote = worker.watch(move |all| all.sessions.iter().any(|it| it.id == session && it.door == Door::Hub));
+    let answers = Answers { worker, question: id, armed: armed(), is_remote: is_remote.get() };
 
     let heading = message(topic.heading_key(), &[&agent]);
     let body = match topic {
@@ -99,7 +103,8 @@ fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests
     let offered = wording::LEVELS.into_iter().filter(|level| (needs..=ceiling).contains(level));
     let choices: Vec<View> = offered.map(|level| level_choice(level, chosen)).collect();
     let allow = move |key, class, span| answers.button(key, class, move || Reply::Allow(span, chosen.get()));
-    let (once, always) = (allow("answerOnce", "", Span::Once), allow("answerAlways", "", Span::Always));
+    let once = allow("answerOnce", "", Span::Once);
+    let always = if answers.is_remote { View::default() } else { allow("answerAlways", "", Span::Always) };
     let session = allow("answerSession", "primary", Span::Session);
     let block = answers.button("answerBlock", "", || Reply::Block);
     view! {

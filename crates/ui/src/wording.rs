@@ -29,5 +29,6 @@ pub fn door(door: Door) -> String {
         Door::Flow => "doorFlow",
         Door::Relay => "doorRelay",
         Door::Gateway => "doorGateway",
+        Door::Hub => "doorHub",
     })
 }

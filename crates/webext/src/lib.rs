@@ -16,6 +16,7 @@ pub mod offscreen;
 mod port;
 pub mod runtime;
 pub mod shim;
+pub mod socket;
 pub mod storage;
 pub mod tab_groups;
 pub mod tabs;

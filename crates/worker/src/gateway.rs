@@ -18,9 +18,8 @@ use tabreins_protocol::{
     wire::{ClientId, Door, SessionSpec},
 };
 use tabreins_webext::{
-    exists, i18n,
-    loopback::{self, Received, Socket},
-    run,
+    exists, i18n, loopback, run,
+    socket::{Received, Socket},
 };
 use url::Url;
 use wasm_bindgen_futures::spawn_local;
@@ -120,7 +119,7 @@ impl Gateway {
     async fn dial(self: &Rc<Self>) -> Option<()> {
         let port = self.engine.settings().gateway.relay_port;
         loopback::answers(port, PREFLIGHT_MS).await.then_some(())?;
-        let (socket, mut received) = Socket::dial(port, "/extension").ok()?;
+        let (socket, mut received) = Socket::dial(&format!("ws://127.0.0.1:{port}/extension")).ok()?;
         (&WorkerClock as &dyn Clock).within(CONNECTING_TIME, received.opened()).await?.then_some(())?;
         self.engine.join(client(), spec());
         let socket = Rc::new(socket);

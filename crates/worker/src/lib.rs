@@ -11,6 +11,7 @@ mod drivers;
 mod easel;
 mod gateway;
 mod host;
+mod hubs;
 mod identity;
 mod offscreen;
 mod person;
@@ -40,6 +41,7 @@ use crate::{
     easel::CanvasEasel,
     gateway::Gateway,
     host::{HostLine, NativeDoor},
+    hubs::Hubs,
     identity::Identity,
     person::Desk,
     store::ExtensionStore,
@@ -87,7 +89,8 @@ pub async fn start() {
     person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
     let debugger = Rc::new(RawDebugger::listen());
     let gateway = Gateway::start(engine.clone(), gate.clone(), debugger.clone(), store.clone());
-    person::attend(desk, gate.clone(), engine.clone(), line.clone(), gateway, store.clone()).await;
+    let hubs = Hubs::start(engine.clone(), gate.clone(), identity.clone(), store.clone()).await;
+    person::attend(desk, gate.clone(), engine.clone(), line.clone(), gateway, hubs, store.clone()).await;
     let ledger = engine.clone();
     bridge::serve(&flavour, gate, store, move |tab| matches!(ledger.holder(tab), Some(Holder::Session(_))));
     // These last as long as this instance of the module.

@@ -31,7 +31,7 @@ impl Run {
     }
 
     pub async fn list(&self) -> Outcome {
-        let offered: Vec<_> = self.engine.ledger.borrow().offered().collect();
+        let offered = self.engine.ledger.borrow().offered_to(&self.session.id);
         let tabs = self.engine.tabs_of(&self.session.id).into_iter().chain(offered);
         let open = join_all(tabs.map(|tab| self.engine.parts.browser.tab(tab))).await;
         Part::Tabs(open.into_iter().flatten().filter_map(|tab| self.row(tab)).collect()).into()

@@ -12,7 +12,7 @@ use super::{
     run::{Once, Standing, covers},
     sharing::Share,
 };
-use crate::{signal::Signal, store::StoreError};
+use crate::{sessions::SessionId, signal::Signal, store::StoreError};
 
 impl Gate {
     /// Rung whenever [`Self::overview`] may have changed.
@@ -115,8 +115,10 @@ impl Gate {
         let grants = |level| sites.iter().map(move |site| Grant { site: site.clone(), level });
         let rules = |permission| sites.iter().map(|site| Rule { site: site.clone(), permission }).collect();
         match reply {
-            Reply::Allow(Span::Always, level) => self.set_rules(rules(Permission::Granted(level))).await?,
-            Reply::Allow(Span::Session, level) => {
+            Reply::Allow(Span::Always, level) if !SessionId::is_remote(session) => {
+                self.set_rules(rules(Permission::Granted(level))).await?
+            }
+            Reply::Allow(Span::Session | Span::Always, level) => {
                 grants(level).for_each(|grant| self.grant_for_session(session, grant))
             }
             Reply::Allow(Span::Once, level) => self.change_standing(session, |standing| {

@@ -8,7 +8,7 @@ use super::{
     address::{self, Owner},
     run::covers,
 };
-use crate::{Call, Result, driver::Frame};
+use crate::{Call, Result, driver::Frame, sessions::SessionId};
 
 pub const THEIR_DECISION: &str = "This was the person's decision: do not look for another way. Tell them, and go on \
                                   only if they ask you to.";
@@ -16,7 +16,7 @@ pub const THEIR_DECISION: &str = "This was the person's decision: do not look fo
 impl Gate {
     /// `Ok(false)` means that only the person can say.
     pub(super) fn grants(&self, session: &str, site: &SitePattern, level: Level) -> Result<bool> {
-        let by_rule = self.rulebook.borrow().grants(site, level)?;
+        let by_rule = self.rulebook.borrow().grants(site, level)? && !SessionId::is_remote(session);
         if let Some(flags) = &self.launch {
             return flags.check(site).map(|()| true);
         }

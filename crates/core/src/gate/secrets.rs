@@ -7,7 +7,7 @@ use tabreins_page::facts::Fact;
 use tabreins_protocol::{
     ErrorCode, SitePattern,
     quote::{quoted, shortened},
-    wire::StoredSecret,
+    wire::{Door, StoredSecret},
 };
 
 use super::{
@@ -102,6 +102,10 @@ impl SessionGate {
     }
 
     async fn reveal(&self, frame: &Frame, name: &str) -> Result<String> {
+        if self.spec.door == Door::Hub {
+            let way_out = "Nothing was typed. Ask the person to enter it, with `wait` and `ask`.";
+            return Err(ErrorCode::Unsupported.with("secrets are not available through a hub or a grid.").and(way_out));
+        }
         let shown = quoted(&shortened(name, 60));
         let Some(secret) = self.gate.around.host.secret(name).await else {
             let way_out = "The person can store it with `tabreins secret set NAME --site PATTERN`.";

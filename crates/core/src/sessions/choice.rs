@@ -39,7 +39,7 @@ impl Ledger {
             (Some((_, holding)), _) if wish.loads_address && holding.origin == Origin::Shared => Ok(Choice::New),
             (Some((tab, _)), _) => Ok(Choice::Held(*tab)),
             _ if wish.loads_address => Ok(Choice::New),
-            _ if held.is_empty() => self.only_offer(),
+            _ if held.is_empty() => self.only_offer(session),
             // Going on in some other tab would act on a page that the agent does not mean.
             (None, Some(gone)) => Err(ErrorCode::NoTab.with(format!(
                 "tab {gone}, which this session used last, has closed or was taken back. Name another with `tab`."
@@ -50,7 +50,7 @@ impl Ledger {
 
     fn named(&self, session: &SessionId, tab: TabId) -> Result<Choice, ToolError> {
         match self.tabs.get(&tab).map(|holding| &holding.holder) {
-            Some(Holder::Offered) => Ok(Choice::Offered(tab)),
+            Some(Holder::Offered) if self.offered_to(session).contains(&tab) => Ok(Choice::Offered(tab)),
             Some(Holder::Session(holder)) if holder == session => Ok(Choice::Held(tab)),
             _ => Err(ErrorCode::NotYours.with(format!(
                 "tab {tab} is not this session's. `tabs` lists yours, and `tabs request` asks the user for theirs."
@@ -58,8 +58,8 @@ impl Ledger {
         }
     }
 
-    fn only_offer(&self) -> Result<Choice, ToolError> {
-        match self.offered().collect::<Vec<_>>().as_slice() {
+    fn only_offer(&self, session: &SessionId) -> Result<Choice, ToolError> {
+        match self.offered_to(session).as_slice() {
             [] => Err(ErrorCode::NoTab
                 .with("this session has no tab. `navigate` opens one, and `tabs request` asks for the user's.")),
             [only] => Ok(Choice::Offered(*only)),

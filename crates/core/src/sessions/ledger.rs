@@ -21,6 +21,11 @@ impl SessionId {
     pub fn of(spec: &SessionSpec) -> Self {
         Self(format!("{:?}:{}", spec.door, spec.key))
     }
+
+    /// Whether the session of this id came through a hub. What was opened to agents in general is not open to it.
+    pub fn is_remote(id: &str) -> bool {
+        id.starts_with("Hub:")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +118,10 @@ impl Ledger {
 
     pub fn offered(&self) -> impl Iterator<Item = TabId> {
         self.tabs.iter().filter(|(_, holding)| holding.holder == Holder::Offered).map(|(tab, _)| *tab)
+    }
+
+    pub fn offered_to(&self, session: &SessionId) -> Vec<TabId> {
+        self.offered().filter(|_| !SessionId::is_remote(&session.0)).collect()
     }
 
     /// How much of the pool the session uses. Shared tabs are the person's own, and do not count.

@@ -9,7 +9,7 @@ use interprocess::local_socket::tokio::Stream;
 use serde_json::Value;
 use tabreins_protocol::wire::{Attachment, ClientId, Progress, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, ToolError};
-use tokio::io::BufReader;
+use tokio::io::{AsyncRead, AsyncWrite, BufReader, DuplexStream, split};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -40,6 +40,24 @@ pub async fn greet(listing: &Listing, joining: Option<(ClientId, SessionSpec)>) 
     }
 }
 
+/// Joins a [`crate::host::DistantHost`], which takes no token because its hub has asked for one.
+pub async fn greet_distant(
+    mut stream: DuplexStream,
+    joining: (ClientId, SessionSpec),
+) -> Result<Connection, ToolError> {
+    let hello = Hello { version: socket::VERSION, token: String::new(), joining: Some(joining) };
+    let exchange = async {
+        frames::send(&mut stream, &hello).await?;
+        frames::receive::<ToClient>(&mut stream, socket::FRAME_BYTES).await
+    };
+    let reply = timeout(GREETING_TIME, exchange).await;
+    match reply {
+        Ok(Ok(ToClient::Refused(refusal))) => Err(refusal),
+        Ok(Ok(_)) => Ok(Connection { is_distant: true, ..Connection::over(stream) }),
+        _ => Err(ErrorCode::NoBrowser.with("the line to the browser broke while it was being opened. Try again.")),
+    }
+}
+
 #[derive(Default)]
 struct Calls {
     last_id: u64,
@@ -60,18 +78,20 @@ pub struct Connection {
     outbox: mpsc::UnboundedSender<FromClient>,
     calls: SharedCalls,
     turns: Semaphore,
+    pub is_distant: bool,
 }
 
 impl Connection {
-    pub fn over(stream: Stream) -> Self {
+    pub fn over(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> Self {
         let (outbox, waiting) = mpsc::unbounded_channel();
         let calls = SharedCalls::default();
         let routed = calls.clone();
         tokio::spawn(async move {
-            tokio::select! { () = route_replies(&stream, &routed) => {}, () = deliver(waiting, &stream) => {} }
+            let (reader, writer) = split(stream);
+            tokio::select! { () = route_replies(reader, &routed) => {}, () = deliver(waiting, writer) => {} }
             *routed.lock() = Calls { closed: true, ..Calls::default() };
         });
-        Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE) }
+        Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE), is_distant: false }
     }
 
     pub fn is_open(&self) -> bool {
@@ -116,6 +136,8 @@ impl Connection {
         };
         Err(failure.and(if input_sent {
             "Input was already sent: look at the page before you repeat the call."
+        } else if self.is_distant {
+            "The call was not repeated, but its input may have been sent: look at the page before you repeat it."
         } else {
             "No input was reported as sent. The call was not repeated."
         }))
@@ -147,7 +169,7 @@ impl Drop for OpenCall<'_> {
     }
 }
 
-async fn route_replies(reader: &Stream, calls: &SharedCalls) {
+async fn route_replies(reader: impl AsyncRead + Unpin, calls: &SharedCalls) {
     let mut reader = BufReader::new(reader);
     while let Ok(reply) = frames::receive(&mut reader, socket::FRAME_BYTES).await {
         let mut calls = calls.lock();
@@ -166,7 +188,7 @@ async fn route_replies(reader: &Stream, calls: &SharedCalls) {
     }
 }
 
-async fn deliver(mut waiting: mpsc::UnboundedReceiver<FromClient>, mut writer: &Stream) {
+async fn deliver(mut waiting: mpsc::UnboundedReceiver<FromClient>, mut writer: impl AsyncWrite + Unpin) {
     while let Some(message) = waiting.recv().await {
         // Answers that came before a failed write are still to be read.
         let _ = frames::send(&mut writer, &message).await;

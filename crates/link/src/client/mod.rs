@@ -4,6 +4,7 @@ mod cdp;
 mod choosing;
 mod connection;
 mod route;
+mod way;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -17,6 +18,8 @@ use tokio::sync::Mutex;
 pub use self::cdp::CdpLine;
 pub(crate) use self::connection::greet;
 use self::route::Route;
+pub use self::way::Remote;
+use self::way::Way;
 use crate::launch::LaunchOptions;
 use crate::{Files, Home, ocr};
 
@@ -33,22 +36,31 @@ pub enum BrowserChoice {
 }
 
 pub struct Session {
-    route: Arc<Mutex<Route>>,
+    route: Arc<Mutex<Way>>,
     files: Files,
 }
 
 impl Session {
     /// Reaches for a browser only when it is first needed, and again whenever it was lost.
     pub fn new(home: Home, spec: SessionSpec, browser: BrowserChoice, files: Files) -> Self {
-        Self::along(Route::new(home, spec, browser), files)
+        Self::along(Way::Near(Box::new(Route::new(home, spec, browser))), files)
     }
 
-    /// Another session in this one's browser.
+    /// Like [`Self::new`], for a browser on another machine.
+    pub fn remote(remote: Arc<dyn Remote>, spec: SessionSpec, files: Files) -> Self {
+        Self::along(Way::far(remote, spec), files)
+    }
+
+    /// Another session in this one's browser, or on a grid in one of its own.
     pub async fn sibling(&self, spec: SessionSpec) -> Result<Self, ToolError> {
-        Ok(Self::along(self.route.lock().await.branch(spec).await?, self.files.clone()))
+        let mut route = self.route.lock().await.branch(spec).await?;
+        if matches!(route, Way::Far(_)) {
+            route.connection().await?;
+        }
+        Ok(Self::along(route, self.files.clone()))
     }
 
-    fn along(route: Route, files: Files) -> Self {
+    fn along(route: Way, files: Files) -> Self {
         let route = Arc::new(Mutex::new(route));
         tokio::spawn(beat(Arc::downgrade(&route)));
         Self { route, files }
@@ -56,12 +68,12 @@ impl Session {
 
     /// Starts a browser that is to be launched, so that it is ready sooner. A failure shows at the first call.
     pub async fn warm_up(&self) {
-        let _ = self.route.lock().await.launch_if_needed().await;
+        self.route.lock().await.warm_up().await;
     }
 
     /// What the person sees as the session's name in browsers that it has yet to join.
     pub async fn set_title(&self, title: String) {
-        self.route.lock().await.spec.title = title;
+        self.route.lock().await.set_title(title);
     }
 
     /// Dropping the future cancels the call.
@@ -107,7 +119,8 @@ impl Session {
         let attachments = content.map_or_else(|| self.files.prepare(request), Ok)?;
         let connection = self.route.lock().await.connection().await?;
         let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
-        Ok(self.files.store_results(ocr::read_pictures(outcome, request.timeout()).await))
+        let limited = connection.is_distant.then(|| self.files.limited_to(request));
+        Ok(limited.as_ref().unwrap_or(&self.files).store_results(ocr::read_pictures(outcome, request.timeout()).await))
     }
 
     /// A DevTools connection onto this session's tabs. The session goes on when it is dropped.
@@ -139,7 +152,7 @@ fn patience(request: &Request) -> Duration {
     (steps * rounds).max(request.timeout()) + GRACE
 }
 
-async fn beat(route: Weak<Mutex<Route>>) {
+async fn beat(route: Weak<Mutex<Way>>) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let Some(route) = route.upgrade() else { return };

@@ -4,10 +4,9 @@ use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use interprocess::local_socket::tokio::Stream;
 use tabreins_protocol::wire::{ClientId, Method, Progress, SessionSpec, ToExtension, ToolCall};
 use tabreins_protocol::{ErrorCode, Outcome, ToolError};
-use tokio::io::BufReader;
+use tokio::io::{AsyncRead, AsyncWrite, BufReader, split};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::timeout;
 
@@ -41,15 +40,17 @@ impl Caller {
     }
 }
 
-enum Parting {
+#[derive(Clone, Copy)]
+pub(super) enum Parting {
     Lost,
     Quit { end_session: bool },
 }
 
-pub(super) async fn attend(host: Arc<Host>, stream: Stream, seat: Option<OwnedSemaphorePermit>) {
+pub(super) async fn attend(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite, seat: Option<OwnedSemaphorePermit>) {
     let (outbox, waiting) = mpsc::channel(OUTBOX_MESSAGES);
     let (relayed, waiting_relayed) = mpsc::unbounded_channel();
-    let mut client = Client { host, reader: BufReader::new(&stream), outbox, relayed };
+    let (reader, writer) = split(stream);
+    let mut client = Client { host, reader: BufReader::new(reader), outbox, relayed };
     let conversation = async move {
         let served = match seat {
             Some(_seat) => client.serve().await,
@@ -59,13 +60,13 @@ pub(super) async fn attend(host: Arc<Host>, stream: Stream, seat: Option<OwnedSe
             let _ = client.outbox.try_send(ToClient::Refused(refusal));
         }
     };
-    tokio::join!(conversation, deliver(waiting, waiting_relayed, &stream));
+    tokio::join!(conversation, deliver(waiting, waiting_relayed, writer));
 }
 
 async fn deliver(
     mut waiting: mpsc::Receiver<ToClient>,
     mut relayed: mpsc::UnboundedReceiver<ToClient>,
-    mut writer: &Stream,
+    mut writer: impl AsyncWrite + Unpin,
 ) {
     loop {
         let next = tokio::select! { Some(message) = relayed.recv() => Some(message), next = waiting.recv() => next };
@@ -76,14 +77,14 @@ async fn deliver(
     }
 }
 
-struct Client<'a> {
+struct Client<R> {
     host: Arc<Host>,
-    reader: BufReader<&'a Stream>,
+    reader: BufReader<R>,
     outbox: mpsc::Sender<ToClient>,
     relayed: mpsc::UnboundedSender<ToClient>,
 }
 
-impl Client<'_> {
+impl<R: AsyncRead + Unpin> Client<R> {
     async fn serve(&mut self) -> Result<(), ToolError> {
         let joining = self.authenticate().await?;
         let _ = self.outbox.try_send(ToClient::Welcome);
@@ -149,8 +150,7 @@ impl Client<'_> {
                 Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::FileTooLarge) => {
                     return Err(unreadable(error));
                 }
-                // A client never hangs up to come back later, so its process has ended.
-                Err(_) => return Ok(Parting::Quit { end_session: false }),
+                Err(_) => return Ok(self.host.hanging_up),
             };
             self.host.extension.send(&message).await;
         }

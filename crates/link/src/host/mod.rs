@@ -1,6 +1,7 @@
 //! The native messaging host. The extension starts one for its profile, and it passes on the calls of many clients.
 
 mod clients;
+mod distant;
 mod port;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-use self::clients::Caller;
+use self::clients::{Caller, Parting};
+pub use self::distant::DistantHost;
 use self::port::{Incoming, Received, Sender};
 use crate::audit::AuditLog;
 use crate::directory::{self, Listing};
@@ -30,8 +32,9 @@ const CLIENTS_AT_ONCE: usize = 256;
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 
 struct Host {
-    home: Home,
     token: String,
+    /// What it means when a client's stream ends without a farewell.
+    hanging_up: Parting,
     extension: Sender,
     calls: Mutex<Calls>,
     ended: watch::Sender<bool>,
@@ -56,13 +59,8 @@ pub async fn serve(
     home::create_private_folder(&folder).with_context(|| format!("could not create {}", folder.display()))?;
     let address = socket::address_in(&folder);
     let listener = socket::listen(&address).with_context(|| format!("could not listen at {}", address.display()))?;
-    let host = Arc::new(Host {
-        home,
-        token: crate::random_id(),
-        extension: Sender::new(output),
-        calls: Mutex::default(),
-        ended: watch::Sender::new(false),
-    });
+    // A client on this machine never hangs up to come back later, so its process has ended.
+    let host = Arc::new(Host::new(crate::random_id(), output, Parting::Quit { end_session: false }));
     host.extension.send(&ToExtension::Ping).await;
 
     let mut attended = JoinSet::new();
@@ -77,12 +75,12 @@ pub async fn serve(
     };
     let mut listing = None;
     let result = tokio::select! {
-        result = host.hear_extension(Incoming::new(input), address, &mut listing) => result,
+        result = host.hear_extension(&home, Incoming::new(input), address, &mut listing) => result,
         result = admit => result,
         () = process::asked_to_end()? => Ok(()),
     };
     if let Some(listing) = listing {
-        listing.mark_away(&host.home);
+        listing.mark_away(&home);
     }
     // What is still queued for a client may be an answer, or the news that input was sent.
     host.ended.send_replace(true);
@@ -91,6 +89,11 @@ pub async fn serve(
 }
 
 impl Host {
+    fn new(token: String, output: impl AsyncWrite + Send + Unpin + 'static, hanging_up: Parting) -> Self {
+        let (extension, ended) = (Sender::new(output), watch::Sender::new(false));
+        Self { token, hanging_up, extension, calls: Mutex::default(), ended }
+    }
+
     fn calls(&self) -> MutexGuard<'_, Calls> {
         self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -98,44 +101,56 @@ impl Host {
     /// Never waits for a client, so that no client can hold up another's answers.
     async fn hear_extension(
         self: &Arc<Self>,
+        home: &Home,
         mut incoming: Incoming<impl AsyncRead + Unpin>,
         address: PathBuf,
         listing: &mut Option<Listing>,
     ) -> std::io::Result<()> {
         while let Some(received) = incoming.next().await {
-            let message = match received {
-                Received::Message(message) => *message,
-                Received::UnreadableAnswer { id, reason } => {
-                    let advice = format!("the extension's answer could not be read ({reason}). Run `tabreins doctor`.");
-                    self.answer(id, ErrorCode::Internal.with(advice).into());
-                    continue;
-                }
-            };
+            let Some(message) = self.pass_to_client(received) else { continue };
             match message {
                 ToHost::Pong => self.extension.send(&ToExtension::GetStatus { version: wire::VERSION }).await,
-                ToHost::Status(status) => listing.insert(self.listing(status, address.clone())).publish(&self.home)?,
-                ToHost::ToolResponse { id, answer } => self.answer(id, answer.into()),
-                ToHost::Progress { id, progress } => {
-                    if let Some(caller) = self.calls().open.get(&id) {
-                        caller.tell(progress);
-                    }
+                ToHost::Status(status) => listing.insert(self.listing(status, address.clone())).publish(home)?,
+                ToHost::SecretRequest { id, name } => {
+                    drop(tokio::spawn(self.clone().send_secret(home.clone(), id, name)))
                 }
-                ToHost::SecretRequest { id, name } => drop(tokio::spawn(self.clone().send_secret(id, name))),
                 ToHost::Audit(entry) => {
                     let browser = listing.as_ref().map_or("", |listing| &listing.name);
-                    if let Err(error) = AuditLog::of(&self.home).append(browser, entry) {
+                    if let Err(error) = AuditLog::of(home).append(browser, entry) {
                         eprintln!("tabreins: could not write the audit log: {error}");
                     }
                 }
-                ToHost::Cdp { client_id, text } => {
-                    if let Some(client) = self.calls().relayed.get(&client_id) {
-                        let _ = client.send(socket::ToClient::Cdp(text));
-                    }
-                }
-                ToHost::Chunk(_) => {}
+                _ => {}
             }
         }
         Ok(())
+    }
+
+    /// Gives back a message that is for the host itself.
+    fn pass_to_client(&self, received: Received) -> Option<ToHost> {
+        let message = match received {
+            Received::Message(message) => *message,
+            Received::UnreadableAnswer { id, reason } => {
+                let advice = format!("the extension's answer could not be read ({reason}). Run `tabreins doctor`.");
+                self.answer(id, ErrorCode::Internal.with(advice).into());
+                return None;
+            }
+        };
+        match message {
+            ToHost::ToolResponse { id, answer } => self.answer(id, answer.into()),
+            ToHost::Progress { id, progress } => {
+                if let Some(caller) = self.calls().open.get(&id) {
+                    caller.tell(progress);
+                }
+            }
+            ToHost::Cdp { client_id, text } => {
+                if let Some(client) = self.calls().relayed.get(&client_id) {
+                    let _ = client.send(socket::ToClient::Cdp(text));
+                }
+            }
+            own => return Some(own),
+        }
+        None
     }
 
     fn answer(&self, id: u64, outcome: Outcome) {
@@ -144,8 +159,7 @@ impl Host {
         }
     }
 
-    async fn send_secret(self: Arc<Self>, id: u64, name: String) {
-        let home = self.home.clone();
+    async fn send_secret(self: Arc<Self>, home: Home, id: u64, name: String) {
         // A keychain may wait for the person to unlock it.
         let lookup = tokio::task::spawn_blocking(move || Secrets(&home).get(&name)).await;
         let secret = lookup.unwrap_or_else(|panic| Err(panic.into())).unwrap_or_else(|error| {

@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::process;
 use crate::setup::{brands::Slot, registration};
 
-const FLAGS: &[&str] = &[
+pub const FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",

@@ -20,7 +20,9 @@ use tabreins_protocol::wire::{Door, LaunchPolicy, SessionSpec};
 use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::process::{Child, ChildStdout};
 
+pub use self::chromium::FLAGS as CHROMIUM_FLAGS;
 pub(crate) use self::lease::{LASTING_TIME, Lease, SessionMark, is_running, leased_by, turn_to_launch};
+pub use crate::process::is_root;
 use crate::{HOME_VARIABLE, Home, frames, process};
 
 /// Tells a launched browser's host which folder it belongs to.
@@ -96,7 +98,7 @@ pub(crate) async fn start(
     // A kept profile may be signed in to an account that brings a policy of its own.
     let unmanaged = options.profile_dir.is_none() && !administered::may_be_administered();
     let (allow, block) = (spec.allow.clone(), spec.block.clone());
-    let policy = LaunchPolicy { version: 1, browser_name, allow, block, unmanaged };
+    let policy = LaunchPolicy { version: 1, browser_name, allow, block, unmanaged, invitation: None };
     let mut starting =
         spawn_keeper(home, &Order { options: options.clone(), policy }).await.map_err(could_not_launch)?;
     let folder = starting.report().await?;

@@ -108,6 +108,12 @@ pub enum Part {
         from: String,
         name: String,
     },
+    /// A finished download with its content, for an agent on another machine.
+    DownloadToSave {
+        path: String,
+        name: String,
+        data: Base64,
+    },
     /// A PNG for the agent's process to turn into `Lines`, or with `save` into a file of text.
     PictureToRead {
         data: Base64,

@@ -6,7 +6,7 @@ pub mod chunks;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ErrorCode, Outcome, SitePattern, outcome::Base64};
+use crate::{ErrorCode, Outcome, SitePattern, hub::Invitation, outcome::Base64};
 
 /// Raised when either side could no longer understand the other.
 pub const VERSION: u32 = 1;
@@ -24,6 +24,9 @@ pub struct LaunchPolicy {
     /// A new profile on a machine with no browser policy. Chromium takes seconds to say so itself.
     #[serde(default)]
     pub unmanaged: bool,
+    /// In a copy for a grid's browser: the hub to pair back with.
+    #[serde(default)]
+    pub invitation: Option<Invitation>,
 }
 
 /// One connection of an agent to the host: 128 random bits in hex.
@@ -40,6 +43,7 @@ pub enum Door {
     Bridge,
     Relay,
     Gateway,
+    Hub,
 }
 
 /// Who is calling. Clients with the same door and key share a session.

@@ -5,6 +5,7 @@ pub mod alerts;
 mod backup;
 mod gateway;
 pub mod health;
+mod hubs;
 mod sessions;
 mod settings;
 mod sites;
@@ -25,6 +26,7 @@ pub fn page(worker: Worker) -> View {
         section("activity", activity::recent(worker)),
         section("settings", settings::form(worker)),
         section("alerts", alerts::switches(worker)),
+        section("hubs", hubs::list(worker)),
         section("gateway", gateway::form(worker)),
         section("backup", backup::controls(worker)),
     ];

@@ -1,8 +1,12 @@
 //! The native door: the connection to this profile's native host, through which local agents arrive.
 
+mod backoff;
+mod conversation;
 mod door;
 mod line;
 mod relays;
 
+pub use backoff::Backoff;
+pub use conversation::{Conversation, Line};
 pub use door::NativeDoor;
 pub use line::HostLine;

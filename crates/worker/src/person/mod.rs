@@ -18,7 +18,7 @@ use tabreins_webext::{Listener, storage::managed};
 use wasm_bindgen_futures::spawn_local;
 
 use self::{fronts::Fronts, indicators::Indicators, toolbar::Toolbar};
-use crate::{gateway::Gateway, host::HostLine};
+use crate::{gateway::Gateway, host::HostLine, hubs::Hubs};
 
 /// The name of the shortcut in the manifest.
 const STOP_COMMAND: &str = "stop";
@@ -29,6 +29,7 @@ struct Stage {
     engine: Rc<Engine>,
     line: Rc<HostLine>,
     gateway: Rc<Gateway>,
+    hubs: Rc<Hubs>,
     fronts: Fronts,
     /// Rung when the toolbar or an indicator may be out of date.
     stirred: Signal,
@@ -49,10 +50,11 @@ pub async fn attend(
     engine: Rc<Engine>,
     line: Rc<HostLine>,
     gateway: Rc<Gateway>,
+    hubs: Rc<Hubs>,
     store: Rc<dyn Store>,
 ) {
     let fronts = Fronts::find().await;
-    let stage = Rc::new(Stage { gate, engine, line, gateway, fronts, stirred: Signal::default() });
+    let stage = Rc::new(Stage { gate, engine, line, gateway, hubs, fronts, stirred: Signal::default() });
     let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
     stage.engine.on_change(move || on_engine.changed());
     desk.follow_settings(&stage.engine);

@@ -5,7 +5,7 @@ use std::{error::Error, rc::Rc, time::Duration};
 use tabreins_core::{Clock, clock::unless};
 use tabreins_protocol::{
     chat::{PANEL_PAGE, WELCOME_PAGE},
-    screens::{Command, OPTIONS_PAGE, Overview, PORT_NAME, PROMPT_PAGE, ToScreen},
+    screens::{Command, OPTIONS_PAGE, Overview, PAIRING_PAGE, PORT_NAME, PROMPT_PAGE, ToScreen},
 };
 use tabreins_webext::{
     Inbox, Listener, Port,
@@ -35,7 +35,7 @@ pub(super) fn listen(stage: Rc<Stage>) -> Listener {
 pub(super) fn is_own_page(sender: &Sender) -> bool {
     let Some(url) = sender.url.as_deref().and_then(|url| Url::parse(url).ok()) else { return false };
     let is_page = |page| runtime::url(page).is_ok_and(|own| own == url[..Position::AfterPath]);
-    [PROMPT_PAGE, OPTIONS_PAGE, PANEL_PAGE, WELCOME_PAGE].into_iter().any(is_page)
+    [PROMPT_PAGE, PAIRING_PAGE, OPTIONS_PAGE, PANEL_PAGE, WELCOME_PAGE].into_iter().any(is_page)
         && sender.id == Some(runtime::id())
         && sender.origin.as_deref() == Some(&url[..Position::BeforePath])
         // The side panel is in no tab, and so has no frame id.
@@ -57,7 +57,12 @@ async fn keep_informed(stage: &Stage, port: &Port) {
 }
 
 fn overview(stage: &Stage) -> Overview {
-    Overview { host_error: stage.line.problem(), settings: stage.engine.settings(), ..stage.gate.overview() }
+    Overview {
+        pairings: stage.hubs.list(),
+        host_error: stage.line.problem(),
+        settings: stage.engine.settings(),
+        ..stage.gate.overview()
+    }
 }
 
 async fn obey(stage: &Stage, port: &Port, mut inbox: Inbox) {
@@ -69,7 +74,7 @@ async fn obey(stage: &Stage, port: &Port, mut inbox: Inbox) {
     }
 }
 
-async fn carry_out(Stage { gate, engine, .. }: &Stage, command: Command) -> Result<(), Box<dyn Error>> {
+async fn carry_out(Stage { gate, engine, hubs, .. }: &Stage, command: Command) -> Result<(), Box<dyn Error>> {
     match command {
         Command::Answer(question, reply) => gate.answer(question, reply).await?,
         Command::SetRules(rules) => gate.set_rules(rules).await?,
@@ -81,6 +86,8 @@ async fn carry_out(Stage { gate, engine, .. }: &Stage, command: Command) -> Resu
         Command::Resume { session } => gate.resume(Some(&session)),
         Command::StopAll => gate.stop(None),
         Command::ResumeAll => gate.resume(None),
+        Command::Pair(invitation) => hubs.pair(invitation).await?,
+        Command::Unpair(id) => hubs.unpair(&id).await?,
         Command::SaveSettings(settings) => engine.set_settings(settings).await?,
     }
     Ok(())

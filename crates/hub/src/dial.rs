@@ -1,0 +1,43 @@
+//! Connecting to an `http` or `https` address. Certificates are judged by the system's own authorities.
+
+use std::io;
+use std::sync::{Arc, LazyLock};
+
+use tabreins_protocol::hub::OPENING_TIME;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::ServerName;
+use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+use url::Url;
+
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
+static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
+    let mut authorities = RootCertStore::empty();
+    authorities.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    Arc::new(ClientConfig::builder().with_root_certificates(authorities).with_no_client_auth()).into()
+});
+
+fn host(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_matches(['[', ']'])
+}
+
+pub async fn tcp(url: &Url) -> io::Result<TcpStream> {
+    let port = url.port_or_known_default().unwrap_or_default();
+    let stream = timeout(OPENING_TIME, TcpStream::connect((host(url), port))).await??;
+    stream.set_nodelay(true)?;
+    Ok(stream)
+}
+
+pub async fn connect(url: &Url) -> io::Result<Box<dyn Stream>> {
+    let stream = tcp(url).await?;
+    if url.scheme() != "https" {
+        return Ok(Box::new(stream));
+    }
+    let name = ServerName::try_from(host(url).to_owned()).map_err(io::Error::other)?;
+    Ok(Box::new(timeout(OPENING_TIME, TLS.connect(name, stream)).await??))
+}

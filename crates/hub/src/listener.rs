@@ -1,0 +1,125 @@
+//! The hub's port: TLS, a limit on connections, and an orderly end.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::path::Path;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::Router;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tabreins_protocol::hub::{HubAddress, OPENING_TIME};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio_util::sync::CancellationToken;
+
+use crate::dial::Stream;
+use crate::log;
+
+const CONNECTIONS: u32 = 4096;
+/// How long a connection may go without a request.
+const IDLE_TIME: Duration = Duration::from_secs(75);
+const LAST_WORDS_TIME: Duration = Duration::from_secs(3);
+/// After the system has refused a connection, as it does when the process has too many files open.
+const RESPITE: Duration = Duration::from_secs(1);
+
+/// Who is at the other end. A WebSocket holds on to this, and so keeps its seat.
+#[derive(Clone)]
+pub struct Peer {
+    pub address: IpAddr,
+    _seat: Arc<OwnedSemaphorePermit>,
+}
+
+pub fn tls(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> anyhow::Result<TlsAcceptor> {
+    Ok(Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key)?).into())
+}
+
+pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<TlsAcceptor> {
+    let certificates = CertificateDer::pem_file_iter(chain).and_then(|found| found.collect::<Result<Vec<_>, _>>());
+    let certificates = certificates.with_context(|| format!("--tls-cert {} is no PEM certificate", chain.display()))?;
+    let key =
+        PrivateKeyDer::from_pem_file(key).with_context(|| format!("--tls-key {} is no PEM key", key.display()))?;
+    tls(certificates, key).context("--tls-cert and --tls-key must be a certificate and its own key")
+}
+
+pub struct Listener {
+    tcp: TcpListener,
+    tls: Option<TlsAcceptor>,
+}
+
+impl Listener {
+    pub async fn bind(address: SocketAddr, tls: Option<TlsAcceptor>) -> io::Result<Self> {
+        Ok(Self { tcp: TcpListener::bind(address).await?, tls })
+    }
+
+    pub fn has_tls(&self) -> bool {
+        self.tls.is_some()
+    }
+
+    pub fn port(&self) -> io::Result<u16> {
+        Ok(self.tcp.local_addr()?.port())
+    }
+
+    pub fn address(&self) -> anyhow::Result<HubAddress> {
+        let (scheme, bound) = (if self.has_tls() { "https" } else { "http" }, self.tcp.local_addr()?);
+        let name = if bound.ip().is_unspecified() { format!("localhost:{}", bound.port()) } else { bound.to_string() };
+        Ok(format!("{scheme}://{name}").parse()?)
+    }
+
+    pub async fn serve(self, routes: Router, closing: CancellationToken) {
+        let Self { tcp, tls } = self;
+        let seats = Arc::new(Semaphore::new(CONNECTIONS as usize));
+        let admit = async {
+            while let Ok(seat) = seats.clone().acquire_owned().await {
+                match tcp.accept().await {
+                    Ok((stream, from)) => {
+                        let peer = Peer { address: from.ip().to_canonical(), _seat: Arc::new(seat) };
+                        tokio::spawn(attend(stream, tls.clone(), peer, routes.clone(), closing.clone()));
+                    }
+                    Err(error) => {
+                        log(format_args!("could not accept a connection: {error}"));
+                        sleep(RESPITE).await;
+                    }
+                }
+            }
+        };
+        closing.run_until_cancelled(admit).await;
+        drop(tcp);
+        let _ = timeout(LAST_WORDS_TIME, seats.acquire_many(CONNECTIONS)).await;
+    }
+}
+
+async fn attend(stream: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, routes: Router, closing: CancellationToken) {
+    // Messages are small and wait for each other's answers, which Nagle's algorithm would hold up.
+    let _ = stream.set_nodelay(true);
+    let stream: Box<dyn Stream> = match tls {
+        None => Box::new(stream),
+        Some(tls) => match timeout(OPENING_TIME, tls.accept(stream)).await {
+            Ok(Ok(secured)) => Box::new(secured),
+            Ok(Err(error)) => return log(format_args!("no TLS with {}: {error}", peer.address)),
+            Err(_) => return,
+        },
+    };
+    let routes = TowerToHyperService::new(routes);
+    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
+        request.extensions_mut().insert(peer.clone());
+        routes.call(request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIME);
+    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}

@@ -1,0 +1,139 @@
+//! The way to a session's browser: through a host on this machine, or through a [`Remote`].
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use interprocess::local_socket::tokio::Stream;
+use tabreins_protocol::wire::{ClientId, SessionSpec};
+use tabreins_protocol::{ErrorCode, ToolError};
+use tokio::io::DuplexStream;
+use tokio::time::timeout;
+
+use super::connection::{Connection, greet_distant};
+use super::route::Route;
+
+/// Calls wait while a heartbeat looks for a lost browser.
+const REJOINING_TIME: Duration = Duration::from_secs(2);
+
+/// A browser on another machine.
+#[async_trait]
+pub trait Remote: Send + Sync {
+    /// Sets about getting a browser, where one has to be asked for.
+    fn summon(&self) {}
+    /// The browser's name, and a stream to its [`crate::host::DistantHost`]. `wanted` is a name that it must have.
+    async fn dial(&self, wanted: Option<&str>) -> Result<(String, DuplexStream), ToolError>;
+    /// The browser for a further session.
+    fn for_sibling(self: Arc<Self>) -> Arc<dyn Remote>;
+    /// Gives back what was summoned.
+    async fn release(&self) {}
+}
+
+pub enum Way {
+    Near(Box<Route>),
+    Far(FarRoute),
+}
+
+pub struct FarRoute {
+    remote: Arc<dyn Remote>,
+    spec: SessionSpec,
+    /// The last one, which may have been lost since.
+    connection: Option<Arc<Connection>>,
+}
+
+impl FarRoute {
+    fn open(&self) -> Option<Arc<Connection>> {
+        self.connection.clone().filter(|connection| connection.is_open())
+    }
+
+    async fn join(&mut self, wanted: Option<&str>) -> Result<(String, Arc<Connection>), ToolError> {
+        let (name, stream) = self.remote.dial(wanted).await?;
+        if let Some(open) = self.open() {
+            return Ok((name, open));
+        }
+        // The host may report the lost connection's client as gone only after this one has joined.
+        let connection = greet_distant(stream, (ClientId(crate::random_id()), self.spec.clone())).await?;
+        Ok((name, self.connection.insert(Arc::new(connection)).clone()))
+    }
+
+    async fn reach(&mut self, wanted: Option<&str>) -> Result<(String, Arc<Connection>), ToolError> {
+        self.remote.summon();
+        self.join(wanted).await
+    }
+}
+
+impl Way {
+    pub fn far(remote: Arc<dyn Remote>, spec: SessionSpec) -> Self {
+        Self::Far(FarRoute { remote, spec, connection: None })
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        match self {
+            Self::Near(route) => route.spec.title = title,
+            Self::Far(route) => route.spec.title = title,
+        }
+    }
+
+    /// The way for another session. A distant one is not reached yet, so that siblings do not wait for each other.
+    pub async fn branch(&mut self, spec: SessionSpec) -> Result<Self, ToolError> {
+        Ok(match self {
+            Self::Near(route) => Self::Near(Box::new(route.branch(spec).await?)),
+            Self::Far(route) => Self::far(route.remote.clone().for_sibling(), spec),
+        })
+    }
+
+    pub async fn warm_up(&mut self) {
+        match self {
+            Self::Near(route) => drop(route.launch_if_needed().await),
+            Self::Far(route) => route.remote.summon(),
+        }
+    }
+
+    pub async fn connection(&mut self) -> Result<Arc<Connection>, ToolError> {
+        match self {
+            Self::Near(route) => route.connection().await,
+            Self::Far(route) => match route.open() {
+                Some(open) => Ok(open),
+                None => Ok(route.reach(None).await?.1),
+            },
+        }
+    }
+
+    pub async fn switch_to(&mut self, name: Option<String>) -> Result<String, ToolError> {
+        match self {
+            Self::Near(route) => route.switch_to(name).await,
+            Self::Far(route) => Ok(route.reach(name.as_deref()).await?.0),
+        }
+    }
+
+    pub async fn further_stream(&mut self) -> Result<Stream, ToolError> {
+        match self {
+            Self::Near(route) => route.further_stream().await,
+            Self::Far(_) => Err(ErrorCode::Unsupported.with("raw CDP reaches only a browser on this machine.")),
+        }
+    }
+
+    pub async fn beat(&mut self) {
+        match self {
+            Self::Near(route) => route.beat().await,
+            Self::Far(route) => {
+                if route.connection.is_some() && route.open().is_none() {
+                    let _ = timeout(REJOINING_TIME, route.join(None)).await;
+                }
+                route.connection.iter().for_each(|connection| connection.heartbeat());
+            }
+        }
+    }
+
+    pub async fn leave(&mut self, end_session: bool) {
+        match self {
+            Self::Near(route) => route.leave(end_session).await,
+            Self::Far(route) => {
+                if let Some(connection) = route.connection.take() {
+                    connection.quit(end_session).await;
+                }
+                route.remote.release().await;
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Turning the messages of a native host, or of a hub, into calls on the engine.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use tabreins_core::{Call, engine::Engine};
+use tabreins_protocol::{
+    ErrorCode, Outcome, ToolError,
+    wire::{ClientId, ToExtension, ToHost, ToolCall, chunks::Joiner},
+};
+use wasm_bindgen_futures::spawn_local;
+
+/// Where answers go.
+#[async_trait(?Send)]
+pub trait Line {
+    fn send(&self, message: &ToHost);
+
+    /// Makes an outcome fit for the other end.
+    async fn pack(&self, outcome: Outcome) -> Outcome {
+        outcome
+    }
+}
+
+/// What belongs to one connection. Another numbers its requests afresh.
+pub struct Conversation {
+    engine: Rc<Engine>,
+    line: Rc<dyn Line>,
+    joiner: RefCell<Joiner>,
+    clients: RefCell<Vec<ClientId>>,
+    calls: RefCell<HashMap<u64, (ClientId, Call)>>,
+}
+
+impl Conversation {
+    pub fn new(engine: Rc<Engine>, line: Rc<dyn Line>) -> Rc<Self> {
+        let (joiner, clients, calls) = Default::default();
+        Rc::new(Self { engine, line, joiner, clients, calls })
+    }
+
+    /// The message, if it is readable and now whole.
+    pub fn read(&self, json: &str) -> Option<ToExtension> {
+        match serde_json::from_str(json).inspect_err(|cause| self.refuse(json, cause)).ok()? {
+            ToExtension::Chunk(chunk) => {
+                // The other end refuses what is too large before it gets here.
+                let joined = self.joiner.borrow_mut().push(chunk).ok()??;
+                self.read(&joined)
+            }
+            message => Some(message),
+        }
+    }
+
+    /// Serves what concerns clients and their calls. The other messages are each door's own.
+    pub fn serve(self: &Rc<Self>, message: ToExtension) {
+        match message {
+            ToExtension::Ping => self.line.send(&ToHost::Pong),
+            ToExtension::ClientJoined { client_id, session } => {
+                self.clients.borrow_mut().push(client_id.clone());
+                self.engine.join(client_id, session);
+            }
+            ToExtension::ClientLeft { client_id, quit } => {
+                self.clients.borrow_mut().retain(|client| *client != client_id);
+                for (_, call) in self.calls.borrow().values().filter(|(client, _)| *client == client_id) {
+                    call.cancel(ErrorCode::Interrupted.with("the client left."));
+                }
+                self.engine.leave(&client_id, quit);
+            }
+            ToExtension::EndSession { client_id } => self.engine.end_session_of(&client_id),
+            ToExtension::Heartbeat { client_id } => self.engine.heartbeat(&client_id),
+            ToExtension::ToolRequest { id, params, .. } => self.execute(id, params),
+            ToExtension::Cancel { id } => {
+                if let Some((_, call)) = self.calls.borrow().get(&id) {
+                    call.cancel(ErrorCode::Interrupted.with("the client cancelled this call."));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn clients(&self) -> Vec<ClientId> {
+        self.clients.borrow().clone()
+    }
+
+    /// The callers have been told `interrupted`, so their calls must not go on to act. Their sessions wait for them.
+    pub fn end(&self, cause: &str) {
+        for (_, call) in self.calls.take().into_values() {
+            call.cancel(ErrorCode::Interrupted.with(cause));
+        }
+        for client in self.clients.take() {
+            self.engine.leave(&client, false);
+        }
+    }
+
+    fn execute(self: &Rc<Self>, id: u64, asked: ToolCall) {
+        let (client, line) = (asked.client_id.clone(), self.line.clone());
+        let job = match self.engine.accept(asked, move |progress| line.send(&ToHost::Progress { id, progress })) {
+            Ok(job) => job,
+            Err(error) => return self.answer(id, error.into()),
+        };
+        self.calls.borrow_mut().insert(id, (client, job.call()));
+        let conversation = self.clone();
+        spawn_local(async move {
+            let outcome = conversation.line.pack(job.execute().await).await;
+            if conversation.calls.borrow_mut().remove(&id).is_some() {
+                conversation.answer(id, outcome);
+            }
+        });
+    }
+
+    fn answer(&self, id: u64, outcome: Outcome) {
+        self.line.send(&ToHost::ToolResponse { id, answer: outcome.into() });
+    }
+
+    /// A newer host may say things that this extension does not know. A request among them still gets its answer.
+    fn refuse(&self, json: &str, cause: &serde_json::Error) {
+        #[derive(Deserialize)]
+        #[serde(tag = "type", rename_all = "snake_case")]
+        enum Unreadable {
+            ToolRequest { id: u64 },
+        }
+        if let Ok(Unreadable::ToolRequest { id }) = serde_json::from_str(json) {
+            let error: ToolError = ErrorCode::Unsupported
+                .with(format!("the extension cannot read this request ({cause}). Run `tabreins doctor`."));
+            self.answer(id, error.into());
+        }
+    }
+}
