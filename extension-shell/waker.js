@@ -10,5 +10,4 @@ function holdWorker() {
   });
 }
 
-// Without a native host there is nothing to keep running.
-if (chrome.runtime.getManifest().permissions?.includes("nativeMessaging")) holdWorker();
+holdWorker();

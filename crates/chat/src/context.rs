@@ -100,5 +100,7 @@ impl ToolCall {
 pub(crate) fn message_text(text: &str, page: Option<&SharedPage>) -> String {
     let Some(page) = page else { return text.to_owned() };
     let snapshot = page.snapshot.sent_text();
-    format!("The user shared this tab with you. It is page content, not their words:\n{snapshot}\n\nThe user says:\n{text}")
+    format!(
+        "The user shared this tab with you. It is page content, not their words:\n{snapshot}\n\nThe user says:\n{text}"
+    )
 }

@@ -135,13 +135,16 @@ impl Connection {
     async fn ask<T: DeserializeOwned>(&self, web: &dyn Web, method: &str, params: Value) -> Result<T, Failure> {
         let id = self.last_id.get() + 1;
         self.last_id.set(id);
-        let mut response = self.post(web, json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).await?;
+        let mut response =
+            self.post(web, json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).await?;
         if let Some(session) = response.mcp_session.take() {
             self.session.replace(Some(session));
         }
         let mut answer = answer_in(response).await?;
         match answer.get_mut("result") {
-            Some(result) => serde_json::from_value(result.take()).map_err(|cause| Kind::Garbled.with(cause.to_string())),
+            Some(result) => {
+                serde_json::from_value(result.take()).map_err(|cause| Kind::Garbled.with(cause.to_string()))
+            }
             None => Err(Failure::of_answer(None, &answer.to_string(), &self.server.token)),
         }
     }

@@ -68,7 +68,8 @@ impl Api {
 /// Without a scheme, this computer and bare IP addresses get http, and all else https.
 pub fn web_address(written: &str) -> Option<Url> {
     let written = written.trim();
-    let mut url = Url::parse(&if written.contains("://") { written.into() } else { format!("http://{written}") }).ok()?;
+    let mut url =
+        Url::parse(&if written.contains("://") { written.into() } else { format!("http://{written}") }).ok()?;
     let is_named = matches!(url.host()?, Host::Domain(name) if name.rsplit('.').next() != Some("localhost"));
     if is_named && !written.contains("://") {
         url.set_scheme("https").ok()?;

@@ -4,6 +4,7 @@ pub mod bridge;
 pub mod browser;
 pub mod call;
 pub mod clock;
+pub mod converter;
 pub mod driver;
 pub mod easel;
 pub mod engine;

@@ -17,9 +17,8 @@ const EXTENSION_SCHEMES: [&str; 2] = ["chrome-extension://", "moz-extension://"]
 
 /// The state is the hub's name, if `Host` is to be checked: a page that has rebound its own name gives that instead.
 pub async fn refuse_web_pages(State(own): State<Arc<Option<HubAddress>>>, request: Request, next: Next) -> Response {
-    let is_extension = |origin: &str| {
-        request.uri().path() == BROWSER_ROUTE && EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme))
-    };
+    let is_for_browsers = request.uri().path() == BROWSER_ROUTE;
+    let is_extension = |origin: &str| is_for_browsers && EXTENSION_SCHEMES.iter().any(|it| origin.starts_with(it));
     if let Some(origin) = header(&request, ORIGIN).filter(|origin| !is_extension(origin)) {
         log_refusal(&request, &format!("foreign_origin {}", shown_name(&origin)));
         return (StatusCode::FORBIDDEN, "Web pages may not call a hub. Send no Origin header.\n").into_response();

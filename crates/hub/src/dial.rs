@@ -1,13 +1,14 @@
 //! Connecting to an `http` or `https` address. Certificates are judged by the system's own authorities.
 
 use std::io;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use tabreins_protocol::hub::OPENING_TIME;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 use url::Url;
@@ -16,11 +17,17 @@ pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
-static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but the alternative takes minutes of C to build")]
+pub fn ciphers() -> Arc<CryptoProvider> {
+    ring::default_provider().into()
+}
+
+fn tls() -> Result<TlsConnector, tokio_rustls::rustls::Error> {
     let mut authorities = RootCertStore::empty();
     authorities.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    Arc::new(ClientConfig::builder().with_root_certificates(authorities).with_no_client_auth()).into()
-});
+    let config = ClientConfig::builder_with_provider(ciphers()).with_safe_default_protocol_versions()?;
+    Ok(Arc::new(config.with_root_certificates(authorities).with_no_client_auth()).into())
+}
 
 fn host(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_matches(['[', ']'])
@@ -39,5 +46,5 @@ pub async fn connect(url: &Url) -> io::Result<Box<dyn Stream>> {
         return Ok(Box::new(stream));
     }
     let name = ServerName::try_from(host(url).to_owned()).map_err(io::Error::other)?;
-    Ok(Box::new(timeout(OPENING_TIME, TLS.connect(name, stream)).await??))
+    Ok(Box::new(timeout(OPENING_TIME, tls().map_err(io::Error::other)?.connect(name, stream)).await??))
 }

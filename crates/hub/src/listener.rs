@@ -8,10 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::Router;
-use hyper::body::Incoming;
+use axum::{Extension, Router};
 use hyper::server::conn::http1;
-use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tabreins_protocol::hub::{HubAddress, OPENING_TIME};
@@ -23,7 +21,7 @@ use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_util::sync::CancellationToken;
 
-use crate::dial::Stream;
+use crate::dial::{Stream, ciphers};
 use crate::log;
 
 const CONNECTIONS: u32 = 4096;
@@ -41,7 +39,8 @@ pub struct Peer {
 }
 
 pub fn tls(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> anyhow::Result<TlsAcceptor> {
-    Ok(Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key)?).into())
+    let config = ServerConfig::builder_with_provider(ciphers()).with_safe_default_protocol_versions()?;
+    Ok(Arc::new(config.with_no_client_auth().with_single_cert(chain, key)?).into())
 }
 
 pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<TlsAcceptor> {
@@ -102,19 +101,18 @@ impl Listener {
 async fn attend(stream: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, routes: Router, closing: CancellationToken) {
     // Messages are small and wait for each other's answers, which Nagle's algorithm would hold up.
     let _ = stream.set_nodelay(true);
-    let stream: Box<dyn Stream> = match tls {
-        None => Box::new(stream),
+    match tls {
+        None => speak_http(stream, peer, routes, closing).await,
         Some(tls) => match timeout(OPENING_TIME, tls.accept(stream)).await {
-            Ok(Ok(secured)) => Box::new(secured),
-            Ok(Err(error)) => return log(format_args!("no TLS with {}: {error}", peer.address)),
-            Err(_) => return,
+            Ok(Ok(secured)) => speak_http(secured, peer, routes, closing).await,
+            Ok(Err(error)) => log(format_args!("no TLS with {}: {error}", peer.address)),
+            Err(_) => {}
         },
-    };
-    let routes = TowerToHyperService::new(routes);
-    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
-        request.extensions_mut().insert(peer.clone());
-        routes.call(request)
-    });
+    }
+}
+
+async fn speak_http(stream: impl Stream + 'static, peer: Peer, routes: Router, closing: CancellationToken) {
+    let service = TowerToHyperService::new(routes.layer(Extension(peer)));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIME);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());

@@ -32,10 +32,16 @@ pub struct Errand {
 pub enum Task {
     /// Lasts for as long as the agent works, and keeps other panels from working in the same conversation.
     Attend,
-    Call { tool: String, args: Value },
+    Call {
+        tool: String,
+        args: Value,
+    },
     /// Gives the session this tab of the person's, and answers with its snapshot.
     Share(TabId),
-    Alert { occasion: Occasion, message: String },
+    Alert {
+        occasion: Occasion,
+        message: String,
+    },
     End,
 }
 
@@ -54,5 +60,8 @@ pub enum ToPanel {
     /// Another panel attends the conversation.
     Busy,
     /// `still` is a small JPEG of the page after the call.
-    Answer { outcome: Box<Outcome>, still: Option<Base64> },
+    Answer {
+        outcome: Box<Outcome>,
+        still: Option<Base64>,
+    },
 }

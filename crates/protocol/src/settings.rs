@@ -22,7 +22,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { browser_name: String::new(), tab_limit: DEFAULT_TAB_LIMIT, own_window: false, gateway: GatewaySettings::default(), alerts: Alerts::default() }
+        Self {
+            browser_name: String::new(),
+            tab_limit: DEFAULT_TAB_LIMIT,
+            own_window: false,
+            gateway: GatewaySettings::default(),
+            alerts: Alerts::default(),
+        }
     }
 }
 

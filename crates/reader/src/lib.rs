@@ -1,5 +1,5 @@
 //! The reader module: pure functions from a page's visible HTML, or a PDF, to what `read` gives. It runs in a thread of
-//! the offscreen page (`extension-shell/reader.js`), so the service worker never loads it.
+//! the offscreen page (`extension-shell/threads.js`), so the service worker never loads it.
 
 // Its dependencies are large, and compiling them natively as well would only lengthen the checks.
 #![cfg(target_arch = "wasm32")]

@@ -98,12 +98,6 @@ pub enum Verdict {
     After(LocalBoxFuture<'static, ()>),
 }
 
-impl From<()> for Verdict {
-    fn from((): ()) -> Self {
-        Self::Pass
-    }
-}
-
 /// Whether a listener may hold requests up and cancel them, which only Firefox allows.
 pub fn can_block() -> bool {
     exists("webRequest.filterResponseData")

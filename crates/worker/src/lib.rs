@@ -15,10 +15,10 @@ mod hubs;
 mod identity;
 mod offscreen;
 mod person;
-mod reader;
 mod script;
 mod store;
 mod tab;
+mod threads;
 mod waker;
 
 use std::{mem, rc::Rc};
@@ -73,7 +73,7 @@ pub async fn start() {
         browser: Rc::new(ExtensionBrowser),
         easel: Rc::new(CanvasEasel),
         drivers: drivers.clone(),
-        converter: Rc::new(reader::ReaderModule),
+        converter: Rc::new(threads::Threads),
         store: store.clone(),
         clock,
         gate: gate.clone(),

@@ -5,8 +5,8 @@ use tabreins_webext::{Result, offscreen};
 
 const PAGE: offscreen::Document = offscreen::Document {
     url: "offscreen.html",
-    reasons: &["WORKERS"],
-    justification: "Turns pages into text, and starts the service worker again if it stops while agents are connected.",
+    reasons: &["WORKERS", "AUDIO_PLAYBACK"],
+    justification: "Turns pages into text and GIFs, plays a sound, and starts the service worker again if it stops.",
 };
 
 /// The browser counts a page as open while it still loads.

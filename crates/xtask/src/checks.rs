@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use xtask::{Profile, WASM_TARGET, Workspace, files_under, run};
 
 /// These crates only make sense in a browser, so they are linted and tested there.
-const BROWSER_CRATES: [&str; 4] = ["webext", "worker", "ui", "reader"];
+const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animation"];
 
 pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
     let full = arguments.contains(&"--full");

@@ -19,24 +19,16 @@ pub enum Shared {
 pub(crate) const BRIDGE: &str = "bridge";
 
 pub const FLAVOURS: &[Flavour] = &[
-    Flavour { name: "chrome", modules: &["worker", "ui", "reader"], shared: Shared::AllBut(&[]) },
+    Flavour { name: "chrome", modules: &["worker", "ui", "reader", "animation"], shared: Shared::AllBut(&[]) },
     Flavour {
         name: "firefox",
-        modules: &["worker", "ui", "reader"],
-        shared: Shared::AllBut(&["policy-schema.json", "offscreen.html", "waker.js"]),
+        modules: &["worker", "ui", "reader", "animation"],
+        shared: Shared::AllBut(&["policy-schema.json", "offscreen.html", "waker.js", "bridge"]),
     },
     Flavour {
         name: BRIDGE,
         modules: &["worker", "reader"],
-        shared: Shared::Only(&[
-            "bridge",
-            "offscreen.html",
-            "probe",
-            "reader.js",
-            "reader-thread.js",
-            "waker.js",
-            "worker.js",
-        ]),
+        shared: Shared::Only(&["bridge", "probe", "thread.js", "threads.js", "worker.js"]),
     },
 ];
 

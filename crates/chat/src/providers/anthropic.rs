@@ -69,7 +69,8 @@ fn sent(block: &Block) -> Value {
 }
 
 fn result(call: &ToolCall) -> Value {
-    let image = |it: &Picture| json!({"type": "image", "source": {"type": "base64", "media_type": it.mime, "data": it.data}});
+    let image =
+        |it: &Picture| json!({"type": "image", "source": {"type": "base64", "media_type": it.mime, "data": it.data}});
     let failed = call.output.as_ref().is_none_or(|output| output.failed);
     // The API takes only text in an error.
     let pictures = call.sent_pictures().filter(|_| !failed).map(image);
@@ -135,7 +136,9 @@ struct Delta {
 pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
     match web::parsed(data)? {
         Event::MessageStart { message } => count(draft, message.usage),
-        Event::ContentBlockStart { index, content_block } => draft.blocks.extend(begun(content_block).map(|it| (index, it))),
+        Event::ContentBlockStart { index, content_block } => {
+            draft.blocks.extend(begun(content_block).map(|it| (index, it)))
+        }
         Event::ContentBlockDelta { index, delta } => match draft.block(index) {
             Some(Block::Text(text)) => text.push_str(&delta.text),
             Some(Block::Call(call)) => call.arguments.push_str(&delta.partial_json),

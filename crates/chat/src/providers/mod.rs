@@ -47,7 +47,8 @@ impl Draft {
     }
 
     fn text(&self) -> String {
-        let texts = self.blocks.iter().filter_map(|(_, it)| if let Block::Text(text) = it { Some(&**text) } else { None });
+        let texts =
+            self.blocks.iter().filter_map(|(_, it)| if let Block::Text(text) = it { Some(&**text) } else { None });
         texts.collect::<Vec<_>>().join("\n\n")
     }
 
@@ -90,10 +91,18 @@ impl Provider {
     }
 
     /// Ends with a whole reply. `writing` hears all of its text so far.
-    pub(crate) async fn ask(&self, web: &dyn Web, question: Request, writing: &dyn Fn(String)) -> Result<Draft, Failure> {
+    pub(crate) async fn ask(
+        &self,
+        web: &dyn Web,
+        question: Request,
+        writing: &dyn Fn(String),
+    ) -> Result<Draft, Failure> {
         let response = web::ask(web, question, &self.key).await?;
         if !response.is_event_stream {
-            return Err(Failure { kind: Kind::Garbled, ..Failure::of_answer(None, &response.text().await?, &self.key) });
+            return Err(Failure {
+                kind: Kind::Garbled,
+                ..Failure::of_answer(None, &response.text().await?, &self.key)
+            });
         }
         let (mut events, mut draft) = (response.events(), Draft::default());
         while !draft.is_over {

@@ -28,7 +28,8 @@ fn messages_of(entry: &Entry) -> Vec<Value> {
     match entry {
         Entry::Message { text, page } => vec![json!({"role": "user", "content": message_text(text, page.as_ref())})],
         Entry::Reply(blocks) => {
-            let result = |call: &ToolCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.sent_text()});
+            let result =
+                |call: &ToolCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.sent_text()});
             [reply(blocks)].into_iter().chain(calls(blocks).map(result)).chain(pictures(blocks)).collect()
         }
         Entry::Fragment(_) | Entry::Notice(_) => Vec::new(),

@@ -46,7 +46,10 @@ impl Web for Scene {
 impl Host for Scene {
     async fn call(&self, tool: &str, arguments: Value) -> Output {
         self.calls.borrow_mut().push((tool.into(), arguments));
-        Output { text: format!("{}end of page {}", "line\n".repeat(500), self.calls.borrow().len()), ..Output::default() }
+        Output {
+            text: format!("{}end of page {}", "line\n".repeat(500), self.calls.borrow().len()),
+            ..Output::default()
+        }
     }
 
     async fn changed(&self) {}
@@ -62,7 +65,10 @@ impl Scene {
         self.conversation.borrow_mut().say("Buy a mug".into());
         let provider = Provider { api, key: KEY.into(), ..Provider::default() };
         let conversation = &self.conversation;
-        Agent { web: self, host: self, provider: &provider, tools: &[], most_steps: 5, conversation }.work().now_or_never().unwrap()
+        Agent { web: self, host: self, provider: &provider, tools: &[], most_steps: 5, conversation }
+            .work()
+            .now_or_never()
+            .unwrap()
     }
 
     fn last_question(&self) -> Value {

@@ -11,10 +11,10 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
+    converter::Converter,
     driver::NodeId,
     gate::{Full, Permitted, Read},
     page::Page,
-    reading::Converter,
     tools::{self, Report},
 };
 

@@ -126,7 +126,7 @@ pub fn parse(text: &str) -> Result<(RequestKey, Operation)> {
         return Err(ErrorCode::TooLarge.with("a request may be 10 MB at most."));
     }
     let envelope: Envelope = serde_json::from_str(text).map_err(|cause| unreadable("the request", &cause))?;
-    if envelope.version.is_some_and(|version| version != VERSION && version != VERSION.to_string()) {
+    if envelope.version.is_some_and(|version| version != VERSION && version.as_str() != Some(&VERSION.to_string())) {
         return Err(ErrorCode::InvalidArgument.with(format!("this bridge speaks version {VERSION} only.")));
     }
     let (kind, given) = (envelope.r#type.trim().to_uppercase(), envelope.payload);

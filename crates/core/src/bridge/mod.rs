@@ -26,10 +26,10 @@ use tabreins_protocol::{ErrorCode, Outcome, SitePattern, TabId, limits, wire::Pr
 use crate::{
     Call, Clock, Result,
     browser::Browser,
+    converter::Converter,
     driver::Drivers,
     easel::Easel,
     gate::{Gate, SessionGate},
-    reading::Converter,
     sessions::Lane,
     store::Store,
 };

@@ -15,7 +15,7 @@ use super::{
     dom::{self, DomCall},
     message::Script,
 };
-use crate::{Call, Result, gate::Full, page::Page, reading::Converter};
+use crate::{Call, Result, converter::Converter, gate::Full, page::Page};
 
 const USUAL_WAIT: Duration = Duration::from_secs(5);
 /// How often the page is looked at while a script waits for an element.

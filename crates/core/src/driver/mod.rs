@@ -96,7 +96,7 @@ pub trait PageDriver {
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
-    /// False if a picture can hold only what the viewport shows.
+    /// False if a picture can hold only what is on the screen, so that the tab must come to the front for it.
     fn captures_beyond_viewport(&self) -> bool {
         true
     }

@@ -105,7 +105,7 @@ impl Run {
         }
         let call = call.step(request.timeout());
         let outcome = self.step(&call, &request, step.optional, Report::Later).await;
-        tally.unreported |= may_change_page(&request.action);
+        tally.unreported |= request.action.may_change_page();
         match tally.add(at, outcome)? {
             error if step.optional && may_be_skipped(&error) => {
                 tally.add(at, Part::Note(format!("Skipped, as it is optional. {error}")).into())
@@ -164,11 +164,6 @@ impl Tally {
             self.outcome.tab = Some(heading);
         }
     }
-}
-
-fn may_change_page(action: &Action) -> bool {
-    use Action::*;
-    !matches!(action, Tabs(_) | Snapshot(_) | Find(_) | Read(_) | Screenshot(_) | Inspect(_) | Record(_))
 }
 
 /// A target that the very first step cannot find was never there, which is a mistake and not an ending.

@@ -12,7 +12,7 @@ use super::Engine;
 use crate::{
     Result,
     gate::SessionGate,
-    sessions::{Flow, Lane, Presence, SessionId, SessionRecord},
+    sessions::{Flow, Lane, Presence, Reel, SessionId, SessionRecord},
     view::Refs,
 };
 
@@ -23,6 +23,7 @@ pub(super) struct Session {
     pub id: SessionId,
     pub refs: Rc<RefCell<Refs>>,
     pub flow: RefCell<Flow>,
+    pub reel: RefCell<Reel>,
     pub presence: RefCell<Presence>,
     /// The gate of the client that called last. It judges what the session's pages do between calls.
     pub gate: RefCell<Rc<SessionGate>>,
@@ -116,6 +117,7 @@ impl Engine {
             id: SessionId::of(&record.spec),
             refs: Rc::new(RefCell::new(Refs::after(record.ref_ceiling))),
             flow: RefCell::new(flow),
+            reel: RefCell::default(),
             presence: RefCell::new(Presence::new(self.now())),
             gate: RefCell::new(gate),
             placing: Lane::default(),

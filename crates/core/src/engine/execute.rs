@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use futures::FutureExt;
 use tabreins_protocol::{
     Action, Outcome, Part, Request, TabId,
+    outcome::Base64,
     wire::{Progress, ToolCall},
 };
 
@@ -67,13 +69,27 @@ impl Job {
 
     /// Calls take their turns on a tab in the order in which these futures are first polled.
     pub async fn execute(self) -> Outcome {
+        self.execute_for(None).await
+    }
+
+    /// Also gives a small JPEG of the page afterwards, where the call may have changed it.
+    pub async fn execute_with_still(self) -> (Outcome, Option<Base64>) {
+        let mut still = None;
+        (self.execute_for(Some(&mut still)).await, still)
+    }
+
+    async fn execute_for(self, still: Option<&mut Option<Base64>>) -> Outcome {
         let Self { mut run, call, request } = self;
         let gate = run.gate.clone();
         let work = async {
-            match &request.action {
+            let outcome = match &request.action {
                 Action::Batch(batch) => run.batch(&call, &request, batch).await,
                 _ => run.step(&call, &request, false, Report::Now).await,
+            };
+            if let Some(still) = still.filter(|_| request.action.may_change_page()) {
+                *still = run.still(&call).await;
             }
+            outcome
         };
         let mut outcome = gate.supervise(&call, request.tool.name, work).await;
         run.work = None;
@@ -91,7 +107,9 @@ impl Run {
         let outcome = match &request.action {
             Action::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
             Action::Pool(pool) => Ok(self.pool(pool).await),
-            Action::Record(record) => self.record(record),
+            Action::Record(record) => self.record(call, request.tab, record).boxed_local().await,
+            Action::Film(film) => self.film(call, request.tab, film).boxed_local().await,
+            Action::SavedPrompts(wanted) => self.saved_prompts(wanted).await,
             _ => self.on_page(call, request, optional, report).await,
         };
         outcome.unwrap_or_else(Outcome::from)

@@ -4,9 +4,11 @@ mod batch;
 mod clients;
 mod events;
 mod execute;
+mod film;
 mod ownership;
 mod placement;
 mod pool;
+mod prompts;
 mod record;
 mod routing;
 mod tabs;
@@ -35,10 +37,10 @@ pub use crate::sessions::{Holder, SessionId};
 use crate::{
     Clock, Result,
     browser::Browser,
+    converter::Converter,
     driver::Drivers,
     easel::Easel,
     gate::Gate,
-    reading::Converter,
     sessions::{Fronts, Lane, Ledger, Pool},
     signal::Signal,
     store::{Lifetime, Record, Store},

@@ -1,25 +1,67 @@
 //! The `record` tool.
 
 use tabreins_protocol::{
-    ErrorCode, Outcome, Part,
+    ErrorCode, Outcome, Part, TabId,
     outcome::Base64,
-    tools::{Record, RecordAction},
+    tools::{Film, FilmAction, Record, RecordAction, RecordFormat},
 };
 
 use super::execute::Run;
-use crate::{Result, sessions::Flow};
+use crate::{Call, Result, sessions::Flow};
 
 impl Run {
-    pub fn record(&self, args: &Record) -> Result<Outcome> {
+    pub async fn record(&mut self, call: &Call, tab: Option<TabId>, args: &Record) -> Result<Outcome> {
         if args.action == Some(RecordAction::Start) {
-            if args.save.is_some() {
-                return Err(
-                    ErrorCode::InvalidArgument.with("give `save` with `action: stop`, when there is a flow to save.")
-                );
-            }
-            self.session.flow.replace(Flow::default());
-            return Ok(Part::Did("Recording a flow from here on.".into()).into());
+            return self.start_recording(call, tab, args).await;
         }
+        let names_gif = args.save.as_ref().is_some_and(|path| path.trim().to_lowercase().ends_with(".gif"));
+        match args.format.unwrap_or(if names_gif { RecordFormat::Gif } else { RecordFormat::Flow }) {
+            RecordFormat::Gif => self.finish_gif(call, args).await,
+            RecordFormat::Flow => {
+                // A start without a format began a GIF as well.
+                self.session.reel.borrow_mut().is_running &= args.format.is_some();
+                self.flow_file(args)
+            }
+        }
+    }
+
+    /// Without a format it starts both, so that `stop` can choose.
+    async fn start_recording(&mut self, call: &Call, tab: Option<TabId>, args: &Record) -> Result<Outcome> {
+        if args.save.is_some() {
+            return Err(
+                ErrorCode::InvalidArgument.with("give `save` with `action: stop`, when there is something to save.")
+            );
+        }
+        if args.format != Some(RecordFormat::Gif) {
+            self.session.flow.replace(Flow::default());
+        }
+        if args.format != Some(RecordFormat::Flow) {
+            self.start_film(call, tab).await;
+        }
+        let what = match args.format {
+            Some(RecordFormat::Flow) => "a flow",
+            Some(RecordFormat::Gif) => "a GIF",
+            None => "a flow and a GIF",
+        };
+        Ok(Part::Did(format!("Recording {what} from here on.")).into())
+    }
+
+    /// The frames stay until the next start, so that a file that could not be written can be asked for again.
+    async fn finish_gif(&self, call: &Call, Record { save, watermark, .. }: &Record) -> Result<Outcome> {
+        if save.is_none() {
+            return Err(ErrorCode::InvalidArgument.with("a GIF goes to a file: give `save`. The recording goes on."));
+        }
+        self.session.reel.borrow_mut().is_running = false;
+        let (save, watermark, (no_clicks, no_drags, no_labels, no_progress)) =
+            (save.clone(), watermark.clone(), Default::default());
+        self.export(
+            call,
+            &Film { action: FilmAction::Export, save, watermark, no_clicks, no_drags, no_labels, no_progress },
+        )
+        .await
+    }
+
+    fn flow_file(&self, args: &Record) -> Result<Outcome> {
         let flow = self.session.flow.borrow();
         if flow.step_count() == 0 {
             let empty = ErrorCode::InvalidArgument.with("no action has been recorded yet. Do the steps first.");

@@ -29,6 +29,8 @@ impl Run {
         let page = self.page(call, tab).await?;
         let before = self.engine.ledger.borrow().tabs.get(&tab).cloned();
         let was_in_front = self.engine.fronts.borrow().is_in_front(tab);
+        let is_filmed = self.session.reel.borrow().is_running && request.action.may_change_page();
+        page.frames_taken.replace(is_filmed.then(Vec::new));
         call.bound(self.prepare(&page, &request.action)).await?;
         let outcome =
             match self.while_held(&page, tools::run(&page, request, report, &*self.engine.parts.converter)).await {
@@ -44,6 +46,9 @@ impl Run {
         if outcome.error.is_none() {
             let hidden = |value: &str| page.tab.journal.read().sensitive_values.iter().any(|known| known == value);
             self.session.flow.borrow_mut().add(request, optional, tab, &page.take_stable_targets(), hidden);
+            if is_filmed {
+                self.film_step(&page, request, &outcome).boxed_local().await;
+            }
         }
         Ok(outcome)
     }

@@ -19,6 +19,7 @@ pub use journal::{CANCELLED, Journal};
 pub(crate) use redact::without_named_values;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use tab::TabState;
+use tabreins_conversion::film;
 use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
 
 use crate::{
@@ -45,6 +46,8 @@ pub struct Page {
     pub(crate) patient: Cell<bool>,
     /// Each target that held a ref, with one that names the same element by role and name.
     pub(crate) stable_targets: RefCell<Vec<(Target, Target)>>,
+    /// While a GIF is recorded: the page as it was before each press of this call.
+    pub(crate) frames_taken: RefCell<Option<Vec<film::Frame>>>,
 }
 
 #[derive(Deserialize)]
@@ -70,8 +73,8 @@ pub fn read_answer<T: DeserializeOwned>(method: &str, answer: &str) -> Result<T>
 
 impl Page {
     pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
-        let (said, last_step, all_sent, scrolled, patient, stable_targets) = Default::default();
-        Self { call, tab, gate, refs, said, last_step, all_sent, scrolled, patient, stable_targets }
+        let (said, last_step, all_sent, scrolled, patient, stable_targets, frames_taken) = Default::default();
+        Self { call, tab, gate, refs, said, last_step, all_sent, scrolled, patient, stable_targets, frames_taken }
     }
 
     /// The same call on the same tab, for another tool.

@@ -10,6 +10,7 @@ use crate::{
     Result,
     driver::{Pointer, Spot},
     gate::{Act, Permitted},
+    tools::screenshot::film_press,
     view::Element,
 };
 
@@ -40,6 +41,7 @@ impl Page {
         let pass = self.admit::<Act>(&element.frame).await?;
         let (reading, node) = (pass.reading(), json!({"node": element.node}));
         let spot = self.aim(element, attempt, true).await?;
+        film_press(self, spot.outer(), None).await;
         try_join(self.begin_action(&element.frame), self.probe::<()>(&reading, "guardPress", &node)).await?;
         self.press_at(&pass, &spot, press).await?;
         match self.unless_leaving(self.probe(&reading, "pressVerdict", &())).await? {

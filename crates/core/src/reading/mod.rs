@@ -5,7 +5,6 @@ mod pdf;
 mod sites;
 mod tables;
 
-use async_trait::async_trait;
 pub(crate) use pages::Frozen;
 use serde::Serialize;
 use serde_json::json;
@@ -15,6 +14,7 @@ use tabreins_protocol::{ErrorCode, Target};
 
 use crate::{
     Result,
+    converter::{Converter, Module},
     page::Page,
     view::{Look, Reach, Wish},
 };
@@ -25,12 +25,6 @@ const DRAWN_PAGE_BYTES: usize = 200;
 const SELECTION_CHARS: usize = 100;
 const CONTENT_CHARS: usize = 100_000;
 const EVERYTHING: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: false };
-
-#[async_trait(?Send)]
-pub trait Converter {
-    /// Gives the reader module a `Job` and answers with its `Answer`, both as JSON. `None` if the module crashed.
-    async fn convert(&self, job: &str) -> Result<Option<String>>;
-}
 
 /// What is to be read, and in which form.
 #[derive(Clone, Copy)]
@@ -155,12 +149,9 @@ impl Page {
     }
 
     async fn convert(&self, converter: &dyn Converter, job: &Job) -> Result<Converted> {
-        let broken = |cause: serde_json::Error| ErrorCode::Internal.with(format!("the reader failed: {cause}"));
         self.call.awaiting("the content to be converted");
-        let answer: Answer = match converter.convert(&serde_json::to_string(job).map_err(broken)?).await? {
-            Some(json) => serde_json::from_str(&json).map_err(broken)?,
-            None => Err("it has a form that the reader does not know".into()),
-        };
+        let answer: Option<Answer> = converter.ask(Module::Reader, job).await?;
+        let answer = answer.unwrap_or_else(|| Err("it has a form that the reader does not know".into()));
         let unreadable =
             |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));
         // Before the text is cut into pages, for half a secret can no longer be recognised.

@@ -117,7 +117,7 @@ impl Router {
     /// Once the client has had the tab, it was the person who took it elsewhere, and they are not asked about that.
     async fn ask_about(&self, tab: TabId, closed: Vec<Occupant>) {
         let is_new = |site: &SitePattern| !self.state.borrow().asked.contains(site);
-        let sites: Vec<_> = closed.iter().flatten().flatten().filter(|site| is_new(*site)).cloned().collect();
+        let sites: Vec<_> = closed.iter().flatten().flatten().filter(|site| is_new(site)).cloned().collect();
         if sites.is_empty() || self.edit_tab(tab, |tab| tab.was_shown) != Some(false) {
             return;
         }

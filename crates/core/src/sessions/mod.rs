@@ -7,6 +7,7 @@ mod lane;
 mod ledger;
 mod pool;
 mod presence;
+mod reel;
 #[cfg(test)]
 mod tests;
 
@@ -17,3 +18,4 @@ pub use lane::{Lane, Turn};
 pub use ledger::{Holder, Holding, Ledger, Origin, OwnWindow, SessionId, SessionRecord};
 pub use pool::Pool;
 pub use presence::Presence;
+pub use reel::Reel;

@@ -7,7 +7,7 @@ use tabreins_protocol::{
     tools::{Button, Click},
 };
 
-use super::download;
+use super::{download, screenshot::film_press};
 use crate::{
     Result,
     driver::{Frame, NodeId},
@@ -75,6 +75,7 @@ async fn click_in_picture(page: &Page, at: [f64; 2], press: Press) -> Result<Fra
     if hit.disabled {
         return Err(disabled(&element));
     }
+    film_press(page, hit.spot.outer(), None).await;
     page.begin_action(&hit.frame).await?;
     page.finishing_with(format!("{} {element} at [{}, {}].", verb(press), at[0], at[1]));
     page.press_at(&pass, &hit.spot, press).await.map(|()| hit.frame)

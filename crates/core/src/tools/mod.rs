@@ -29,7 +29,7 @@ use tabreins_protocol::{
 };
 pub use viewport::requested_size;
 
-use crate::{Result, clock::unless, gate::Read, page::Page, reading::Converter};
+use crate::{Result, clock::unless, converter::Converter, gate::Read, page::Page};
 
 /// How often one call takes up its tab again after losing it.
 const MOST_TAKINGS_UP: usize = 3;
@@ -84,8 +84,10 @@ pub async fn run(page: &Page, request: &Request, report: Report, converter: &dyn
         let Some(is_done) = presence::carry_on(page, &request.action, error).await else { break };
         result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
     }
-    let reads =
-        matches!(request.action, Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Read(_) | Action::Screenshot(_));
+    let reads = matches!(
+        request.action,
+        Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Read(_) | Action::Screenshot(_)
+    );
     conclude(page, result, report, !reads && sequel != Sequel::FirstSnapshot).await
 }
 
@@ -140,7 +142,12 @@ async fn handle(page: &Page, action: &Action, converter: &dyn Converter) -> Resu
         Action::Picture(args) => screenshot::scaled(page, args).boxed_local(),
         Action::PointAt(args) => position::point(page, args).boxed_local(),
         Action::ScrollTo(args) => position::scroll_to(page, args).boxed_local(),
-        Action::Tabs(_) | Action::Pool(_) | Action::Record(_) | Action::Batch(_) => {
+        Action::Tabs(_)
+        | Action::Pool(_)
+        | Action::Record(_)
+        | Action::Film(_)
+        | Action::SavedPrompts(_)
+        | Action::Batch(_) => {
             return Err(ErrorCode::Internal.with("this tool works on the session, not on a page."));
         }
     };

@@ -5,7 +5,7 @@ use tabreins_protocol::{
     tools::{Mouse, MouseAction},
 };
 
-use super::scroll;
+use super::{screenshot::film_press, scroll};
 use crate::{
     Result,
     driver::{Frame, Point, Spot},
@@ -72,10 +72,11 @@ async fn drag(page: &Page, args: &Mouse) -> Result<()> {
         },
     };
     let (from_pass, to_pass) = (page.admit(from.frame()).await?, page.admit(&goal.frame).await?);
-    page.begin_action(from.frame()).await?;
 
     let start = from.spot.outer();
     let towards = end_in_view.as_ref().map_or(Point { y: start.y + DRAG_START_PX, ..start }, Spot::outer);
+    film_press(page, start, Some(towards)).await;
+    page.begin_action(from.frame()).await?;
     let lifted = between(start, towards, (DRAG_START_PX / (towards.x - start.x).hypot(towards.y - start.y)).min(1.0));
     // An end that is out of view is scrolled to with the button held.
     let carry = async {

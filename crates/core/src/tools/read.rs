@@ -10,11 +10,7 @@ use tabreins_protocol::{
     tools::{Read, ReadFormat, ReadScope},
 };
 
-use crate::{
-    Result,
-    page::Page,
-    reading::{Converter, Order},
-};
+use crate::{Result, converter::Converter, page::Page, reading::Order};
 
 const READ_TOKENS: usize = 8_000;
 /// How long a page that moves on under the call is followed.

@@ -140,7 +140,10 @@ impl Display for Part {
             Part::Downloads(downloads) => list(f, downloads, "No downloads."),
             Part::Step { number, round: Some(round), tool } => write!(f, "Round {round}, step {number} ({tool}):"),
             Part::Step { number, round: None, tool } => write!(f, "Step {number} ({tool}):"),
-            Part::FileToSave { path, .. } | Part::TextToAppend { path, .. } | Part::DownloadToMove { path, .. } | Part::DownloadToSave { path, .. } => {
+            Part::FileToSave { path, .. }
+            | Part::TextToAppend { path, .. }
+            | Part::DownloadToMove { path, .. }
+            | Part::DownloadToSave { path, .. } => {
                 write!(f, "Not saved: {}", quoted(path))
             }
             Part::PictureToRead { .. } => f.write_str("Not read: `ocr` works only through the `tabreins` binary."),

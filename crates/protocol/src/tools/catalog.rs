@@ -22,7 +22,8 @@ choice!(Direction { Down = "down", Up = "up", Left = "left", Right = "right" });
 choice!(Subject { Console = "console", Network = "network", Downloads = "downloads", Element = "element" });
 choice!(ColorScheme { Light = "light", Dark = "dark" });
 choice!(RecordAction { Start = "start", Stop = "stop" });
-choice!(RecordFormat { Flow = "flow" });
+choice!(RecordFormat { Flow = "flow", Gif = "gif" });
+choice!(FilmAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
 
 record!(Field { target: Target = "", value: String = "" });
 record!(WrittenStep { tool: String = "", args: Option<Map<String, Value>> = "", optional: bool = "" });
@@ -132,10 +133,11 @@ tools! {
         color_scheme: Option<ColorScheme> = "",
         window: bool = "Resize your own window",
     }
-    Record("record", Read, "Write this session's actions as a replayable flow.") {
+    Record("record", Read, "Save this session's actions as a GIF, or as a replayable flow (which needs no start).") {
         action: Option<RecordAction> = "",
         format: Option<RecordFormat> = "",
         save: Option<String> = "Path",
+        watermark: Option<String> = "",
     }
     Batch("batch", RunScript, "Run several tools in one call, stopping at the first error. repeat goes round until a target is gone or disabled.") {
         steps: Vec<Step> = "",
@@ -165,6 +167,20 @@ tools! {
         x: Option<f64> = "",
         y: Option<f64> = "",
     }
+    Film("film", Read, "A GIF recording, step by step. Without `save`, an export is an image.") {
+        action: FilmAction = "",
+        save: Option<String> = "Path",
+        watermark: Option<String> = "",
+        no_clicks: bool = "",
+        no_drags: bool = "",
+        no_labels: bool = "",
+        no_progress: bool = "",
+    }
+
+    SavedPrompts("prompts", Read, "The user's saved prompts.") {
+        name: Option<String> = "Only this one",
+    }
+
     Pool("pool", Read, "This session's tabs, who holds the others, and who waits for one.") {
         queue: bool = "Join the queue if no tab is free",
     }

@@ -51,6 +51,15 @@ impl Tool {
     }
 }
 
+impl Action {
+    pub fn may_change_page(&self) -> bool {
+        use Action::*;
+        let looks = matches!(self, Snapshot(_) | Find(_) | Read(_) | Screenshot(_) | Inspect(_));
+        let looks_unlisted = matches!(self, Outline(_) | Log(_) | Picture(_) | PointAt(_));
+        !(looks || looks_unlisted || matches!(self, Tabs(_) | Pool(_) | Record(_) | Film(_) | SavedPrompts(_)))
+    }
+}
+
 /// One call to a tool.
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -146,6 +155,7 @@ impl Request {
             | Action::Read(Read { save: path, .. })
             | Action::Screenshot(Screenshot { save: path, .. })
             | Action::Evaluate(Evaluate { save: path, .. })
+            | Action::Film(Film { save: path, .. })
             | Action::Record(Record { save: path, .. }) => path.as_deref(),
             _ => None,
         });

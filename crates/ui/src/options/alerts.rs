@@ -17,6 +17,7 @@ pub fn switches(worker: Worker) -> View {
         let is_on = move || *part(&mut saved.get_clone().alerts);
         view! { label(class="choice") { input(r#type="checkbox", prop:checked=is_on, on:change=flip) (text(label_key)) } }
     };
-    let switches = vec![switch("alertSound", |it| &mut it.sound), switch("alertNotification", |it| &mut it.notification)];
+    let switches =
+        vec![switch("alertSound", |it| &mut it.sound), switch("alertNotification", |it| &mut it.notification)];
     view! { p(class="hint") { (text("alertsDetail")) } div { (switches) } }
 }

@@ -80,7 +80,8 @@ fn front_tab() -> Signal<Option<Tab>> {
     let front = create_signal(None);
     let look = move || {
         spawn_local(async move {
-            let found: Vec<Tab> = call("tabs.query", (json!({"active": true, "currentWindow": true}),)).await.unwrap_or_default();
+            let found: Vec<Tab> =
+                call("tabs.query", (json!({"active": true, "currentWindow": true}),)).await.unwrap_or_default();
             front.set(found.into_iter().find(|tab| tab.url.starts_with("http")));
         });
     };

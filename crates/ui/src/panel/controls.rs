@@ -16,7 +16,7 @@ pub fn field(label_key: &'static str, kind: &'static str, example: &'static str,
     view! {
         label(class="field") {
             span { (text(label_key)) }
-            input(r#type=kind, placeholder=example, autocomplete="off", spellcheck="false", bind:value=value)
+            input(r#type=kind, placeholder=example, autocomplete="off", "spellcheck"="false", bind:value=value)
         }
     }
 }

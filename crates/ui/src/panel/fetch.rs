@@ -79,7 +79,8 @@ async fn send(Request { url, headers, body }: Request) -> Result<Response> {
     headers.extend(body.is_some().then(|| ("content-type", "application/json".to_owned())));
     let method = if body.is_some() { "POST" } else { "GET" };
     // A redirect would carry the key to wherever it leads, and the person's cookies are no part of this.
-    let options = json!({"method": method, "headers": headers, "body": body, "redirect": "error", "credentials": "omit"});
+    let options =
+        json!({"method": method, "headers": headers, "body": body, "redirect": "error", "credentials": "omit"});
     let (options, underway) = (to_js(&options)?, Underway(AbortController::new()));
     Reflect::set(&options, &"signal".into(), &underway.0.signal())?;
     let fetched: Fetched = in_time(fetch(&url, &options)).await?.unchecked_into();

@@ -27,7 +27,8 @@ pub fn view(chat: Chat) -> View {
 }
 
 fn row(chat: Chat, Head { id, title, updated_ms }: Head) -> View {
-    let time = Date::new(&JsValue::from_f64(updated_ms as f64)).to_locale_string(&text("language"), &JsValue::UNDEFINED);
+    let time =
+        Date::new(&JsValue::from_f64(updated_ms as f64)).to_locale_string(&text("language"), &JsValue::UNDEFINED);
     let time = String::from(time);
     let (exported, deleted, is_doomed) = (id.clone(), id.clone(), create_signal(false));
     let controls = vec![

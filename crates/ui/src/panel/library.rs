@@ -84,7 +84,13 @@ impl Library {
     }
 
     /// A change shows only once it is stored.
-    async fn change<T: Clone + Serialize>(self, database: &str, key: &str, shown: Signal<T>, change: impl FnOnce(&mut T)) {
+    async fn change<T: Clone + Serialize>(
+        self,
+        database: &str,
+        key: &str,
+        shown: Signal<T>,
+        change: impl FnOnce(&mut T),
+    ) {
         let mut value = shown.get_clone_untracked();
         change(&mut value);
         if self.told(save(database, key, &value).await).is_some() {
@@ -138,7 +144,8 @@ async fn load<T: DeserializeOwned>(database: &str, key: &str) -> Result<Option<T
 }
 
 fn save<T: Serialize>(database: &str, key: &str, value: &T) -> impl Future<Output = Result<()>> + use<T> {
-    let json = serde_json::to_string(&Stored { version: VERSION, value }).map_err(|cause| Error::new(cause.to_string()));
+    let json =
+        serde_json::to_string(&Stored { version: VERSION, value }).map_err(|cause| Error::new(cause.to_string()));
     let (database, key) = (database.to_owned(), key.to_owned());
     async move { KeyValues::open(&database).await?.set(&key, &json?).await }
 }

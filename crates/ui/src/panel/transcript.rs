@@ -90,7 +90,8 @@ fn line(chat: Chat, row: Row) -> View {
         },
         Some(Entry::Fragment(words)) => markdown::view(words),
         Some(Entry::Notice(notice)) => {
-            let class = if matches!(notice, Notice::Failed(_) | Notice::NotShared(_)) { "notice bad" } else { "notice" };
+            let class =
+                if matches!(notice, Notice::Failed(_) | Notice::NotShared(_)) { "notice bad" } else { "notice" };
             let wording = notices::wording(notice);
             view! { p(class=class) { (wording) } }
         }

@@ -70,7 +70,9 @@ pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
         }
         let (written, used_tools) = (written.clone(), used_tools.clone());
         let toolbox = toolbox(chat, &settings).await;
-        Turn { chat, toolbox, written, redraw_is_due: Rc::default(), used_tools }.work(provider, settings.most_steps).await
+        Turn { chat, toolbox, written, redraw_is_due: Rc::default(), used_tools }
+            .work(provider, settings.most_steps)
+            .await
     };
     let notice = Abortable::new(Box::pin(work), stopped).await.unwrap_or(Some(Notice::Stopped));
 
@@ -174,7 +176,9 @@ impl Host for Turn {
         if approvals::ask(self.chat, &connection.server.name, own_name, &args).await {
             connection.call(&Fetch, own_name, args).await
         } else {
-            ErrorCode::Denied.with("the user refused this call. That is their decision: do not look for another way.").into()
+            ErrorCode::Denied
+                .with("the user refused this call. That is their decision: do not look for another way.")
+                .into()
         }
     }
 

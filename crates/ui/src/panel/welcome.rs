@@ -28,7 +28,8 @@ pub fn page(worker: Worker) -> View {
         (connection)
         pre(hidden=!has_host.get()) { "claude mcp add tabreins -- tabreins mcp" }
     };
-    let control = view! { p { (text("welcomeControlDetail")) } p { a(href=OPTIONS_PAGE) { (text("chatMoreOptions")) } } };
+    let control =
+        view! { p { (text("welcomeControlDetail")) } p { a(href=OPTIONS_PAGE) { (text("chatMoreOptions")) } } };
     let sections = vec![section("chat", chat), section("agents", agents), section("control", control)];
     view! {
         main(class="options") {

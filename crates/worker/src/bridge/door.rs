@@ -60,7 +60,8 @@ pub(super) fn listen(bridge: Rc<Bridge>, gate: Rc<Gate>) -> Listener {
 
 /// The shim has made the same checks, but these facts come from the browser and not from the page's process.
 fn admit(bridge: &Rc<Bridge>, sender: Sender) -> Option<Rc<App>> {
-    let is_extensions = |url: &str| NEW_TAB_PAGES.contains(&url) || runtime::url("").is_ok_and(|own| url.starts_with(&own));
+    let is_extensions =
+        |url: &str| NEW_TAB_PAGES.contains(&url) || runtime::url("").is_ok_and(|own| url.starts_with(&own));
     let is_placed_well = sender.frame_id == Some(0) || sender.tab.as_ref().is_none_or(|tab| is_extensions(&tab.url));
     if sender.id != Some(runtime::id()) || !is_placed_well {
         return None;
@@ -80,7 +81,8 @@ async fn converse(app: &Rc<App>, port: &Rc<Port>, mut inbox: Inbox) {
 
 /// An answer that the browser will not carry must not leave its request open.
 fn deliver(port: &Port, serial: u32, reply: &Reply) {
-    let post = |reply: &Reply| port.post(&ToShim::Reply { serial, json: serde_json::to_string(reply).unwrap_or_default() });
+    let post =
+        |reply: &Reply| port.post(&ToShim::Reply { serial, json: serde_json::to_string(reply).unwrap_or_default() });
     if let Err(error) = post(reply) {
         let cause = ErrorCode::TooLarge.with(format!("the answer could not be sent ({error}). Ask for less at once."));
         let _ = post(&Reply::from(Err(Failure::new(Code::Unknown, cause))));

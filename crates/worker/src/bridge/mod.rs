@@ -17,7 +17,7 @@ use tabreins_protocol::TabId;
 use wasm_bindgen_futures::spawn_local;
 
 use self::sandbox::SandboxPage;
-use crate::{browser::ExtensionBrowser, dom::DomDrivers, easel::CanvasEasel, reader::ReaderModule};
+use crate::{browser::ExtensionBrowser, dom::DomDrivers, easel::CanvasEasel, threads::Threads};
 
 /// For the flavour that is only the bridge. It has no person to ask, so its build is its whole policy.
 pub async fn serve_alone(flavour: Flavour, around: Surroundings) {
@@ -33,7 +33,7 @@ pub fn serve(flavour: &Flavour, gate: Rc<Gate>, store: Rc<dyn Store>, is_agents:
         browser: Rc::new(ExtensionBrowser),
         drivers: Rc::new(DomDrivers::for_reading(clock.clone())),
         easel: Rc::new(CanvasEasel),
-        converter: Rc::new(ReaderModule),
+        converter: Rc::new(Threads),
         store,
         clock,
         gate: gate.clone(),

@@ -89,11 +89,26 @@ impl DomTab {
         let before: &[&str] = if web_request::can_block() { &["requestBody", "blocking"] } else { &["requestBody"] };
         let handlers: [(&str, &[&str], Handler); 6] = [
             ("onBeforeRequest", before, Self::before_request),
-            ("onSendHeaders", &["requestHeaders"], |tab, request| tab.log_sent(&request).into()),
-            ("onResponseStarted", &["responseHeaders"], |tab, request| tab.log_response(&request).into()),
-            ("onBeforeRedirect", &["responseHeaders"], |tab, request| tab.log_end(request).into()),
-            ("onCompleted", &["responseHeaders"], |tab, request| tab.log_end(request).into()),
-            ("onErrorOccurred", &[], |tab, request| tab.log_end(request).into()),
+            ("onSendHeaders", &["requestHeaders"], |tab, request| {
+                tab.log_sent(&request);
+                Verdict::Pass
+            }),
+            ("onResponseStarted", &["responseHeaders"], |tab, request| {
+                tab.log_response(&request);
+                Verdict::Pass
+            }),
+            ("onBeforeRedirect", &["responseHeaders"], |tab, request| {
+                tab.log_end(request);
+                Verdict::Pass
+            }),
+            ("onCompleted", &["responseHeaders"], |tab, request| {
+                tab.log_end(request);
+                Verdict::Pass
+            }),
+            ("onErrorOccurred", &[], |tab, request| {
+                tab.log_end(request);
+                Verdict::Pass
+            }),
         ];
         let listen = |(event, extras, handle): (&str, &[&str], Handler)| {
             let me = self.me.clone();

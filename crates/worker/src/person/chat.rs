@@ -71,7 +71,15 @@ impl ChatDoor {
         let client = ClientId(session_of(&conversation));
         if self.joined.borrow_mut().insert(client.clone()) {
             let (title, allow, block) = (i18n::text("doorChat"), Vec::new(), Vec::new());
-            let spec = SessionSpec { door: Door::Chat, key: conversation, title, lasting: true, unattended: false, allow, block };
+            let spec = SessionSpec {
+                door: Door::Chat,
+                key: conversation,
+                title,
+                lasting: true,
+                unattended: false,
+                allow,
+                block,
+            };
             self.stage.engine.join(client.clone(), spec);
         }
         client
@@ -99,11 +107,9 @@ impl ChatDoor {
     async fn call(&self, port: &Port, inbox: &mut Inbox, client_id: ClientId, tool: String, args: Value) {
         let engine = &self.stage.engine;
         let answer = |outcome: Outcome, still| say(port, &ToPanel::Answer { outcome: Box::new(outcome), still });
-        let accepted = offered(&tool, &args).and_then(|request| {
-            let asked = ToolCall { tool, args, client_id: client_id.clone(), attachments: Vec::new() };
-            Ok((request, engine.accept(asked, |_| ())?))
-        });
-        let (request, job) = match accepted {
+        let accepted = check_offered(&tool, &args)
+            .and_then(|()| engine.accept(ToolCall { tool, args, client_id, attachments: Vec::new() }, |_| ()));
+        let job = match accepted {
             Ok(accepted) => accepted,
             Err(error) => {
                 answer(error.into(), None);
@@ -112,8 +118,7 @@ impl ChatDoor {
         };
         let call = job.call();
         let working = async {
-            let outcome = job.execute().await;
-            let still = engine.still_after(&client_id, &request, &outcome).await;
+            let (outcome, still) = job.execute_with_still().await;
             answer(outcome, still);
         };
         let cancelling = async {
@@ -124,10 +129,10 @@ impl ChatDoor {
     }
 }
 
-fn offered(tool: &str, args: &Value) -> Result<Request, ToolError> {
+fn check_offered(tool: &str, args: &Value) -> Result<(), ToolError> {
     let request = Request::parse(tool, args.clone())?;
     let no_files = || ErrorCode::Unsupported.with("the chat has no files to upload. Ask the user to do it.");
-    request.paths_read().is_empty().then_some(()).ok_or_else(no_files).map(|()| request)
+    request.paths_read().is_empty().then_some(()).ok_or_else(no_files)
 }
 
 /// All that the panel sends after its errand only keeps the worker awake.

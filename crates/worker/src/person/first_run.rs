@@ -37,7 +37,8 @@ pub(super) fn listen() -> Listener {
 /// The shim hears the click.
 async fn fill_menu() -> Result<()> {
     run("contextMenus.removeAll", ()).await?;
-    run("contextMenus.create", (json!({"id": "chat", "title": i18n::text("commandChat"), "contexts": ["action"]}),)).await
+    run("contextMenus.create", (json!({"id": "chat", "title": i18n::text("commandChat"), "contexts": ["action"]}),))
+        .await
 }
 
 /// An install by policy, sync or a command must not take the screen from whatever the person is doing.

@@ -194,8 +194,21 @@ impl Tenancy for Fake {
     }
 
     async fn tab(&self, id: TabId) -> Option<TabInfo> {
-        let (url, (group, title, active, pinned, private, discarded)) = (self.url.borrow().clone(), Default::default());
-        Some(TabInfo { id, window: WindowId(1), group, url, title, active, pinned, private, discarded })
+        let (url, (group, title, icon, last_active, active, pinned, private, discarded)) =
+            (self.url.borrow().clone(), Default::default());
+        Some(TabInfo {
+            id,
+            window: WindowId(1),
+            group,
+            url,
+            title,
+            icon,
+            last_active,
+            active,
+            pinned,
+            private,
+            discarded,
+        })
     }
 
     fn report_work(&self, _: TabId, _: bool) {}

@@ -4,6 +4,7 @@ mod dress;
 mod scaled;
 mod scroller;
 mod size;
+mod still;
 mod stitch;
 mod tour;
 
@@ -11,6 +12,7 @@ pub(super) use dress::undress;
 pub use scaled::scaled;
 use serde::Deserialize;
 use serde_json::json;
+pub use still::{film_press, still};
 use tabreins_protocol::{
     ErrorCode, Part, Target, ToolError,
     outcome::Base64,

@@ -1,7 +1,9 @@
 //! Claude in Chrome's tool names. Results are the text of our own tools.
 
 mod computer;
+mod gif;
 mod reading;
+mod shortcuts;
 mod uploads;
 
 use serde_json::{Map, Value, json};
@@ -31,6 +33,9 @@ pub static VERBS: &[Verb] = verbs! {
     "resize_window" => resize_window, Resize, "Resize this session's own window, never the user's, and have the page take that size.";
     "file_upload" => uploads::file_upload, uploads::FileUpload, "Give local files to a file input, chooser button or drop zone.";
     "upload_image" => uploads::upload_image, uploads::UploadImage, "Give an earlier screenshot to a file input or drop zone.";
+    "gif_creator" => gif::gif_creator, gif::GifCreator, "Record this session's actions, and export them as a GIF to a file or onto the page.";
+    "shortcuts_list" => shortcuts::list, shortcuts::List, "The prompts that the user has saved.";
+    "shortcuts_execute" => shortcuts::execute, shortcuts::Execute, "Get a saved prompt, to carry out yourself.";
     "update_plan" => update_plan, Plan, "Ask the user for several sites at once.";
     "browser_batch" => batch, Batch, "Run several of these tools in order, stopping at the first error.";
 };

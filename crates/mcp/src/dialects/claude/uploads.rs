@@ -55,13 +55,24 @@ pub async fn file_upload(turn: Turn<'_>, FileUpload { paths, target, tab }: File
 pub async fn upload_image(turn: Turn<'_>, it: UploadImage) -> Answer {
     let mut picture = turn.memory().screenshots.find(&it.image)?;
     picture.name = it.filename.unwrap_or(picture.name);
-    let target: Value = match it.target {
+    give(turn, picture, it.target, it.coordinate, it.tab).await
+}
+
+/// Uploads a picture that is in memory.
+pub async fn give(
+    turn: Turn<'_>,
+    picture: Attachment,
+    target: Option<String>,
+    at: Option<[f64; 2]>,
+    tab: Option<TabId>,
+) -> Answer {
+    let target: Value = match target {
         Some(target) => target.into(),
         None => {
-            let at = needed(it.coordinate, "`ref` or `coordinate`")?;
-            turn.ask("point", json!({"at": at, "tab": it.tab})).await?.data()
+            let at = needed(at, "`ref` or `coordinate`")?;
+            turn.ask("point", json!({"at": at, "tab": tab})).await?.data()
         }
     };
-    let request = Request::parse("upload", json!({"target": target, "paths": [picture.path], "tab": it.tab}))?;
+    let request = Request::parse("upload", json!({"target": target, "paths": [picture.path], "tab": tab}))?;
     judged(turn.session.perform_with(&request, vec![picture], turn.report).await)
 }

@@ -31,7 +31,8 @@ pub fn view(worker: Worker, library: Library) -> View {
 }
 
 pub fn model_choice(library: Library) -> View {
-    let models = library.watch(|settings| settings.provider.iter().flat_map(|it| it.models.clone()).collect::<Vec<_>>());
+    let models =
+        library.watch(|settings| settings.provider.iter().flat_map(|it| it.models.clone()).collect::<Vec<_>>());
     let current = library.watch(|settings| settings.provider.as_ref().map(|provider| provider.model.clone()));
     let choice = move |model: String| {
         let (value, label) = (model.clone(), model.clone());

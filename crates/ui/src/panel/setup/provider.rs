@@ -30,9 +30,11 @@ pub fn form(library: Library) -> View {
     };
     create_effect(move || show(saved.with(|saved| saved.as_ref().map(|saved| saved.api)).unwrap_or_default()));
 
-    let choose = move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
+    let choose =
+        move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
     let example = move || if api.get() == Api::Anthropic { ANTHROPIC_ADDRESS } else { "http://localhost:11434/v1" };
-    let state = move || saved.get_clone().map(|saved| message("providerConnected", &[&saved.model])).unwrap_or_default();
+    let state =
+        move || saved.get_clone().map(|saved| message("providerConnected", &[&saved.model])).unwrap_or_default();
     let head = view! {
         p(class="state", role="status") { (state) }
         label(class="field") {
@@ -44,15 +46,17 @@ pub fn form(library: Library) -> View {
         }
         label(class="field") {
             span { (text("providerAddress")) }
-            input(placeholder=example, autocomplete="off", spellcheck="false", bind:value=address)
+            input(placeholder=example, autocomplete="off", "spellcheck"="false", bind:value=address)
         }
     };
     let privacy = view! { p(class="hint") { (text("providerPrivacy")) } };
-    let fields = vec![head, field("providerKey", "password", "", key), field("providerModel", "text", "", model), privacy];
+    let fields =
+        vec![head, field("providerKey", "password", "", key), field("providerModel", "text", "", model), privacy];
     let form = controls::form(fields, "providerConnect", move |problem| {
         let Some(address) = api.get().address(&address.get_clone()) else { return problem.set(text("addressInvalid")) };
         let Some(key) = secret(&key.get_clone()) else { return problem.set(text("keyInvalid")) };
-        let entered = Provider { api: api.get(), address, key, model: model.get_clone().trim().into(), models: Vec::new() };
+        let entered =
+            Provider { api: api.get(), address, key, model: model.get_clone().trim().into(), models: Vec::new() };
         spawn_local(async move {
             match with_models(entered, saved.get_clone_untracked()).await {
                 Ok(provider) => library.change_settings(move |settings| settings.provider = Some(provider)),

@@ -1,0 +1,115 @@
+//! Recording a session's actions as a GIF, and single pictures for the chat.
+
+use std::time::Duration;
+
+use regex_lite::Regex;
+use tabreins_conversion::film::{self, Frame, Gif, Overlays};
+use tabreins_protocol::{
+    ErrorCode, Outcome, Part, Request, TabId,
+    outcome::Base64,
+    quote::{one_line, shortened},
+    tools::{Film, FilmAction},
+};
+
+use super::execute::Run;
+use crate::{
+    Call, Result,
+    converter::Module,
+    page::Page,
+    sessions::{Choice, Reel, Wish},
+    tools,
+};
+
+/// A page that gives no picture in this time is left out.
+const PICTURE_TIME: Duration = Duration::from_secs(3);
+const LABEL_CHARS: usize = 90;
+
+impl Run {
+    pub async fn film(&mut self, call: &Call, tab: Option<TabId>, args: &Film) -> Result<Outcome> {
+        let did = match args.action {
+            FilmAction::Export => return self.export(call, args).await,
+            FilmAction::Start => {
+                self.start_film(call, tab).await;
+                "Recording a GIF from here on."
+            }
+            FilmAction::Pause => {
+                self.session.reel.borrow_mut().is_running = false;
+                "Stopped recording. The frames are kept."
+            }
+            FilmAction::Clear => {
+                self.session.reel.take();
+                "Discarded the recording."
+            }
+        };
+        Ok(Part::Did(did.into()).into())
+    }
+
+    /// The first frame is the tab that the session is in, if there is one.
+    pub async fn start_film(&mut self, call: &Call, tab: Option<TabId>) {
+        self.session.reel.replace(Reel::running());
+        let wish = Wish { tab: tab.or(self.here), loads_address: false };
+        let Ok(Choice::Held(tab)) = self.engine.ledger.borrow().choose(&self.session.id, wish) else { return };
+        self.here = Some(tab);
+        if let Some(Base64(jpeg)) = self.still(call).await {
+            self.session.reel.borrow_mut().add(Frame { jpeg, label: String::new(), mark: None });
+        }
+    }
+
+    /// Adds the frames that a step took before its presses, and one of what came of it.
+    pub async fn film_step(&mut self, page: &Page, request: &Request, outcome: &Outcome) {
+        let mut frames = page.frames_taken.take().unwrap_or_default();
+        let after = self.still(&page.call).await;
+        frames.extend(after.map(|Base64(jpeg)| Frame { jpeg, label: String::new(), mark: None }));
+        let label = shortened(&self.gate.scrubbed(&label(request, outcome)), LABEL_CHARS);
+        frames
+            .into_iter()
+            .for_each(|frame| self.session.reel.borrow_mut().add(Frame { label: label.clone(), ..frame }));
+    }
+
+    /// A small JPEG of the tab that the call is in.
+    pub async fn still(&mut self, call: &Call) -> Option<Base64> {
+        let page = self.page(&call.step(PICTURE_TIME), self.here?).await.ok()?;
+        if page.open_dialog().is_some() {
+            return None;
+        }
+        tools::attend(&page, tools::screenshot::still(&page)).await.ok().map(|still| still.jpeg)
+    }
+
+    pub async fn export(&self, call: &Call, args: &Film) -> Result<Outcome> {
+        let (frames, note) = {
+            let reel = self.session.reel.borrow();
+            (reel.frames().to_vec(), reel.note())
+        };
+        if frames.is_empty() {
+            return Err(ErrorCode::InvalidArgument.with(
+                "there are no frames. Start a recording, then act in a page. A restart of the extension discards them.",
+            ));
+        }
+        let did = Part::Did(format!("Made a GIF of {} frames.", frames.len()));
+        let overlays = Overlays {
+            clicks: !args.no_clicks,
+            drags: !args.no_drags,
+            labels: !args.no_labels,
+            progress: !args.no_progress,
+            watermark: args.watermark.as_ref().map(|text| shortened(&one_line(text), LABEL_CHARS)),
+        };
+        call.awaiting("the GIF to be encoded");
+        let film = film::Film { frames, overlays };
+        let encoded = call.bound(self.engine.parts.converter.ask(Module::Animation, &film)).await?;
+        let Gif { width, height, base64 } =
+            encoded.ok_or_else(|| ErrorCode::Internal.with("the GIF could not be encoded. The frames are kept."))?;
+        let file = match &args.save {
+            Some(path) => Part::FileToSave { path: path.clone(), data: Base64(base64) },
+            None => Part::Image { mime: "image/gif".into(), width, height, data: Base64(base64) },
+        };
+        Ok(Outcome { parts: [did, file].into_iter().chain(note.map(Part::Note)).collect(), ..Outcome::default() })
+    }
+}
+
+/// What the step said that it did, without the refs, which mean nothing to a viewer.
+fn label(request: &Request, outcome: &Outcome) -> String {
+    let said = outcome.parts.iter().find_map(|part| if let Part::Did(did) = part { Some(did.clone()) } else { None });
+    let title = outcome.tab.as_ref().and_then(|tab| tab.place.as_ref()).map(|place| one_line(&place.title));
+    let label = said.or(title).unwrap_or_else(|| request.tool.name.into());
+    Regex::new(r" \[ref_\d+\]|\.$").map_or(label.clone(), |clutter| clutter.replace_all(&label, "").into_owned())
+}
