@@ -1,11 +1,13 @@
 // `--dialect claude`: each tool, judged by the page.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { showing } from "./support/controls.mjs";
 import { speaking } from "./support/dialects.mjs";
 import { assertHas, assertLacks, recording, refOf, square, startAgent, tabOf, until } from "./support/index.mjs";
-import { pictureIn } from "./support/pictures.mjs";
+import { enter, inSettings, openPanel } from "./support/panel.mjs";
+import { framesOf, pictureIn } from "./support/pictures.mjs";
 
 const { site, person, native, agent, testThatEveryToolWasTested } = await speaking("claude");
 const context = async (args) => JSON.parse(await agent.ok("tabs_context_mcp", args));
@@ -141,6 +143,38 @@ test("files and earlier screenshots are uploaded, by ref and by coordinate", asy
     assert.equal((await site.received(`/got/${name}`)).body.toString("base64"), images[0].data);
   }
   await agent.fails("not_found", "upload_image", { imageId: "note.txt", ref: page.ref("File") });
+});
+
+test("gif_creator records until it is stopped, and exports with the overlays asked for, to a file or the page", async () => {
+  const page = await open(`${square("red", 500, 100)}<button>Go</button>
+    <body style="height: 90vh" ondragover="return false" ondrop="fetch('/gif', { method: 'POST', body: event.dataTransfer.files[0] }); return false">`);
+  const gif = (action, args) => ok("gif_creator", { action, ...args });
+  await gif("start_recording");
+  await computer("left_click", { ref: page.ref("Go") });
+  await gif("stop_recording");
+  await computer("left_click", { ref: page.ref("Go") });
+  await gif("export", { filename: "bare.gif", download: true, options: { showClickIndicators: false, showProgressBar: false } });
+  const bare = framesOf(readFileSync(join(agent.cwd, "bare.gif")));
+  assert.deepEqual(bare.map((frame) => [frame.colours(), frame.find("accent", [0, 0, 400, 9999])]), Array(3).fill([["red"], undefined]));
+
+  await gif("export", { coordinate: [300, 400] });
+  assert.ok(framesOf((await site.received("/gif")).body)[1].find("accent", [0, 0, 200, 100]));
+  await gif("clear");
+  await agent.fails("invalid_argument", "gif_creator", { action: "export" });
+});
+
+test("a prompt that the person saves in the panel is a shortcut", async () => {
+  const panel = await openPanel(person);
+  await inSettings(panel, async () => {
+    await enter(panel, "Name", "Tidy", "Saved prompts");
+    await enter(panel, "Prompt", "Close old tickets.");
+    await panel.click("Save prompt");
+    await showing(panel, "/tidy");
+  });
+  await panel.close();
+  assert.deepEqual(JSON.parse(await agent.ok("shortcuts_list")).shortcuts.map(({ command }) => command), ["tidy"]);
+  assertHas(await agent.ok("shortcuts_execute", { command: "/Tidy" }), "Close old tickets.");
+  assertHas(await agent.fails("not_found", "shortcuts_execute", { command: "mess" }), "tidy");
 });
 
 test("browser_batch runs in order, stops at the first error, and runs nothing if an action is malformed", async () => {

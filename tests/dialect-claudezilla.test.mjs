@@ -56,7 +56,7 @@ test("content, an element and a script's value come back as data", async () => {
   assert.deepEqual([whole.title, whole.truncated, whole.html], ["Shop", false, undefined]);
   assertHas(whole.text, "Menu", "Blue mug");
   const part = await on("get_content", { selector: "#p", includeHtml: true, maxLength: 200 });
-  assertHas(part.html, "<b>mug</b>");
+  assertHas(part.html, "<p>Blue <strong>mug</strong></p>");
   assertLacks(part.text, "Menu");
   const cut = await on("get_content", { selector: "#p", maxLength: 4 });
   assert.deepEqual([cut.text, cut.truncated], ["Blue", true]);

@@ -25,6 +25,9 @@ const CALLS = {
     tabs_close_mcp: [],
     update_plan: [],
     browser_batch: [],
+    gif_creator: [],
+    shortcuts_list: [],
+    shortcuts_execute: [],
     navigate: [{ url }, { url: "reload" }],
     computer: [
       ...pointing.map((action) => ({ action, coordinate, start_coordinate: [9, 9], scroll_direction: "down" })),

@@ -124,7 +124,7 @@ test("each client sees only its own tabs, beside an MCP agent, and the HTTP rout
   assert.deepEqual(await person.frontTabs(), [urls[0]]);
   await ask(`/json/close/${tab.targetId}`);
   await one.heard("Target.detachedFromTarget");
-  assert.deepEqual(await person.pages(urls[0]), []);
+  await until("the tab to close", async () => (await person.pages(urls[0])).length === 0);
 });
 
 test("a shared tab is the client's while it shows a permitted site, and the person browses on freely", async (t) => {
@@ -191,7 +191,7 @@ test("Stop ends a running command and holds over a reconnection, until the perso
   const options = await openOptions(person);
   await showing(options, "CDP relay, stopped");
   await options.click("Resume");
-  await until("Stop to be lifted", async () => !(await options.read("document.body.innerText")).includes("stopped\n"));
+  await until("Stop to be lifted", async () => !(await options.read("document.body.innerText")).includes("CDP relay, stopped"));
   assert.deepEqual(await urlsOf(second), [url]);
   assert.deepEqual(site.requestsTo("/after-stop"), []);
 });

@@ -8,7 +8,7 @@ import { onTeardown } from "./teardown.mjs";
 import { until } from "./until.mjs";
 
 /** An AI agent as a server sees one: the official MCP client, on stdio. */
-class Agent {
+export class Agent {
   constructor(client, pid, cwd) {
     Object.assign(this, { client, pid, cwd });
   }
@@ -42,7 +42,7 @@ class Agent {
 
   /** Quits as a client does, and waits for the server and all that it started to end. */
   async close() {
-    const started = this.client.transport ? family(this.pid) : [];
+    const started = this.client.transport && this.pid ? family(this.pid) : [];
     await this.client.close();
     try {
       await until("the server's processes to end", () => survivors(started).length === 0);

@@ -12,9 +12,9 @@ class Person {
   }
 
   /** The pages and cross-process frames whose URL holds `url` (a string or a pattern). */
-  async pages(url = "") {
+  async pages(url = "", types = ["page", "iframe"]) {
     const matches = (text) => (typeof url === "string" ? text.includes(url) : url.test(text));
-    const targets = await this.#targets(["page", "iframe"]);
+    const targets = await this.#targets(types);
     return targets.filter((target) => matches(target.url)).map((target) => this.#view(target));
   }
 
@@ -41,7 +41,7 @@ class Person {
     return until("the extension's worker", async () => {
       for (const target of await this.#targets(["service_worker"])) {
         const view = this.#view(target);
-        if (target.url.startsWith("chrome-extension:") && (await view.read(isOurs))) return view;
+        if (target.url.startsWith("chrome-extension:") && (await view.read(isOurs).catch(unlessGone))) return view;
       }
       return undefined;
     });
@@ -70,6 +70,11 @@ class Person {
   #view({ targetId }) {
     return new View(this.devtools, targetId);
   }
+}
+
+/** A worker that has just been stopped is still listed for a moment. */
+function unlessGone(error) {
+  if (!error.gone && !error.message.includes("No target with given id")) throw error;
 }
 
 // Runs in the worker.

@@ -51,6 +51,15 @@ export class View {
     return this.session((send) => send("Input.insertText", { text }));
   }
 
+  /** Presses Enter, Escape or Tab. */
+  press(key) {
+    const event = { key, windowsVirtualKeyCode: { Enter: 13, Escape: 27, Tab: 9 }[key] };
+    return this.session(async (send) => {
+      await send("Input.dispatchKeyEvent", { type: "keyDown", text: key === "Enter" ? "\r" : undefined, ...event });
+      await send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
+    });
+  }
+
   /** Saves a PNG of the page, which must be in front. */
   screenshot(path, { colorScheme = "light" } = {}) {
     return this.session(async (send) => {

@@ -34,7 +34,7 @@ pub fn keep(document: &Document, body: NodeRef, title: &str, words_only: bool, c
     if !thread.is_empty() {
         converted.kind = Kind::Thread;
         thread.push(region);
-        keep_region(body, common_ancestor(&thread).unwrap_or(body), &measures);
+        keep_thread(body, common_ancestor(&thread).unwrap_or(body), &measures);
     } else if let Some(manual) = manual_around(region, body) {
         converted.kind = Kind::Article;
         keep_region(body, manual, &measures);
@@ -65,6 +65,17 @@ fn manual_around<'a>(region: NodeRef<'a>, body: NodeRef<'a>) -> Option<NodeRef<'
     let whole = landmark.or_else(|| lineage(region).find(|node| !node.find(&["h1"]).is_empty())).unwrap_or(region);
     let listings = if whole.id == body.id { region } else { whole };
     (!listings.find(&["pre"]).is_empty() || listings.find(&["code"]).len() >= 5).then_some(whole)
+}
+
+/// The opening post lies between the headline and the replies, whether or not the extractor picked it.
+fn keep_thread(body: NodeRef, region: NodeRef, measures: &Measures) {
+    let Some(headline) = headline(body, region, "").filter(|_| region.find(&["h1"]).is_empty()) else {
+        return keep_region(body, region, measures);
+    };
+    let opening = body.descendants_it().skip_while(|node| node.id != headline.id).take_while(|it| it.id != region.id);
+    let opening: Vec<NodeRef> = opening.filter(|node| node.is_nonempty_text() || node.has_name("img")).collect();
+    keep_only(body, opening.into_iter().chain([region]));
+    clutter::furniture_in(body, measures).iter().for_each(NodeRef::remove_from_parent);
 }
 
 /// Keeps all of a region but its menus and buttons.

@@ -12,7 +12,7 @@ use tabreins_core::{
     Result,
     driver::{LoadJudge, PageEvent},
 };
-use tabreins_protocol::ToolError;
+use tabreins_protocol::{ErrorCode, ToolError};
 use tabreins_webext::{Event, call};
 use wasm_bindgen_futures::spawn_local;
 
@@ -35,7 +35,8 @@ impl CdpTab {
         self.judge.replace(judge);
         // Not every detachment is announced. The browser itself answers this, so a stuck page does not hold it up.
         let attached = self.live.borrow().ready.as_ref().is_some_and(|ready| ready.peek().is_some());
-        if attached && self.root.send("Target.getTargetInfo", json!({})).await == Err(link::detached()) {
+        let is_shut_out = |error: ToolError| error == link::detached() || error.code == ErrorCode::RestrictedPage;
+        if attached && self.root.send("Target.getTargetInfo", json!({})).await.is_err_and(is_shut_out) {
             self.live.take();
         }
         let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();

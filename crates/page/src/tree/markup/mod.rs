@@ -42,6 +42,8 @@ struct Writer<'a> {
     depth: usize,
     /// How far the tree's visible text has been passed.
     text_written: usize,
+    /// Where in `html` the latest block's content starts, which needs no gap before it.
+    block_start: usize,
 }
 
 impl Tree {
@@ -51,7 +53,16 @@ impl Tree {
             seen_before.push(seen_before[index] + u32::from(self.is_seen(index)));
         }
         let html = String::from("<!doctype html><body>");
-        let mut writer = Writer { tree: self, excerpt, seen_before, html, open: Vec::new(), depth: 0, text_written: 0 };
+        let mut writer = Writer {
+            tree: self,
+            excerpt,
+            seen_before,
+            html,
+            open: Vec::new(),
+            depth: 0,
+            text_written: 0,
+            block_start: 0,
+        };
         let mut done = 0;
         for root in excerpt.roots.iter().copied().filter(|root| *root < self.nodes.len()) {
             if root >= done && !self.lineage(root).skip(1).any(|around| self.is_sensitive(around)) {
@@ -106,6 +117,7 @@ impl Tree {
 impl Writer<'_> {
     fn subtree(&mut self, root: usize) {
         self.html += "<div>";
+        self.block_start = self.html.len();
         let mut index = root;
         while index < self.tree.end(root) {
             index = if self.node(index, index == root) { index + 1 } else { self.tree.end(index) };
@@ -154,6 +166,7 @@ impl Writer<'_> {
     fn start_tag(&mut self, index: usize, tag: &str) -> String {
         let tree = self.tree;
         let is_own_line = tags::is_inline(tag) && tree.has(index, Flag::Block);
+        let starts_block = is_own_line || !tags::is_inline(tag) || self.block_start == self.html.len();
         self.html.extend([if is_own_line { "<div><" } else { "<" }, tag]);
         let details = self.excerpt.details.get(&tree.key(index)).into_iter().flatten();
         let details = details.map(|(name, value)| (name.as_str(), value.as_str()));
@@ -161,6 +174,9 @@ impl Writer<'_> {
             self.html.extend([" ", name, "=\"", &escaped(value), "\""]);
         }
         self.html.push('>');
+        if starts_block && tag != "img" {
+            self.block_start = self.html.len();
+        }
         let end_tag = if matches!(tag, "br" | "hr" | "img") { String::new() } else { format!("</{tag}>") };
         end_tag + if is_own_line { "</div>" } else { "" }
     }
@@ -172,7 +188,10 @@ impl Writer<'_> {
             return;
         }
         // The tree parts words where boxes do.
-        if start > std::mem::replace(&mut self.text_written, end) && !around.in_listing {
+        if start > std::mem::replace(&mut self.text_written, end)
+            && !around.in_listing
+            && self.block_start != self.html.len()
+        {
             words::push_gap(&mut self.html);
         }
         let text = escaped(&self.tree.text[start..end]);

@@ -1,0 +1,88 @@
+// The person at the side panel.
+import { startChromium } from "./chromium.mjs";
+import { extensionUrl, showing } from "./controls.mjs";
+import { KEY } from "./models.mjs";
+import { startSite } from "./site.mjs";
+import { until } from "./until.mjs";
+
+/** Opens the browser's real side panel, by the button on the first-run page. */
+export async function openPanel(person) {
+  const welcome = await person.open(await extensionUrl(person, "welcome.html"));
+  await welcome.click("css=.controls > button.primary");
+  const panel = await person.page("panel.html");
+  await panel.until("document.querySelector('#message') !== null");
+  await welcome.close();
+  return panel;
+}
+
+/** A browser with no native host and the panel open, beside a tab of the person's own. */
+export async function atThePanel(options) {
+  const [site, browser] = await Promise.all([startSite(), startChromium(options)]);
+  const { person } = browser;
+  const ownUrl = site.page("<title>My own tab</title><h1>Quarterly figures</h1>", { host: "mine.localhost" });
+  await person.open(ownUrl);
+  return { site, browser, person, ownUrl, panel: await openPanel(person) };
+}
+
+/** Replaces what the visible field with that label holds. `within` is the heading of its section. */
+export async function enter(view, label, text, within = "") {
+  await view.until((label, within) => {
+    const isMeant = (it) => it.checkVisibility() && it.firstChild.textContent === label && (it.closest("section") ?? it).textContent.includes(within);
+    const field = [...document.querySelectorAll("label")].find(isMeant)?.control;
+    field?.focus();
+    field?.select();
+    return Boolean(field);
+  }, label, within);
+  await view.type(text);
+}
+
+export async function inSettings(panel, work) {
+  await panel.click("Settings");
+  await work();
+  await panel.click("Settings");
+}
+
+export function offerKey(panel, { api, address }, key) {
+  const choose = (api) => {
+    const choice = [...document.querySelectorAll("form select")].find((it) => it.checkVisibility());
+    if (choice) Object.assign(choice, { value: api }).dispatchEvent(new Event("change"));
+    return Boolean(choice);
+  };
+  return panel.until(choose, api)
+    .then(() => enter(panel, "Address", address))
+    .then(() => enter(panel, "API key, if it needs one", key))
+    .then(() => panel.click("Connect"));
+}
+
+export function connect(panel, provider) {
+  return inSettings(panel, async () => {
+    await offerKey(panel, provider, KEY);
+    await until("the provider to be stored", async () => (await stored(panel)).settings?.includes(provider.address));
+    await showing(panel, "Connected: ");
+  });
+}
+
+/** Types a message and sends it with Enter. */
+export async function say(panel, text) {
+  await panel.until("document.querySelector('.send:enabled') !== null");
+  await panel.read("document.querySelector('#message').select()");
+  await panel.type(text);
+  await panel.press("Enter");
+}
+
+/** Waits for the turn to end on `text`, and gives all that the panel shows. */
+export async function ended(panel, text) {
+  await showing(panel, text);
+  return panel.until("document.querySelector('.send') && document.body.innerText");
+}
+
+/** What the chat's database holds, by key. */
+export function stored(view) {
+  return view.read(async () => {
+    const settled = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await settled(indexedDB.open("tabreins-chat"));
+    const store = database.transaction(database.objectStoreNames[0]).objectStore(database.objectStoreNames[0]);
+    const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(settled));
+    return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+  });
+}
