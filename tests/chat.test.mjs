@@ -46,9 +46,9 @@ for (const model of [anthropic, provider]) {
     assert.deepEqual(await person.frontTabs(), [ownUrl]);
     assertHas(model.asked.at(-1).results.at(-1), "Blue mug", "$18.00");
     assert.deepEqual([await count(".call .mark.good"), await count(".call img"), await count(".markdown li strong")], [6, 6, 1]);
+    await photograph(panel, "panel-chat");
     await panel.click("css=.call:has(+ .markdown:last-child) summary");
     await panel.until("[...document.querySelectorAll('[open] img')].some((it) => it.naturalWidth > 300)");
-    await photograph(panel, "panel-chat");
   });
 }
 
@@ -142,7 +142,7 @@ test("the indicator's chat button opens the panel", async () => {
   await worker.read("const open = chrome.sidePanel.open; void (chrome.sidePanel.open = (it) => open(it).then(() => (globalThis.opened = true)))");
   await pressIndicator(tab, "Chat");
   await worker.until("globalThis.opened");
-  assert.deepEqual(await worker.read("chrome.commands.getAll().then((all) => all.filter((it) => it.name === 'chat').map((it) => it.shortcut))"), ["Alt+Shift+C"]);
+  assert.deepEqual(await worker.read("chrome.commands.getAll().then((all) => all.filter((it) => it.name === 'chat').map((it) => it.shortcut))"), ["Alt+Shift+K"]);
 });
 
 test("a saved prompt runs by its name, and an unknown name sends nothing", async () => {

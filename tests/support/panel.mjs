@@ -27,7 +27,7 @@ export async function atThePanel(options) {
 /** Replaces what the visible field with that label holds. `within` is the heading of its section. */
 export async function enter(view, label, text, within = "") {
   await view.until((label, within) => {
-    const isMeant = (it) => it.checkVisibility() && it.firstChild.textContent === label && (it.closest("section") ?? it).textContent.includes(within);
+    const isMeant = (it) => it.checkVisibility() && (it.querySelector("span") ?? it).textContent === label && (it.closest("section") ?? it).textContent.includes(within);
     const field = [...document.querySelectorAll("label")].find(isMeant)?.control;
     field?.focus();
     field?.select();

@@ -10,7 +10,7 @@ use tabreins_webext::{call, run};
 use url::Url;
 
 const BLANK: &str = "about:blank";
-const BLANK_POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(20);
 /// The browser gives a page half a second to unload.
 const PROCESS_EXIT: Duration = Duration::from_secs(1);
 
@@ -32,11 +32,18 @@ pub async fn go_blank(tab: TabId, clock: &dyn Clock) -> Result<String> {
     let left = facts(tab).await?.url;
     run("tabs.update", (tab, json!({"url": BLANK}))).await.map_err(|_| tab_closed())?;
     while facts(tab).await?.url != BLANK {
-        clock.sleep(BLANK_POLL).await;
+        clock.sleep(POLL).await;
     }
     // Going back any sooner would land in the stuck process, and nothing tells when the browser has ended it.
     clock.sleep(PROCESS_EXIT).await;
     Ok(left)
+}
+
+/// Ends once no frame of the tab is loading, or the tab has closed.
+pub async fn loaded(tab: TabId, clock: &dyn Clock) {
+    while facts(tab).await.is_ok_and(|facts| facts.status.as_deref() == Some("loading")) {
+        clock.sleep(POLL).await;
+    }
 }
 
 pub fn origin_of(url: &str) -> Option<String> {

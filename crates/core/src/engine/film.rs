@@ -5,10 +5,10 @@ use std::time::Duration;
 use regex_lite::Regex;
 use tabreins_conversion::film::{self, Frame, Gif, Overlays};
 use tabreins_protocol::{
-    ErrorCode, Outcome, Part, Request, TabId,
+    Action, ErrorCode, Outcome, Part, Request, TabId,
     outcome::Base64,
     quote::{one_line, shortened},
-    tools::{Film, FilmAction},
+    tools::{Fill, Film, FilmAction},
 };
 
 use super::execute::Run;
@@ -110,6 +110,10 @@ impl Run {
 fn label(request: &Request, outcome: &Outcome) -> String {
     let said = outcome.parts.iter().find_map(|part| if let Part::Did(did) = part { Some(did.clone()) } else { None });
     let title = outcome.tab.as_ref().and_then(|tab| tab.place.as_ref()).map(|place| one_line(&place.title));
-    let label = said.or(title).unwrap_or_else(|| request.tool.name.into());
+    let form = match &request.action {
+        Action::Fill(Fill { fields, .. }) if fields.len() > 1 => Some(format!("Filled {} fields", fields.len())),
+        _ => None,
+    };
+    let label = form.or(said).or(title).unwrap_or_else(|| request.tool.name.into());
     Regex::new(r" \[ref_\d+\]|\.$").map_or(label.clone(), |clutter| clutter.replace_all(&label, "").into_owned())
 }

@@ -99,7 +99,7 @@ pub(super) async fn carry_on(page: &Page, action: &Action, error: &ToolError) ->
     if !(is_shut_out || error.code == ErrorCode::Interrupted) || !is_safe || page.driver().is_synthetic() {
         return None;
     }
-    // The debugger may get in once more, a moment before the frame that shuts it out is there.
+    // The tab may be lost again while it is taken up.
     let patience = |error: &ToolError| if error.code == ErrorCode::Interrupted { QUICK_ANSWER } else { Duration::ZERO };
     page.call.bound(page.call.retry(patience, async |_| wake(page).await)).await.ok()?;
     if is_shut_out && !page.driver().is_synthetic() {

@@ -148,6 +148,10 @@ async fn in_browser(chat: Chat, task: Task) -> Output {
         return ErrorCode::Interrupted.with(lost).into();
     };
     let mut outcome: Outcome = *outcome;
+    // The news of a Stop comes a moment after the call that it ended, and the model must not be asked in between.
+    if outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Stopped) {
+        chat.stop();
+    }
     // The gate gives up early for the sake of clients that time out. The panel can wait for the person.
     let is_unanswered = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::NeedsApproval);
     if is_unanswered && !chat.questions.with_untracked(Vec::is_empty) {

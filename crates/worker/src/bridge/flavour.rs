@@ -7,7 +7,8 @@ use tabreins_webext::call_now;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Flavour {
-    content_scripts: Vec<ContentScript>,
+    /// Firefox gives `null` for whatever the manifest leaves out.
+    content_scripts: Option<Vec<ContentScript>>,
     sandbox: Option<IgnoredAny>,
     options_ui: Option<IgnoredAny>,
 }
@@ -32,6 +33,10 @@ impl Flavour {
 
     /// The apps that the build trusts.
     pub(super) fn origins(&self) -> impl Iterator<Item = SitePattern> {
-        self.content_scripts.iter().flat_map(|script| &script.matches).filter_map(|pattern| web_app::origin(pattern))
+        self.content_scripts
+            .iter()
+            .flatten()
+            .flat_map(|script| &script.matches)
+            .filter_map(|pattern| web_app::origin(pattern))
     }
 }

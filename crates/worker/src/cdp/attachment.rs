@@ -23,6 +23,9 @@ const CAUSE_TRACKER: &str = include_str!("../../../../extension-shell/page-world
 const STAY_AWAKE: Duration = Duration::from_millis(1500);
 /// A stuck frame must not hold up the rest of the page.
 const CHILD_START: Duration = Duration::from_secs(1);
+/// The browser throws a debugger off as another extension's frame starts to load. One that attaches before the frame
+/// has arrived can then neither command nor detach, and would hold the tab's next load for good.
+const FRAME_ARRIVAL: Duration = Duration::from_secs(2);
 pub(super) const SCREENCAST_SIDE: u32 = 16;
 const KEPT_BODY_BYTES: u32 = 20_000_000;
 
@@ -37,10 +40,12 @@ impl CdpTab {
         let attached = self.live.borrow().ready.as_ref().is_some_and(|ready| ready.peek().is_some());
         let is_shut_out = |error: ToolError| error == link::detached() || error.code == ErrorCode::RestrictedPage;
         if attached && self.root.send("Target.getTargetInfo", json!({})).await.is_err_and(is_shut_out) {
+            self.was_thrown_off.set(true);
             self.live.take();
         }
         let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();
         if let Err(error) = ready.await {
+            self.was_thrown_off.set(error == link::detached());
             self.let_go().await;
             return Err(error);
         }
@@ -73,6 +78,9 @@ impl CdpTab {
         let attaching = async move {
             let tab = me.upgrade().ok_or_else(link::detached)?;
             let platform = call::<Platform, _>("runtime.getPlatformInfo", ());
+            if tab.was_thrown_off.take() {
+                tab.clock.within(FRAME_ARRIVAL, crate::tab::loaded(tab.root.tab_id, &*tab.clock)).await;
+            }
             tab.root.attach().await?;
             tab.root.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
             let (facts, started) = futures::join!(crate::tab::facts(tab.root.tab_id), tab.start_session(&tab.root));
@@ -163,6 +171,7 @@ impl CdpTab {
     }
 
     pub(super) fn lose(&self, why: ToolError) {
+        self.was_thrown_off.set(true);
         self.live.take();
         self.changed.ring();
         (self.events)(PageEvent::Lost(why));

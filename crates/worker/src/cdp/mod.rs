@@ -52,6 +52,7 @@ struct CdpTab {
     on_mac: Cell<bool>,
     /// Counts wakings, so that a pending rest knows whether it is still wanted.
     wakings: Cell<u32>,
+    was_thrown_off: Cell<bool>,
     live: RefCell<Live>,
     changed: Signal,
 }
@@ -104,6 +105,7 @@ impl Drivers for CdpDrivers {
             judge: RefCell::default(),
             on_mac: Cell::default(),
             wakings: Cell::default(),
+            was_thrown_off: Cell::default(),
             live: RefCell::default(),
             changed: Signal::default(),
         });
