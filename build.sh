@@ -50,7 +50,7 @@ need_node() {
 }
 
 install_browsers() {
-  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk iproute2 openssl procps tesseract-ocr "$@")
+  local packages=(chromium chromium-driver fonts-dejavu-core fonts-noto-cjk iproute2 openssl procps tesseract-ocr unzip "$@")
   has apt-get && [ "$(id -u)" = 0 ] ||
     fail "install the browsers, chromedriver, ps and Tesseract. On Debian: sudo apt-get install ${packages[*]}"
   say "installing ${packages[*]}"

@@ -1,82 +1,18 @@
-// A hub in a network namespace of its own, with one cable to the browser and another to the agent.
+// Runs hub/apart.mjs in a network namespace of its own, so that the machine's network is never changed.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { X509Certificate, createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setDefaultCACertificates } from "node:tls";
-import { openShop } from "./demo/shop.mjs";
-import { STEPS, assertTaskDone } from "./demo/task.mjs";
-import { LOOPBACK_ONLY } from "./support/chromium.mjs";
-import { answered } from "./support/controls.mjs";
-import { httpAgent, pair, startHub } from "./support/hub.mjs";
-import { assertHas, onTeardown, scratch, startAgent, startChromium, startSite, until } from "./support/index.mjs";
 
-const SPACE = `tabreins-${process.pid}`;
-const PORT = 18793;
-const ip = (line) => execFileSync("ip", line.split(" "));
-const hasSpace = spawnSync("ip", ["netns", "add", SPACE]).status === 0;
-if (hasSpace) onTeardown(() => ip(`netns delete ${SPACE}`));
-
-/** Joins this machine to the namespace, with addresses from the block that is set aside for such tests. */
-function cable(number) {
-  const [name, network] = [`tr${number}-${process.pid}`, `198.${18 + number}.${process.pid % 256}`];
-  ip(`link add ${name} type veth peer name far${number} netns ${SPACE}`);
-  ip(`address add ${network}.1/30 dev ${name}`);
-  ip(`link set ${name} up`);
-  ip(`-n ${SPACE} address add ${network}.2/30 dev far${number}`);
-  // The far end is the one that is pulled, so that this machine keeps its route and sends nothing elsewhere.
-  const set = (state) => ip(`-n ${SPACE} link set far${number} ${state}`);
-  set("up");
-  return { host: `${network}.2`, url: `https://${network}.2:${PORT}`, set };
-}
-
-function certificateFor(hosts) {
-  const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(scratch(), name));
-  const names = `subjectAltName=${hosts.map((host) => `IP:${host}`).join()}`;
-  const made = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=hub -addext basicConstraints=CA:FALSE";
-  execFileSync("openssl", [...made.split(" "), "-addext", names, "-out", cert, "-keyout", key], { stdio: "ignore" });
-  const pem = readFileSync(cert, "utf8");
-  const pin = createHash("sha256").update(new X509Certificate(pem).publicKey.export({ type: "spki", format: "der" })).digest("base64");
-  return { cert, key, pem, pin };
-}
-
-const skip = !hasSpace && "needs root, and iproute2's network namespaces";
-test("the demo task goes through over TLS, and a cut link and a restarted hub repeat nothing", { skip }, async () => {
-  const [toBrowser, toAgent] = [cable(0), cable(1)];
-  const { cert, key, pem, pin } = certificateFor([toBrowser.host, toAgent.host]);
-  const flags = ["--listen", "0.0.0.0", "--tls-cert", cert, "--tls-key", key];
-  const options = { home: scratch(), flags, through: ["ip", "netns", "exec", SPACE] };
-  const trusting = [`--ignore-certificate-errors-spki-list=${pin}`, `${LOOPBACK_ONLY}, EXCLUDE ${toBrowser.host}`, "--no-proxy-server"];
-  const [site, hub, { person }] = await Promise.all([startSite(), startHub(options), startChromium({ flags: trusting })]);
-  const { code, token } = await hub.offer("Cloud agent");
-  await pair(person, toBrowser.url, code);
-  setDefaultCACertificates([pem]);
-  const [agent, shop] = [await httpAgent(toAgent.url, token), openShop(site)];
-  await answered(person, "Allow this session", agent.ok("navigate", { url: shop.url }));
-  for (const [, tool, args] of STEPS) await agent.ok(tool, args);
-  assertTaskDone(site, shop);
-
-  const paid = Promise.withResolvers();
-  site.route("/pay", async () => {
-    toBrowser.set("down");
-    hub.command.child.kill("SIGKILL");
-    await hub.command.finished;
-    paid.resolve();
-    return "<h1>Paid</h1>";
+const apart = (...line) =>
+  spawnSync("unshare", ["--net", ...(process.getuid() === 0 ? [] : ["--map-root-user"]), ...line], {
+    env: { ...process.env, NODE_TEST_CONTEXT: undefined },
+    encoding: "utf8",
   });
-  await agent.ok("navigate", { url: site.page(`<form method="post" action="/pay"><button>Pay</button></form>`) });
-  await assert.rejects(agent.call("click", { target: 'button "Pay"' }));
-  await paid.promise;
-  const restarted = await startHub(options);
-  toBrowser.set("up");
-  await until("the browser to dial again", () => restarted.command.stderr.includes("connected"), 60_000);
 
-  assertHas(await agent.ok("snapshot"), "Paid");
-  const env = { TABREINS_HUB_TOKEN: token, SSL_CERT_FILE: cert, SSL_CERT_DIR: undefined };
-  await (await startAgent({ flags: ["--hub", toAgent.url], env })).ok("tabs");
-  assertHas(await (await startAgent({ flags: ["--hub", toAgent.url], env: { TABREINS_HUB_TOKEN: token } })).fails("no_browser", "tabs"), "certificate");
-  assert.equal(site.requestsTo("/pay").length, 1);
-  assertTaskDone(site, shop);
+const skip = apart("ip", "link", "add", "type", "veth").status !== 0 && "needs Linux's network namespaces, and iproute2";
+test("an agent works through a hub in another network", { skip }, () => {
+  const { status, stdout, stderr } = apart(process.execPath, "--test-reporter=tap", join(import.meta.dirname, "hub/apart.mjs"));
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout, /^# pass 1$/m);
 });

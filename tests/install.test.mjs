@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
   copyFileSync,
@@ -52,6 +53,26 @@ test("a moved binary is named, and installing again mends it, whatever its path 
   await run(["install"], { binary });
   await startChromium();
   await until("the host to start", async () => (await problems(run, { binary })) === "");
+});
+
+test("a published id is accepted beside the unpacked one, and remembered", async () => {
+  const { shell: run, profile } = await installed();
+  const id = "abcdefghijklmnop".repeat(2);
+  assert.equal((await run(["install", "--extension-id", "*"])).status, 2);
+  await run(["install", "--extension-id", ` ${id.toUpperCase()} `]);
+  await run(["install"]);
+  const origins = JSON.parse(readFileSync(join(profile, MANIFEST), "utf8")).allowed_origins;
+  assert.deepEqual(origins.slice(1), [`chrome-extension://${id}/`]);
+});
+
+test("bash completes a tool's name and its flags", async () => {
+  const { stdout: script } = await shell(["completions", "Bash"]);
+  const complete = (...words) => {
+    const asking = `COMP_WORDS=(${words.join(" ")}); COMP_CWORD=${words.length - 1}; _tabreins tabreins ${words.at(-1)} ${words.at(-2)}`;
+    return execFileSync("bash", { input: `${script}\n${asking}; echo "\${COMPREPLY[@]}"`, encoding: "utf8" }).trim();
+  };
+  assert.equal(complete("tabreins", "snap"), "snapshot");
+  assert.equal(complete("tabreins", "screenshot", "--full"), "--full-page");
 });
 
 if (process.platform === "linux") {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use xtask::{BridgeTrust, FLAVOURS, Profile, Workspace, assemble, files_under};
+use xtask::{Choices, FLAVOURS, Profile, Workspace, assemble, files_under};
 
 /// Names a folder in which the flavours are already built.
 const PREBUILT: &str = "TABREINS_PREBUILT_EXTENSION";
@@ -35,7 +35,7 @@ fn build_extension(folder: PathBuf, target: PathBuf) -> anyhow::Result<PathBuf> 
     for source in ["crates", "extension-shell", "manifest.template.json"] {
         watched(workspace.root.join(source));
     }
-    assemble(&workspace, FLAVOURS, &BridgeTrust::for_development(), Profile::Release, &folder).context(
+    assemble(&workspace, FLAVOURS, &Choices::default(), Profile::Release, &folder).context(
         "building the extension needs `rustup target add wasm32-unknown-unknown`, `cargo install wasm-pack` and \
          `cargo install wasm-bindgen-cli` at the version that Cargo.toml names",
     )?;

@@ -6,8 +6,22 @@ use clap::{Args, Subcommand, builder::PossibleValuesParser};
 use tabreins_link::Home;
 use tabreins_link::setup::brands::{BRANDS, Family, Machine};
 use tabreins_link::setup::{Extension, registration};
+use tabreins_protocol::ExtensionId;
 
 use crate::{bundle, exit::say};
+
+/// `./build.sh package` sets these.
+const PUBLISHED_IDS: Option<&str> = option_env!("TABREINS_PUBLISHED_IDS");
+
+#[derive(Args)]
+pub struct Install {
+    /// Also register with a browser that is started with this --user-data-dir
+    #[arg(long, value_name = "DIR")]
+    profile_dir: Vec<PathBuf>,
+    /// Also accept the extension under this id, from a store or a CRX. It is remembered
+    #[arg(long, value_name = "ID")]
+    extension_id: Vec<ExtensionId>,
+}
 
 #[derive(Subcommand)]
 pub enum ExtensionTask {
@@ -43,11 +57,12 @@ fn write_extensions(home: &Home) -> anyhow::Result<()> {
     Family::ALL.into_iter().try_for_each(|family| bundle::extension(family)?.write_to(&Extension::folder(home, family)))
 }
 
-pub fn install(home: &Home, profile_dirs: &[PathBuf]) -> anyhow::Result<()> {
+pub fn install(home: &Home, Install { profile_dir, mut extension_id }: Install) -> anyhow::Result<()> {
     let (machine, folder) = (Machine::current()?, Extension::folder(home, Family::Chrome));
-    let profile_dirs = profile_dirs.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+    let profile_dirs = profile_dir.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+    extension_id.extend(PUBLISHED_IDS.unwrap_or_default().split(' ').flat_map(str::parse));
     write_extensions(home)?;
-    let receipt = registration::install(home, &machine, &profile_dirs)?;
+    let receipt = registration::install(home, &machine, &profile_dirs, &extension_id)?;
     for (browser, slot) in &receipt.slots {
         say(format!("Registered with {browser}: {slot}"))?;
     }

@@ -14,7 +14,6 @@ mod relay;
 mod secret;
 mod tool;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -53,11 +52,7 @@ enum Task {
         which: flags::WhichSession,
     },
     /// Register the native host with each browser found, and print the remaining steps
-    Install {
-        /// Also register with a browser that is started with this --user-data-dir
-        #[arg(long, value_name = "DIR")]
-        profile_dir: Vec<PathBuf>,
-    },
+    Install(install::Install),
     /// Undo `install`. Secrets and the audit log are kept
     Uninstall,
     /// Write the extension to a stable folder, or print that folder
@@ -73,6 +68,11 @@ enum Task {
     /// Keep a coding agent on one prompt, through its Stop hook
     #[command(subcommand)]
     Loop(focus::LoopTask),
+    /// Print a script that completes these commands in your shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Reference,
     #[command(hide = true, name = launch::KEEPER_COMMAND)]
@@ -129,13 +129,18 @@ async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
             flags.open(home, flags.spec(if mcp { Door::Mcp } else { Door::Shell })?)?.end().await?;
             say("Ended the session.")?;
         }
-        Task::Install { profile_dir } => install::install(&home, &profile_dir)?,
+        Task::Install(how) => install::install(&home, how)?,
         Task::Uninstall => install::uninstall(&home)?,
         Task::Extension(task) => task.perform(&home)?,
         Task::Doctor(doctor) => return doctor.examine(&home).await,
         Task::Log(log) => log.show(&home).await?,
         Task::Secret(task) => task.perform(&home)?,
         Task::Loop(task) => task.perform(&home)?,
+        Task::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "tabreins", &mut script);
+            say(String::from_utf8(script)?.trim_end())?;
+        }
         Task::Reference => say(reference::page().trim_end())?,
         Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }

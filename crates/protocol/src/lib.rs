@@ -23,7 +23,7 @@ pub mod web_app;
 pub mod wire;
 
 pub use error::{ErrorCode, ToolError};
-pub use ids::{Ref, TabId};
+pub use ids::{ExtensionId, Ref, TabId};
 pub use outcome::{Outcome, Part};
 pub use role::Role;
 pub use site::{Level, SitePattern};

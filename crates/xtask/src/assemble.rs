@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
-use crate::bridge::BridgeTrust;
-use crate::flavours::{BRIDGE, Flavour};
+use crate::choices::Choices;
+use crate::flavours::Flavour;
 use crate::modules::pack;
 use crate::workspace::{Profile, Workspace};
 
@@ -22,7 +22,7 @@ type Files = BTreeMap<PathBuf, Vec<u8>>;
 pub fn assemble(
     workspace: &Workspace,
     flavours: &[Flavour],
-    trust: &BridgeTrust,
+    choices: &Choices,
     profile: Profile,
     out: &Path,
 ) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn assemble(
     let packed = pack(workspace, &Vec::from_iter(modules), profile)?;
     for flavour in flavours {
         let mut files = shell_files(&workspace.root.join("extension-shell"), flavour)?;
-        files.insert("manifest.json".into(), manifest(workspace, flavour.name, trust)?);
+        files.insert("manifest.json".into(), manifest(workspace, flavour.name, choices)?);
         for module in flavour.modules {
             for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
                 files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);
@@ -88,16 +88,14 @@ fn probe(folder: &Path) -> Result<String> {
 }
 
 /// The template's shared keys, then those of one flavour.
-fn manifest(workspace: &Workspace, flavour: &str, trust: &BridgeTrust) -> Result<Vec<u8>> {
+fn manifest(workspace: &Workspace, flavour: &str, choices: &Choices) -> Result<Vec<u8>> {
     let template = fs::read(workspace.root.join("manifest.template.json"))?;
     let mut manifest: Map<String, Value> = serde_json::from_slice(&template).context("manifest.template.json")?;
     let flavours = manifest.shift_remove("flavours").unwrap_or_default();
     let own = flavours[flavour].as_object().with_context(|| format!("the template has no flavour {flavour}"))?;
     manifest.insert("version".into(), env!("CARGO_PKG_VERSION").into());
     manifest.extend(own.clone());
-    if flavour == BRIDGE {
-        trust.write_into(&mut manifest);
-    }
+    choices.write_into(flavour, &mut manifest);
     Ok(serde_json::to_vec_pretty(&manifest)?)
 }
 

@@ -18,8 +18,19 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
             unit(workspace, None)?;
             wasm(workspace)?;
             end_to_end(workspace, &suites, None, full)?;
-            if full { lint_for_firefox(workspace).and_then(|()| fuzz(workspace)) } else { Ok(()) }
+            on_driver(workspace, "firefox")?;
+            if full {
+                on_driver(workspace, "dom")?;
+                lint_for_firefox(workspace)?;
+                fuzz(workspace)?;
+                release(workspace)?;
+            }
+            Ok(())
         }
+        [driver @ ("dom" | "firefox")] => {
+            crate::build(workspace, Profile::Debug).and_then(|()| on_driver(workspace, driver))
+        }
+        ["release"] => release(workspace),
         ["fuzz"] => fuzz(workspace),
         ["web-ext"] => crate::build(workspace, Profile::Debug).and_then(|()| lint_for_firefox(workspace)),
         ["unit"] => unit(workspace, None),
@@ -50,6 +61,15 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     crate::build(workspace, Profile::Debug)?;
     run(workspace.command("npx").args(["--no", "--", "eslint", "."]))?;
     run(workspace.command("npx").args(["--no", "--", "tsc"]))
+}
+
+/// The page-level suites once more, without the debugger.
+fn on_driver(workspace: &Workspace, driver: &str) -> Result<()> {
+    run(workspace.command("node").args(["tests/drivers/run.mjs", driver]))
+}
+
+fn release(workspace: &Workspace) -> Result<()> {
+    run(workspace.command("node").args(["--test", "--test-reporter=spec", "tests/release/package.mjs"]))
 }
 
 /// Mozilla's linter takes too long to install for every run, so it is fetched only here.

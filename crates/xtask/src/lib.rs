@@ -2,11 +2,14 @@
 
 mod assemble;
 mod bridge;
+mod choices;
 mod flavours;
 mod modules;
+mod product;
 mod workspace;
 
 pub use assemble::{assemble, files_under};
-pub use bridge::BridgeTrust;
+pub use choices::Choices;
 pub use flavours::{FLAVOURS, Flavour, Shared};
+pub use product::build;
 pub use workspace::{Profile, WASM_TARGET, Workspace, run};

@@ -2,23 +2,24 @@
 
 mod checks;
 
-use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use xtask::{BridgeTrust, FLAVOURS, Profile, Workspace, assemble, run};
+use xtask::{Choices, Profile, Workspace, run};
 
 const USAGE: &str = "\
 ./build.sh [--release]             build dist/tabreins and, beside it, each flavour of the extension
     [--bridge-origin ORIGIN]...    the web apps that dist/bridge trusts; without any, http://localhost:5000, with scripts
     [--bridge-scripts]             lets those origins run scripts
+    [--new-tab]                    the start page replaces the browser's new-tab page
 ./build.sh demo                    build, then do a task on the bundled site
-./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, fuzz, web-ext, part of a file name in tests/, or part of a test's name;
-                                   --full adds the soak tests, fuzzing and web-ext's lint
+./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, firefox, dom, web-ext, fuzz, release, part of a file name in
+                                   tests/, or part of a test's name; --full adds soaks and the last four of those
 ./build.sh lint                    rustfmt, clippy, eslint and tsc
 ./build.sh docs                    regenerate docs/tools.md
-./build.sh bench                   build optimised, then measure beside the peers";
+./build.sh bench                   build optimised, then measure beside the peers
+./build.sh package                 store zips, a signed CRX and the binary, in dist/package; see package --help";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -33,12 +34,16 @@ fn main() -> ExitCode {
 }
 
 fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
+    if let ["package", rest @ ..] = arguments {
+        // A crate of its own, so that no other task waits for its compressor and signer to compile.
+        return run(workspace.command("cargo").args(["run", "-q", "-p", "tabreins-package", "--"]).args(rest));
+    }
     let mut arguments = arguments.to_vec();
-    let trust = BridgeTrust::take_from(&mut arguments)?;
+    let choices = Choices::take_from(&mut arguments)?;
     match &arguments[..] {
-        [] => build_for(workspace, Profile::Debug, trust),
-        ["--release"] => build_for(workspace, Profile::Release, trust),
-        _ if trust.is_some() => bail!("the --bridge flags go with a build, and with no other task:\n{USAGE}"),
+        [] => build_with(workspace, Profile::Debug, &choices),
+        ["--release"] => build_with(workspace, Profile::Release, &choices),
+        _ if choices != Choices::default() => bail!("these flags go with a build or with package:\n{USAGE}"),
         ["demo", rest @ ..] => build_and_run(workspace, Profile::Debug, "tests/demo/run.mjs", rest),
         ["bench", rest @ ..] => build_and_run(workspace, Profile::Release, "tests/bench/run.mjs", rest),
         ["test", rest @ ..] => checks::test(workspace, rest),
@@ -56,25 +61,11 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
 }
 
 fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
-    build_for(workspace, profile, None)
+    build_with(workspace, profile, &Choices::default())
 }
 
-fn build_for(workspace: &Workspace, profile: Profile, trust: Option<BridgeTrust>) -> Result<()> {
-    let dist = workspace.root.join("dist");
-    assemble(workspace, FLAVOURS, &trust.unwrap_or_else(BridgeTrust::for_development), profile, &dist)?;
-
-    let mut cargo = workspace.command("cargo");
-    cargo.args(["build", "-p", "tabreins"]).args(profile.cargo_flag());
-    if profile == Profile::Release {
-        cargo.env("TABREINS_PREBUILT_EXTENSION", &dist);
-    }
-    run(&mut cargo)?;
-
-    // A binary that is running cannot be written to, but it can be replaced.
-    let name = format!("tabreins{EXE_SUFFIX}");
-    let staged = dist.join("tabreins.new");
-    fs::copy(workspace.target.join(profile.folder()).join(&name), &staged)?;
-    Ok(fs::rename(staged, dist.join(name))?)
+fn build_with(workspace: &Workspace, profile: Profile, choices: &Choices) -> Result<()> {
+    xtask::build(workspace, profile, choices, &workspace.root.join("dist")).map(drop)
 }
 
 fn build_and_run(workspace: &Workspace, profile: Profile, script: &str, arguments: &[&str]) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Compiles the crates that run in the browser into WASM modules with their bindings.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::Result;
 
@@ -14,7 +14,7 @@ pub fn pack(workspace: &Workspace, modules: &[&str], profile: Profile) -> Result
     // Compiled together, modules share the build of what they have in common. Apart, each gets only its own features.
     let together = if profile == Profile::Debug { modules.len() } else { 1 };
     for group in modules.chunks(together) {
-        run(for_size(workspace.command("cargo"))
+        run(compiler(workspace, "cargo", profile)
             .args(["build", "--lib", "--target", WASM_TARGET])
             .args(group.iter().map(|module| format!("--package=tabreins-{module}")))
             .args(profile.cargo_flag()))?;
@@ -23,9 +23,16 @@ pub fn pack(workspace: &Workspace, modules: &[&str], profile: Profile) -> Result
     Ok(packed)
 }
 
-/// The worker loads its module at every wake, so size counts for more than the last bit of speed.
-fn for_size(mut command: Command) -> Command {
-    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+fn compiler(workspace: &Workspace, program: &str, profile: Profile) -> Command {
+    let mut command = workspace.command(program);
+    if profile == Profile::Release {
+        // The worker loads its module at every wake, so size counts for more than the last bit of speed.
+        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+        // Panics name source files. With the builder's folders in them, no two builds would be alike.
+        let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+        let remapped = cargo_home.map(|home| format!("--remap-path-prefix={}=/cargo", home.display()));
+        command.env("CARGO_ENCODED_RUSTFLAGS", remapped.unwrap_or_default());
+    }
     command
 }
 
@@ -41,7 +48,7 @@ fn bind(workspace: &Workspace, module: &str, profile: Profile, packed: &Path) ->
     match profile {
         // wasm-pack would compile the module again, apart from the others.
         Profile::Debug => run(workspace.command("wasm-bindgen").args(bindings).args([packed, &compiled]))?,
-        Profile::Release => run(for_size(workspace.command("wasm-pack"))
+        Profile::Release => run(compiler(workspace, "wasm-pack", profile)
             .args(["--quiet", "build", "--release", "--mode", "no-install", "--no-pack"])
             .args(bindings)
             .args([packed, &Path::new("crates").join(module)]))?,

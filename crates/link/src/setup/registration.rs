@@ -1,5 +1,6 @@
 //! Telling browsers about the native host.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use tabreins_protocol::wire::HOST_NAME;
+use tabreins_protocol::{ExtensionId, wire::HOST_NAME};
 
 use super::brands::{BRANDS, Family, Machine, Slot};
 use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID};
@@ -20,6 +21,9 @@ pub struct Receipt {
     pub binary: PathBuf,
     /// Each with the title of its browser.
     pub slots: Vec<(String, Slot)>,
+    /// The published copies of the extension that may start the host, beside the unpacked one.
+    #[serde(default)]
+    published: BTreeSet<ExtensionId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,23 +68,26 @@ impl Receipt {
 }
 
 /// Registers this binary with every browser found, with those folders of user data, and wherever it was before.
-pub fn install(home: &Home, machine: &Machine, user_data: &[PathBuf]) -> Result<Receipt> {
+pub fn install(home: &Home, machine: &Machine, user_data: &[PathBuf], published: &[ExtensionId]) -> Result<Receipt> {
     let binary = std::env::current_exe()?;
     let script = script_path(home);
     write_script(&script, home, &binary).with_context(|| format!("could not write {}", script.display()))?;
 
     let found = machine.brands().into_iter().map(|brand| (brand.title.to_owned(), machine.slot(brand)));
     let named = user_data.iter().map(|folder| (folder.display().to_string(), Slot::in_user_data(folder)));
-    let earlier =
-        Receipt::of(home).into_iter().flat_map(|receipt| receipt.slots).filter(|(_, slot)| slot.host().is_some());
+    let (earlier, mut ids) = Receipt::of(home).map(|receipt| (receipt.slots, receipt.published)).unwrap_or_default();
+    let earlier = earlier.into_iter().filter(|(_, slot)| slot.host().is_some());
+    ids.extend(published.iter().cloned());
     let mut slots = Vec::new();
     for slot in found.chain(named).chain(earlier) {
         if !slots.contains(&slot) {
-            slot.1.register(&script).with_context(|| format!("could not register with {} at {}", slot.0, slot.1))?;
+            slot.1
+                .register(&script, &ids)
+                .with_context(|| format!("could not register with {} at {}", slot.0, slot.1))?;
             slots.push(slot);
         }
     }
-    let receipt = Receipt { version: 1, binary, slots };
+    let receipt = Receipt { version: 1, binary, slots, published: ids };
     home::replace_private(&receipt_path(home), &serde_json::to_vec_pretty(&receipt)?)?;
     Ok(receipt)
 }
@@ -106,14 +113,14 @@ pub fn uninstall(home: &Home, machine: &Machine) -> Result<Vec<String>> {
 
 /// A launched browser passes our variables on to its host, so its manifest can name the binary itself.
 pub(crate) fn register_for_launch(slot: &Slot) -> Result<()> {
-    Ok(slot.register(&std::env::current_exe()?)?)
+    Ok(slot.register(&std::env::current_exe()?, &BTreeSet::new())?)
 }
 
 /// For a launched browser that looks only in a place which all profiles share, such as the registry.
 pub(crate) fn ensure_installed() -> Result<()> {
     let (home, machine) = (Home::locate()?, Machine::current()?);
     let registered = machine.brands().into_iter().all(|brand| machine.slot(brand).host().is_some());
-    if registered { Ok(()) } else { install(&home, &machine, &[]).map(drop) }
+    if registered { Ok(()) } else { install(&home, &machine, &[], &[]).map(drop) }
 }
 
 fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
@@ -142,14 +149,15 @@ fn manifest_in(folder: &Path) -> PathBuf {
 }
 
 impl Slot {
-    fn register(&self, host: &Path) -> io::Result<()> {
+    fn register(&self, host: &Path, published: &BTreeSet<ExtensionId>) -> io::Result<()> {
+        let ids = [EXTENSION_ID.to_owned()].into_iter().chain(published.iter().map(ToString::to_string));
         let manifest = serde_json::to_vec_pretty(&Manifest {
             name: HOST_NAME.to_owned(),
             description: "Connects agents on this machine to the Tabreins extension".to_owned(),
             path: host.to_owned(),
             r#type: "stdio".to_owned(),
             callers: match self.family() {
-                Family::Chrome => Callers::AllowedOrigins(vec![format!("chrome-extension://{EXTENSION_ID}/")]),
+                Family::Chrome => Callers::AllowedOrigins(ids.map(|id| format!("chrome-extension://{id}/")).collect()),
                 Family::Firefox => Callers::AllowedExtensions(vec![FIREFOX_EXTENSION_ID.to_owned()]),
             },
         })?;
