@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assertHas, launched, until } from "./support/index.mjs";
+import { IN_FIREFOX, assertHas, launched, until } from "./support/index.mjs";
 
 const { site, agent, open } = await launched();
 
@@ -95,7 +95,8 @@ const broken = site.route("/broken", (_, response) => {
 });
 
 for (const [what, html, timeout] of [
-  ["breaks off", link(broken)],
+  // Firefox lists such a download as running for ever.
+  ["breaks off", link(broken), IN_FIREFOX ? 2000 : undefined],
   ["never starts", "<button>Export</button>", 1000],
 ]) {
   test(`a download that ${what} is an error, and leaves no file`, async () => {

@@ -1,11 +1,16 @@
 // No tool, and no trick of a page or an address, reaches a blocked site or another session's tab.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text as textOf } from "node:stream/consumers";
 import { test } from "node:test";
+import { WebSocket } from "ws";
 import { testRawDoor } from "./relay/gate.mjs";
 import { extensionUrl, pressToolbar, showing } from "./support/controls.mjs";
-import { assertHas, assertLacks, launched, onTeardown, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
+import { BINARY, assertHas, assertLacks, launched, onTeardown, pictureOf, scratch, startAgent, until } from "./support/index.mjs";
+import { WITHOUT_DEBUGGER, environment } from "./support/product.mjs";
 import { rawClient, setGateway, startGateway, startRelay } from "./support/relay.mjs";
 
 const BLOCKED = "vault.localhost";
@@ -14,8 +19,8 @@ const { site, agent: opener, person, open } = await launched({ flags: ["--sessio
 const { home } = opener;
 // A second client of the same session, whose flags block a site that one of the session's tabs already shows.
 const agent = await startAgent({ home, flags: ["--session", "work", "--block", BLOCKED, "--block", "127.0.0.1"] });
-// A named session would keep the browser for half an hour. It may go before it answers.
-onTeardown(() => person.devtools.send("Browser.close").catch(() => {}));
+// A named session would keep the browser for half an hour.
+onTeardown(() => spawnSync(BINARY, ["end", "--mcp", "--session", "work"], { env: environment(home) }));
 const stranger = await startAgent({ home });
 const { tools } = await agent.client.listTools();
 
@@ -191,18 +196,26 @@ test("files outside the permitted folder are neither read nor written, and none 
   assert.equal(readFileSync(join(agent.cwd, "kept.png"), "utf8"), "mine");
 });
 
-testRawDoor("the relay", { site, person }, async () => rawClient((await startRelay({ home, flags: ["--block", BLOCKED] })).url));
+if (WITHOUT_DEBUGGER) {
+  test("raw CDP is refused in a browser that has no debugger", async () => {
+    const socket = new WebSocket((await startRelay({ home })).url);
+    const [, response] = await once(socket, "unexpected-response");
+    assertHas(await textOf(response), "unsupported: ");
+  });
+} else {
+  testRawDoor("the relay", { site, person }, async () => rawClient((await startRelay({ home, flags: ["--block", BLOCKED] })).url));
 
-// Last, because the gateway has no flags: the block is the person's, and holds for every session.
-testRawDoor("the gateway", { site, person }, async () => {
-  const gateway = await startGateway();
-  const options = await setGateway(person, { on: true, port: gateway.port }, "Something answers");
-  const block = (site) => chrome.runtime.connect({ name: "screen" }).postMessage({ set_rules: [{ site, permission: "blocked" }] });
-  await options.read(block, BLOCKED);
-  await showing(options, "Unblock");
-  const shared = allowed("<h1>Shared</h1>");
-  await person.open(shared);
-  await pressToolbar(person, shared);
-  await gateway.heard("Target.attachedToTarget");
-  return gateway;
-});
+  // Last, because the gateway has no flags: the block is the person's, and holds for every session.
+  testRawDoor("the gateway", { site, person }, async () => {
+    const gateway = await startGateway();
+    const options = await setGateway(person, { on: true, port: gateway.port }, "Something answers");
+    const block = (site) => chrome.runtime.connect({ name: "screen" }).postMessage({ set_rules: [{ site, permission: "blocked" }] });
+    await options.read(block, BLOCKED);
+    await showing(options, "Unblock");
+    const shared = allowed("<h1>Shared</h1>");
+    await person.open(shared);
+    await pressToolbar(person, shared);
+    await gateway.heard("Target.attachedToTarget");
+    return gateway;
+  });
+}

@@ -120,7 +120,7 @@ test("one pairing's token or secret does not reach another's browser", async () 
 test("revoking at the hub ends a running call, the session's tabs and the token", async () => {
   const agent = await httpAgent(hub.url, offer.token);
   const waiting = agent.call("wait", { text: "never", timeout_ms: 60_000 });
-  await (await person.page("granted.localhost")).until("document.querySelector('tabreins-indicator') !== null");
+  await until("the call to run", async () => (await agent.call("snapshot", { timeout_ms: 300 })).text.includes("an earlier call"));
   assert.equal((await hub.run("revoke", "build BOT")).status, 0);
   assert.ok((await waiting).isError);
   assert.equal(await statusOf(bearer(offer.token)), 401);

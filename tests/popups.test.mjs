@@ -14,7 +14,8 @@ const opening = (script) => `<button onclick="${script}">Open</button>`;
 
 async function openPopup(args) {
   assertHas(await agent.ok("click", { target: "text=Open", ...args }), popupUrl);
-  const listed = (await agent.ok("tabs")).split("\n").find((line) => line.includes(popupUrl));
+  // Firefox tells a new tab's address only once its page has arrived.
+  const listed = await until("the new tab", async () => (await agent.ok("tabs")).split("\n").find((line) => line.includes(popupUrl)));
   return Number(listed.match(/^\[tab (\d+)\]/)[1]);
 }
 

@@ -122,7 +122,7 @@ test("each client sees only its own tabs, beside an MCP agent, and the HTTP rout
   assert.equal((await ask(`/json/close/${(await person.page(ownUrl)).targetId}`)).status, 404);
   await ask(`/json/activate/${tab.targetId}`);
   assert.deepEqual(await person.frontTabs(), [urls[0]]);
-  await ask(`/json/close/${tab.targetId}`);
+  assertHas((await ask(`/json/close/${tab.targetId}`)).body, "Target is closing");
   await one.heard("Target.detachedFromTarget");
   await until("the tab to close", async () => (await person.pages(urls[0])).length === 0);
 });

@@ -49,7 +49,8 @@ for (const [trouble, cause] of Object.entries(TROUBLES)) {
 
 test("a discarded tab can be reloaded", async () => {
   const page = await open(PAGE);
-  assert.equal((await person.onTab(page.url, "discard")).discarded, true);
+  await person.onTab(page.url, "discard");
+  assert.equal((await person.onTab(page.url, "get")).discarded, true);
   const tab = tabOf(await agent.ok("navigate", { url: "reload" }));
   await assertWorks({ tab, url: page.url });
 });

@@ -72,14 +72,18 @@ test("the person's dark scheme and scroll position are left as they were", async
   assert.deepEqual(await page.read(`[${DARK}, scrollY]`), [true, 1000]);
 });
 
+async function windowSize(url) {
+  const { windowId } = await person.onTab(url, "get");
+  const { width, height } = await (await person.worker()).read((id) => chrome.windows.get(id), windowId);
+  return [width, height];
+}
+
 test("a window that holds the person's tabs is never resized", async () => {
-  const own = await person.page(ownUrl);
-  const bounds = () => person.devtools.send("Browser.getWindowForTarget", { targetId: own.targetId });
-  const before = await bounds();
+  const before = await windowSize(ownUrl);
   await open(PAGE);
   // A launched browser may move the tab to a window of its own instead.
   await agent.call("viewport", { width: 640, height: 480, window: true });
-  assert.deepEqual(await bounds(), before);
+  assert.deepEqual(await windowSize(ownUrl), before);
 });
 
 test("a window of the session's own is resized", async () => {
@@ -89,7 +93,5 @@ test("a window of the session's own is resized", async () => {
   await agent.ok("click", { target: 'button "Go"' });
   const [, tab] = (await agent.ok("tabs")).match(/^\[tab (\d+)\].*\?own/m);
   await agent.ok("viewport", { tab, width: 720, height: 560, window: true });
-  const { targetId } = await person.page(`${page.url}?own`);
-  const { bounds } = await person.devtools.send("Browser.getWindowForTarget", { targetId });
-  assert.deepEqual([bounds.width, bounds.height], [720, 560]);
+  assert.deepEqual(await windowSize(`${page.url}?own`), [720, 560]);
 });

@@ -24,7 +24,7 @@
   const listening = [];
   const noted = new WeakSet();
 
-  /** @type {(type: string, detail: string) => unknown} */
+  /** @type {(type: string, detail: unknown) => unknown} */
   const send = (type, detail) => tell(new CustomEvent(`tabreins-${type}`, { detail }));
   /** @param {object} news */
   const report = (news) => (presence === "expected" ? unheard.push(stringify(news)) : send("news", stringify(news)));
@@ -114,6 +114,19 @@
 
   // A `javascript:` link that a content script clicks is held to the extension's own policy, and so never runs.
   on("click", (event) => /** @type {HTMLElement} */ (elementIn(event)).click());
+
+  // Firefox hides from a page whatever a content script puts into a `DataTransfer`.
+  on("make-paste", ({ detail: data }) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", data);
+    const init = { clipboardData, dataType: "text/plain", data, bubbles: true, cancelable: true, composed: true };
+    send("made", new ClipboardEvent("paste", init));
+  });
+  on("make-transfer", ({ detail: files }) => {
+    const transfer = new DataTransfer();
+    for (const file of files) transfer.items.add(file);
+    send("made", transfer);
+  });
 
   /** @type {unknown} */
   let scriptsElement;

@@ -117,7 +117,7 @@ methods.paste = ({ text }) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return typingTarget()?.dispatchEvent(paste) === false;
+  return typingTarget()?.dispatchEvent(madeByPage("paste", text) ?? paste) === false;
 };
 
 /**

@@ -42,7 +42,8 @@ methods.giveFiles = () => {
 methods.dropFiles = (point) => {
   const zone = elementAt(point);
   const init = { bubbles: true, cancelable: true, composed: true, clientX: point.x, clientY: point.y };
-  const dataTransfer = takeOfferedFiles();
+  const offered = takeOfferedFiles();
+  const dataTransfer = madeByPage("transfer", offered.files) ?? offered;
   /** @param {string} type */
   const taken = (type) => !!zone && !zone.dispatchEvent(new DragEvent(type, { ...init, dataTransfer }));
   taken("dragenter");

@@ -32,7 +32,8 @@ function closeEdit() {
 function announceFocus() {
   const [from, to] = [announcedFocus, focusedElement()];
   if (!isWorkedOn()) return;
-  if (openEdit && openEdit.field !== to) closeEdit();
+  // Firefox adds a `change` of its own to any `blur`, even a synthetic one.
+  if (openEdit && openEdit.field !== to && !(IN_FIREFOX && openEdit.field === from)) closeEdit();
   if (from === to) return;
   announcedFocus = to;
   /** @type {(element: Element | null, types: string[], relatedTarget: Element | null) => void} */

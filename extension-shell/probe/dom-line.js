@@ -12,7 +12,7 @@ let attendance;
 
 /**
  * @param {string} type
- * @param {string | boolean} [detail]
+ * @param {string | boolean | FileList} [detail]
  */
 function tellPage(type, detail) {
   dispatchEvent(new CustomEvent(`tabreins-${type}`, { detail }));
@@ -26,6 +26,22 @@ function tellPage(type, detail) {
 function handToPage(type, element) {
   if (element instanceof HTMLElement) dispatchEvent(new SubmitEvent(`tabreins-${type}`, { submitter: element }));
   else element.dispatchEvent(new Event(`tabreins-${type}`, { composed: true }));
+}
+
+/**
+ * In Firefox, has the page's world make an object that the page could not read if it were made here.
+ * @param {"paste" | "transfer"} kind
+ * @param {string | FileList} content
+ * @returns {any}
+ */
+function madeByPage(kind, content) {
+  let made;
+  /** @param {any} event */
+  const hear = ({ detail }) => (made = detail);
+  addEventListener("tabreins-made", hear);
+  if (IN_FIREFOX) tellPage(`make-${kind}`, content);
+  removeEventListener("tabreins-made", hear);
+  return made;
 }
 
 /** @param {object} message */

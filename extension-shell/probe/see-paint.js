@@ -173,7 +173,9 @@ function liesUnder(sibling, drawn) {
  */
 function generatedContent(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
-  const { content } = style;
+  let { content } = style;
+  // Firefox leaves `attr()` unresolved.
+  if (IN_FIREFOX) content = content.replace(/attr\(([\w-]+)\)/g, (_, name) => JSON.stringify(element.getAttribute(name) ?? ""));
   if (!content.includes('"') || content === '""' || style.display === "none" || style.visibility !== "visible") return;
   const texts = [""];
   for (const [token, string] of content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g)) {

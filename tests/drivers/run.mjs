@@ -25,8 +25,8 @@ function distWithoutDebugger() {
 }
 
 if (driver === "dom") process.env.TABREINS_DIST = distWithoutDebugger();
-else if (driver === "firefox") process.env.TABREINS_TEST_BROWSER = "firefox";
-else throw new Error("usage: node tests/drivers/run.mjs dom|firefox [SUITE...]");
+else if (driver !== "firefox") throw new Error("usage: node tests/drivers/run.mjs dom|firefox [SUITE...]");
+process.env.TABREINS_TEST_BROWSER = driver;
 
 const chosen = named.length ? named : suites;
 const expected = differences
@@ -36,7 +36,7 @@ const expected = differences
 
 const results = [];
 const files = chosen.map((suite) => join(ROOT, `tests/${suite}.test.mjs`));
-for await (const { type, data } of run({ files, concurrency: 2 })) {
+for await (const { type, data } of run({ files, concurrency: 3, timeout: 150_000 })) {
   if (type === "test:stderr") process.stderr.write(data.message);
   if ((type !== "test:pass" && type !== "test:fail") || data.skip) continue;
   const suite = basename(data.file, ".test.mjs");

@@ -11,6 +11,9 @@ export const FULL = process.env.TABREINS_FULL === "1";
 /** With TABREINS_TEST_BROWSER=firefox, `launched()` uses Firefox. */
 export const IN_FIREFOX = process.env.TABREINS_TEST_BROWSER === "firefox";
 
+/** `drivers/run.mjs` is running this suite on the DOM driver. */
+export const WITHOUT_DEBUGGER = process.env.TABREINS_TEST_BROWSER !== undefined;
+
 /** The environment of a `tabreins` process whose state lives in `home`. */
 export function environment(home, extra = {}) {
   return { ...process.env, TABREINS_SESSION: undefined, CLAUDE_CODE_SESSION_ID: undefined, TABREINS_HOME: home, ...extra };

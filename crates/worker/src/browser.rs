@@ -43,7 +43,11 @@ impl Browser for ExtensionBrowser {
         let (heard, mut removed) = mpsc::unbounded();
         let _listener = tabs::on_removed(move |closed| heard.unbounded_send(closed).unwrap_or_default());
         // The debugger may be gone before it answers, so the tab's removal is the answer.
-        let _ = command("Target.closeTarget", json!({"targetId": target["targetInfo"]["targetId"]})).await;
+        let asked = command("Target.closeTarget", json!({"targetId": target["targetInfo"]["targetId"]})).await;
+        // A relay client that has just lost the tab lets go of the debugger, perhaps before the command got through.
+        if asked.is_err_and(|error| error.message.contains("not attached")) {
+            return tabs::remove(tab.0).await.map_err(refused);
+        }
         if self.tab(tab).await.is_some() {
             while removed.next().await != Some(tab.0) {}
         }

@@ -19,10 +19,13 @@ pub fn build(workspace: &Workspace, profile: Profile, choices: &Choices, out: &P
     }
     run(&mut cargo)?;
 
-    // A binary that is running cannot be written to, but it can be replaced.
     let name = format!("tabreins{EXE_SUFFIX}");
-    let (staged, binary) = (out.join("tabreins.new"), out.join(&name));
-    fs::copy(workspace.target.join(profile.folder()).join(name), &staged)?;
-    fs::rename(staged, &binary)?;
+    let (built, binary) = (workspace.target.join(profile.folder()).join(&name), out.join(name));
+    if fs::read(&binary).ok() != Some(fs::read(&built)?) {
+        // A binary that is running cannot be written to, but it can be replaced.
+        let staged = out.join("tabreins.new");
+        fs::copy(built, &staged)?;
+        fs::rename(staged, &binary)?;
+    }
     Ok(binary)
 }

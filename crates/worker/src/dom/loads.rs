@@ -102,11 +102,11 @@ impl DomTab {
         self.load(facts.id(), LoadPhase::Started);
     }
 
-    fn end_way(&self, facts: &FrameFacts, ending: Result<(), String>) {
+    fn end_way(&self, frame: &FrameId, ending: Result<(), String>) {
         let loads = &mut self.live.borrow_mut().loads;
-        loads.under_way.remove(&facts.id());
-        loads.in_doubt.remove(&facts.id());
-        if facts.frame_id == TOP {
+        loads.under_way.remove(frame);
+        loads.in_doubt.remove(frame);
+        if *frame == frame_id(TOP) {
             (loads.ending, loads.is_sent) = (Some(ending), false);
         }
     }
@@ -128,7 +128,7 @@ impl DomTab {
         if facts.frame_id == TOP {
             self.left_behind.take();
         }
-        self.end_way(&facts, Ok(()));
+        self.end_way(&facts.id(), Ok(()));
         let frame = self.show(&facts);
         self.load(facts.id(), LoadPhase::Committed);
         match frame {
@@ -153,7 +153,7 @@ impl DomTab {
             self.show(&facts);
         }
         if was_sent_there || is_idle {
-            self.end_way(&facts, Ok(()));
+            self.end_way(&facts.id(), Ok(()));
         }
         if was_sent_there {
             self.load(facts.id(), LoadPhase::Stopped);
@@ -186,9 +186,18 @@ impl DomTab {
                 return self.return_to(left);
             }
         }
-        self.end_way(&facts, Err(facts.error.clone()));
+        self.end_way(&facts.id(), Err(facts.error.clone()));
         self.load(facts.id(), LoadPhase::Committed);
         self.load(facts.id(), LoadPhase::Stopped);
+    }
+
+    /// Firefox does not report the end of a navigation that turns out to be a download.
+    pub(super) fn became_download(&self, addresses: &[String]) {
+        let under_way = self.live.borrow().loads.under_way.clone();
+        for (frame, _) in under_way.into_iter().filter(|(_, url)| addresses.contains(url)) {
+            self.end_way(&frame, Err(GIVEN_UP[0].into()));
+            self.load(frame, LoadPhase::Stopped);
+        }
     }
 
     /// Firefox also says this of a load that only moves to another process, where it begins again.
@@ -205,7 +214,7 @@ impl DomTab {
                 tab.clock().within(patience, tab.changed.until(is_clear)).await;
             }
             if !goes_on() {
-                tab.end_way(&facts, Err(facts.error.clone()));
+                tab.end_way(&facts.id(), Err(facts.error.clone()));
                 tab.load(facts.id(), LoadPhase::Stopped);
                 tab.changed.ring();
             }

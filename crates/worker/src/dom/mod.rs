@@ -96,7 +96,6 @@ impl DomDrivers {
     }
 
     /// For tabs that no session owns: frames, the probe and pictures, with nothing put into the page's own world.
-    #[allow(dead_code)]
     pub fn for_reading(clock: Rc<dyn Clock>) -> Self {
         Self(Rc::new(Setting {
             clock,

@@ -3,11 +3,11 @@
 //! Only a registered script runs that early, and it cannot be bound to a tab. So it is bound to the one address that
 //! the tab is loading, for as long as that takes.
 
-use std::cell::Cell;
+use std::{cell::Cell, time::Duration};
 
 use futures::{
     FutureExt,
-    future::{LocalBoxFuture, Shared},
+    future::{LocalBoxFuture, Shared, select},
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -27,6 +27,8 @@ pub const FILES: [&str; 5] = [
 const ID_PREFIX: &str = "herald-";
 /// Those of loads that came to nothing give way to later ones.
 const MOST_HERALDS: usize = 16;
+/// Firefox waits for every process to confirm a registration, and one may be stuck in another tab's loop.
+const REGISTRATION: Duration = Duration::from_secs(2);
 
 type Registered = Shared<LocalBoxFuture<'static, ()>>;
 
@@ -59,9 +61,11 @@ impl DomTab {
         let Some(pattern) = pattern_for(url).filter(|_| !self.only_reads()) else {
             return async {}.boxed_local().shared();
         };
+        let in_time =
+            |registered| select(registered, self.clock().sleep(REGISTRATION)).map(drop).boxed_local().shared();
         let heralds = &mut self.live.borrow_mut().heralds;
         if let Some(known) = heralds.iter().find(|herald| herald.pattern == pattern) {
-            return known.registered.clone();
+            return in_time(known.registered.clone());
         }
         LAST_NUMBER.set(LAST_NUMBER.get() + 1);
         let id = format!("{ID_PREFIX}{}", LAST_NUMBER.get());
@@ -74,7 +78,7 @@ impl DomTab {
             heralds.remove(0);
         }
         heralds.push(Herald { id, pattern, registered: registered.clone() });
-        registered
+        in_time(registered)
     }
 
     pub(super) fn dismiss_herald(&self, url: &str) {

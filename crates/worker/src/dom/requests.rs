@@ -250,9 +250,15 @@ impl DomTab {
         let mut live = self.live.borrow_mut();
         let hops = live.requests.latest_to(&item.url).map(|known| known.id.clone());
         let hops = live.requests.latest.iter_mut().filter(|known| Some(&known.id) == hops.as_ref());
-        hops.for_each(|known| known.fate = Fate::Downloaded);
+        let mut addresses = Vec::new();
+        for known in hops {
+            known.fate = Fate::Downloaded;
+            addresses.push(known.url.clone());
+        }
+        drop(live);
         let name = item.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
         (self.events)(PageEvent::DownloadStarted { source, url: item.url, name });
+        self.became_download(&addresses);
         self.changed.ring();
     }
 }
