@@ -114,3 +114,17 @@ test("past 300,000 elements the whole page is too_large, and the viewport still 
   assertHas(await agent.ok("click", { target: page.ref('button "Top"') }), "Outside the viewport");
   assert.equal(await page.read("hit"), true);
 });
+
+test("on a large page, what is clickable only by a listener is found behind thousands of others", async () => {
+  const links = `<a href="#">Link</a>`.repeat(3500);
+  const page = await open(`${links}<div id="plain">Plain tile</div><div id="host"></div><script>
+    for (const link of document.links) link.addEventListener("click", () => {});
+    const inner = host.attachShadow({ mode: "open" }).appendChild(document.createElement("div"));
+    inner.textContent = "Shadow tile";
+    for (const tile of [plain, inner]) tile.addEventListener("click", () => (window.pressed = tile.textContent));
+    scrollTo(0, document.body.scrollHeight)</script>`);
+  for (const name of ["Plain tile", "Shadow tile"]) {
+    await agent.ok("click", { target: page.ref(`"${name}"`) });
+    assert.equal(await page.read("pressed"), name);
+  }
+});

@@ -1,12 +1,11 @@
 // Runs in the page's own world under the DOM driver, and stands in for what only a debugger can see or do: dialogs,
-// popups, file choosers, listeners, pointer capture and scripts. The page can forge all that this tells, so the worker
+// popups, file choosers, pointer capture and scripts. The page can forge all that this tells, so the worker
 // takes none of it as more than the page's own word.
 (() => {
   const MARK = Symbol.for("tabreins.stand-ins");
   if (MARK in window) return;
   Object.defineProperty(window, MARK, { value: true });
 
-  const POINTER_EVENTS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"]);
   /** A page that no probe has come to by then is not an agent's. */
   const PROBE_EXPECTED_MS = 5000;
   const { apply } = Reflect;
@@ -20,9 +19,6 @@
   const unheard = [];
   /** @type {{ kind: string, message: string, answer: unknown } | undefined} */
   let keptAnswer;
-  /** @type {WeakRef<Element>[]} */
-  const listening = [];
-  const noted = new WeakSet();
 
   /** @type {(type: string, detail: unknown) => unknown} */
   const send = (type, detail) => tell(new CustomEvent(`tabreins-${type}`, { detail }));
@@ -91,25 +87,6 @@
   replace(Element.prototype, "setPointerCapture", (original, element, args) => {
     if (presence !== "working") return apply(original, element, args);
     handOver("capture", element);
-  });
-
-  /** @param {Element} element */
-  function noteListening(element) {
-    if (!noted.has(element)) listening.push(new WeakRef(element));
-    noted.add(element);
-  }
-  replace(EventTarget.prototype, "addEventListener", (original, target, args) => {
-    if (presence !== "gone" && POINTER_EVENTS.has(args[0]) && target instanceof Element) noteListening(target);
-    return apply(original, target, args);
-  });
-  on("list-listeners", () => {
-    for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(":not([onclick])"))) {
-      if (element.onclick ?? element.onmousedown ?? element.onpointerdown) noteListening(element);
-    }
-    for (const known of listening.splice(0)) {
-      const element = known.deref();
-      if (element) handOver("listening", element);
-    }
   });
 
   // A `javascript:` link that a content script clicks is held to the extension's own policy, and so never runs.

@@ -121,7 +121,6 @@ function attend(signal) {
   on("tabreins-alarm", ({ detail }) => pause(Number(detail) || 0).then(tickPage));
   on("visibilitychange", announcePresence);
   on("message", hearFrameToken);
-  onElement("listening", noteListener);
   onElement("chooser", chooserOpened);
   onElement("capture", capturePointer);
   followFocus(on);
@@ -180,8 +179,6 @@ methods.origin = () => origin;
 methods.traverse = ({ steps }) => history.go(steps);
 
 methods.stopLoading = () => stop();
-
-methods.listListeners = () => tellPage("list-listeners");
 
 /** @param {{ kind: string, message: string, answer: unknown }} kept */
 methods.keepAnswer = (kept) => tellPage("keep-answer", JSON.stringify(kept));

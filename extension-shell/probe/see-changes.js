@@ -62,9 +62,23 @@ function noteChanges(records) {
 
 /** @param {Node} node */
 function noteListener(node) {
+  if (node instanceof Element && !listening.has(node)) notedChanges.refilled.add(node);
   listening.add(node);
-  if (node instanceof Element) notedChanges.refilled.add(node);
 }
+
+/**
+ * Hears from `page-world/listeners.js`. Answers whether that has seen every listener of this document.
+ * @param {{ onlyIfLarge: boolean }} args
+ */
+methods.listListeners = ({ onlyIfLarge }) => {
+  if (onlyIfLarge && pageSize() <= GLANCE_ELEMENTS) return false;
+  /** @param {any} event */
+  const hear = (event) => noteListener(event.submitter ?? event.composedPath()[0]);
+  addEventListener("tabreins-listening", hear, true);
+  const hasSeenAll = !dispatchEvent(new Event("tabreins-list-listeners", { cancelable: true }));
+  removeEventListener("tabreins-listening", hear, true);
+  return hasSeenAll;
+};
 
 /** @param {Node | null} node */
 function isStyleSheet(node) {

@@ -1,7 +1,7 @@
 // Which elements are in the viewport, found without visiting the rest of the page.
 
 /** What a page pins to the viewport. Its parent may be far out of view. */
-const MAY_BE_PINNED = "div, aside, nav, header, footer, section, form, dialog, button, iframe, [popover], [style]";
+const MAY_BE_PINNED = "div aside nav header footer section form dialog button iframe [popover] [style]".split(" ");
 
 /** @type {Set<Element>} */
 const knownPinned = new Set();
@@ -51,7 +51,7 @@ function lookAtViewport(search) {
   measure(document.scrollingElement ?? document.documentElement);
 
   for (const element of knownPinned) if (!element.isConnected) knownPinned.delete(element);
-  const pinned = [...knownPinned, ...(search ? queryEverywhere(MAY_BE_PINNED) : [])].filter(isPinned);
+  const pinned = [...knownPinned, ...(search ? MAY_BE_PINNED.flatMap(queryEverywhere) : [])].filter(isPinned);
   /** @type {[Element, Area, number][]} */
   const waiting = [document.documentElement, ...pinned].map((element) => [element, screen, 0]);
   const entered = new Set();

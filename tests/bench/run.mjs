@@ -1,21 +1,29 @@
-// `./build.sh bench [--quick] [NAME...]`: Tabreins beside its peers, taking turns in one run.
+// `./build.sh bench [--quick] [--chart FILE] [NAME...]`: Tabreins beside its peers, taking turns in one run.
 // Names keep only the contestants whose name holds one of them. --quick takes few samples.
+import { statSync, writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { connected, installed } from "../support/everyday.mjs";
+import { EXTENSION } from "../support/product.mjs";
 import { startSite } from "../support/site.mjs";
 import { teardown } from "../support/teardown.mjs";
+import { chart } from "./chart.mjs";
 import { CONTESTANTS } from "./contestants/index.mjs";
 import { servePages } from "./pages.mjs";
 import { PEER_VERSIONS, installPeers } from "./peers.mjs";
 import { measureReading } from "./reading.mjs";
 import { Runner } from "./runner.mjs";
 import { Scoreboard } from "./scoreboard.mjs";
-import { atWorkbench, memory, signUp, snapshots, startUp } from "./trials.mjs";
+import { atWorkbench, idle, joinRunning, memory, signUp, signUpInBatch, snapshots, startUp, wake } from "./trials.mjs";
 
-const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { quick: { type: "boolean" }, chart: { type: "string" } },
+  allowPositionals: true,
+});
 const ROUNDS = values.quick
-  ? { start: 1, action: 5, task: 2, snapshot: 1 }
-  : { start: 5, action: 21, task: 7, snapshot: 3 };
+  ? { start: 1, join: 2, action: 5, task: 2, snapshot: 1 }
+  : { start: 3, join: 7, action: 21, task: 7, snapshot: 3 };
 
 const isNamed = ({ name }) => positionals.some((word) => name.toLowerCase().includes(word.toLowerCase()));
 const contestants = positionals.length > 0 ? CONTESTANTS.filter(isNamed) : CONTESTANTS;
@@ -35,6 +43,19 @@ async function takeTurns(what, rounds, trial, { warmUps = 0 } = {}) {
   }
 }
 
+async function measureInRunningBrowser() {
+  const account = await installed();
+  const browser = await account.startChromium();
+  const running = { ...account, browser, devtoolsUrl: browser.person.devtoolsUrl };
+  const agent = await account.startAgent();
+  await connected(agent);
+  await takeTurns("joining a browser", ROUNDS.join, (index) => joinRunning(contestants[index], running), { warmUps: 1 });
+  const wasm = { "Worker's WASM, MB": statSync(join(EXTENSION, "wasm/worker_bg.wasm")).size / 1e6 };
+  const ours = async (index) => (contestants[index] === CONTESTANTS[0] ? { ...(await wake(running, agent)), ...wasm } : {});
+  await takeTurns("the worker's start", ROUNDS.join, ours);
+  await teardown();
+}
+
 async function measureEverything(pages) {
   await takeTurns("start-up", ROUNDS.start, (index) => startUp(contestants[index], pages));
 
@@ -47,16 +68,19 @@ async function measureEverything(pages) {
     await takeTurns(action, ROUNDS.action, (index, round) => workbenches[index][action](round), { warmUps: 2 });
   }
   await takeTurns("the sign-up task", ROUNDS.task, (index) => signUp(runners[index], pages), { warmUps: 1 });
+  await takeTurns("the task as a batch", ROUNDS.task, (index) => signUpInBatch(runners[index], pages));
   for (const page of pages.documents) {
     await takeTurns(`snapshots of ${page.name}`, ROUNDS.snapshot, (index) => snapshots(runners[index], page));
   }
   await takeTurns("memory", 1, (index) => memory(runners[index]));
+  (await idle(runners, pages)).forEach((figures, index) => scoreboard.add(names[index], figures));
   return (await runners[0].person.devtools.send("Browser.getVersion")).product;
 }
 
 try {
   installPeers();
   const [load] = loadavg();
+  await measureInRunningBrowser();
   const browser = await measureEverything(servePages(await startSite()));
   const versions = Object.entries(PEER_VERSIONS).map((entry) => entry.join(" "));
   console.log(`\n${scoreboard.markdown()}\n`);
@@ -65,6 +89,7 @@ try {
     `${cpus().length} × ${cpus()[0].model}, load ${load.toFixed(1)} before the run; ${browser}; Node ${process.version}.`,
   );
   console.log(`${versions.join(", ")}.`);
+  if (values.chart) writeFileSync(values.chart, chart(scoreboard));
   await teardown();
   await measureReading(values);
 } finally {

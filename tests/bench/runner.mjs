@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { watchedBrowser } from "../support/launched.mjs";
 import { family } from "../support/processes.mjs";
@@ -51,6 +51,14 @@ export class Runner {
   async page(url) {
     this.person ??= await this.connection.person();
     return this.person.page(url);
+  }
+
+  /** What its processes have used so far. Linux counts in hundredths of a second. */
+  processorMs() {
+    if (process.platform !== "linux") return NaN;
+    const times = ({ pid }) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11, 15);
+    const alive = this.connection.roots().flatMap((pid) => family(pid)).filter(({ pid }) => existsSync(`/proc/${pid}`));
+    return alive.flatMap(times).reduce((sum, ticks) => sum + ticks * 10, 0);
   }
 
   /** Megabytes in use: `outside` the browser, and in `all`. */

@@ -16,6 +16,12 @@ export class Scoreboard {
     }
   }
 
+  /** `[name, median]` for each contestant that has the measure. */
+  medians(measure) {
+    const row = this.#samples.get(measure) ?? {};
+    return this.#names.filter((name) => row[name]).map((name) => [name, quantile(row[name], 0.5)]);
+  }
+
   markdown() {
     const rows = [...this.#samples].map(([measure, row]) => {
       const [ours, ...peers] = this.#names.map((name) => row[name]);
@@ -36,7 +42,7 @@ function cell(samples, ours) {
   if (!samples) return "";
   const [low, median, high] = [0.25, 0.5, 0.75].map((share) => shown(quantile(samples, share)));
   const spread = low === high ? "" : ` (${low}–${high})`;
-  const ratio = ours ? `, ${shown(quantile(samples, 0.5) / quantile(ours, 0.5))}×` : "";
+  const ratio = ours && quantile(ours, 0.5) > 0 ? `, ${shown(quantile(samples, 0.5) / quantile(ours, 0.5))}×` : "";
   return median + spread + ratio;
 }
 
@@ -47,6 +53,6 @@ function quantile(samples, share) {
   return below + (above - below) * (place % 1);
 }
 
-function shown(value) {
+export function shown(value) {
   return value.toLocaleString("en", value < 10 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
 }

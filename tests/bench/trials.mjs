@@ -1,10 +1,13 @@
 // Each trial does one thing once, checks that it really happened, and gives its figures by name.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { SIGN_UP_FIELDS, assertSignedUp } from "../demo/task.mjs";
+import { inWorker, stopWorker } from "../support/faults.mjs";
 import { Runner } from "./runner.mjs";
 
 const MOST_LOOKS = 10;
+const IDLE_MS = 10_000;
 
 export async function startUp(contestant, { workbench }) {
   const start = performance.now();
@@ -20,6 +23,17 @@ export async function startUp(contestant, { workbench }) {
     "Start with a browser, to the first page, ms": ms,
     "Memory outside the browser at the start, MB": tools && outside,
   };
+}
+
+/** `running` is the person's own browser, with the extension in it and a DevTools port for the peers. */
+export async function joinRunning(contestant, running) {
+  if (!contestant.join) return {};
+  const start = performance.now();
+  const runner = new Runner(contestant, await contestant.join(running));
+  await runner.do("listTabs");
+  const ms = performance.now() - start;
+  await runner.connection.close();
+  return { "Start to first result, browser running, ms": ms };
 }
 
 /** Opens the workbench, and gives the trials that run on it. */
@@ -72,6 +86,23 @@ export async function signUp(runner, { shop, signUp: url }) {
   return { "Sign-up task, ms": ms, "Sign-up task, calls": calls, "Sign-up task, result tokens": tokens };
 }
 
+export async function signUpInBatch(runner, { shop, signUp: url }) {
+  if (!runner.contestant.batch) return {};
+  const before = shop.customers.length;
+  const { ms, calls, result } = await runner.measure(async () => {
+    await runner.do("open", url);
+    return runner.do("batch", [
+      ...SIGN_UP_FIELDS.map((field) => ({ tool: "fill", args: { fields: [field] } })),
+      { tool: "click", args: { target: 'button "Create account"' } },
+    ]);
+  });
+  assert.ok(result.text.includes("Welcome, Ada"), result.text);
+  assertSignedUp(shop.customers[before]);
+  return { "Sign-up task as a batch, ms": ms, "Sign-up task as a batch, calls": calls };
+}
+
+const wordsOf = (text) => new Set(text.replace(/\\./g, " ").toLowerCase().match(/\p{L}{3,}/gu));
+
 /** Each snapshot is of a page that has just loaded, so that none comes from a cache. */
 export async function snapshots(runner, { name, url, nearEnd }) {
   const figures = {};
@@ -81,12 +112,31 @@ export async function snapshots(runner, { name, url, nearEnd }) {
   ]) {
     await runner.do("open", url);
     const { ms, tokens, result } = await runner.measure(() => runner.do(action));
-    if (kind === "Whole")
-      assert.ok(result.text.includes(nearEnd), `${runner.contestant.name} missed the end of ${name}`);
     figures[`${kind} snapshot of ${name}, ms`] = ms;
     figures[`${kind} snapshot of ${name}, tokens`] = tokens;
+    if (kind === "Default") continue;
+    assert.ok(result.text.includes(nearEnd), `${runner.contestant.name} missed the end of ${name}`);
+    const shown = wordsOf(await (await runner.page(url)).read("document.body.innerText"));
+    figures[`Whole snapshot of ${name}, words of the page missing`] = shown.difference(wordsOf(result.text)).size;
   }
   return figures;
+}
+
+/** All contestants idle side by side, on a page that does nothing. */
+export async function idle(runners, { workbench }) {
+  for (const runner of runners) await runner.do("open", workbench);
+  await sleep(IDLE_MS);
+  const before = runners.map((runner) => runner.processorMs());
+  await sleep(IDLE_MS);
+  return runners.map((runner, at) => ({ "Processor time in 10 idle seconds, with the browser, ms": runner.processorMs() - before[at] }));
+}
+
+/** From the start of a worker that was stopped, until a waiting agent has its answer. */
+export async function wake(running, agent) {
+  await stopWorker(running.browser);
+  await agent.ok("tabs");
+  const answered = Date.now();
+  return { "Worker's start to its first answer, ms": answered - (await inWorker(running.browser.person, "performance.timeOrigin")) };
 }
 
 export function memory(runner) {

@@ -27,7 +27,7 @@ fn compiler(workspace: &Workspace, program: &str, profile: Profile) -> Command {
     let mut command = workspace.command(program);
     if profile == Profile::Release {
         // The worker loads its module at every wake, so size counts for more than the last bit of speed.
-        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "z");
         // Panics name source files. With the builder's folders in them, no two builds would be alike.
         let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
         let remapped = cargo_home.map(|home| format!("--remap-path-prefix={}=/cargo", home.display()));

@@ -5,9 +5,9 @@ import { scratch } from "../../support/scratch.mjs";
 import { onTeardown } from "../../support/teardown.mjs";
 import { connectPeer, refBy } from "../peers.mjs";
 
-async function connect(browser) {
+async function start(settings, browser) {
   const sockets = scratch();
-  const env = { AGENT_BROWSER_SOCKET_DIR: sockets, AGENT_BROWSER_EXECUTABLE_PATH: browser.path };
+  const env = { AGENT_BROWSER_SOCKET_DIR: sockets, ...settings };
   const connection = await connectPeer("agent-browser", ["mcp"], browser, env);
 
   // Its daemon holds the browser, and outlives the MCP server.
@@ -33,7 +33,9 @@ const fill = (call, ref, text) => call("fill", { selector: `@${ref}`, text });
 
 export const agentBrowser = {
   name: "agent-browser",
-  connect,
+  connect: (browser) => start({ AGENT_BROWSER_EXECUTABLE_PATH: browser.path }, browser),
+  join: ({ devtoolsUrl }) => start({ AGENT_BROWSER_CDP: devtoolsUrl }),
+  listTabs: (call) => call("tab_list"),
   ref: refBy(/ref=(\w+)/),
   open: (call, url) => call("open", { url }),
   snapshot: (call) => call("snapshot"),

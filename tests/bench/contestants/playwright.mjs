@@ -1,9 +1,10 @@
 import { connectPeer, refBy } from "../peers.mjs";
 
-function connectWith(...flags) {
-  return (browser) => {
-    const launch = ["--headless", "--isolated", "--no-sandbox", "--executable-path", browser.path];
-    return connectPeer("playwright-mcp", [...launch, ...flags], browser);
+function startedWith(...flags) {
+  const start = (more, browser) => connectPeer("playwright-mcp", [...more, ...flags], browser);
+  return {
+    connect: (browser) => start(["--headless", "--isolated", "--no-sandbox", "--executable-path", browser.path], browser),
+    join: ({ devtoolsUrl }) => start(["--cdp-endpoint", devtoolsUrl]),
   };
 }
 
@@ -12,7 +13,8 @@ const click = (call, target) => call("browser_click", { target });
 
 export const playwright = {
   name: "Playwright MCP",
-  connect: connectWith(),
+  ...startedWith(),
+  listTabs: (call) => call("browser_tabs", { action: "list" }),
   ref: refBy(/\[ref=(\w+)\]/),
   open: (call, url) => call("browser_navigate", { url }),
   snapshot,
@@ -32,5 +34,5 @@ export const playwright = {
 export const tunedPlaywright = {
   ...playwright,
   name: "Playwright MCP, tuned",
-  connect: connectWith("--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none"),
+  ...startedWith("--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none"),
 };

@@ -5,6 +5,9 @@ import { overMcp } from "../peers.mjs";
 export const tabreins = {
   name: "Tabreins",
   connect: async (browser) => overMcp(await startAgent({ flags: ["--launch", "--browser", browser.path] }), browser),
+  join: async (running) => overMcp(await running.startAgent()),
+  listTabs: (call) => call("tabs"),
+  batch: (call, steps) => call("batch", { steps }),
   ref: (snapshot, label) => refsOf(snapshot, label)[0],
   open: (call, url) => call("navigate", { url }),
   snapshot: (call) => call("snapshot"),

@@ -18,7 +18,10 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{CdpTab, Link, frames::FrameTree, link, network::Paused};
 
-const CAUSE_TRACKER: &str = include_str!("../../../../extension-shell/page-world/causes.js");
+const TRACKERS: &str = concat!(
+    include_str!("../../../../extension-shell/page-world/causes.js"),
+    include_str!("../../../../extension-shell/page-world/listeners.js"),
+);
 /// An animated page costs half a core while awake, but calls tend to come in runs.
 const STAY_AWAKE: Duration = Duration::from_millis(1500);
 /// A stuck frame must not hold up the rest of the page.
@@ -101,7 +104,7 @@ impl CdpTab {
         let frames_only = json!([{"type": "iframe"}]);
         let auto_attach =
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
-        let tracker = json!({"source": CAUSE_TRACKER, "runImmediately": true});
+        let tracker = json!({"source": TRACKERS, "runImmediately": true});
         let page_enabled = link.send("Page.enable", json!({}));
         let frames_known = self.discover_frames(link);
         let rest = [

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tabreins_core::{
     Result,
     driver::{Frame, FrameId, NodeId, document_gone},
+    page::read_answer,
 };
 use tabreins_protocol::ErrorCode;
 
@@ -137,7 +138,12 @@ impl CdpTab {
         // Asked of the probe's own `document`, the browser mixes up the two worlds' objects and the page crashes.
         let Some(page) = self.known_context(judged, World::Page)? else { return Ok(()) };
         let params = json!({"expression": "document", "uniqueContextId": page.unique_id});
-        let document = Handle::to(page.link.ask::<Evaluated>("Runtime.evaluate", params).await?.result, &page)?;
+        let document = page.link.ask::<Evaluated>("Runtime.evaluate", params);
+        let heard = self.ask_probe(judged, "listListeners", r#"{"onlyIfLarge": true}"#).await;
+        let document = Handle::to(document.await?.result, &page)?;
+        if read_answer("listListeners", &heard?)? {
+            return Ok(());
+        }
         let everywhere = json!({"objectId": document.id, "depth": -1, "pierce": true});
         let found: Listeners = document.context.link.ask("DOMDebugger.getEventListeners", everywhere).await?;
         let fresh: Vec<i32> = {

@@ -101,7 +101,7 @@ impl PageDriver for DomTab {
     }
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
-        self.ask(pass.frame(), "listListeners", ()).await
+        self.ask::<bool>(pass.frame(), "listListeners", json!({"onlyIfLarge": false})).await.map(drop)
     }
 
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {

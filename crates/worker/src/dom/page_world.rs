@@ -17,11 +17,12 @@ use url::{Position, Url};
 use super::DomTab;
 
 /// Each wraps what those before it have wrapped.
-pub const FILES: [&str; 5] = [
+pub const FILES: [&str; 6] = [
     "page-world/pace.js",
     "page-world/causes.js",
     "page-world/sightings.js",
     "page-world/console.js",
+    "page-world/listeners.js",
     "page-world/stand-ins.js",
 ];
 const ID_PREFIX: &str = "herald-";

@@ -7,6 +7,7 @@ mod submit;
 mod text;
 
 use field::{Field, Kind};
+use futures::future::join_all;
 use matching::{Kept, SHOWN_CHARS, kept};
 use serde_json::json;
 use tabreins_protocol::{
@@ -48,8 +49,8 @@ pub async fn fill(page: &Page, args: &Fill) -> Result<()> {
     let result = set_all(page, args, &mut filled).await;
     // A later field, or losing the focus, can change an earlier one.
     let mut failure = result.err();
-    for (entry, expected) in &filled {
-        match entry.read_back(expected).await {
+    for seen in join_all(filled.iter().map(|(entry, expected)| entry.read_back(expected))).await {
+        match seen {
             Ok(did) => page.say(Part::Did(did)),
             Err(error) => drop(failure.get_or_insert(error)),
         }
@@ -81,7 +82,9 @@ async fn set_all<'a>(page: &'a Page, args: &Fill, filled: &mut Vec<(Entry<'a>, E
             page.settle(Some(&entry.element.frame)).await?;
         }
         page.last_step.take();
-        entry.read_back(&expected).await?;
+        if !last {
+            entry.read_back(&expected).await?;
+        }
         filled.retain(|(earlier, _)| earlier.element.reference != entry.element.reference);
         filled.push((entry, expected));
     }
