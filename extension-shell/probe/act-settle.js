@@ -65,7 +65,7 @@ methods.settled = async ({ limitMs }) => {
       // A framework renders what arrived in a task of its own.
       await pause(0);
     } else if (animations.length) {
-      await Promise.race([late, Promise.allSettled(animations.map(isThrottled() ? unpaintedEnd : (it) => it.finished))]);
+      await Promise.race([late, Promise.allSettled(animations.map((it) => (isThrottled() ? unpaintedEnd(it) : it.finished)))]);
       animations.forEach((animation) => lastAction.earlierAnimations.add(animation));
     } else if (!mutated || spareTasks-- === 0) {
       break;

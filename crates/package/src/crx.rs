@@ -40,10 +40,10 @@ impl Signer {
 
     pub fn sign(&self, zip: &[u8]) -> Result<Vec<u8>> {
         let signed_header = field(CRX_ID, &self.id_bytes());
-        let signature = self.0.sign(&[b"CRX3 SignedData\0", &with_length(&signed_header)?[..], zip].concat())?;
+        let signature = self.0.sign(&[&b"CRX3 SignedData\0"[..], &with_length(&signed_header)?[..], zip].concat())?;
         let proof = [field(PUBLIC_KEY, &self.0.subject_public_key_info()), field(SIGNATURE, &signature)].concat();
         let header = [field(RSA_PROOF, &proof), field(SIGNED_HEADER, &signed_header)].concat();
-        Ok([b"Cr24", &3u32.to_le_bytes()[..], &with_length(&header)?, zip].concat())
+        Ok([&b"Cr24"[..], &3u32.to_le_bytes()[..], &with_length(&header)?, zip].concat())
     }
 
     pub fn update_manifest(&self, crx: &Url, version: &str) -> String {
