@@ -1,11 +1,13 @@
-// The product installed for a person, in a Firefox that they started: prompt, options, sharing, groups and Stop.
+// The product installed for a person, in a Firefox that they started: prompt, options, sharing, groups, Stop and the sidebar.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { answered, badgeBecomes, hasIndicator, openOptions, pressToolbar, showing } from "./support/controls.mjs";
+import { answered, badgeBecomes, extensionUrl, hasIndicator, openOptions, pressToolbar, showing } from "./support/controls.mjs";
 import { startFirefox } from "./support/firefox.mjs";
 import { assertHas, assertLacks, connected, installed, startSite, tabOf, until } from "./support/index.mjs";
+import { startProvider } from "./support/models.mjs";
+import { connect, ended } from "./support/panel.mjs";
 
 const [{ shell: run, startAgent, env }, site] = await Promise.all([installed(), startSite()]);
 const extension = (await run(["extension", "path", "--browser", "Firefox"])).stdout.trim();
@@ -58,6 +60,23 @@ test("the options page shows the agent, and stops and resumes it", async () => {
   await until("the agent to be stopped", async () => (await agent.call("tabs")).code === "stopped");
   await options.click("Resume all");
   await until("the agent to go on", async () => !(await agent.call("tabs")).isError);
+});
+
+test("the first-run page opens the sidebar, where a typed request is carried out", async () => {
+  const provider = await startProvider("openai");
+  const welcome = await person.open(await extensionUrl(person, "welcome.html"));
+  await welcome.click("css=.controls > button.primary");
+  const sidebar = person.sidebar();
+  await sidebar.until("document.querySelector('#message') !== null");
+  await connect(sidebar, provider);
+  const url = pageOn("tickets", `<button onclick="fetch('/booked')">Book</button>`);
+  provider.script.push({ calls: [["navigate", { url }], ["click", { target: 'button "Book"' }]] }, { text: "It is **booked**." });
+  await sidebar.click("css=#message");
+  await sidebar.type("Book a ticket");
+  await sidebar.click("css=.send");
+  await sidebar.click("Allow this session");
+  await ended(sidebar, "It is booked.");
+  assert.equal(site.requestsTo("/booked").length, 1);
 });
 
 test("doctor knows Firefox's registration, and uninstall removes it", async () => {

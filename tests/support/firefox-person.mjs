@@ -51,6 +51,10 @@ class FirefoxPerson {
     return view;
   }
 
+  sidebar() {
+    return new ExtensionView(this, "sidebar");
+  }
+
   async onTab(url, method, ...args) {
     const call = async (url, method, args) => {
       const tab = (await chrome.tabs.query({})).find((tab) => tab.url === url);

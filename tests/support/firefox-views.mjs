@@ -72,7 +72,7 @@ export class WebView {
   }
 }
 
-/** A page of the extension, or its event page when `context` is its id. BiDi reaches neither, so a frame script does. */
+/** A page of the extension, its "sidebar", or its event page when `context` is its id. BiDi reaches none, so a frame script does. */
 export class ExtensionView extends WebView {
   async read(script, ...args) {
     const { value, wrap } = asJson(script, args);
@@ -97,7 +97,8 @@ export class ExtensionView extends WebView {
 function runFrameScript(context, script) {
   const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
   const eventPage = WebExtensionPolicy.getByID(context)?.extension.backgroundContext?.xulBrowser;
-  const messages = (eventPage ?? NavigableManager.getBrowserById(context))?.messageManager;
+  const sidebar = context === "sidebar" && window.SidebarController.browser.contentDocument.querySelector("browser");
+  const messages = (sidebar || (eventPage ?? NavigableManager.getBrowserById(context)))?.messageManager;
   if (!messages) return undefined;
   const name = crypto.randomUUID();
   return new Promise((resolve, reject) => {
