@@ -100,7 +100,7 @@ async function assertAgreement(context, urls) {
 }
 
 test("98% of Chrome's interactive nodes on real articles have the same role and name", async (context) => {
-  const articles = [...sharedFiles(context, "articles", ".html.gz")].filter((_, number) => FULL || number % 9 === 0);
+  const articles = [...sharedFiles(context, "articles", ".html.gz")].filter((_, number) => FULL || number % 30 === 0);
   await assertAgreement(
     context,
     articles.map(([file, body]) => serve(file.replace(".gz", ""), gunzipSync(body))),

@@ -93,7 +93,7 @@ test("the browser's name is saved", async () => {
   await enter("#name", "work");
   await options.click("Save settings");
   await showing(options, "Saved.");
-  await (await setUp.startAgent({ flags: ["--browser", "work"] })).ok("tabs");
+  await (await setUp.startAgent({ name: "Visitor", flags: ["--browser", "work"] })).ok("tabs");
 });
 
 test("an import is all or nothing, and an export holds it", async () => {

@@ -85,8 +85,7 @@ export async function configure(browser, settings) {
         writing.oncomplete = () => resolve(database.close());
       };
     });
-  // A host shows that the extension has started, and so made its database.
-  await hostOf(browser.pid);
+  await (await browser.person.worker()).until("indexedDB.databases().then((all) => all.length > 0)");
   await inWorker(browser.person, save, JSON.stringify({ version: 1, value: settings }));
   await stopWorker(browser);
 }

@@ -28,9 +28,8 @@ impl Record for InstallId {
 }
 
 impl Identity {
-    pub async fn find(store: &(dyn Store + 'static)) -> Self {
-        let (launch, install_id) = futures::join!(launch_policy(), install_id(store));
-        Self { launch, install_id }
+    pub async fn find(store: &(dyn Store + 'static), launch: Option<LaunchPolicy>) -> Self {
+        Self { launch, install_id: install_id(store).await }
     }
 
     pub fn default_settings(&self) -> Settings {
@@ -65,7 +64,7 @@ pub async fn packaged_file(name: &str) -> Option<String> {
 }
 
 /// Without a readable policy this is a person's browser, which asks before every site.
-async fn launch_policy() -> Option<LaunchPolicy> {
+pub async fn launch_policy() -> Option<LaunchPolicy> {
     let text = packaged_file(LAUNCH_POLICY_FILE).await?;
     serde_json::from_str(&text).inspect_err(|error| crate::warn(&format!("{LAUNCH_POLICY_FILE}: {error}"))).ok()
 }

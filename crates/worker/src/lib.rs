@@ -28,8 +28,8 @@ use tabreins_core::{
     gate::{Gate, Limits, Surroundings},
     store::Store,
 };
-use tabreins_protocol::TabId;
-use tabreins_webext::{Listener, alarms, shim};
+use tabreins_protocol::{TabId, wire::HOST_NAME};
+use tabreins_webext::{Listener, alarms, runtime, shim};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -56,19 +56,23 @@ pub async fn start() {
         console_error_panic_hook::hook(panic);
         shim::restart();
     }));
-    let store: Rc<dyn Store> = Rc::new(ExtensionStore::open().await);
+    let flavour = bridge::Flavour::of_manifest();
+    // The host's process starts while the rest of this does, and its messages wait. The bridge alone gets an error.
+    let first_host = runtime::connect_native(HOST_NAME);
+    let (store, launch) = futures::join!(ExtensionStore::open(), identity::launch_policy());
+    let store: Rc<dyn Store> = Rc::new(store);
     let clock = Rc::new(WorkerClock);
     let line = Rc::new(HostLine::default());
-    let identity = Rc::new(Identity::find(&*store).await);
     let desk = Rc::new(Desk::default());
-    let flavour = bridge::Flavour::of_manifest();
-    let flags = identity.launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
+    let flags = launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
     let around = Surroundings { store: store.clone(), clock: clock.clone(), person: desk.clone(), host: line.clone() };
     if flavour.is_bridge_alone() {
         return bridge::serve_alone(flavour, around).await;
     }
-    let gate = Gate::start(around, flags).await;
+    let (gate, identity) = futures::join!(Gate::start(around, flags), Identity::find(&*store, launch));
+    let identity = Rc::new(identity);
     let drivers = Rc::new(TabDrivers::new(clock.clone()));
+    let policy = person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged));
     let engine = Engine::start(Parts {
         browser: Rc::new(ExtensionBrowser),
         easel: Rc::new(CanvasEasel),
@@ -81,12 +85,11 @@ pub async fn start() {
         warn: Box::new(warn),
         launched: identity.launch.is_some(),
         default_settings: identity.default_settings(),
-    })
-    .await;
+    });
+    let (engine, ()) = futures::join!(engine, policy);
     let adopting = engine.clone();
     drivers.on_popup(move |popup| adopting.notice(popup));
 
-    person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged)).await;
     let debugger = Rc::new(RawDebugger::listen());
     let gateway = Gateway::start(engine.clone(), gate.clone(), debugger.clone(), store.clone());
     let hubs = Hubs::start(engine.clone(), gate.clone(), identity.clone(), store.clone()).await;
@@ -95,10 +98,12 @@ pub async fn start() {
     bridge::serve(&flavour, gate, store, move |tab| matches!(ledger.holder(tab), Some(Holder::Session(_))));
     // These last as long as this instance of the module.
     mem::forget((watch_browser(&engine), waker::listen()));
-    spawn_local(NativeDoor { line, engine, identity, debugger }.serve());
-    if let Err(error) = alarms::repeat("sweep", SWEEP_MINUTES).await {
-        warn(&format!("Abandoned sessions will not be cleaned up: {error}"));
-    }
+    spawn_local(NativeDoor { line, engine, identity, debugger }.serve(first_host));
+    spawn_local(async {
+        if let Err(error) = alarms::repeat("sweep", SWEEP_MINUTES).await {
+            warn(&format!("Abandoned sessions will not be cleaned up: {error}"));
+        }
+    });
 }
 
 /// Called by the shim after a panic, so that the next `start` gets a fresh instance.

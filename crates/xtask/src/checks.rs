@@ -137,7 +137,7 @@ fn suites(workspace: &Workspace) -> Result<Vec<String>> {
     Ok(files
         .iter()
         .map(|file| format!("tests/{}", file.display()))
-        .filter(|file| file.ends_with(".test.mjs"))
+        .filter(|file| file.ends_with(".test.mjs") && !file.contains("node_modules"))
         .collect())
 }
 
@@ -145,7 +145,7 @@ fn end_to_end(workspace: &Workspace, suites: &[String], name: Option<&str>, full
     crate::build(workspace, Profile::Debug)?;
     run(workspace
         .command("node")
-        .args(["--test", "--test-reporter=spec", "--test-concurrency=2"])
+        .args(["--test", "--test-reporter=spec", "--test-concurrency=3"])
         .args(name.map(|name| format!("--test-name-pattern={name}")))
         .args(suites)
         .envs(full.then_some(("TABREINS_FULL", "1"))))

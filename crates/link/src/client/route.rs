@@ -19,7 +19,7 @@ use crate::launch::{self, LaunchOptions, Lease, SessionMark, Starting};
 
 /// How long a call waits for a browser that is starting, or whose host is being restarted.
 const ARRIVAL_TIME: Duration = Duration::from_secs(40);
-const LOOK_EVERY: Duration = Duration::from_millis(10);
+const LOOK_EVERY: Duration = Duration::from_millis(5);
 
 pub struct Route {
     home: Home,

@@ -5,11 +5,13 @@ use std::{cell::RefCell, rc::Rc};
 use async_trait::async_trait;
 use tabreins_core::{Clock, engine::Engine, relay::Debugger};
 use tabreins_protocol::wire::{HOST_NAME, ToExtension, ToHost};
-use tabreins_webext::{Error, convert::to_json, runtime};
+use tabreins_webext::{Error, Inbox, Port, convert::to_json, runtime};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Backoff, Conversation, HostLine, Line, relays::Relays};
 use crate::{clock::WorkerClock, identity::Identity, waker};
+
+type Connection = Result<(Port, Inbox), Error>;
 
 #[derive(Clone)]
 pub struct NativeDoor {
@@ -28,14 +30,15 @@ impl Line for HostLine {
 
 impl NativeDoor {
     /// Never ends. If the worker is stopped during a long pause, the sweep's alarm starts it and this again.
-    pub async fn serve(self) {
+    pub async fn serve(self, mut connection: Connection) {
         self.announce_renames();
         let mut backoff = Backoff::default();
         loop {
-            let cause = self.converse().await;
+            let cause = self.converse(connection).await;
             let was_working = self.line.problem().is_none();
             self.line.closed(cause);
             WorkerClock.sleep(backoff.pause(was_working)).await;
+            connection = runtime::connect_native(HOST_NAME);
         }
     }
 
@@ -54,8 +57,8 @@ impl NativeDoor {
     }
 
     /// Serves one run of the host, and answers with why it ended.
-    async fn converse(&self) -> Error {
-        let (port, mut inbox) = match runtime::connect_native(HOST_NAME) {
+    async fn converse(&self, connection: Connection) -> Error {
+        let (port, mut inbox) = match connection {
             Ok(connected) => connected,
             Err(cause) => return cause,
         };
