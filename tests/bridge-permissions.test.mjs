@@ -72,6 +72,8 @@ test("an app cannot read an agent's tab, nor an agent use the bridge from the ap
   const tabId = tabOf(await answered(person, "Allow this session", agent.ok("navigate", { url })));
   assertHas(await scene.app.fails("RESTRICTED_PAGE", "EXTRACT_TAB", { tabId }), "agent");
   assertHas(await appIn(await person.page(url)).fails("RESTRICTED_PAGE", "LIST_TABS"), "agent");
+  assertHas(await agent.fails("blocked", "evaluate", { script: "window.planted = true" }), "page bridge");
+  assert.equal(await (await person.page(url)).read("window.planted"), undefined);
 });
 
 test("Stop ends an app's running request and holds until the person resumes", async () => {

@@ -57,6 +57,16 @@ test("Anthropic is asked to cache the tools and the conversation so far", () => 
   for (const block of [system[0], messages.at(-1).content.at(-1)]) assert.deepEqual(block.cache_control, { type: "ephemeral" });
 });
 
+test("a saved key does not follow the address to another server", async () => {
+  const key = "[...document.querySelectorAll('[type=password]')].find((it) => it.checkVisibility()).value";
+  await inSettings(panel, async () => {
+    await enter(panel, "Address", `${provider.address}/`);
+    assert.equal(await panel.read(key), KEY);
+    await enter(panel, "Address", "http://elsewhere.localhost/v1");
+    assert.equal(await panel.read(key), "");
+  });
+});
+
 test("the selector offers the provider's models, and the chosen one is asked", async () => {
   assert.deepEqual(await panel.read("[...document.querySelector('header select').options].map((it) => it.value)"), MODELS);
   await panel.read("Object.assign(document.querySelector('header select'), { selectedIndex: 1 }).dispatchEvent(new Event('change'))");

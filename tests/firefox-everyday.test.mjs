@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { GifReader } from "omggif";
 import { answered, badgeBecomes, extensionUrl, hasIndicator, openOptions, pressToolbar, showing } from "./support/controls.mjs";
 import { startFirefox } from "./support/firefox.mjs";
 import { assertHas, assertLacks, connected, installed, startSite, tabOf, until } from "./support/index.mjs";
@@ -32,6 +33,15 @@ test("one answer to the prompt opens a site, in a background tab of the session'
   assert.deepEqual(await person.frontTabs(), [ownUrl]);
   await person.onTab(url, "ungroup");
   await until("the tab to be the person's", async () => !(await agent.ok("tabs")).includes("shop.localhost"));
+});
+
+test("read and GIF recording work in Firefox's event page", async () => {
+  await agent.ok("record", { action: "start", format: "gif" });
+  await agent.ok("navigate", { url: pageOn("shop", "<h1>Glazes</h1><p>Celadon is <b>green</b>.</p>") });
+  assertHas(await agent.ok("read"), "# Glazes", "**green**");
+  await agent.ok("record", { action: "stop", save: "glazes.gif" });
+  assert.ok(new GifReader(readFileSync(join(agent.cwd, "glazes.gif"))).numFrames() > 0);
+  await agent.ok("tabs", { action: "close" });
 });
 
 test("a denied site is never asked for", async () => {

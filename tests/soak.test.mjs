@@ -87,7 +87,7 @@ test(`${AGENTS} agents make ${CALLS} calls with no crossed or lost answer`, asyn
   const agents = await Promise.all(Array.from({ length: AGENTS }, (_, index) => work(index)));
   const [before, after] = [await early, await memory()];
   t.diagnostic(`KB at call ${CALLS / 10}: ${JSON.stringify(before)}; at the end: ${JSON.stringify(after)}`);
-  if (FULL) for (const part in before) assert.ok(after[part] < before[part] * 1.5, `the ${part} grew`);
+  if (FULL) for (const part in before) assert.ok(after[part] < before[part] * 1.2, `the ${part} grew`);
   await Promise.all(agents.map((agent) => agent.close()));
 });
 

@@ -135,5 +135,7 @@
     if (isAlive() && !port) connect();
     return isAlive();
   };
-  connect();
+  // A page that is being prerendered is not yet a tab's top frame, and would be refused.
+  if (Reflect.get(document, "prerendering")) document.addEventListener("prerenderingchange", () => world.reviveBridge?.());
+  else connect();
 })();

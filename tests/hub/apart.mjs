@@ -10,7 +10,7 @@ import { setDefaultCACertificates } from "node:tls";
 import { openShop } from "../demo/shop.mjs";
 import { STEPS, assertTaskDone } from "../demo/task.mjs";
 import { LOOPBACK_ONLY } from "../support/chromium.mjs";
-import { answered } from "../support/controls.mjs";
+import { answered, badgeBecomes, hasIndicator } from "../support/controls.mjs";
 import { httpAgent, pair, startHub } from "../support/hub.mjs";
 import { assertHas, onTeardown, scratch, startAgent, startChromium, startSite, until } from "../support/index.mjs";
 
@@ -60,6 +60,12 @@ test("the demo task goes through over TLS, and a cut link and a restarted hub re
   await answered(person, "Allow this session", agent.ok("navigate", { url: shop.url }));
   for (const [, tool, args] of STEPS) await agent.ok(tool, args);
   assertTaskDone(site, shop);
+
+  // This browser has no native host, and the person must be able to see and stop the agent all the same.
+  const page = await person.page(shop.url);
+  await page.bringToFront();
+  await page.until(hasIndicator);
+  await badgeBecomes(person, await page.read("location.href"), "ON");
 
   const paid = Promise.withResolvers();
   site.route("/pay", async () => {

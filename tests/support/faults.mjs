@@ -85,7 +85,8 @@ export async function configure(browser, settings) {
         writing.oncomplete = () => resolve(database.close());
       };
     });
-  await (await browser.person.worker()).until("indexedDB.databases().then((all) => all.length > 0)");
+  // The page that wakes a stopped worker is the last thing that a start makes.
+  await (await browser.person.worker()).until("chrome.offscreen.hasDocument()");
   await inWorker(browser.person, save, JSON.stringify({ version: 1, value: settings }));
   await stopWorker(browser);
 }

@@ -27,16 +27,16 @@ impl Conversation {
     pub(crate) fn make_room(&mut self) -> bool {
         let places = self.sent_places();
         let Some((latest, older)) = places.split_last() else { return false };
-        let made = self.withhold(older, Output::is_bulky)
-            || self.drop_older_half(&places)
-            || self.withhold(&[*latest], Output::is_bulky);
+        let made = self.withhold(older) || self.drop_older_half(&places) || self.withhold(&[*latest]);
         self.forget_thoughts();
         made
     }
 
     /// For a model that takes no pictures. False if none was being sent.
     pub(crate) fn withhold_pictures(&mut self) -> bool {
-        self.withhold(&self.sent_places(), |output| !output.pictures.is_empty())
+        let outputs = self.entries.iter_mut().flat_map(Entry::calls).filter_map(|call| call.output.as_mut());
+        let pictured = outputs.filter(|output| !output.pictures.is_empty() && !output.withheld);
+        pictured.fold(false, |any, output| !std::mem::replace(&mut output.pictures_withheld, true) | any)
     }
 
     /// A thought is signed together with all that came before it, so it cannot outlast a change to that.
@@ -50,14 +50,14 @@ impl Conversation {
         forgot
     }
 
-    fn withhold(&mut self, places: &[usize], is_meant: fn(&Output) -> bool) -> bool {
+    fn withhold(&mut self, places: &[usize]) -> bool {
         let mut any = false;
         for place in places {
             let outputs: Vec<&mut Output> = match &mut self.entries[*place] {
                 Entry::Message { page, .. } => page.iter_mut().map(|page| &mut page.snapshot).collect(),
                 entry => entry.calls().filter_map(|call| call.output.as_mut()).collect(),
             };
-            for output in outputs.into_iter().filter(|output| !output.withheld && is_meant(output)) {
+            for output in outputs.into_iter().filter(|output| !output.withheld && output.is_bulky()) {
                 (output.withheld, any) = (true, true);
             }
         }
@@ -92,7 +92,10 @@ impl ToolCall {
     }
 
     pub(crate) fn sent_pictures(&self) -> impl Iterator<Item = &Picture> {
-        self.output.iter().filter(|output| !output.withheld).flat_map(|output| &output.pictures)
+        self.output
+            .iter()
+            .filter(|output| !output.withheld && !output.pictures_withheld)
+            .flat_map(|output| &output.pictures)
     }
 }
 

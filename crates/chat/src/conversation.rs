@@ -92,6 +92,8 @@ pub struct Output {
     pub files: Vec<File>,
     /// To make room, the model gets only its start.
     pub withheld: bool,
+    /// The model takes no pictures, and gets the text alone.
+    pub pictures_withheld: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -90,7 +90,9 @@ impl Connection {
             self.greet(web).await?;
             self.ask(web, "tools/call", params.clone()).await
         };
-        called.await.map_or_else(|failure| failed(format!("The MCP server failed. {}", failure.detail)), output)
+        // The address may hold a key, and this text goes to the model and into exports.
+        let told = |failure: Failure| failure.detail.replace(&self.server.url, &self.server.name);
+        called.await.map_or_else(|failure| failed(format!("The MCP server failed. {}", told(failure))), output)
     }
 
     async fn list(&self, web: &dyn Web) -> Result<Vec<ToolSpec>, Failure> {

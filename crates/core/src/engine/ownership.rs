@@ -52,9 +52,14 @@ impl Vacated {
 impl Engine {
     /// Offers one of the person's tabs. The first session to use it holds it, and never closes it unasked.
     pub async fn share(&self, tab: TabId) {
+        self.share_unsaved(tab);
+        self.save().await;
+    }
+
+    /// For a session that takes the tab at once, before any other can.
+    pub fn share_unsaved(&self, tab: TabId) {
         self.ledger.borrow_mut().tabs.entry(tab).or_insert(Holding::new(Holder::Offered, Origin::Shared));
         self.announce();
-        self.save().await;
     }
 
     pub async fn take_back(&self, tab: TabId) {
@@ -71,10 +76,6 @@ impl Engine {
 
     pub fn tabs_of(&self, session: &SessionId) -> Vec<TabId> {
         self.ledger.borrow().held_by(session).map(|(tab, _)| tab).collect()
-    }
-
-    pub fn held_tabs(&self) -> Vec<(TabId, Holder)> {
-        self.ledger.borrow().tabs.iter().map(|(tab, holding)| (*tab, holding.holder.clone())).collect()
     }
 
     pub(super) fn session_holding(&self, tab: TabId) -> Option<Rc<Session>> {

@@ -93,6 +93,12 @@ impl SessionGate {
 
     pub(super) fn grants(&self, site: &SitePattern, level: Level) -> Result<bool> {
         self.limits.check(site)?;
+        // A script there would outlive the agent's hold on its tab, and then have the app's view of every tab.
+        if level == Level::Full && self.web_app.is_none() && self.gate.web_apps().iter().any(|app| app.includes(site)) {
+            let cause =
+                format!("{site} may read every tab through the page bridge, so no agent gets full control there.");
+            return Err(ErrorCode::Blocked.with(cause).and("The user can remove it from the web apps in the options."));
+        }
         Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)?)
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// Clients send a heartbeat four times in this span, however idle their agent is.
+/// Clients send a heartbeat many times in this span, however idle their agent is.
 const SILENCE: Duration = Duration::from_secs(120);
 const LASTING: Duration = Duration::from_secs(30 * 60);
 

@@ -26,7 +26,9 @@ struct Row {
 pub fn view(chat: Chat) -> View {
     let rows = chat.watch(rows_of);
     let is_empty = chat.watch(|conversation| conversation.entries.is_empty());
-    let can_retry = create_selector(move || !is_empty.get() && !chat.is_working());
+    // Trying again would send the message without the page that it is about.
+    let lacks_page = chat.watch(|it| matches!(it.entries.last(), Some(Entry::Notice(Notice::NotShared(..)))));
+    let can_retry = create_selector(move || !is_empty.get() && !lacks_page.get() && !chat.is_working());
     let greeting = greeting(chat);
     let status = move || match chat.status.get_clone() {
         status if status.is_empty() && chat.is_working() => text("chatWorking"),

@@ -100,7 +100,7 @@ impl ChatDoor {
             engine.take_back(tab).await;
         }
         gate.offer(tab, &url);
-        engine.share(tab).await;
+        engine.share_unsaved(tab);
     }
 
     /// Ends when the panel closes the port, which cancels a call that still runs.

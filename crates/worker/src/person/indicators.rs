@@ -14,7 +14,7 @@ use tabreins_core::{
     engine::Holder,
     store::{Lifetime, Record, Store},
 };
-use tabreins_protocol::{TabId, chat::is_chat, screens::IndicatorSignal};
+use tabreins_protocol::{TabId, screens::IndicatorSignal};
 use tabreins_webext::{
     Listener, Result, i18n, run,
     runtime::{self, Sender},
@@ -22,7 +22,7 @@ use tabreins_webext::{
 };
 use wasm_bindgen_futures::spawn_local;
 
-use super::Stage;
+use super::{Stage, needs_no_host};
 use crate::clock::WorkerClock;
 
 const HEARTBEAT: Duration = Duration::from_millis(1500);
@@ -123,7 +123,7 @@ impl Indicators {
     fn indication(&self, tab: TabId) -> Option<Indication> {
         let Stage { gate, line, gateway, .. } = &*self.stage;
         let is_reachable = line.problem().is_none() || gateway.standing(tab).is_some();
-        let session = self.session_in(tab).filter(|session| is_reachable || is_chat(session))?;
+        let session = self.session_in(tab).filter(|session| is_reachable || needs_no_host(session))?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
         let (glow, text_key, button) = if gate.is_stopped(&session) {
             (false, "indicatorStopped", None)

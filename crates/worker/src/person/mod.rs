@@ -87,6 +87,11 @@ impl Stage {
     }
 }
 
+/// The chat and a hub reach the worker by themselves.
+fn needs_no_host(session: &str) -> bool {
+    tabreins_protocol::chat::is_chat(session) || tabreins_core::engine::SessionId::is_remote(session)
+}
+
 async fn read_policy(gate: Rc<Gate>) {
     gate.set_policy(managed::get().await.map_err(|error| error.message));
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use tabreins_core::engine::Holder;
-use tabreins_protocol::{SitePattern, TabId, chat::is_chat};
+use tabreins_protocol::{SitePattern, TabId};
 use tabreins_webext::{
     Listener,
     action::{self, Look},
@@ -16,7 +16,7 @@ use tabreins_webext::{
 use url::Url;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Stage, warn_if_failed};
+use super::{Stage, needs_no_host, warn_if_failed};
 use crate::gateway::Standing;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +98,7 @@ impl Toolbar {
         match (holder, problem) {
             _ if is_stopped => State::Stopped,
             (holder, _) if gateway.is_enabled() && (holder.is_none() || standing.is_some()) => State::Gateway(standing),
-            (Some(Holder::Session(session)), _) if is_chat(&session.0) => State::Shared,
+            (Some(Holder::Session(session)), _) if needs_no_host(&session.0) => State::Shared,
             (_, Some(failure)) if !failure.is_empty() && !self.host_was_heard.get() => State::NothingListens,
             (Some(_), Some(_)) => State::Connecting,
             (Some(_), None) => State::Shared,

@@ -3,7 +3,7 @@
 use sycamore::prelude::*;
 use tabreins_chat::{
     failure::Kind,
-    settings::{ANTHROPIC_ADDRESS, Api, Provider, secret},
+    settings::{ANTHROPIC_ADDRESS, Api, Provider, secret, web_address},
 };
 use tabreins_webext::i18n::{message, text};
 use wasm_bindgen_futures::spawn_local;
@@ -29,6 +29,15 @@ pub fn form(library: Library) -> View {
         model.set(String::new());
     };
     create_effect(move || show(saved.with(|saved| saved.as_ref().map(|saved| saved.api)).unwrap_or_default()));
+    create_effect(move || {
+        let origin = |written: &str| web_address(written).map(|url| url.origin());
+        let typed = address.with(|written| origin(&api.get_untracked().address(written)?));
+        let is_carried =
+            |saved: &Provider| key.with_untracked(|key| *key == saved.key) && origin(&saved.address) != typed;
+        if saved.with_untracked(|saved| saved.as_ref().is_some_and(is_carried)) {
+            key.set(String::new());
+        }
+    });
 
     let choose =
         move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
