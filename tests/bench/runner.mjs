@@ -53,20 +53,32 @@ export class Runner {
     return this.person.page(url);
   }
 
-  /** What its processes have used so far. Linux counts in hundredths of a second. */
+  /** What has been used so far by its `own` processes, the extension's among them, and by `all`. */
   processorMs() {
-    if (process.platform !== "linux") return NaN;
-    const times = ({ pid }) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11, 15);
-    const alive = this.connection.roots().flatMap((pid) => family(pid)).filter(({ pid }) => existsSync(`/proc/${pid}`));
-    return alive.flatMap(times).reduce((sum, ticks) => sum + ticks * 10, 0);
+    const rows = this.#processes();
+    const isOwn = ({ command }) => !BROWSER.test(command) || command.includes("--extension-process");
+    const total = (some) => some.reduce((sum, row) => sum + processorMs(row), 0);
+    return { own: total(rows.filter(isOwn)), all: total(rows) };
+  }
+
+  #processes() {
+    return this.connection.roots().flatMap((pid) => family(pid));
   }
 
   /** Megabytes in use: `outside` the browser, and in `all`. */
   memory() {
-    const rows = this.connection.roots().flatMap((pid) => family(pid));
+    const rows = this.#processes();
     const total = (some) => some.reduce((sum, row) => sum + proportionalKb(row), 0) / 1024;
     return { outside: total(rows.filter(({ command }) => !BROWSER.test(command))), all: total(rows) };
   }
+}
+
+// Linux counts in hundredths of a second.
+function processorMs({ pid }) {
+  if (process.platform !== "linux") return NaN;
+  if (!existsSync(`/proc/${pid}`)) return 0;
+  const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11, 15);
+  return ticks.reduce((sum, count) => sum + count * 10, 0);
 }
 
 // A browser's processes share most of their pages, which resident sizes would count many times.

@@ -7,7 +7,7 @@ import { inWorker, stopWorker } from "../support/faults.mjs";
 import { Runner } from "./runner.mjs";
 
 const MOST_LOOKS = 10;
-const IDLE_MS = 10_000;
+const IDLE_MS = 30_000;
 
 export async function startUp(contestant, { workbench }) {
   const start = performance.now();
@@ -128,7 +128,13 @@ export async function idle(runners, { workbench }) {
   await sleep(IDLE_MS);
   const before = runners.map((runner) => runner.processorMs());
   await sleep(IDLE_MS);
-  return runners.map((runner, at) => ({ "Processor time in 10 idle seconds, with the browser, ms": runner.processorMs() - before[at] }));
+  return runners.map((runner, at) => {
+    const { own, all } = runner.processorMs();
+    return {
+      "Processor time in 30 idle seconds, ms": runner.connection.tools && own - before[at].own,
+      "Processor time in 30 idle seconds, with the browser, ms": all - before[at].all,
+    };
+  });
 }
 
 /** From the start of a worker that was stopped, until a waiting agent has its answer. */

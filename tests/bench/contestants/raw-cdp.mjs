@@ -7,7 +7,7 @@ async function connect() {
   const send = await person.devtools.attach((await person.page("about:blank")).targetId);
   await send("Page.enable");
   async function call(method, params) {
-    const loaded = method === "Page.navigate" && once(person.devtools, "Page.loadEventFired");
+    const loaded = (method === "Page.navigate" || params.expression?.includes("requestSubmit")) && once(person.devtools, "Page.loadEventFired");
     const { result, data } = await send(method, params);
     await loaded;
     return { text: `${result?.value ?? ""}`, images: data ? [{ data }] : [] };
@@ -17,6 +17,15 @@ async function connect() {
 
 const evaluate = (call, expression) => call("Runtime.evaluate", { expression });
 const text = (call) => evaluate(call, "document.body.innerText");
+
+function setAndSubmit(form, fields) {
+  for (const [at, { role, value }] of fields.entries()) {
+    if (role === "textbox") form[at].value = value;
+    if (role === "checkbox") form[at].checked = true;
+    if (role === "combobox") [...form[at].options].find(({ text }) => text === value).selected = true;
+  }
+  form.requestSubmit();
+}
 
 export const rawCdp = {
   name: "raw CDP",
@@ -35,5 +44,7 @@ export const rawCdp = {
     return call("Input.insertText", { text: value });
   },
   evaluate,
+  // No input events, so this is little more than the task's two page loads.
+  submitForm: (call, fields) => evaluate(call, `(${setAndSubmit})(document.forms.join, ${JSON.stringify(fields)})`),
   screenshot: (call) => call("Page.captureScreenshot", { format: "jpeg", quality: 85 }),
 };

@@ -18,7 +18,9 @@ use crate::home::{self, Home};
 use crate::setup::{Bundle, Extension, brands::Family};
 use crate::{directory, frames, process};
 
-const LOOK_EVERY: Duration = Duration::from_millis(50);
+/// This is all that an idle keeper does, so it is as seldom as a command that waits for the end can bear.
+const LOOK_EVERY: Duration = Duration::from_millis(300);
+const CLEAR_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Takes an order on standard input, and returns when the browser and its folder are gone.
 pub async fn keep(home: &Home, bundle: Bundle) -> anyhow::Result<()> {
@@ -106,6 +108,6 @@ async fn clear_away(folder: &Path) {
         {
             return;
         }
-        sleep(LOOK_EVERY).await;
+        sleep(CLEAR_AGAIN_AFTER).await;
     }
 }
