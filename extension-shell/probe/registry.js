@@ -9,6 +9,9 @@ const methods = {};
 
 const IN_FIREFOX = "mozInnerScreenX" in window;
 
+const hasExtensionApis = () => Boolean(globalThis.chrome?.runtime?.id);
+const IS_CONTENT_SCRIPT = hasExtensionApis();
+
 /** @type {WeakMap<Node, number>} */
 const idsByNode = new WeakMap();
 /** @type {Map<number, WeakRef<Node>>} */
@@ -65,6 +68,7 @@ const listening = new WeakSet();
  * @param {unknown} args
  */
 async function answer(method, args) {
+  if (IS_CONTENT_SCRIPT && !hasExtensionApis()) return JSON.stringify("cut off");
   try {
     const json = JSON.stringify({ ok: (await methods[method](args)) ?? null });
     // Half of a surrogate pair is written as an escape, which no Rust string can hold.

@@ -20,9 +20,9 @@ use crate::identity::packaged_file;
 
 const PROBE_FILE: &str = "probe.js";
 pub const FALLBACK_WORLD: &str = "tabreins";
-/// A reloaded extension leaves its old probe behind, cut off from `chrome.runtime`.
-const PROBE_IS_LIVE: &str =
-    "typeof globalThis.tabreins?.answer === 'function' && (!globalThis.chrome?.runtime || !!chrome.runtime.id)";
+const HAS_PROBE: &str = "typeof globalThis.tabreins?.answer === 'function'";
+/// A reloaded extension leaves its old probe behind, without the extension APIs. The fallback world never has them.
+const HAS_EXTENSION_APIS: &str = "!!globalThis.chrome?.runtime?.id";
 /// An injection answers only when every frame has, and one of them may be stuck.
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 const MOST_LOOKS: usize = 50;
@@ -65,7 +65,10 @@ impl CdpTab {
         }
         let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();
         let ask = |it: &Context| {
-            let params = json!({"expression": PROBE_IS_LIVE, "uniqueContextId": it.unique_id});
+            let is_content_script = it.origin.starts_with("chrome-extension:");
+            let is_live =
+                if is_content_script { format!("{HAS_PROBE} && {HAS_EXTENSION_APIS}") } else { HAS_PROBE.to_owned() };
+            let params = json!({"expression": is_live, "uniqueContextId": it.unique_id});
             it.link.ask::<Evaluated>("Runtime.evaluate", params)
         };
         let answers = join_all(candidates.iter().map(ask)).await;

@@ -19,6 +19,8 @@ use super::{
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// Each costs a round trip, and a page with more than this has them on everything.
 const LISTENERS_AT_ONCE: usize = 500;
+/// A busy page may hear of the extension's reload only after its old probe was found. That probe has then done nothing.
+const CUT_OFF: &str = r#""cut off""#;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -82,9 +84,16 @@ impl CdpTab {
 
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
         // Both are JSON, which is data in a script too.
-        match self.in_probe(judged, &format!("tabreins.answer({}, {args})", json!(method))).await?.0.value {
-            Value::String(answer) => Ok(answer),
-            _ => Err(document_gone()),
+        let call = format!("tabreins.answer({}, {args})", json!(method));
+        loop {
+            let (answer, context) = self.in_probe(judged, &call).await?;
+            match answer.value {
+                Value::String(answer) if answer == CUT_OFF => {
+                    self.live.borrow_mut().frames.forget_contexts(|it| it.unique_id == context.unique_id);
+                }
+                Value::String(answer) => return Ok(answer),
+                _ => return Err(document_gone()),
+            }
         }
     }
 
