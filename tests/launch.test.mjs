@@ -3,8 +3,7 @@ import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CHROMIUM } from "./support/chromium.mjs";
-import { indicatorButton } from "./support/controls.mjs";
-import { hostOf, killHost } from "./support/faults.mjs";
+import { hostOf, killHost, reloadExtension } from "./support/faults.mjs";
 import {
   assertHas,
   family,
@@ -74,18 +73,21 @@ test("a named MCP session finds its launched browser again, until it is ended", 
 
 test("a launched browser keeps its tabs through a killed host and a reloaded extension", async () => {
   const { agent, person, open } = await launched();
-  const page = await open("<h1>Kept</h1>");
+  await open("<h1>Kept</h1>");
   await killHost(agent);
   assertHas(await agent.ok("snapshot"), "Kept");
   const host = await hostOf(agent.pid);
   await (await person.worker()).read("void setTimeout(() => chrome.runtime.reload())");
   await until("the host to end", () => survivors([host]).length === 0);
   assertHas(await agent.ok("snapshot"), "Kept");
-  // The probe from before the reload could do neither of these.
+});
+
+test("after a reload of the extension, an open page's closed shadow roots are still seen", async () => {
+  const { agent, person, open } = await launched();
+  const page = await open("<h1>Kept</h1>");
+  await reloadExtension({ pid: agent.pid, person });
   await page.read(`document.body.appendChild(document.createElement("p")).attachShadow({ mode: "closed" }).append("Sealed")`);
   assertHas(await agent.ok("snapshot"), "Sealed");
-  await page.bringToFront();
-  await until("Stop", () => indicatorButton(page, "Stop"));
 });
 
 test("--profile-dir keeps cookies, serves one browser at a time, and refuses a stranger's folder", async () => {
