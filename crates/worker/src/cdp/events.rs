@@ -210,12 +210,13 @@ struct ContextPlace {
 
 fn context_created(tab: &CdpTab, link: &Link, ContextCreated { context }: ContextCreated) {
     let ContextFacts { id, unique_id, origin, name, aux_data } = context;
+    let is_fallback = name == FALLBACK_WORLD;
     let world = match aux_data.is_default {
         true => World::Page,
-        false if name == FALLBACK_WORLD || runtime::url("").is_ok_and(|own| own == format!("{origin}/")) => World::Ours,
+        false if is_fallback || runtime::url("").is_ok_and(|own| own == format!("{origin}/")) => World::Ours,
         false => return,
     };
-    let context = Context { link: link.clone(), frame: aux_data.frame_id, world, id, unique_id, origin };
+    let context = Context { link: link.clone(), frame: aux_data.frame_id, world, is_fallback, id, unique_id, origin };
     tab.live.borrow_mut().frames.add_context(context);
 }
 

@@ -42,6 +42,8 @@ pub struct Context {
     pub link: Link,
     pub frame: FrameId,
     pub world: World,
+    /// Made by the debugger, where content scripts cannot go.
+    pub is_fallback: bool,
     pub id: i32,
     /// Unlike `id`, never reused by another process, so a command sent to it lands in this document or fails.
     pub unique_id: String,

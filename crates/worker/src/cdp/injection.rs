@@ -65,9 +65,8 @@ impl CdpTab {
         }
         let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();
         let ask = |it: &Context| {
-            let is_content_script = it.origin.starts_with("chrome-extension:");
             let is_live =
-                if is_content_script { format!("{HAS_PROBE} && {HAS_EXTENSION_APIS}") } else { HAS_PROBE.to_owned() };
+                if it.is_fallback { HAS_PROBE.to_owned() } else { format!("{HAS_PROBE} && {HAS_EXTENSION_APIS}") };
             let params = json!({"expression": is_live, "uniqueContextId": it.unique_id});
             it.link.ask::<Evaluated>("Runtime.evaluate", params)
         };
