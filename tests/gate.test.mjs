@@ -130,7 +130,9 @@ for (const [kind, url] of Object.entries({ straight: blockedUrl, "by a redirect"
 }
 
 test("a blocked frame that is already loaded is not read, pictured or clicked", async () => {
-  const frame = `<iframe src="${blockedUrl}" style="position: fixed; inset: 0; width: 400px; height: 300px"></iframe>`;
+  // Tab may move the focus there, and a report of that could arrive during a later test.
+  const framed = site.page(WATCHED_PAGE.replace(', "focusin"', ""), { host: BLOCKED });
+  const frame = `<iframe src="${framed}" style="position: fixed; inset: 0; width: 400px; height: 300px"></iframe>`;
   await open(`${frame}<p style="margin-top: 400px">Outer`, { host: "open.localhost" });
   await until("the frame to load", async () => (await opener.ok("snapshot")).includes(CONTENT));
   site.requests.length = 0;
@@ -138,10 +140,8 @@ test("a blocked frame that is already loaded is not read, pictured or clicked", 
   for (const [tool, args] of reads) assertLacks((await agent.call(tool, args)).text, CONTENT);
   assert.ok(!(await pictureOf(agent)).colours().includes("red"), "the picture shows the blocked frame");
   await agent.fails("blocked", "click", { at: [100, 100] });
-  // Tab may move the focus there, but no key follows it.
   await agent.fails("blocked", "keyboard", { keys: "Tab Tab x Enter" });
-  const heard = site.requestsTo("/touched").map(({ text }) => text);
-  assert.deepEqual(heard.filter((type) => type !== "focusin"), []);
+  assert.deepEqual(site.requestsTo("/touched"), []);
 });
 
 test("other spellings of a blocked host are judged as that host", async () => {
