@@ -6,8 +6,9 @@ const { site, agent, open, closeTabs } = await launched();
 afterEach(closeTabs);
 
 const inspect = (what, args) => agent.ok("inspect", { what, ...args });
+/** The entry that holds `part`. The first line is the tab's heading, which may hold its address too. */
 const lineWith = (text, part) =>
-  text.split("\n").find((line) => line.includes(part)) ?? assert.fail(`no ${part} in:\n${text}`);
+  text.split("\n").slice(1).find((line) => line.includes(part)) ?? assert.fail(`no ${part} in:\n${text}`);
 const logging = (script) => open(`<h1>Logs</h1><script>${script}</script>`);
 const FRUIT = `for (const name of ["Apple 1", "Pear 2", "Apple 3"]) console.log(name)`;
 

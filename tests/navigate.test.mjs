@@ -10,6 +10,13 @@ test("a page's first snapshot comes under its tab, title and URL", async () => {
   assertHas(page.snapshot, 'heading "Greetings" level=1', 'button "Wave" [ref_');
 });
 
+test("a page without a title goes by its address, and one that gets a title is told at once", async () => {
+  const page = await open(`<button onclick="document.title = 'Named'">Name</button>`);
+  assert.equal(page.snapshot.split("\n")[0], `[tab ${page.tab}] ${page.url.replace("http://", "")} | ${page.url}`);
+  const report = await agent.ok("click", { target: 'button "Name"' });
+  assert.equal(report.split("\n")[0], `[tab ${page.tab}] Named | ${page.url}`);
+});
+
 test("a second navigation uses the same tab", async () => {
   assert.equal((await open("<h1>One</h1>")).tab, (await open("<h1>Two</h1>", { host: "localhost" })).tab);
 });

@@ -175,6 +175,9 @@ globalThis.chrome?.runtime?.onConnect.addListener((port) => {
 /** A document without an address of its own belongs to whoever made it. */
 methods.origin = () => origin;
 
+/** As the browser labels a tab: by its address where the page has no title, and with at most 4,096 characters. */
+methods.title = () => (document.title || location.href.replace(/^https?:\/\//, "")).slice(0, 4096);
+
 /** @param {{ steps: number }} args */
 methods.traverse = ({ steps }) => history.go(steps);
 

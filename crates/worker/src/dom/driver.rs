@@ -69,7 +69,11 @@ impl PageDriver for DomTab {
     }
 
     async fn title(&self, top: &Permitted<Read>) -> String {
-        let title = tab::facts(self.id).await.map(|facts| facts.title);
+        // Firefox labels a tab some time after its page has loaded, so the label is only the second choice.
+        let title = match self.title_in_page(top.frame()).await {
+            Some(title) => Ok(title),
+            None => tab::facts(self.id).await.map(|facts| facts.title),
+        };
         self.check(top.frame()).and(title).unwrap_or_default()
     }
 

@@ -27,6 +27,8 @@ use wasm_bindgen_futures::spawn_local;
 use super::{DomTab, attendance::closed_to_scripts, page_world};
 use crate::tab::{crashed, origin_of, tab_closed};
 
+const TITLE_PATIENCE: Duration = Duration::from_secs(1);
+
 pub type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Line>>>>;
 
 pub struct Line {
@@ -90,6 +92,13 @@ impl DomTab {
         args: impl Serialize,
     ) -> Result<T> {
         read_answer(method, &self.ask_probe(judged, method, &json!(args).to_string()).await?)
+    }
+
+    /// Absent where no probe is listening, or its page is stuck.
+    pub(super) async fn title_in_page(&self, top: &Frame) -> Option<String> {
+        let line = self.live.borrow().lines.get(&top.document)?.peek()?.clone().ok()?;
+        let answer = self.clock().within(TITLE_PATIENCE, line.ask("title", "null")).await?;
+        read_answer("title", &answer.ok()?).ok()
     }
 
     /// Begins to listen in a document, so that what it logs and does is heard before any call goes there.
