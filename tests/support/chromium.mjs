@@ -29,12 +29,18 @@ const FLAGS = [
 ];
 
 /**
+ * Profiles whose extension was reloaded, and which load it by themselves from then on. Naming it again would load it
+ * twice at once, and Chromium then sometimes never runs the worker's script.
+ */
+export const remembering = new Set();
+
+/**
  * Starts a Chromium that the product knows nothing about. Gives `{person, pid, profile, quit, kill}`.
  * Start another with the same `profile` to restart it.
  */
 export async function startChromium(options = {}) {
   const { profile = scratch(), extensions = [EXTENSION], flags = [], env } = options;
-  const own = [`--user-data-dir=${profile}`, `--load-extension=${extensions.join(",")}`];
+  const own = [`--user-data-dir=${profile}`, ...(remembering.has(profile) ? [] : [`--load-extension=${extensions.join(",")}`])];
   const child = spawn(CHROMIUM, [...FLAGS, ...own, ...flags, "about:blank"], {
     env: { ...process.env, TABREINS_HOME: undefined, TMPDIR: scratch(), ...env },
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],

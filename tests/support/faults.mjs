@@ -1,4 +1,5 @@
 // Things going wrong in a browser that a test started.
+import { remembering } from "./chromium.mjs";
 import { family, killAll } from "./processes.mjs";
 import { BINARY } from "./product.mjs";
 import { until } from "./until.mjs";
@@ -31,7 +32,8 @@ export async function extensionsPage(person) {
   return page;
 }
 
-export async function reloadExtension({ pid, person }) {
+export async function reloadExtension({ pid, person, profile }) {
+  remembering.add(profile);
   await extensionsPage(person);
   return outliveHost(pid, () => inWorker(person, () => void setTimeout(() => chrome.runtime.reload())));
 }
@@ -55,7 +57,9 @@ export async function inWorker(person, script, ...args) {
 export function tabRecord(person, tab) {
   const look = async (id) => {
     const found = await chrome.tabs.get(id).catch(() => null);
-    return found && { ...found, group: found.groupId < 0 ? null : await chrome.tabGroups.get(found.groupId) };
+    // A group ends when its last tab leaves it, which may be between these two questions.
+    const groups = await chrome.tabGroups.query({});
+    return found && { ...found, group: groups.find(({ id }) => id === found.groupId) ?? null };
   };
   return inWorker(person, look, tab);
 }
