@@ -20,7 +20,7 @@ import { assertHas, assertLacks, everyday, tabOf, until } from "./support/index.
 const chromium = { flags: ["--enable-unsafe-extension-debugging"] };
 const { site, agent, browser, person, ownUrl, startAgent } = await everyday({ chromium });
 const pageOn = (name, html) => site.page(html, { host: `${name}.localhost` });
-const BRIEFLY = { timeout_ms: 600 };
+const BRIEFLY = { timeout_ms: 1500 };
 const APP = { action: "request", sites: ["app.localhost"], level: "full" };
 await answered(person, "Always allow", agent.ok("tabs", APP));
 

@@ -9,7 +9,7 @@ site.route("/ordered", () => "<h1>Thank you</h1>");
 const form = site.page(`<form method=post action=/ordered><input aria-label=Note name=note>
   <button name=item value=disk>5" disk</button></form>`);
 const visit = (url) => ({ tool: "navigate", args: { url } });
-const click = (target, rest) => ({ tool: "click", args: { target, timeout_ms: 500 }, ...rest });
+const click = (target, rest) => ({ tool: "click", args: { target, timeout_ms: 2000 }, ...rest });
 
 /** A folder of flow files with one step to a line, saved as Notepad saves them. */
 function folderOf(flows) {

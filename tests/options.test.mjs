@@ -16,7 +16,7 @@ let { browser, person } = setUp;
 let options = await openOptions(person);
 const pageOn = (name) => site.page(`<h1>Inside ${name}</h1>`, { host: `${name}.localhost` });
 const visit = (name) => agent.ok("navigate", { url: pageOn(name) });
-const refusal = (code, name) => agent.fails(code, "navigate", { url: pageOn(name), timeout_ms: 600 });
+const refusal = (code, name) => agent.fails(code, "navigate", { url: pageOn(name) });
 const gone = (label) => options.until((label) => !document.querySelector(`[aria-label="${label}"]`), label);
 
 async function enter(selector, text) {

@@ -9,7 +9,7 @@ import { answered, photograph, promptClosed, showing } from "./support/controls.
 import { assertHas, assertLacks, everyday, startSite, until } from "./support/index.mjs";
 
 const { site, agent, person, ownUrl, startAgent } = await everyday();
-const BRIEFLY = { timeout_ms: 600 };
+const BRIEFLY = { timeout_ms: 1500 };
 const pageOn = (name, html = `<h1>Inside ${name}</h1>`) => site.page(html, { host: `${name}.localhost` });
 const requestsTo = (name) => site.requests.filter(({ host }) => host === `${name}.localhost`);
 

@@ -45,7 +45,7 @@ export async function badgeBecomes(person, url, text) {
   const worker = await person.worker();
   const badge = async (url, text) => {
     const tab = (await chrome.tabs.query({})).find((tab) => tab.url === url);
-    return (await chrome.action.getBadgeText({ tabId: tab.id })) === text;
+    return tab && (await chrome.action.getBadgeText({ tabId: tab.id })) === text;
   };
   await worker.until(badge, url, text);
 }
