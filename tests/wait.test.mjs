@@ -29,6 +29,16 @@ for (const [args, when, change] of [
   });
 }
 
+test("a wait outlasts a tab's moves from site to site", async () => {
+  await open(LOADING);
+  for (let move = 1; move <= 8; move++) {
+    const url = site.page(`<p>Stop ${move}</p>`, { host: `stop-${move % 2}.localhost` });
+    await agent.ok("evaluate", { script: `void setTimeout(() => (location = "${url}"), ${520 + move * 15})` });
+    await agent.ok("wait", { text: `Stop ${move}` });
+    assert.equal(site.requestsTo(new URL(url).pathname).length, 1);
+  }
+});
+
 test("a condition that holds already ends the wait", async () => {
   const page = await open(LOADING);
   for (const args of [{ text: "your order" }, { gone: "Never there" }, { target: "css=#out" }, { url: page.url }]) {

@@ -25,9 +25,12 @@ use tabreins_webext::{Error, Inbox, Port, run, tabs};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{DomTab, attendance::closed_to_scripts, page_world};
-use crate::tab::{crashed, origin_of, tab_closed};
+use crate::tab::{crashed, loaded, origin_of, tab_closed};
 
 const TITLE_PATIENCE: Duration = Duration::from_secs(1);
+/// Firefox says this of a page that it keeps from extensions, but also while a tab moves to another site's process.
+const NO_PERMISSION: &str = "Missing host permission";
+const CHANGEOVER: Duration = Duration::from_secs(2);
 
 pub type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Line>>>>;
 
@@ -131,8 +134,12 @@ async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result
     };
     // The probe does without these where they fail, as in a frame that may run no scripts.
     drop(enters_page_world.then(|| inject(&page_world::FILES, "MAIN")));
-    let injected = inject(&["probe.js"], "ISOLATED").await;
+    let mut injected = inject(&["probe.js"], "ISOLATED").await;
     let tab = me.upgrade().ok_or_else(document_gone)?;
+    if frame.url.starts_with("http") && injected.as_ref().is_err_and(|error| error.message.contains(NO_PERMISSION)) {
+        tab.clock().within(CHANGEOVER, loaded(frame.tab, tab.clock())).await;
+        injected = inject(&["probe.js"], "ISOLATED").await;
+    }
     if let Err(error) = injected {
         tab.refresh_frames().await?;
         tab.check(&frame)?;
