@@ -4,6 +4,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { startAgent } from "./agent.mjs";
 import { startChromium } from "./chromium.mjs";
+import { BINARY } from "./product.mjs";
 import { scratch } from "./scratch.mjs";
 import { shell } from "./shell.mjs";
 import { startSite } from "./site.mjs";
@@ -15,7 +16,7 @@ const PROFILE = process.platform === "darwin" ? "Library/Application Support/Chr
  * Runs `tabreins install` in a scratch account that has used Chromium. Gives its `home`
  * (TABREINS_HOME), `profile` and `env`, and `shell`, `startAgent` and `startChromium` for it.
  */
-export async function installed() {
+export async function installed({ binary = BINARY } = {}) {
   const [userHome, home, cwd] = [scratch(), scratch(), scratch()];
   const profile = join(userHome, PROFILE);
   mkdirSync(profile, { recursive: true });
@@ -24,8 +25,8 @@ export async function installed() {
     home,
     profile,
     env,
-    shell: (args, options) => shell(args, { home, cwd, env, ...options }),
-    startAgent: (options) => startAgent({ home, env, ...options }),
+    shell: (args, options) => shell(args, { home, cwd, env, binary, ...options }),
+    startAgent: (options) => startAgent({ home, env, command: binary, ...options }),
     startChromium: (options) => startChromium({ profile, env, ...options }),
   };
   const { status, stdout, stderr } = await account.shell(["install"]);

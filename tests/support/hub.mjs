@@ -14,11 +14,11 @@ import { onTeardown } from "./teardown.mjs";
 import { until } from "./until.mjs";
 
 /** Gives `{url, home, command, offer, run}`. `through` is a command line that the hub's is added to. */
-export async function startHub({ home = scratch(), flags = ["--port", "0"], through = [] } = {}) {
-  const [binary, ...args] = [...through, BINARY, "hub", ...flags];
-  const command = startCommand(args, { home, binary });
+export async function startHub({ home = scratch(), flags = ["--port", "0"], through = [], binary = BINARY } = {}) {
+  const [program, ...args] = [...through, binary, "hub", ...flags];
+  const command = startCommand(args, { home, binary: program });
   const url = await until("the hub's address", () => command.stdout.match(/^(.+)\n/)?.[1] ?? (command.child.exitCode && assert.fail(command.stderr)));
-  const run = (...args) => shell(["hub", ...args], { home });
+  const run = (...args) => shell(["hub", ...args], { home, binary });
   const offer = async (...args) => JSON.parse((await run("pair", ...args, "--json")).stdout);
   return { url, home, command, offer, run };
 }

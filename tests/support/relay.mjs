@@ -10,8 +10,8 @@ import { onTeardown } from "./teardown.mjs";
 import { until } from "./until.mjs";
 
 /** Starts `tabreins relay FLAGS` on a free port. Gives `{url, port, token, home, end}`. */
-export async function startRelay({ flags = [], home = scratch(), env } = {}) {
-  const command = startCommand(["relay", "--port", "0", ...flags], { home, env });
+export async function startRelay({ flags = [], home = scratch(), env, binary } = {}) {
+  const command = startCommand(["relay", "--port", "0", ...flags], { home, env, binary });
   async function end() {
     command.child.kill("SIGTERM");
     return command.finished;
