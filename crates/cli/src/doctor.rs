@@ -12,6 +12,7 @@ use tabreins_link::audit::{AuditLog, Position};
 use tabreins_link::directory::Listing;
 use tabreins_link::setup::brands::Machine;
 use tabreins_link::setup::doctor::{self, Finding, Verdict};
+use tabreins_protocol::tools::FileKind;
 
 use crate::bundle;
 use crate::exit::{Exit, say};
@@ -38,6 +39,7 @@ impl Doctor {
         if let Some(path) = self.report {
             let path = path
                 .unwrap_or_else(|| chrono::Utc::now().format("tabreins-report-%Y%m%d-%H%M%S.json").to_string().into());
+            FileKind::Json.check(&path.to_string_lossy())?;
             let report = report(home, &machine, &running, summary.clone())?;
             let written = File::create_new(&path).and_then(|mut file| writeln!(file, "{report:#}"));
             written.with_context(|| format!("could not write {}", path.display()))?;

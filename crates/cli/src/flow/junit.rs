@@ -5,11 +5,13 @@ use std::path::Path;
 
 use anyhow::Context;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use tabreins_protocol::tools::FileKind;
 
 use super::Replay;
 
 /// Made before any flow runs, so that a bad path does not waste the run.
 pub fn create(path: &Path) -> anyhow::Result<File> {
+    FileKind::Xml.check(&path.to_string_lossy())?;
     let created = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
     created.with_context(|| format!("could not write {}", path.display()))
 }

@@ -14,8 +14,7 @@ impl Run {
         if args.action == Some(RecordAction::Start) {
             return self.start_recording(call, tab, args).await;
         }
-        let names_gif = args.save.as_ref().is_some_and(|path| path.trim().to_lowercase().ends_with(".gif"));
-        match args.format.unwrap_or(if names_gif { RecordFormat::Gif } else { RecordFormat::Flow }) {
+        match args.chosen_format()? {
             RecordFormat::Gif => self.finish_gif(call, args).await,
             RecordFormat::Flow => {
                 // A start without a format began a GIF as well.

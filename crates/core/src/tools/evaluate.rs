@@ -25,10 +25,7 @@ pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
     // A reading that does not parse has not run, so trying the next one repeats nothing.
     for body in readings(&args.script) {
         match page.driver().evaluate(&pass, &body, node).await {
-            Ok(ScriptResult::Returned(value)) => {
-                show(page, value, args.save.as_deref());
-                return Ok(());
-            }
+            Ok(ScriptResult::Returned(value)) => return deliver(page, value, args.save.as_deref()),
             Ok(ScriptResult::Unparsed(cause)) => complaint = cause,
             Ok(ScriptResult::Threw(cause)) => {
                 return Err(ErrorCode::ScriptError.with(one_line(&shortened(&page.gate.scrubbed(&cause), 1_000))));
@@ -55,13 +52,23 @@ fn readings(script: &str) -> Vec<String> {
     expressions.chain(ending).chain([script.to_owned()]).collect()
 }
 
-fn show(page: &Page, value: Value, save: Option<&str>) {
+fn deliver(page: &Page, value: Value, save: Option<&str>) -> Result<()> {
+    match save.map(|path| Evaluate::file_content(path, &value).map(|content| (path, content))).transpose() {
+        Ok(Some((path, content))) => {
+            page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(page.gate.scrubbed(&content)) });
+        }
+        Ok(None) => show(page, value),
+        Err(unfit) => {
+            show(page, value);
+            return Err(unfit.and("The script ran and gave this value. Only a string is saved as it is."));
+        }
+    }
+    Ok(())
+}
+
+fn show(page: &Page, value: Value) {
     let json = value.to_string();
-    if let Some(path) = save {
-        // Text is saved as it is, so that a script can write CSV.
-        let content = page.gate.scrubbed(value.as_str().unwrap_or(&json));
-        page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
-    } else if json.len() > SHOWN_CHARS {
+    if json.len() > SHOWN_CHARS {
         page.say(Part::Lines { text: one_line(&shortened(&page.gate.scrubbed(&json), SHOWN_CHARS)), cursor: None });
         page.say(Part::Note(format!(
             "Cut: the value has {} bytes. Return less, or write it to a file with `save`.",

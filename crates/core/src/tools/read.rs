@@ -23,7 +23,7 @@ pub async fn run(page: &Page, args: &Read, converter: &dyn Converter) -> Result<
         return Ok(());
     }
     let order = Order {
-        format: format_of(args),
+        format: format_of(args)?,
         main: args.scope != Some(ReadScope::Page),
         target: args.target.as_ref(),
         for_file: args.save.is_some(),
@@ -41,15 +41,13 @@ pub async fn run(page: &Page, args: &Read, converter: &dyn Converter) -> Result<
     Ok(())
 }
 
-/// The name of the file gives the format when `format` does not.
-fn format_of(args: &Read) -> Format {
-    let ending = args.save.as_ref().and_then(|path| Some(path.rsplit_once('.')?.1.to_ascii_lowercase()));
-    match (args.format, ending.as_deref()) {
-        (Some(ReadFormat::Text), _) | (None, Some("txt")) => Format::Text,
-        (Some(ReadFormat::Html), _) | (None, Some("html" | "htm")) => Format::Html,
-        (Some(ReadFormat::Csv), _) | (None, Some("csv")) => Format::Csv,
-        _ => Format::Markdown,
-    }
+fn format_of(args: &Read) -> Result<Format> {
+    Ok(match args.chosen_format()? {
+        ReadFormat::Markdown => Format::Markdown,
+        ReadFormat::Text => Format::Text,
+        ReadFormat::Html => Format::Html,
+        ReadFormat::Csv => Format::Csv,
+    })
 }
 
 fn save(page: &Page, Converted { mut text, first_rows, notes, .. }: Converted, path: String, append: bool) {

@@ -4,6 +4,7 @@
 mod declare;
 pub mod argument;
 mod catalog;
+mod file_kind;
 mod rules;
 pub mod schema;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 pub use argument::{Argument, Kind, Param, truth};
 use argument::{Members, invalid};
 pub use catalog::*;
+pub use file_kind::FileKind;
 use serde_json::{Map, Value};
 
 use crate::{Ref, TabId, Target, ToolError, limits};
@@ -87,6 +89,7 @@ impl Request {
         let Common { tab, timeout_ms } = Common::take(&mut members)?;
         let action = (tool.take)(&mut members)?;
         rules::check(&action)?;
+        file_kind::check(&action)?;
         Ok(Self { tool, action, tab, timeout_ms: timeout_ms.filter(|ms| *ms > 0), written })
     }
 

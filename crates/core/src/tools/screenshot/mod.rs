@@ -52,7 +52,7 @@ pub(super) async fn measure(page: &Page, top: &Permitted<Read>) -> Result<Measur
 }
 
 pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
-    let format = format(args)?;
+    let format = args.chosen_format()?;
     let top = page.readable(&page.top()?)?;
     // Once a picture is text, nothing could recognise a secret of which one letter was misread.
     let dress = Dress::new(args.annotate, args.ocr);
@@ -130,25 +130,6 @@ async fn whole_page(
     let ratio = f64::from(dimensions(&first.picture)?.0) / strip.width;
     let draw = async |scale, quality| page.tab.easel.paste(strip.collage(ratio, scale, format, quality)).await;
     fitted(args, format, first_scale(args, strip.width * ratio, strip.height * ratio), draw).await
-}
-
-/// A file's name gives its format when nothing else does.
-fn format(args: &Screenshot) -> Result<ImageFormat> {
-    if args.ocr {
-        let refusal = || ErrorCode::InvalidArgument.with("`ocr` gives text, not a PDF. Leave one of them out.");
-        return if args.format == Some(ImageFormat::Pdf) { Err(refusal()) } else { Ok(ImageFormat::Png) };
-    }
-    let ending = args.save.as_ref().and_then(|path| path.rsplit_once('.')).map(|(_, ending)| ending.to_lowercase());
-    let format = args.format.unwrap_or(match ending.as_deref() {
-        Some("png") => ImageFormat::Png,
-        Some("pdf") => ImageFormat::Pdf,
-        _ => ImageFormat::Jpeg,
-    });
-    if format == ImageFormat::Pdf && (args.save.is_none() || args.target.is_some() || args.region.is_some()) {
-        return Err(ErrorCode::InvalidArgument
-            .with("a PDF is the whole page and goes to a file. Give `save`, and no `target` or `region`."));
-    }
-    Ok(format)
 }
 
 async fn picture(
