@@ -19,6 +19,10 @@ await person.open(ownUrl);
 const agent = await startAgent();
 await connected(agent);
 
+test("the extension's storage is exempt from eviction", async () => {
+  await (await person.worker()).until("navigator.storage.persisted()");
+});
+
 test("one answer to the prompt opens a site, in a background tab of the session's group", async () => {
   const url = pageOn("shop", `<button onclick="fetch('/bought')">Buy</button>`);
   const opening = agent.ok("navigate", { url });

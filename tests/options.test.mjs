@@ -11,8 +11,8 @@ const extension = scratch();
 cpSync(EXTENSION, extension, { recursive: true });
 const chromium = { extensions: [extension] };
 const setUp = await everyday({ chromium });
-const { site, agent } = setUp;
-let { browser, person } = setUp;
+const { site } = setUp;
+let { agent, browser, person } = setUp;
 let options = await openOptions(person);
 const pageOn = (name) => site.page(`<h1>Inside ${name}</h1>`, { host: `${name}.localhost` });
 const visit = (name) => agent.ok("navigate", { url: pageOn(name) });
@@ -155,6 +155,25 @@ test("a damaged store closes every site, says so, and is kept for recovery", asy
   await options.click("Start with no rules");
   await options.until("!document.querySelector('.fault')");
   await answered(person, "Allow once", visit("always"));
+});
+
+test("rules that the browser has lost close every site, until the person imports them again", async () => {
+  const rules = [{ site: "bad.localhost", permission: "blocked" }, { site: "good.localhost", permission: "act" }];
+  assert.ok(await options.read("chrome.permissions.contains({ permissions: ['unlimitedStorage'] })"));
+  const origin = await options.read("location.origin");
+  await options.session((send) => send("Storage.clearDataForOrigin", { origin, storageTypes: "indexeddb" }));
+  // The profile's id is gone too, and a session never moves to another browser.
+  await browser.quit();
+  agent = await setUp.startAgent();
+  await restart();
+  assertHas(await refusal("blocked", "bad"), "has lost", "options");
+  await showing(options, "has lost your saved site rules");
+  await photograph(options, "options-lost");
+  await importFile(JSON.stringify({ version: 1, rules }));
+  await options.until("!document.querySelector('.fault')");
+  await visit("good");
+  assertHas(await refusal("blocked", "bad"), "the person's rule");
+  assert.ok(site.requests.every(({ host }) => host !== "bad.localhost"));
 });
 
 test("with no host installed, the badge and the page say so and name the fix", async () => {

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub enum Lifetime {
     /// Until the extension is removed.
     Durable,
+    /// As long, but kept apart, so that it can tell that a durable record was lost. Content scripts can write there,
+    /// so it must never hold data or widen access.
+    Marker,
     /// Until the browser or the extension restarts.
     Run,
 }
@@ -80,7 +83,7 @@ pub struct MemoryStore(RefCell<HashMap<(Lifetime, String), String>>);
 impl MemoryStore {
     /// Forgets what a reload of the extension would.
     pub fn end_run(&self) {
-        self.0.borrow_mut().retain(|(lifetime, _), _| *lifetime == Lifetime::Durable);
+        self.0.borrow_mut().retain(|(lifetime, _), _| *lifetime != Lifetime::Run);
     }
 }
 

@@ -45,6 +45,8 @@ pub enum Fault {
         cause: String,
         text: Option<String>,
     },
+    /// Rules were saved once, and the store no longer has them.
+    RulesLost,
     Policy {
         cause: String,
     },
@@ -134,7 +136,7 @@ pub enum Command {
     /// Each replaces any rule for the same pattern.
     SetRules(Vec<Rule>),
     RemoveRule(SitePattern),
-    /// Starts again with no rules, after a [`Fault::Rules`].
+    /// Starts again with no rules, after a [`Fault::Rules`] or a [`Fault::RulesLost`].
     ResetRules,
     SetWebApp {
         origin: SitePattern,

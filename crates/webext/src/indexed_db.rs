@@ -1,6 +1,6 @@
 //! Text by key in the extension's IndexedDB, which survives updates and which content scripts cannot reach.
 
-use js_sys::Promise;
+use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{IdbDatabase, IdbFactory, IdbObjectStore, IdbRequest, IdbTransactionMode};
@@ -65,6 +65,15 @@ impl Drop for KeyValues {
     fn drop(&mut self) {
         self.0.close();
     }
+}
+
+/// Asks the browser never to evict the databases. Firefox grants that, unasked, to an extension with
+/// `unlimitedStorage`. A service worker cannot ask, and in Chromium that permission is itself enough.
+pub async fn ask_to_persist() -> Result<()> {
+    let storage = property(&property(&js_sys::global(), "navigator"), "storage");
+    let Ok(persist) = property(&storage, "persist").dyn_into::<Function>() else { return Ok(()) };
+    let granted = JsFuture::from(Promise::resolve(&persist.call0(&storage)?)).await?;
+    granted.is_truthy().then_some(()).ok_or_else(|| Error::new("The browser refused."))
 }
 
 async fn answer(request: &IdbRequest) -> Result<JsValue> {

@@ -1,4 +1,4 @@
-//! `chrome.storage`. Its `local` area is left out, because content scripts can write to it.
+//! `chrome.storage`.
 
 use std::collections::BTreeMap;
 
@@ -21,6 +21,24 @@ pub mod session {
 
     pub async fn remove(key: &str) -> Result<()> {
         run("storage.session.remove", (key,)).await
+    }
+}
+
+/// Outlives the browser, apart from IndexedDB. Content scripts can read it and write to it.
+pub mod local {
+    use super::*;
+
+    pub async fn get<T: DeserializeOwned>(key: &str) -> Result<Option<T>> {
+        let mut found: BTreeMap<String, T> = call("storage.local.get", (key,)).await?;
+        Ok(found.remove(key))
+    }
+
+    pub async fn set(key: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        run("storage.local.set", (BTreeMap::from([(key, value)]),)).await
+    }
+
+    pub async fn remove(key: &str) -> Result<()> {
+        run("storage.local.remove", (key,)).await
     }
 }
 

@@ -81,7 +81,7 @@ impl Gate {
         self.change_rules(|saved| saved.remove(site)).await
     }
 
-    /// Starts again with no rules, if they are damaged. The store has set a copy of them aside.
+    /// Starts again with no rules, if they are lost or damaged. The store has set a copy of damaged ones aside.
     pub async fn reset_rules(&self) -> Result<(), StoreError> {
         if self.rulebook.borrow().damage.is_some() {
             self.change_rules(|_| ()).await?;
@@ -137,7 +137,7 @@ impl Gate {
         let _one_at_a_time = self.rule_changes.lock().await;
         let mut saved = self.rulebook.borrow().saved.clone();
         change(&mut saved);
-        self.around.store.save(&saved).await?;
+        saved.save(&*self.around.store).await?;
         self.rulebook.borrow_mut().set_saved(saved);
         self.withdraw_settled();
         Ok(())

@@ -85,7 +85,23 @@ impl Record for SavedRules {
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
+/// Tells rules that the browser has lost from rules that were never made.
+#[derive(Serialize, Deserialize)]
+struct RulesWereSaved;
+
+impl Record for RulesWereSaved {
+    const KEY: &'static str = "rules-were-saved";
+    const VERSION: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::Marker;
+}
+
 impl SavedRules {
+    pub async fn save(&self, store: &(dyn Store + 'static)) -> Result<(), StoreError> {
+        store.save(self).await?;
+        mark_as_saved(store).await;
+        Ok(())
+    }
+
     pub fn set(&mut self, rules: impl IntoIterator<Item = Rule>) {
         self.0.extend(rules.into_iter().map(|rule| (rule.site, rule.permission)));
     }
@@ -103,6 +119,11 @@ impl SavedRules {
     }
 }
 
+/// The rules hold without the marker, and the next start tries again.
+async fn mark_as_saved(store: &(dyn Store + 'static)) {
+    let _ = store.save(&RulesWereSaved).await;
+}
+
 #[derive(Default)]
 pub struct Rulebook {
     pub saved: SavedRules,
@@ -117,8 +138,16 @@ pub struct Rulebook {
 impl Rulebook {
     pub async fn load(store: &(dyn Store + 'static)) -> Self {
         let mut rulebook = Self::default();
-        match store.load().await {
-            Ok(saved) => rulebook.set_saved(saved.unwrap_or_default()),
+        let (saved, marker) = futures::join!(store.load(), store.get(RulesWereSaved::LIFETIME, RulesWereSaved::KEY));
+        let is_marked = matches!(marker, Ok(Some(_)));
+        match saved {
+            Ok(Some(saved)) => {
+                rulebook.set_saved(saved);
+                if !is_marked {
+                    mark_as_saved(store).await;
+                }
+            }
+            Ok(None) => rulebook.damage = is_marked.then_some(Fault::RulesLost),
             Err(error) => {
                 let text = store.get(SavedRules::LIFETIME, SavedRules::KEY).await.ok().flatten();
                 let (StoreError::Damaged { cause, .. } | StoreError::Unavailable(cause)) = error;
@@ -174,11 +203,12 @@ impl Rulebook {
         }
     }
 
-    /// Rules that cannot be read may have held a block, so nothing is open until they are mended.
+    /// Rules that are lost or cannot be read may have held a block, so nothing is open until they are mended.
     fn check_sound(&self) -> Result<()> {
         let problem = match self.bad_policy.as_ref().or(self.damage.as_ref()) {
             None => return Ok(()),
             Some(Fault::Rules { .. }) => "the saved site rules are damaged. They have been kept for recovery",
+            Some(Fault::RulesLost) => "the browser has lost the saved site rules",
             Some(Fault::Policy { .. }) => "a policy for this browser cannot be read",
         };
         let way_out = "Ask the person to open the Tabreins options page, which says what to do.";

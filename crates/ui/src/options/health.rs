@@ -15,6 +15,7 @@ pub fn faults(worker: Worker) -> View {
 fn notice(worker: Worker, fault: Fault) -> View {
     let (explanation, remedies) = match fault {
         Fault::Policy { cause } => (message("faultPolicy", &[&cause]), Vec::new()),
+        Fault::RulesLost => (text("faultRulesLost"), vec![worker.button("faultReset", "", Command::ResetRules)]),
         Fault::Rules { cause, text } => {
             let copy = text.map(|text| download_link("faultSave", "tabreins-damaged.json", move || text.clone()));
             let reset = worker.button("faultReset", "", Command::ResetRules);

@@ -107,3 +107,21 @@ fn damaged_rules_close_every_site_and_are_kept() {
     assert_eq!(scene.refusal::<Read>(SHOP), Some(NeedsApproval));
     assert_eq!(block_on(scene.world.store.get(Lifetime::Durable, "rules.damaged")), Ok(Some(damaged.into())));
 }
+
+#[test]
+fn lost_rules_close_every_site_until_the_person_starts_afresh() {
+    let saved_now = Scene::personal();
+    saved_now.rule("shop.test", Permission::Blocked);
+    let (world, unmarked) = (Rc::<World>::default(), r#"{"version":1,"value":{"shop.test":"blocked"}}"#);
+    block_on(world.store.set(Lifetime::Durable, "rules", unmarked)).unwrap();
+
+    for scene in [saved_now, Scene::in_world(world, None)] {
+        block_on(scene.world.store.remove(Lifetime::Durable, "rules")).unwrap();
+        let scene = scene.after_worker_restart().after_worker_restart();
+        assert_eq!(scene.refusal::<Read>("https://other.test/"), Some(Blocked));
+        assert_eq!(scene.gate.overview().faults, [Fault::RulesLost]);
+
+        block_on(scene.gate.reset_rules()).unwrap();
+        assert_eq!(scene.after_worker_restart().refusal::<Read>(SHOP), Some(NeedsApproval));
+    }
+}
