@@ -117,21 +117,23 @@ impl Listing {
     /// Whether this binary, the host and the extension can talk to each other.
     pub fn compatible(&self) -> Result<(), ToolError> {
         let Self { name, host_version, extension_version, .. } = self;
-        let problem = if self.version != socket::VERSION {
-            format!(
-                "browser {name:?} is served by tabreins {host_version}, and this is {}. Run `tabreins install`, then \
-                 restart the browser.",
-                env!("CARGO_PKG_VERSION")
-            )
+        let served = |age| {
+            let own = env!("CARGO_PKG_VERSION");
+            format!("browser {name:?} is served by {age} tabreins ({host_version}) than this one ({own}).")
+        };
+        let problem = if self.version > socket::VERSION {
+            format!("{} Update tabreins where the agent runs it, then restart the agent.", served("a newer"))
+        } else if self.version < socket::VERSION {
+            format!("{} Run `tabreins install`, then restart the browser.", served("an older"))
         } else if self.wire_version > wire::VERSION {
             format!(
-                "the extension in browser {name:?} ({extension_version}) is newer than tabreins {host_version}. Update \
-                 tabreins, run `tabreins install`, then restart the browser."
+                "the extension in browser {name:?} ({extension_version}) is newer than tabreins {host_version}. {}",
+                wire::UPDATE_BINARY
             )
         } else if self.wire_version < wire::VERSION {
             format!(
-                "the extension in browser {name:?} ({extension_version}) is older than tabreins {host_version}. Run \
-                 `tabreins extension install`, then reload the extension on the browser's extensions page."
+                "the extension in browser {name:?} ({extension_version}) is older than tabreins {host_version}. {}",
+                wire::UPDATE_EXTENSION
             )
         } else {
             return Ok(());

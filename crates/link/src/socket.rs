@@ -7,14 +7,22 @@ use interprocess::local_socket::tokio::{Listener, Stream, prelude::*};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tabreins_protocol::wire::{Attachment, ClientId, Progress, SessionSpec};
-use tabreins_protocol::{Outcome, ToolError};
+use tabreins_protocol::wire::{self, Attachment, ClientId, Progress, SessionSpec};
+use tabreins_protocol::{ErrorCode, Outcome, ToolError};
 
-/// Raised when a client and a host could no longer understand each other.
-pub const VERSION: u32 = 1;
+/// The socket carries the wire's calls and outcomes, and the host reads them on the way, so the two have one version.
+pub const VERSION: u32 = wire::VERSION;
 /// Room for the largest upload in base64.
 pub const FRAME_BYTES: usize = 150_000_000;
 pub const CALLS_AT_ONCE: usize = 64;
+
+/// For a call that the browser took up, and that led to a message which only a newer binary can read.
+pub fn too_old_to_read(reason: impl std::fmt::Display) -> ToolError {
+    ErrorCode::Unsupported
+        .with(format!("the extension is newer than this tabreins, which cannot read what it sent ({reason})."))
+        .and(wire::UPDATE_BINARY)
+        .and("The call may have acted: look at the page before you repeat it.")
+}
 
 /// A client's first message.
 #[derive(Serialize, Deserialize)]

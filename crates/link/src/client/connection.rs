@@ -171,7 +171,8 @@ impl Drop for OpenCall<'_> {
 
 async fn route_replies(reader: impl AsyncRead + Unpin, calls: &SharedCalls) {
     let mut reader = BufReader::new(reader);
-    while let Ok(reply) = frames::receive(&mut reader, socket::FRAME_BYTES).await {
+    while let Ok(frame) = frames::read(&mut reader, socket::FRAME_BYTES).await {
+        let Some(reply) = read_reply(&frame) else { continue };
         let mut calls = calls.lock();
         let call = match &reply {
             ToClient::Answer { id, .. } => calls.open.remove(id),
@@ -188,9 +189,45 @@ async fn route_replies(reader: impl AsyncRead + Unpin, calls: &SharedCalls) {
     }
 }
 
+/// The host may be newer than this process. An answer that cannot be read still ends its call.
+fn read_reply(frame: &[u8]) -> Option<ToClient> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Unreadable {
+        Answer { id: u64 },
+    }
+    let refusal = |cause| {
+        let Unreadable::Answer { id } = serde_json::from_slice(frame).ok()?;
+        Some(ToClient::Answer { id, outcome: Box::new(socket::too_old_to_read(cause).into()) })
+    };
+    serde_json::from_slice(frame).map_or_else(refusal, Some)
+}
+
 async fn deliver(mut waiting: mpsc::UnboundedReceiver<FromClient>, mut writer: impl AsyncWrite + Unpin) {
     while let Some(message) = waiting.recv().await {
         // Answers that came before a failed write are still to be read.
         let _ = frames::send(&mut writer, &message).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_newer_hosts_answer_says_to_update_and_keeps_the_connection() {
+        let (near, mut far) = tokio::io::duplex(1024);
+        let connection = Connection::over(near);
+        let host = async {
+            frames::read(&mut far, 1024).await.unwrap();
+            frames::send(&mut far, &json!({"progress": {"id": 1, "progress": "novel"}})).await.unwrap();
+            frames::send(&mut far, &json!({"answer": {"id": 1, "outcome": {"parts": [{"novel": 1}]}}})).await.unwrap();
+        };
+        let call = connection.call(("tabs", json!({}), Vec::new()), Duration::from_secs(60), drop);
+        let text = tokio::join!(call, host).0.unwrap().text();
+        assert!(text.starts_with("unsupported:") && text.contains("Update tabreins"), "{text}");
+        assert!(connection.is_open());
     }
 }

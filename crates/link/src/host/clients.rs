@@ -117,7 +117,10 @@ impl<R: AsyncRead + Unpin> Client<R> {
             return Err(ErrorCode::NoBrowser.with("the native host refused the token. Run `tabreins doctor`."));
         }
         if hello.version != socket::VERSION {
-            return Err(ErrorCode::Unsupported.with("the native host is of another version. Run `tabreins doctor`."));
+            let older = if hello.version < socket::VERSION { "the agent" } else { "the hub or the native host" };
+            let problem =
+                format!("{older} runs an older tabreins than the other end. Update tabreins there, and restart it.");
+            return Err(ErrorCode::Unsupported.with(problem));
         }
         Ok(hello.joining)
     }

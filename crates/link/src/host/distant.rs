@@ -32,7 +32,7 @@ impl DistantHost {
             // It keeps no secrets and no log, so what is not for a client is dropped.
             let hear = async {
                 while let Some(received) = incoming.next().await {
-                    serving.pass_to_client(received);
+                    serving.pass_to_client(received).await;
                 }
             };
             tokio::select! { () = hear => {}, () = ping(&serving) => {} }

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 use interprocess::local_socket::tokio::prelude::*;
+use tabreins_protocol::Outcome;
 use tabreins_protocol::wire::{self, ClientId, Status, ToExtension, ToHost};
-use tabreins_protocol::{ErrorCode, Outcome};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
@@ -107,7 +107,7 @@ impl Host {
         listing: &mut Option<Listing>,
     ) -> std::io::Result<()> {
         while let Some(received) = incoming.next().await {
-            let Some(message) = self.pass_to_client(received) else { continue };
+            let Some(message) = self.pass_to_client(received).await else { continue };
             match message {
                 ToHost::Pong => self.extension.send(&ToExtension::GetStatus { version: wire::VERSION }).await,
                 ToHost::Status(status) => listing.insert(self.listing(status, address.clone())).publish(home)?,
@@ -127,12 +127,19 @@ impl Host {
     }
 
     /// Gives back a message that is for the host itself.
-    fn pass_to_client(&self, received: Received) -> Option<ToHost> {
+    async fn pass_to_client(&self, received: Received) -> Option<ToHost> {
         let message = match received {
             Received::Message(message) => *message,
             Received::UnreadableAnswer { id, reason } => {
-                let advice = format!("the extension's answer could not be read ({reason}). Run `tabreins doctor`.");
-                self.answer(id, ErrorCode::Internal.with(advice).into());
+                self.answer(id, socket::too_old_to_read(reason).into());
+                return None;
+            }
+            Received::UnreadableQuestion { reason } => {
+                let open = std::mem::take(&mut self.calls().open);
+                for (id, caller) in open {
+                    caller.answer(socket::too_old_to_read(&reason).into());
+                    self.extension.send(&ToExtension::Cancel { id }).await;
+                }
                 return None;
             }
         };

@@ -38,7 +38,14 @@ impl Sender {
 
 pub enum Received {
     Message(Box<ToHost>),
-    UnreadableAnswer { id: u64, reason: String },
+    UnreadableAnswer {
+        id: u64,
+        reason: String,
+    },
+    /// Some call in the browser now waits for an answer that this host cannot give.
+    UnreadableQuestion {
+        reason: String,
+    },
 }
 
 /// What every version of a message has in common.
@@ -58,7 +65,7 @@ impl<R: AsyncRead + Unpin> Incoming<R> {
         Self { input: BufReader::with_capacity(64 * 1024, input), joiner: Joiner::default() }
     }
 
-    /// Passes over kinds of message that only a newer host would know.
+    /// Passes over news that only a newer host would know, since nothing waits on it.
     pub async fn next(&mut self) -> Option<Received> {
         let mut joined = None;
         loop {
@@ -72,6 +79,9 @@ impl<R: AsyncRead + Unpin> Incoming<R> {
                 Err(error) => match serde_json::from_slice(&json) {
                     Ok(Envelope { r#type, id }) if r#type == "tool_response" => {
                         return Some(Received::UnreadableAnswer { id, reason: error.to_string() });
+                    }
+                    Ok(Envelope { r#type, .. }) if r#type != "progress" => {
+                        return Some(Received::UnreadableQuestion { reason: error.to_string() });
                     }
                     _ => {}
                 },

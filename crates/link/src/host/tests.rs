@@ -152,23 +152,53 @@ async fn a_call_cut_short_says_that_input_was_sent() {
 }
 
 #[tokio::test]
-async fn an_answer_that_cannot_be_read_fails_only_its_call() {
+async fn what_only_a_newer_host_can_read_ends_the_call_and_says_to_update() {
     let mut browser = Browser::start(wire::VERSION).await;
     let session = browser.session();
-    let garbling = async {
-        let (id, _) = browser.request().await;
-        frames::send(&mut browser.port, &json!({"type": "news_from_the_future"})).await.unwrap();
-        frames::send(&mut browser.port, &json!({"type": "tool_response", "id": id, "result": 3})).await.unwrap();
-    };
-    assert_eq!(tokio::join!(find(&session, "a"), garbling).0.error.unwrap().code, ErrorCode::Internal);
+    let answer = |part| json!({"type": "tool_response", "result": {"content": {"parts": [part]}}});
+    for mut message in [
+        answer(json!({"novel": 1})),
+        answer(json!({"saved": {"path": "a", "bytes": 1, "novel": 1}})),
+        json!({"type": "novel_question"}),
+    ] {
+        let newer = async {
+            message["id"] = browser.request().await.0.into();
+            frames::send(&mut browser.port, &message).await.unwrap();
+        };
+        let text = tokio::join!(find(&session, "a"), newer).0.text();
+        assert!(text.starts_with("unsupported:") && text.contains("Update tabreins"), "{text}");
+    }
     browser.assert_serves("next").await;
 }
 
 #[tokio::test]
-async fn an_extension_of_another_version_is_named_with_the_fix() {
-    let browser = Browser::start(wire::VERSION + 1).await;
-    let text = find(&browser.session(), "a").await.text();
-    assert!(text.starts_with("unsupported:") && text.contains("(9.9) is newer") && text.contains("Update"), "{text}");
+async fn news_that_only_a_newer_host_can_read_leaves_the_call_alone() {
+    let mut browser = Browser::start(wire::VERSION).await;
+    let session = browser.session();
+    let newer = async {
+        let request = browser.request().await;
+        for news in [json!({"type": "novel_news"}), json!({"type": "progress", "id": request.0, "progress": "novel"})] {
+            frames::send(&mut browser.port, &news).await.unwrap();
+        }
+        browser.answer(request).await;
+    };
+    assert_eq!(tokio::join!(find(&session, "a"), newer).0.error, None);
+}
+
+#[tokio::test]
+async fn an_extension_or_a_host_of_another_version_is_named_with_the_fix() {
+    for (version, age, fix) in
+        [(wire::VERSION + 1, "newer", "Update tabreins"), (wire::VERSION - 1, "older", "Update the extension")]
+    {
+        let browser = Browser::start(version).await;
+        let text = find(&browser.session(), "a").await.text();
+        assert!(
+            text.starts_with("unsupported:") && text.contains(&format!("(9.9) is {age}")) && text.contains(fix),
+            "{text}"
+        );
+        let of_host = Listing { version, ..browser.listing }.compatible().unwrap_err().message;
+        assert!(of_host.contains(&format!("{age} tabreins")), "{of_host}");
+    }
 }
 
 #[tokio::test]

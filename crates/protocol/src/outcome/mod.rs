@@ -47,7 +47,8 @@ pub struct Place {
 
 /// In `Did`, `Note`, `Lines` and `Changes`, page text has already been through [`crate::quote`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+// A newer extension's field may change what is to be written, so it must not be passed over.
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Part {
     /// What the call did, as a sentence.
     Did(String),

@@ -8,8 +8,12 @@ use serde_json::Value;
 
 use crate::{ErrorCode, Outcome, SitePattern, hub::Invitation, outcome::Base64};
 
-/// Raised when either side could no longer understand the other.
+/// Raised when either side could no longer understand the other. Within one version, a side that meets something that
+/// it cannot read is therefore the older one, and says so.
 pub const VERSION: u32 = 1;
+pub const UPDATE_BINARY: &str = "Update tabreins, run `tabreins install`, then restart the browser and the agent.";
+pub const UPDATE_EXTENSION: &str =
+    "Update the extension: run `tabreins extension install`, then reload it on the browser's extensions page.";
 pub const HOST_NAME: &str = "dev.tabreins.host";
 /// The file, in a launched copy of the extension, that holds its [`LaunchPolicy`].
 pub const LAUNCH_POLICY_FILE: &str = "launch-policy.json";

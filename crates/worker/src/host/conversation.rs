@@ -1,13 +1,13 @@
 //! Turning the messages of a native host, or of a hub, into calls on the engine.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, collections::HashMap, fmt::Display, rc::Rc};
 
 use async_trait::async_trait;
 use serde::Deserialize;
 use tabreins_core::{Call, engine::Engine};
 use tabreins_protocol::{
     ErrorCode, Outcome, ToolError,
-    wire::{ClientId, ToExtension, ToHost, ToolCall, chunks::Joiner},
+    wire::{ClientId, ToExtension, ToHost, ToolCall, UPDATE_EXTENSION, chunks::Joiner},
 };
 use wasm_bindgen_futures::spawn_local;
 
@@ -94,6 +94,10 @@ impl Conversation {
         let (client, line) = (asked.client_id.clone(), self.line.clone());
         let job = match self.engine.accept(asked, move |progress| line.send(&ToHost::Progress { id, progress })) {
             Ok(job) => job,
+            // The other end has checked the tool and its arguments against its own list.
+            Err(error) if error.code == ErrorCode::InvalidArgument => {
+                return self.answer(id, too_old_to_read(error.message).into());
+            }
             Err(error) => return self.answer(id, error.into()),
         };
         self.calls.borrow_mut().insert(id, (client, job.call()));
@@ -110,17 +114,26 @@ impl Conversation {
         self.line.send(&ToHost::ToolResponse { id, answer: outcome.into() });
     }
 
-    /// A newer host may say things that this extension does not know. A request among them still gets its answer.
+    /// A newer host may say things that this extension does not know. No call is left waiting because of that.
     fn refuse(&self, json: &str, cause: &serde_json::Error) {
         #[derive(Deserialize)]
-        #[serde(tag = "type", rename_all = "snake_case")]
-        enum Unreadable {
-            ToolRequest { id: u64 },
+        struct Numbered {
+            r#type: String,
+            id: u64,
         }
-        if let Ok(Unreadable::ToolRequest { id }) = serde_json::from_str(json) {
-            let error: ToolError = ErrorCode::Unsupported
-                .with(format!("the extension cannot read this request ({cause}). Run `tabreins doctor`."));
-            self.answer(id, error.into());
+        let Ok(Numbered { r#type, id }) = serde_json::from_str(json) else { return };
+        let error = too_old_to_read(cause);
+        if r#type == "tool_request" {
+            return self.answer(id, error.into());
         }
+        // It answers a question, and which call asked that is not known here.
+        let error = error.and("The call may have acted: look at the page before you repeat it.");
+        self.calls.borrow().values().for_each(|(_, call)| call.cancel(error.clone()));
     }
+}
+
+fn too_old_to_read(cause: impl Display) -> ToolError {
+    ErrorCode::Unsupported
+        .with(format!("the extension is older than tabreins, and cannot read what it sent ({cause})."))
+        .and(UPDATE_EXTENSION)
 }
