@@ -31,13 +31,17 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
             crate::build(workspace, Profile::Debug).and_then(|()| on_driver(workspace, driver))
         }
         ["release"] => release(workspace),
+        [name @ "promises"] => {
+            unit(workspace, Some(name))?;
+            end_to_end(workspace, &suites_named(&suites, name), None, true)
+        }
         ["fuzz"] => fuzz(workspace),
         ["web-ext"] => crate::build(workspace, Profile::Debug).and_then(|()| lint_for_firefox(workspace)),
         ["unit"] => unit(workspace, None),
         ["wasm"] => wasm(workspace),
         ["e2e"] => end_to_end(workspace, &suites, None, full),
         [filter] if !filter.starts_with('-') => {
-            let named: Vec<String> = suites.iter().filter(|suite| suite.contains(filter)).cloned().collect();
+            let named = suites_named(&suites, filter);
             if named.is_empty() {
                 unit(workspace, Some(filter))?;
                 end_to_end(workspace, &suites, Some(filter), full)
@@ -139,6 +143,10 @@ fn suites(workspace: &Workspace) -> Result<Vec<String>> {
         .map(|file| format!("tests/{}", file.display()))
         .filter(|file| file.ends_with(".test.mjs") && !file.contains("node_modules"))
         .collect())
+}
+
+fn suites_named(suites: &[String], part: &str) -> Vec<String> {
+    suites.iter().filter(|suite| suite.contains(part)).cloned().collect()
 }
 
 fn end_to_end(workspace: &Workspace, suites: &[String], name: Option<&str>, full: bool) -> Result<()> {

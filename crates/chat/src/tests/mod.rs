@@ -2,6 +2,7 @@
 
 mod failures;
 mod input;
+mod promises;
 mod streams;
 
 use std::{cell::RefCell, collections::VecDeque, time::Duration};

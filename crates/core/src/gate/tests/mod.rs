@@ -2,6 +2,7 @@
 
 mod asking;
 mod judging;
+mod promises;
 mod supervising;
 
 use std::{rc::Rc, time::Duration};
