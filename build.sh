@@ -17,6 +17,8 @@ has_browser() {
   has chromium || has chromium-browser || has google-chrome ||
     [ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ]
 }
+# The headed suites run only on Linux.
+has_desktop() { [ "$(uname)" != Linux ] || { has Xvfb && has openbox && has xdotool; }; }
 
 install_toolchain() {
   has micromamba || return 1
@@ -63,7 +65,10 @@ need_rust
 need_bindgen &
 case ${1:-} in
   demo | bench) need_node; { has_browser && has ps; } || install_browsers ;;
-  test) need_node; { has_browser && has chromedriver && has ps && has tesseract && has firefox; } || install_browsers firefox-esr ;;
+  test)
+    need_node
+    { has_browser && has chromedriver && has ps && has tesseract && has firefox && has_desktop; } ||
+      install_browsers firefox-esr xvfb openbox xdotool ;;
   lint) need_node ;;
 esac
 wait $!

@@ -13,7 +13,6 @@ export const LOOPBACK_ONLY =
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1";
 
 const FLAGS = [
-  "--headless",
   "--window-size=1280,900",
   "--no-first-run",
   "--disable-background-networking",
@@ -36,13 +35,15 @@ export const remembering = new Set();
 
 /**
  * Starts a Chromium that the product knows nothing about. Gives `{person, pid, profile, quit, kill}`.
- * Start another with the same `profile` to restart it.
+ * Start another with the same `profile` to restart it. It is headless unless it is given an X `display`.
  */
 export async function startChromium(options = {}) {
-  const { profile = scratch(), extensions = [EXTENSION], flags = [], env } = options;
+  const { profile = scratch(), extensions = [EXTENSION], flags = [], env, display } = options;
   const own = [`--user-data-dir=${profile}`, ...(remembering.has(profile) ? [] : [`--load-extension=${extensions.join(",")}`])];
-  const child = spawn(CHROMIUM, [...FLAGS, ...own, ...flags, "about:blank"], {
-    env: { ...process.env, TABREINS_HOME: undefined, TMPDIR: scratch(), ...env },
+  // `--test-type` drops the warning about the flags above, which would push every page down.
+  const screen = display ? ["--ozone-platform=x11", "--window-position=0,0", "--test-type"] : ["--headless"];
+  const child = spawn(CHROMIUM, [...screen, ...FLAGS, ...own, ...flags, "about:blank"], {
+    env: { ...process.env, TABREINS_HOME: undefined, TMPDIR: scratch(), DISPLAY: display, ...env },
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
   });
   let log = "";
