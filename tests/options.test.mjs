@@ -99,7 +99,9 @@ test("the browser's name is saved", async () => {
 test("an import is all or nothing, and an export holds it", async () => {
   const rules = [{ site: "bad.localhost", permission: "blocked" }, { site: "good.localhost", permission: "act" }];
   for (const [content, reason] of [
-    ["{", "Nothing was imported"],
+    ["{", "Nothing was imported: the file is damaged at line 1"],
+    ["[]", "not a file of Tabreins rules"],
+    [JSON.stringify({ version: 1, rules: [...rules, { site: "a.example", permission: "all" }] }), 'in rule 3, "all" is not a permission'],
     [JSON.stringify({ version: 2, rules }), "newer"],
     [JSON.stringify({ version: 1, rules: [...rules, { site: "*.com", permission: "full" }] }), "*.com covers"],
   ]) {
@@ -107,11 +109,41 @@ test("an import is all or nothing, and an export holds it", async () => {
     assertHas(await showing(options, reason), "no lasting rules");
   }
   await importFile(`\uFEFF${JSON.stringify({ version: 1, rules })}\r\n`);
-  await showing(options, "good.localhost");
+  await options.click("Apply these changes");
+  await showing(options, "Unblock");
   await visit("good");
   await refusal("blocked", "bad");
   const exported = JSON.parse(await download("Export", "tabreins-settings.json"));
   assert.deepEqual([exported.version, exported.rules, exported.settings.browser_name], [1, rules, "work"]);
+});
+
+test("an import shows its changes first, keeps the stricter rule, and changes only the settings that are ticked", async () => {
+  const exported = async () => JSON.parse(decodeURIComponent((await options.read("document.querySelector('[download]').href")).replace(/^.*?,/, "")));
+  const before = await exported();
+  const rules = [["bad.localhost", "full"], ["good.localhost", "read"], ["new.localhost", "act"]].map(([site, permission]) => ({ site, permission }));
+  await importFile(JSON.stringify({ version: 1, rules, settings: { tab_limit: 3, own_window: true, gateway: { enabled: true } } }));
+  const shown = await showing(options, "Nothing has changed yet");
+  assertHas(shown, "your rule for bad.localhost is stricter (Blocked)", "Read and act → Read", "New: Read and act", "off → on", "never turns it on");
+  assert.deepEqual(await exported(), before);
+  await options.click("Most tabs for agents: 10 → 3");
+  await photograph(options, "options-import");
+
+  await options.click("Apply these changes");
+  await options.until("document.querySelector('[aria-label=\"Revoke new.localhost\"]') && document.querySelector('#limit').value === '3'");
+  assert.deepEqual(await exported(), { version: 1, rules: [before.rules[0], ...rules.slice(1)], settings: { ...before.settings, tab_limit: 3 } });
+  await refusal("blocked", "bad");
+  await visit("new");
+
+  await options.click("Undo Import");
+  await until("the import to be undone", async () => JSON.stringify(await exported()) === JSON.stringify(before));
+  await options.click("Cancel");
+});
+
+test("ticking an Alerts box keeps settings that are not saved yet", async () => {
+  await enter("#name", "half typed");
+  await options.click("Play a sound");
+  await options.until("decodeURIComponent(document.querySelector('[download]').href).includes('\"sound\": false')");
+  assert.equal(await options.read("document.querySelector('#name').value"), "half typed");
 });
 
 test("`Always allow` survives a browser restart with an updated extension", async () => {
@@ -170,6 +202,7 @@ test("rules that the browser has lost close every site, until the person imports
   await showing(options, "has lost your saved site rules");
   await photograph(options, "options-lost");
   await importFile(JSON.stringify({ version: 1, rules }));
+  await options.click("Apply these changes");
   await options.until("!document.querySelector('.fault')");
   await visit("good");
   assertHas(await refusal("blocked", "bad"), "the person's rule");

@@ -70,12 +70,22 @@ impl Log {
 
     fn wants(&self, Line { entry, .. }: &Line) -> bool {
         let url = || entry.site.as_ref()?.parse().ok();
-        self.session.as_ref().is_none_or(|session| session.trim().to_lowercase() == entry.session.to_lowercase())
+        self.session.as_ref().is_none_or(|session| is_named(&entry.session, session))
             && self.tool.is_none_or(|tool| tool.name == entry.tool)
             && self.site.as_ref().is_none_or(|pattern| url().is_some_and(|url| pattern.matches(&url)))
             && (!self.errors || entry.error.is_some())
             && self.since.is_none_or(|since| entry.time_ms >= since)
     }
+}
+
+/// A name also stands for the later agents of that name, such as "name (2)".
+fn is_named(logged: &str, wanted: &str) -> bool {
+    let is_number =
+        |rest: &str| rest.strip_prefix(" (").and_then(|it| it.strip_suffix(')')?.parse::<u32>().ok()).is_some();
+    logged
+        .to_lowercase()
+        .strip_prefix(&wanted.trim().to_lowercase())
+        .is_some_and(|rest| rest.is_empty() || is_number(rest))
 }
 
 fn readable(Line { entry, .. }: &Line) -> String {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use tabreins_protocol::{
-    ErrorCode, ToolError,
+    ErrorCode, TabId, ToolError,
     wire::{Attachment, Progress},
 };
 
@@ -42,12 +42,19 @@ struct Step {
     deadline: Cell<Duration>,
     input_sent: Cell<bool>,
     awaited: RefCell<String>,
+    tab: Cell<Option<TabId>>,
 }
 
 impl Step {
     fn starting(clock: &dyn Clock, allowed: Duration) -> Rc<Self> {
         let deadline = Cell::new(clock.now() + allowed);
-        Rc::new(Self { allowed, deadline, input_sent: Cell::default(), awaited: RefCell::default() })
+        Rc::new(Self {
+            allowed,
+            deadline,
+            input_sent: Cell::default(),
+            awaited: RefCell::default(),
+            tab: Cell::default(),
+        })
     }
 }
 
@@ -80,6 +87,15 @@ impl Call {
 
     pub fn id(&self) -> CallId {
         self.whole.id
+    }
+
+    /// The tab that this step works in, once it has one.
+    pub fn tab(&self) -> Option<TabId> {
+        self.step.tab.get()
+    }
+
+    pub fn works_in(&self, tab: TabId) {
+        self.step.tab.set(Some(tab));
     }
 
     pub fn clock(&self) -> &(dyn Clock + 'static) {

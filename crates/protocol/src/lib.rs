@@ -1,5 +1,6 @@
 //! What every part of Tabreins agrees on: tools, results, errors, wire messages and the small languages in arguments.
 
+pub mod backup;
 pub mod chat;
 pub mod error;
 pub mod gateway;

@@ -55,11 +55,20 @@ pub enum Fault {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LiveSession {
     pub id: String,
+    /// No two sessions have the same.
     pub name: String,
     pub door: Door,
     pub stopped: bool,
     pub grants: Vec<Grant>,
     pub denials: Vec<Grant>,
+}
+
+/// One answer of the person's that holds for a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Granted(Grant),
+    Denied(Grant),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -71,6 +80,9 @@ pub struct Question {
     pub session: String,
     pub agent: String,
     pub topic: Topic,
+    /// The question ends with the last of these. With none, it is about no tab.
+    #[serde(default)]
+    pub tabs: Vec<TabId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,17 +147,21 @@ pub enum Command {
     Answer(QuestionId, Reply),
     /// Each replaces any rule for the same pattern.
     SetRules(Vec<Rule>),
-    RemoveRule(SitePattern),
+    RemoveRules(Vec<SitePattern>),
     /// Starts again with no rules, after a [`Fault::Rules`] or a [`Fault::RulesLost`].
     ResetRules,
     SetWebApp {
         origin: SitePattern,
         allowed: bool,
     },
-    /// Drops what one session was granted or denied on a site.
     Forget {
         session: String,
-        site: SitePattern,
+        decision: Decision,
+    },
+    /// A grant replaces the session's grant for the same pattern.
+    Restore {
+        session: String,
+        decision: Decision,
     },
     Stop {
         session: String,
@@ -154,6 +170,7 @@ pub enum Command {
         session: String,
     },
     StopAll,
+    /// Lifts [`Self::StopAll`], and no Stop that was meant for one agent.
     ResumeAll,
     Pair(Invitation),
     /// By the id in [`ListedPairing`].

@@ -58,11 +58,22 @@ impl SitePattern {
 
     /// Whether it matches every site that `other` does.
     pub fn includes(&self, other: &Self) -> bool {
-        let is_below = || other.host.strip_suffix(&self.host).is_some_and(|it| it.is_empty() || it.ends_with('.'));
-        let has_hosts = if self.subdomains { is_below() } else { self.host == other.host && !other.subdomains };
-        (has_hosts || self.host == EVERY_HOST)
+        self.has_hosts_of(other)
             && (self.secure.is_none() || self.secure == other.secure)
             && (self.port.is_none() || self.port == other.port)
+    }
+
+    /// Whether some site matches both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.has_hosts_of(other) || other.has_hosts_of(self))
+            && self.secure.zip(other.secure).is_none_or(|(own, others)| own == others)
+            && self.port.zip(other.port).is_none_or(|(own, others)| own == others)
+    }
+
+    fn has_hosts_of(&self, other: &Self) -> bool {
+        let is_below = || other.host.strip_suffix(&self.host).is_some_and(|it| it.is_empty() || it.ends_with('.'));
+        let has_hosts = if self.subdomains { is_below() } else { self.host == other.host && !other.subdomains };
+        has_hosts || self.host == EVERY_HOST
     }
 
     /// A regular expression, in RE2's syntax, for the addresses that it matches as a browser writes them.

@@ -3,7 +3,9 @@
 mod options;
 mod pairing;
 mod panel;
+mod places;
 mod prompt;
+mod stray_clicks;
 mod wording;
 mod worker;
 
@@ -33,6 +35,7 @@ pub fn show() -> Result<(), JsValue> {
         root.set_attribute("lang", &text("language"))?;
         root.set_attribute("dir", &text("@@bidi_dir"))?;
     }
+    stray_clicks::ignore()?;
     sycamore::render(move || {
         let worker = Worker::connect();
         view! {

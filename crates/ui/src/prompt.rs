@@ -1,10 +1,11 @@
-//! The prompt: which agent wants what, on which site. It shows one question at a time, oldest first.
+//! The prompt: which agent wants what, on which site. It shows every open question, oldest first.
 
 use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use tabreins_protocol::{
     Level, SitePattern,
-    screens::{Command, Question, QuestionId, Reply, Span, Topic},
+    rules::Permission,
+    screens::{Command, Overview, Question, QuestionId, Reply, Span, Topic},
     wire::Door,
 };
 use tabreins_webext::i18n::{message, text};
@@ -15,22 +16,34 @@ use crate::{wording, worker::Worker};
 pub const ARMING_MS: u32 = 400;
 
 pub fn page(worker: Worker) -> View {
-    let first = worker.watch(|overview| overview.questions.first().cloned());
-    let more = worker.watch(|overview| overview.questions.len().saturating_sub(1));
+    let questions = worker.watch(|overview| overview.questions.clone());
+    let count = worker.watch(|overview| overview.questions.len());
+    let cards = cards(worker, questions);
     view! {
-        main(class="prompt") {
+        main(class="questions") {
             header {
                 img(src="icons/48.png", alt="")
                 span { (text("name")) }
-                small { (if more.get() > 0 { message("promptMore", &[&more.get().to_string()]) } else { String::new() }) }
+                strong(role="status") {
+                    (if count.get() > 1 { message("promptCount", &[&count.get().to_string()]) } else { String::new() })
+                }
             }
-            (match first.get_clone() {
-                Some(question) => untrack(|| ask(worker, question)),
-                None => view! { p { (text("promptNone")) } },
-            })
+            (cards)
+            ((count.get() == 0).then(|| view! { p { (text("promptNone")) } }))
             (worker.failure_line())
         }
     }
+}
+
+/// A question keeps what the person chose in it while others come and go.
+pub fn cards(worker: Worker, questions: ReadSignal<Vec<Question>>) -> View {
+    let card = move |question: Question| {
+        let id = question.id;
+        let position = create_selector(move || questions.with(|all| all.iter().position(|other| other.id == id)));
+        let content = ask(worker, question, armed(move || position.track()));
+        view! { section(class="prompt") { (content) } }
+    };
+    view! { Keyed(list=questions, view=card, key=|question| question.id) }
 }
 
 #[derive(Clone, Copy)]
@@ -54,17 +67,21 @@ impl Answers {
     }
 }
 
-/// Turns true once a new question's buttons may be pressed.
-pub fn armed() -> Signal<bool> {
+/// Turns true once a new question's buttons may be pressed, and false for a moment whenever what `track` reads changes.
+pub fn armed(track: impl Fn() + 'static) -> Signal<bool> {
     let armed = create_signal(false);
-    let arming = Timeout::new(ARMING_MS, move || armed.set(true));
-    on_cleanup(move || drop(arming));
+    create_effect(move || {
+        track();
+        armed.set(false);
+        let arming = Timeout::new(ARMING_MS, move || armed.set(true));
+        on_cleanup(move || drop(arming));
+    });
     armed
 }
 
-pub fn ask(worker: Worker, Question { id, session, agent, topic }: Question) -> View {
+fn ask(worker: Worker, Question { id, session, agent, topic, .. }: Question, armed: Signal<bool>) -> View {
     let is_remote = worker.watch(move |all| all.sessions.iter().any(|it| it.id == session && it.door == Door::Hub));
-    let answers = Answers { worker, question: id, armed: armed(), is_remote: is_remote.get() };
+    let answers = Answers { worker, question: id, armed, is_remote: is_remote.get() };
 
     let heading = message(topic.heading_key(), &[&agent]);
     let body = match topic {
@@ -101,24 +118,39 @@ fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests
     let chosen = create_signal(suggests);
     let ceiling = answers.worker.watch(|overview| overview.managed.max_level).get().unwrap_or(Level::Full);
     let offered = wording::LEVELS.into_iter().filter(|level| (needs..=ceiling).contains(level));
-    let choices: Vec<View> = offered.map(|level| level_choice(level, chosen)).collect();
+    let choices: Vec<View> = offered.map(|level| level_choice(answers.question, level, chosen)).collect();
     let allow = move |key, class, span| answers.button(key, class, move || Reply::Allow(span, chosen.get()));
     let once = allow("answerOnce", "", Span::Once);
     let always = if answers.is_remote { View::default() } else { allow("answerAlways", "", Span::Always) };
     let session = allow("answerSession", "primary", Span::Session);
     let block = answers.button("answerBlock", "", || Reply::Block);
+    let loss = answers.worker.watch(move |overview| lost_by_blocking(overview, &sites));
+    // Deny shares the row of every Allow, so that no window shows one without the other.
     view! {
         (list)
         fieldset { legend { (text("promptLevel")) } (choices) }
-        footer { (once) (session) (always) }
-        footer { (deny) (block) }
+        footer { (deny) (once) (session) (always) }
+        footer(class="blocking") { (block) small { (loss.get_clone()) } }
     }
 }
 
-fn level_choice(level: Level, chosen: Signal<Level>) -> View {
+/// Says what a block would take away, if the person has allowed anything on these sites.
+fn lost_by_blocking(overview: &Overview, sites: &[SitePattern]) -> String {
+    let lasting = overview.rules.iter().map(|rule| (&rule.site, rule.permission));
+    let granted = overview.sessions.iter().flat_map(|session| &session.grants);
+    let earlier = lasting.chain(granted.map(|grant| (&grant.site, Permission::Granted(grant.level))));
+    let highest = earlier.filter(|(site, _)| sites.iter().any(|asked| asked.overlaps(site))).map(|(_, it)| it).max();
+    match highest {
+        Some(Permission::Granted(level)) => message("blockErases", &[&wording::level(level)]),
+        _ => String::new(),
+    }
+}
+
+fn level_choice(QuestionId(question): QuestionId, level: Level, chosen: Signal<Level>) -> View {
+    let group = format!("level-{question}");
     view! {
         label(class="choice") {
-            input(r#type="radio", name="level", checked=chosen.get() == level, on:change=move |_| chosen.set(level))
+            input(r#type="radio", name=group, checked=chosen.get() == level, on:change=move |_| chosen.set(level))
             span { strong { (wording::level(level)) } small { (wording::level_detail(level)) } }
         }
     }

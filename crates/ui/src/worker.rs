@@ -6,6 +6,8 @@ use tabreins_protocol::screens::{Command, Overview, PORT_NAME, ToScreen};
 use tabreins_webext::{Port, i18n::text, runtime};
 use wasm_bindgen_futures::spawn_local;
 
+use crate::places;
+
 const RECONNECT_MS: u32 = 250;
 
 #[derive(Clone, Copy)]
@@ -58,11 +60,13 @@ impl Worker {
         self.failure.set(if sent { String::new() } else { text("workerAsleep") });
     }
 
-    /// A button that sends one command. `subject` tells a screen reader which of several like buttons this is.
+    /// What a button does that sends one command.
+    pub fn sender(self, command: Command) -> impl Fn() + Clone + 'static {
+        move || self.send(&command)
+    }
+
     pub fn button(self, label_key: &str, subject: &str, command: Command) -> View {
-        let label = text(label_key);
-        let name = format!("{label} {subject}").trim_end().to_owned();
-        view! { button(r#type="button", aria-label=name, on:click=move |_| self.send(&command)) { (label) } }
+        places::button(true, label_key, subject, self.sender(command))
     }
 
     pub fn failure_line(self) -> View {

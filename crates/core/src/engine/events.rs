@@ -43,6 +43,7 @@ impl Engine {
 
     fn closed(&self, tab: TabId) {
         self.fronts.borrow_mut().closed(tab);
+        self.parts.gate.withdraw_questions_about(tab);
         let was_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(|holding| holding.origin == Origin::Popup);
         // A popup that closes has done its job, and the work goes on where it came from.
         if let Some(session) = self.session_holding(tab).filter(|_| was_popup) {

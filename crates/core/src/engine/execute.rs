@@ -125,6 +125,7 @@ impl Run {
 
     pub async fn turn_on(&mut self, call: &Call, tab: TabId) -> Result<Rc<Seat>> {
         self.engine.ledger.borrow().choose(&self.session.id, Wish { tab: Some(tab), loads_address: false })?;
+        call.works_in(tab);
         let seat = self.engine.seat(tab);
         if self.work.as_ref().is_some_and(|work| Rc::ptr_eq(&work.seat, &seat)) {
             return Ok(seat);

@@ -134,6 +134,7 @@ impl Engine {
         self.seats.borrow_mut().remove(&tab);
         seat.loss.replace(Some(reason.clone()));
         seat.lost.ring();
+        self.parts.gate.withdraw_questions_about(tab);
         if let Some(session) = self.session_holding(tab) {
             session.refs.borrow_mut().forget_tab(tab);
         }

@@ -143,7 +143,10 @@ impl Engine {
         self.edit_holding(tab.id, |holding| holding.group = Some(group));
         let record = self.ledger.borrow().sessions.get(&session.id).cloned();
         if let Some(record) = record.filter(|_| existing != Some(group)) {
-            let title = shortened(&record.spec.title, GROUP_TITLE_CHARS);
+            // The number that tells agents of one name apart must outlast the shortening.
+            let name = self.parts.gate.name_of(&session.id.0).unwrap_or_default();
+            let number = name.strip_prefix(&record.spec.title).unwrap_or_default();
+            let title = shortened(&record.spec.title, GROUP_TITLE_CHARS) + number;
             let _ = browser.label_group(group, &title, &record.colour).await;
         }
     }

@@ -82,6 +82,9 @@ impl Run {
             return Ok(outcome);
         };
         (self.work, self.here) = (None, None);
+        if error.code == ErrorCode::NeedsApproval {
+            engine.parts.gate.keep_questions_about(tab);
+        }
         if let Some(vacated) = engine.vacate(tab, &error) {
             engine.set_current(&session.id, before);
             let _ = engine.close(vacated).await;

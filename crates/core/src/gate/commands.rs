@@ -1,9 +1,9 @@
 //! What the extension's own pages see of the gate, and what they may tell it. Only these calls widen access.
 
 use tabreins_protocol::{
-    Level, SitePattern,
+    Level, SitePattern, TabId,
     rules::{Grant, Permission, Rule},
-    screens::{LiveSession, Overview, Question, QuestionId, Reply, Span, Topic},
+    screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, Span, Topic},
 };
 
 use super::{
@@ -23,13 +23,19 @@ impl Gate {
     /// The gate's part of what the pages show.
     pub fn overview(&self) -> Overview {
         let (rulebook, run) = (self.rulebook.borrow(), self.run.borrow());
+        // In an order of their own, so that one that is restored comes back to its place.
+        let by_site = |grants: &[Grant]| {
+            let mut grants = grants.to_vec();
+            grants.sort_by(|one, other| (&one.site, one.level).cmp(&(&other.site, other.level)));
+            grants
+        };
         let live = |(id, standing): (&String, &Standing)| LiveSession {
             id: id.clone(),
             name: standing.name.clone(),
             door: standing.door,
             stopped: standing.stopped,
-            grants: standing.grants.clone(),
-            denials: standing.denials.clone(),
+            grants: by_site(&standing.grants),
+            denials: by_site(&standing.denials),
         };
         Overview {
             questions: run.questions.clone(),
@@ -52,6 +58,26 @@ impl Gate {
     /// For a session whose agent has stopped waiting.
     pub fn withdraw_questions_of(&self, session: &str) {
         self.change_run(|run| run.questions.retain(|question| question.session != session));
+    }
+
+    /// For a tab that has closed, or that its session no longer holds.
+    pub fn withdraw_questions_about(&self, tab: TabId) {
+        if self.is_asking_about(tab) {
+            self.change_run(|run| run.end_questions_about(tab));
+        }
+    }
+
+    /// For a tab that is closed only until the person has answered.
+    pub fn keep_questions_about(&self, tab: TabId) {
+        if self.is_asking_about(tab) {
+            self.change_run(|run| {
+                run.questions.iter_mut().filter(|it| it.tabs.contains(&tab)).for_each(|it| it.tabs.clear())
+            });
+        }
+    }
+
+    fn is_asking_about(&self, tab: TabId) -> bool {
+        self.run.borrow().questions.iter().any(|question| question.tabs.contains(&tab))
     }
 
     /// An answer to a question that is no longer waiting does nothing.
@@ -77,8 +103,8 @@ impl Gate {
         self.change_rules(|saved| saved.set(rules)).await
     }
 
-    pub async fn remove_rule(&self, site: &SitePattern) -> Result<(), StoreError> {
-        self.change_rules(|saved| saved.remove(site)).await
+    pub async fn remove_rules(&self, sites: &[SitePattern]) -> Result<(), StoreError> {
+        self.change_rules(|saved| sites.iter().for_each(|site| saved.remove(site))).await
     }
 
     /// Starts again with no rules, if they are lost or damaged. The store has set a copy of damaged ones aside.
@@ -89,11 +115,27 @@ impl Gate {
         Ok(())
     }
 
-    pub fn forget(&self, session: &str, site: &SitePattern) {
-        self.change_standing(session, |standing| {
-            standing.grants.retain(|grant| grant.site != *site);
-            standing.denials.retain(|denial| denial.site != *site);
+    pub fn forget(&self, session: &str, decision: &Decision) {
+        self.change_standing(session, |standing| match decision {
+            Decision::Granted(grant) => standing.grants.retain(|held| held != grant),
+            Decision::Denied(denial) => standing.denials.retain(|held| held != denial),
         });
+    }
+
+    pub fn restore(&self, session: &str, decision: Decision) {
+        self.change_standing(session, |standing| {
+            let (held, restored) = match decision {
+                Decision::Granted(grant) => {
+                    standing.grants.retain(|held| held.site != grant.site);
+                    (&mut standing.grants, grant)
+                }
+                Decision::Denied(denial) => (&mut standing.denials, denial),
+            };
+            if !held.contains(&restored) {
+                held.push(restored);
+            }
+        });
+        self.withdraw_settled();
     }
 
     fn grant_for_session(&self, session: &str, grant: Grant) {
@@ -124,7 +166,11 @@ impl Gate {
             Reply::Allow(Span::Once, level) => self.change_standing(session, |standing| {
                 standing.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
             }),
-            Reply::Block => self.set_rules(rules(Permission::Blocked)).await?,
+            Reply::Block => {
+                self.set_rules(rules(Permission::Blocked)).await?;
+                let is_left = |grant: &Grant| !sites.iter().any(|site| site.includes(&grant.site));
+                self.change_run(|run| run.sessions.values_mut().for_each(|standing| standing.grants.retain(is_left)));
+            }
             Reply::Deny | Reply::Yes => {
                 self.change_standing(session, |standing| standing.denials.extend(grants(needs)))
             }

@@ -124,7 +124,18 @@ impl SessionGate {
             let message = format!("only the person can decide about {subject}, and this run is unattended.");
             return Err(ErrorCode::NeedsApproval.with(message).and("Run it once with them at the browser."));
         }
-        let (question, again) = self.gate.change_run(|run| run.ask(&self.id, &self.spec.title, topic));
+        let tab = match topic {
+            Topic::Tab { tab, .. } | Topic::Help { tab, .. } => Some(tab),
+            Topic::Sites { .. } | Topic::Upload { .. } => call.tab(),
+        };
+        let (question, again) = self.gate.change_run(|run| run.ask(&self.id, &self.spec.title, topic, tab));
+        // A call ends with the tab that it works in. One that asks for the person's tab works in none.
+        let is_moot = || {
+            let is_about_tab = |topic: &Topic| matches!(topic, Topic::Tab { .. });
+            is_about_tab(&question.topic) && self.waiting(is_about_tab).is_none() && !self.gate.is_stopped(&self.id)
+        };
+        let closed = || Err(ErrorCode::NoTab.with("the tab that you asked for closed before the person answered."));
+        let settled = || settled().or_else(|| is_moot().then(closed));
         self.gate.around.person.announce(&question, again);
 
         let (clock, patience) = (call.clock(), call.remaining().saturating_sub(HEAD_START).min(LONGEST_WAIT));

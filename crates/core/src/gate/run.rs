@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{
-    Level, SitePattern,
+    Level, SitePattern, TabId,
     rules::Grant,
     screens::{Question, QuestionId, Topic},
     wire::{Door, SessionSpec},
@@ -42,6 +42,9 @@ pub struct Standing {
     pub door: Door,
     ended: bool,
     pub stopped: bool,
+    /// Only Stop all holds it, so Resume all frees it.
+    #[serde(default)]
+    stopped_with_all: bool,
     pub grants: Vec<Grant>,
     /// Each refuses its level and those above.
     pub denials: Vec<Grant>,
@@ -68,18 +71,30 @@ impl Run {
         store.load().await.map_or_else(|_| Self { all_stopped: true, ..Self::default() }, Option::unwrap_or_default)
     }
 
-    pub fn join(&mut self, id: &str, spec: &SessionSpec) {
+    /// Gives the name that the person knows the session by.
+    pub fn join(&mut self, id: &str, spec: &SessionSpec) -> String {
+        let name = self.unused_name(&spec.title);
         let standing = self.sessions.entry(id.into()).or_insert_with(|| Standing {
-            name: spec.title.clone(),
+            name,
             door: spec.door,
             ended: false,
             stopped: self.all_stopped,
+            stopped_with_all: self.all_stopped,
             grants: Vec::new(),
             denials: Vec::new(),
             once: Vec::new(),
             answers: Vec::new(),
         });
         standing.ended = false;
+        standing.name.clone()
+    }
+
+    /// The second agent of a name is "name (2)".
+    fn unused_name(&self, title: &str) -> String {
+        let looks_alike = |one: &str, other: &str| one.split_whitespace().eq(other.split_whitespace());
+        let is_unused = |name: &String| !self.sessions.values().any(|standing| looks_alike(&standing.name, name));
+        let numbered = (2..).map(|number| format!("{title} ({number})"));
+        [title.to_owned()].into_iter().chain(numbered).find(is_unused).unwrap_or_default()
     }
 
     /// A stopped session stays listed, so that ending it and starting again does not lift Stop.
@@ -92,13 +107,18 @@ impl Run {
         }
     }
 
-    /// `None` means every session, those still to come included.
+    /// `None` means every session, those still to come included. Resuming them all leaves a Stop that was meant for one.
     pub fn set_stopped(&mut self, id: Option<&str>, stopped: bool) {
         if id.is_none() {
             self.all_stopped = stopped;
         }
         let is_meant = |session: &str| id.is_none_or(|id| id == session);
-        self.sessions.iter_mut().filter(|(id, _)| is_meant(id)).for_each(|(_, standing)| standing.stopped = stopped);
+        for (_, standing) in self.sessions.iter_mut().filter(|(id, _)| is_meant(id)) {
+            let is_stopped_alone = standing.stopped && !standing.stopped_with_all;
+            if id.is_some() || !is_stopped_alone {
+                (standing.stopped, standing.stopped_with_all) = (stopped, stopped && id.is_none());
+            }
+        }
         self.sessions.retain(|_, standing| standing.stopped || !standing.ended);
         self.questions.retain(|question| !(stopped && is_meant(&question.session)));
     }
@@ -108,19 +128,29 @@ impl Run {
     }
 
     /// The question, and whether it was already waiting.
-    pub fn ask(&mut self, session: &str, agent: &str, topic: Topic) -> (Question, bool) {
-        let own = || self.questions.iter().filter(|question| question.session == session);
-        if let Some(waiting) = own().find(|question| question.topic == topic) {
+    pub fn ask(&mut self, session: &str, agent: &str, topic: Topic, tab: Option<TabId>) -> (Question, bool) {
+        if let Some(waiting) = self.questions.iter_mut().find(|it| it.session == session && it.topic == topic) {
+            match tab {
+                Some(tab) if !waiting.tabs.is_empty() && !waiting.tabs.contains(&tab) => waiting.tabs.push(tab),
+                Some(_) => {}
+                None => waiting.tabs.clear(),
+            }
             return (waiting.clone(), true);
         }
-        if let Some(oldest) = own().rev().nth(QUESTIONS_PER_SESSION - 1) {
+        let own = self.questions.iter().filter(|question| question.session == session);
+        if let Some(oldest) = own.rev().nth(QUESTIONS_PER_SESSION - 1) {
             self.withdraw(oldest.id);
         }
         self.last_question += 1;
         let id = QuestionId(self.last_question);
-        let question = Question { id, session: session.into(), agent: agent.into(), topic };
+        let question = Question { id, session: session.into(), agent: agent.into(), topic, tabs: Vec::from_iter(tab) };
         self.questions.push(question.clone());
         (question, false)
+    }
+
+    pub fn end_questions_about(&mut self, tab: TabId) {
+        self.questions.retain(|question| question.tabs != [tab]);
+        self.questions.iter_mut().for_each(|question| question.tabs.retain(|other| *other != tab));
     }
 
     pub fn withdraw(&mut self, id: QuestionId) {

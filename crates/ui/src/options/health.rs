@@ -1,7 +1,7 @@
 //! Whether agents can reach this browser, and what to do when they cannot.
 
 use sycamore::prelude::*;
-use tabreins_protocol::screens::{Command, Fault, PROMPT_PAGE};
+use tabreins_protocol::screens::{Command, Fault};
 use tabreins_webext::i18n::{message, text};
 
 use super::{download_link, hint};
@@ -28,7 +28,6 @@ fn notice(worker: Worker, fault: Fault) -> View {
 pub fn connection(worker: Worker) -> View {
     let host_error = worker.watch(|overview| overview.host_error.clone());
     let launched = worker.watch(|overview| overview.launched);
-    let is_asking = worker.watch(|overview| !overview.questions.is_empty());
     view! {
         (match host_error.get_clone() {
             None => view! { p(class="state good") { (text("connected")) } },
@@ -40,6 +39,5 @@ pub fn connection(worker: Worker) -> View {
             },
         })
         (launched.get().then(|| hint("launched")))
-        (is_asking.get().then(|| view! { p { a(href=PROMPT_PAGE, target="_blank") { (text("questionWaiting")) } } }))
     }
 }

@@ -8,19 +8,25 @@ use tabreins_protocol::{
 use tabreins_webext::i18n::text;
 
 use super::{hint, row};
-use crate::worker::Worker;
+use crate::{
+    places::{self, Place},
+    worker::Worker,
+};
 
 pub fn list(worker: Worker) -> View {
     let pairings = worker.watch(|overview| overview.pairings.clone());
+    let rows = places::rows(pairings, |listed| listed.id.clone(), move |listed, place| pairing(worker, &place, listed));
     view! {
-        ul(class="rows") { Indexed(list=pairings, view=move |listed| pairing(worker, listed)) }
+        ul(class="rows") { (rows) }
         (pairings.with(Vec::is_empty).then(|| hint("hubsNone")))
         div(class="controls") { a(class="button", href=PAIRING_PAGE) { (text("pairingTitle")) } }
     }
 }
 
-fn pairing(worker: Worker, ListedPairing { id, hub, agent, trouble }: ListedPairing) -> View {
+/// Revoking destroys the credential at both ends, so the way back is a new code.
+fn pairing(worker: Worker, place: &Place, ListedPairing { id, hub, agent, trouble }: ListedPairing) -> View {
     let state = text(&trouble.map_or_else(|| "hubConnected".into(), |trouble| trouble.message_key()));
-    let revoke = worker.button("revoke", &agent, Command::Unpair(id));
+    let state = if place.is_removed { text("hubUnpaired") } else { state };
+    let revoke = places::button(!place.is_removed, "revoke", &agent, place.keeping(worker.sender(Command::Unpair(id))));
     row(format!("{agent} ({hub})"), state, revoke)
 }

@@ -6,12 +6,15 @@ mod backup;
 mod gateway;
 pub mod health;
 mod hubs;
+mod import;
+mod overruled;
 mod sessions;
 mod settings;
 mod sites;
 mod web_apps;
 
 use sycamore::prelude::*;
+use tabreins_protocol::screens::PROMPT_PAGE;
 use tabreins_webext::i18n::text;
 
 use crate::worker::Worker;
@@ -30,13 +33,20 @@ pub fn page(worker: Worker) -> View {
         section("gateway", gateway::form(worker)),
         section("backup", backup::controls(worker)),
     ];
+    let questions = questions_link(worker);
     view! {
         main(class="options") {
-            header { img(src="icons/48.png", alt="") h1 { (text("name")) } }
+            header { img(src="icons/48.png", alt="") h1 { (text("name")) } (questions) }
             (worker.failure_line())
             (sections)
         }
     }
+}
+
+/// It stands in the page's header, where its coming and going moves nothing.
+pub fn questions_link(worker: Worker) -> View {
+    let is_asking = worker.watch(|overview| !overview.questions.is_empty());
+    view! { (is_asking.get().then(|| view! { a(href=PROMPT_PAGE, target="_blank") { (text("questionWaiting")) } })) }
 }
 
 pub fn section(name: &'static str, content: View) -> View {

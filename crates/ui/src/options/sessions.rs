@@ -2,48 +2,92 @@
 
 use sycamore::prelude::*;
 use tabreins_protocol::{
-    rules::Grant,
-    screens::{Command, LiveSession},
+    screens::{Command, Decision, LiveSession, Overview},
+    wire::Door,
 };
-use tabreins_webext::i18n::message;
+use tabreins_webext::i18n::{message, text};
 
 use super::{hint, row};
-use crate::{wording, worker::Worker};
+use crate::{
+    places::{self, Place},
+    wording,
+    worker::Worker,
+};
+
+#[derive(Clone, PartialEq)]
+enum Line {
+    Agent { session: String, name: String, door: Door, stopped: bool },
+    Decision { session: String, decision: Decision },
+}
 
 pub fn list(worker: Worker) -> View {
-    let sessions = worker.watch(|overview| overview.sessions.clone());
-    let all_stopped = worker.watch(|overview| overview.all_stopped);
+    let lines = worker.watch(|overview| overview.sessions.iter().flat_map(lines_of).collect::<Vec<_>>());
+    let key = |line: &Line| match line.clone() {
+        Line::Agent { session, .. } => (session, None),
+        Line::Decision { session, decision } => (session, Some(decision)),
+    };
+    let rows = places::rows(lines, key, move |line, place| match line {
+        Line::Agent { session, name, door, stopped } => agent_row(worker, &place, session, name, door, stopped),
+        Line::Decision { session, decision } => decision_row(worker, &place, session, decision),
+    });
+    let (for_all, state_key) = (for_all(worker), worker.watch(state_key));
     view! {
-        ul(class="rows") { Indexed(list=sessions, view=move |live| session(worker, live)) }
-        (sessions.with(Vec::is_empty).then(|| hint("sessionsNone")))
-        div(class="controls") {
-            (if all_stopped.get() {
-                View::from(vec![worker.button("resumeAll", "", Command::ResumeAll), hint("allStopped")])
-            } else {
-                View::from(vec![worker.button("stopAll", "", Command::StopAll), hint("stopShortcut")])
-            })
-        }
+        div(class="controls") { (for_all) }
+        ul(class="rows") { (rows) }
+        (lines.with(Vec::is_empty).then(|| hint("sessionsNone")))
+        p(class="hint", role="status") { (text(state_key.get())) }
     }
 }
 
-fn session(worker: Worker, LiveSession { id, name, door, stopped, grants, denials }: LiveSession) -> View {
-    let decision = |state_key, label_key, Grant { site, level }| {
-        let shown = site.to_string();
-        let forget = worker.button(label_key, &shown, Command::Forget { session: id.clone(), site });
-        row(shown, message(state_key, &[&wording::level(level)]), forget)
-    };
-    let granted = grants.into_iter().map(|grant| decision("sessionGranted", "revoke", grant));
-    let denied = denials.into_iter().map(|denial| decision("sessionDenied", "forget", denial));
-    let decisions: Vec<View> = granted.chain(denied).collect();
+fn is_every_agent_stopped(overview: &Overview) -> bool {
+    overview.all_stopped && overview.sessions.iter().all(|session| session.stopped)
+}
 
-    let (state, control) = if stopped {
-        (
-            message("sessionStopped", &[&wording::door(door)]),
-            worker.button("resume", &name, Command::Resume { session: id }),
-        )
-    } else {
-        (wording::door(door), worker.button("stop", &name, Command::Stop { session: id }))
+fn state_key(overview: &Overview) -> &'static str {
+    match (overview.all_stopped, is_every_agent_stopped(overview)) {
+        (true, true) => "allStopped",
+        (true, false) => "newOnesStopped",
+        (false, _) => "stopShortcut",
+    }
+}
+
+fn for_all(worker: Worker) -> View {
+    let (can_stop, can_resume) = (worker.watch(|it| !is_every_agent_stopped(it)), worker.watch(|it| it.all_stopped));
+    view! {
+        (places::button(can_stop.get(), "stopAll", "", worker.sender(Command::StopAll)))
+        (places::button(can_resume.get(), "resumeAll", "", worker.sender(Command::ResumeAll)))
+    }
+}
+
+fn lines_of(live: &LiveSession) -> Vec<Line> {
+    let LiveSession { id, name, door, stopped, grants, denials } = live.clone();
+    let decisions = grants.into_iter().map(Decision::Granted).chain(denials.into_iter().map(Decision::Denied));
+    let decisions = decisions.map(|decision| Line::Decision { session: id.clone(), decision });
+    [Line::Agent { session: id.clone(), name, door, stopped }].into_iter().chain(decisions).collect()
+}
+
+/// An agent that has gone is listed only while it is stopped, so Resume can remove its row.
+fn agent_row(worker: Worker, place: &Place, session: String, name: String, door: Door, stopped: bool) -> View {
+    let state = match (place.is_removed, stopped) {
+        (true, _) => text("sessionEnded"),
+        (false, true) => message("sessionStopped", &[&wording::door(door)]),
+        (false, false) => wording::door(door),
     };
-    let heading = row(name, state, control);
-    view! { (heading) li(class="nested") { ul(class="rows") { (decisions) } } }
+    let resume = place.keeping(worker.sender(Command::Resume { session: session.clone() }));
+    let resume = places::button(stopped && !place.is_removed, "resume", &name, resume);
+    let stop = places::button(!stopped && !place.is_removed, "stop", &name, worker.sender(Command::Stop { session }));
+    row(name, state, places::pair(resume, stop))
+}
+
+fn decision_row(worker: Worker, place: &Place, session: String, decision: Decision) -> View {
+    let (grant, state_key, label_key) = match &decision {
+        Decision::Granted(grant) => (grant, "sessionGranted", "revoke"),
+        Decision::Denied(denial) => (denial, "sessionDenied", "forget"),
+    };
+    let (site, state) = (grant.site.to_string(), place.state(message(state_key, &[&wording::level(grant.level)])));
+    let forget = worker.sender(Command::Forget { session: session.clone(), decision: decision.clone() });
+    let restore = worker.sender(Command::Restore { session: session.clone(), decision });
+    let controls = place.undoable(label_key, &site, forget, restore);
+    let is_over = worker.watch(move |overview| overview.sessions.iter().all(|live| live.id != session));
+    view! { li(class="nested", hidden=is_over.get()) { bdi { (site) } small { (state) } (controls) } }
 }

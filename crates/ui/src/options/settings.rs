@@ -9,12 +9,13 @@ use crate::worker::Worker;
 pub fn form(worker: Worker) -> View {
     let saved = worker.watch(|overview| overview.settings.clone());
     let (name, limit, own_window) = (create_signal(String::new()), create_signal(String::new()), create_signal(false));
-    create_effect(move || {
-        let saved = saved.get_clone();
-        name.set(saved.browser_name);
-        limit.set(saved.tab_limit.to_string());
-        own_window.set(saved.own_window);
-    });
+    // Each field follows its own setting alone, so that saving another leaves what was typed.
+    let saved_name = worker.watch(|overview| overview.settings.browser_name.clone());
+    let saved_limit = worker.watch(|overview| overview.settings.tab_limit);
+    let saved_own_window = worker.watch(|overview| overview.settings.own_window);
+    create_effect(move || name.set(saved_name.get_clone()));
+    create_effect(move || limit.set(saved_limit.get().to_string()));
+    create_effect(move || own_window.set(saved_own_window.get()));
 
     // The browser submits only a whole number in range, but lets it be written as `1e2`.
     let entered = move || Settings {

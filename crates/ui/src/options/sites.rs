@@ -8,20 +8,26 @@ use tabreins_protocol::{
 };
 use tabreins_webext::i18n::{message, text};
 
-use super::{hint, row};
-use crate::{wording, worker::Worker};
+use super::{hint, overruled, row};
+use crate::{
+    places::{self, Place},
+    wording,
+    worker::Worker,
+};
 
 pub fn editor(worker: Worker) -> View {
     let rules = worker.watch(|overview| overview.rules.clone());
     let managed = worker.watch(|overview| overview.managed.clone());
     let form = new_rule(worker);
+    let rows = places::rows(rules, |rule| rule.site.clone(), move |rule, place| rule_row(worker, &place, rule));
+    // The form comes first, or a new rule's Revoke would appear where Add was.
     view! {
+        (form)
         ul(class="rows") {
             (managed_rows(&managed.get_clone()))
-            Indexed(list=rules, view=move |rule| rule_row(worker, rule))
+            (rows)
         }
         (rules.with(Vec::is_empty).then(|| hint("sitesNone")))
-        (form)
     }
 }
 
@@ -35,11 +41,12 @@ pub fn checked(rule: Rule) -> Result<Rule, String> {
     }
 }
 
-fn rule_row(worker: Worker, Rule { site, permission }: Rule) -> View {
-    let label_key = if permission == Permission::Blocked { "unblock" } else { "revoke" };
-    let shown = site.to_string();
-    let remove = worker.button(label_key, &shown, Command::RemoveRule(site));
-    row(shown, wording::permission(permission), remove)
+fn rule_row(worker: Worker, place: &Place, rule: Rule) -> View {
+    let label_key = if rule.permission == Permission::Blocked { "unblock" } else { "revoke" };
+    let (site, state) = (rule.site.to_string(), place.state(wording::permission(rule.permission)));
+    let remove = worker.sender(Command::RemoveRules(vec![rule.site.clone()]));
+    let controls = place.undoable(label_key, &site, remove, worker.sender(Command::SetRules(vec![rule])));
+    row(site, state, controls)
 }
 
 fn managed_rows(policy: &ManagedPolicy) -> Vec<View> {
@@ -60,7 +67,9 @@ fn new_rule(worker: Worker) -> View {
     };
     let choices: Vec<View> = permissions.iter().enumerate().map(choice).collect();
     let (typed, chosen) = (create_signal(String::new()), create_signal("0".to_owned()));
-    let problem = create_signal(String::new());
+    let (problem, rules) = (create_signal(String::new()), worker.watch(|overview| overview.rules.clone()));
+    // The last rule that was added, and the one that it replaced.
+    let added = create_signal(None::<(Rule, Option<Rule>)>);
 
     let add = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
@@ -68,12 +77,18 @@ fn new_rule(worker: Worker) -> View {
         let site = typed.with(|typed| typed.parse::<SitePattern>()).map_err(|error| error.message);
         match site.and_then(|site| checked(Rule { site, permission })) {
             Ok(rule) => {
-                worker.send(&Command::SetRules(vec![rule]));
+                let replaced = rules.get_clone().into_iter().find(|own| own.site == rule.site && *own != rule);
+                worker.send(&Command::SetRules(vec![rule.clone()]));
+                added.set(Some((rule, replaced)));
                 typed.set(String::new());
                 problem.set(String::new());
             }
             Err(reason) => problem.set(reason),
         }
+    };
+    let consequences = move |(rule, replaced): (Rule, Option<Rule>)| {
+        let replacement = replaced.map(|before| overruled::replacement(worker, before));
+        View::from(Vec::from_iter(replacement.into_iter().chain([overruled::notices(worker, rule)])))
     };
     view! {
         form(class="controls", on:submit=add) {
@@ -82,5 +97,6 @@ fn new_rule(worker: Worker) -> View {
             button { (text("ruleAdd")) }
         }
         p(class="error", role="alert") { (problem.get_clone()) }
+        div(class="consequences", role="status") { (added.get_clone().map(|added| untrack(|| consequences(added)))) }
     }
 }

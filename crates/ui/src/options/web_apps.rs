@@ -5,7 +5,10 @@ use tabreins_protocol::{SitePattern, screens::Command, web_app};
 use tabreins_webext::i18n::text;
 
 use super::{hint, row};
-use crate::worker::Worker;
+use crate::{
+    places::{self, Place},
+    worker::Worker,
+};
 
 pub fn editor(worker: Worker) -> View {
     let apps = worker.watch(|overview| overview.web_apps.clone());
@@ -20,19 +23,21 @@ pub fn editor(worker: Worker) -> View {
         }
     };
     let warning = hint("webAppsDetail");
+    let rows = places::rows(apps, SitePattern::clone, move |origin, place| app_row(worker, &place, origin));
     view! {
-        ul(class="rows") { Indexed(list=apps, view=move |origin| app_row(worker, origin)) }
         (warning)
         form(class="controls", on:submit=allow) {
             input(aria-label=text("webAppOrigin"), placeholder=text("webAppExample"), required=true, bind:value=typed)
             button { (text("webAppAllow")) }
         }
         p(class="error", role="alert") { (is_vague.get().then(|| View::from(text("webAppVague")))) }
+        ul(class="rows") { (rows) }
     }
 }
 
-fn app_row(worker: Worker, origin: SitePattern) -> View {
+fn app_row(worker: Worker, place: &Place, origin: SitePattern) -> View {
     let shown = origin.to_string();
-    let remove = worker.button("webAppRemove", &shown, Command::SetWebApp { origin, allowed: false });
-    row(shown, text("webAppReads"), remove)
+    let set = |allowed| worker.sender(Command::SetWebApp { origin: origin.clone(), allowed });
+    let controls = place.undoable("webAppRemove", &shown, set(false), set(true));
+    row(shown, place.state(text("webAppReads")), controls)
 }

@@ -3,7 +3,10 @@
 use futures::{StreamExt, channel::mpsc};
 use serde_json::Value;
 use sycamore::prelude::*;
-use tabreins_protocol::chat::{Occasion, Task};
+use tabreins_protocol::{
+    chat::{Occasion, Task},
+    screens::Command,
+};
 use tabreins_webext::i18n::{message, text};
 
 use super::{chat::Chat, composer, controls::focus, errand};
@@ -28,14 +31,17 @@ pub async fn ask(chat: Chat, server: &str, tool: &str, arguments: &Value) -> boo
 }
 
 pub fn view(chat: Chat) -> View {
-    let first = create_selector(move || chat.questions.with(|questions| questions.first().cloned()));
+    let questions = prompt::cards(chat.worker, chat.questions);
     let boxed = |content: View| view! { section(class="prompt") { (content) } };
-    let stopped = move |command| {
-        let resume = chat.worker.button("resume", "", command);
+    let stopped = move |command: Command| {
+        let label = text(if command == Command::ResumeAll { "resumeAll" } else { "resume" });
+        let (armed, resume) = (prompt::armed(|| ()), chat.worker.sender(command));
+        let resume = view! { button(disabled=!armed.get(), on:click=move |_| resume()) { (label) } };
         boxed(view! { p { (text("chatStopped")) } footer { (resume) } })
     };
     // The button that was pressed goes with its question, and the focus must not go with it.
-    let is_asking = create_selector(move || first.with(Option::is_some) || chat.server_call.with(Option::is_some));
+    let is_asking =
+        create_selector(move || !chat.questions.with(Vec::is_empty) || chat.server_call.with(Option::is_some));
     create_effect(move || {
         if !is_asking.get() && document().has_focus().unwrap_or(false) {
             focus(composer::FIELD);
@@ -43,15 +49,15 @@ pub fn view(chat: Chat) -> View {
     });
     view! {
         div(class="approvals", aria-live="assertive") {
-            (first.get_clone().map(|question| untrack(|| boxed(prompt::ask(chat.worker, question)))))
+            (questions)
             (chat.server_call.get_clone().map(|call| untrack(|| boxed(server_call(call)))))
-            (chat.resumption.get_clone().map(stopped))
+            (chat.resumption.get_clone().map(|command| untrack(|| stopped(command))))
         }
     }
 }
 
 fn server_call(ServerCall { heading, arguments, answer }: ServerCall) -> View {
-    let armed = prompt::armed();
+    let armed = prompt::armed(|| ());
     let button = |label_key: &'static str, class: &'static str, allows: bool| {
         let answer = answer.clone();
         // This fails only if the turn has just been stopped.

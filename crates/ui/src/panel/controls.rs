@@ -5,11 +5,22 @@ use tabreins_webext::i18n::text;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
+use crate::places::{self, Place};
+
 /// `subject` tells a screen reader which of several like buttons this is.
 pub fn icon_button(label_key: &str, subject: &str, class: &'static str, act: impl Fn() + 'static) -> View {
     let label = text(label_key);
     let name = format!("{label} {subject}").trim_end().to_owned();
     view! { button(r#type="button", class=class, title=label, aria-label=name, on:click=move |_| act()) }
+}
+
+/// A row's Delete, and once it is deleted, Undo beside the room that Delete leaves.
+pub fn deletion(place: &Place, subject: &str, delete: impl Fn() + 'static, undo: impl Fn() + 'static) -> View {
+    if !place.is_removed {
+        return icon_button("delete", subject, "icon delete", place.keeping(delete));
+    }
+    let undo = places::button(true, "undo", subject, undo);
+    view! { (undo) span(class="vacant icon-room") }
 }
 
 pub fn field(label_key: &'static str, kind: &'static str, example: &'static str, value: Signal<String>) -> View {

@@ -3,7 +3,7 @@
 use js_sys::{Date, encode_uri_component};
 use sycamore::prelude::*;
 use tabreins_chat::{
-    conversation::Head,
+    conversation::{Conversation, Head},
     export::{self, Wording},
 };
 use tabreins_webext::i18n::text;
@@ -12,37 +12,57 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{
     chat::Chat,
-    controls::{icon_button, save_file},
+    controls::{deletion, icon_button, save_file},
     library::Library,
     notices,
 };
+use crate::places::{self, Place};
 
 pub fn view(chat: Chat) -> View {
-    let heads = chat.library.heads;
+    let (heads, deleted) = (chat.library.heads, create_signal(Vec::new()));
+    let rows = places::rows(*heads, |head| head.id.clone(), move |head, place| row(chat, &place, head, deleted));
     view! {
         h2 { (text("chatHistory")) }
         p(class="hint", hidden=!heads.with(Vec::is_empty)) { (text("activityNone")) }
-        ul(class="rows") { Indexed(list=heads, view=move |head| row(chat, head)) }
+        ul(class="rows") { (rows) }
     }
 }
 
-fn row(chat: Chat, Head { id, title, updated_ms }: Head) -> View {
+/// A deleted conversation leaves the store at once. `deleted` holds it for Undo until the panel closes.
+fn row(chat: Chat, place: &Place, Head { id, title, updated_ms }: Head, deleted: Signal<Vec<Conversation>>) -> View {
     let time =
         Date::new(&JsValue::from_f64(updated_ms as f64)).to_locale_string(&text("language"), &JsValue::UNDEFINED);
-    let time = String::from(time);
-    let (exported, deleted, is_doomed) = (id.clone(), id.clone(), create_signal(false));
-    let controls = vec![
-        icon_button("export", &title, "icon export", move || spawn_local(export(chat.library, exported.clone()))),
-        icon_button("delete", &title, "icon delete", move || is_doomed.set(!is_doomed.get())),
-    ];
-    view! {
-        li {
-            button(class="entry", on:click=move |_| chat.open(id.clone())) { bdi { (title) } small { (time) } }
-            (controls)
-            button(class="danger", hidden=!is_doomed.get(), on:click=move |_| chat.delete(deleted.clone())) {
-                (text("deleteForGood"))
+    let (time, library) = (place.state(time.into()), chat.library);
+    let [exported, doomed, restored, dropped, watched] = std::array::from_fn(|_| id.clone());
+    let take = move |id: &str| deleted.update(|all| all.extract_if(.., |it| it.head.id == id).last());
+    let delete = move || {
+        let id = doomed.clone();
+        spawn_local(async move {
+            let conversation = library.conversation(&id).await;
+            deleted.update(|all| all.extend(conversation));
+            chat.delete(id);
+        });
+    };
+    let undo = move || {
+        let Some(conversation) = take(&restored) else { return };
+        spawn_local(async move {
+            library.keep(&conversation).await;
+            library.refresh().await;
+        });
+    };
+    let controls = deletion(place, &title, delete, undo);
+    if place.is_removed {
+        let is_held = create_selector(move || deleted.with(|all| all.iter().any(|it| it.head.id == watched)));
+        let for_good = places::button(true, "deleteForGood", "", move || drop(take(&dropped)));
+        return view! {
+            li(class=if is_held.get() { "" } else { "spent" }) {
+                span(class="entry") { bdi { (title) } small { (time) } } (for_good) (controls)
             }
-        }
+        };
+    }
+    let export = icon_button("export", &title, "icon export", move || spawn_local(export(library, exported.clone())));
+    view! {
+        li { button(class="entry", on:click=move |_| chat.open(id.clone())) { bdi { (title) } small { (time) } } (export) (controls) }
     }
 }
 

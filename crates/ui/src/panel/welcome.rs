@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{library::Library, setup::provider};
 use crate::{
-    options::{health, section},
+    options::{health, questions_link, section},
     worker::Worker,
 };
 
@@ -17,10 +17,10 @@ pub fn page(worker: Worker) -> View {
     let has_model = library.watch(|settings| settings.provider.is_some());
     let (form, open) = (provider::form(library), opener());
     let chat = view! {
-        p(class="state bad", hidden=has_model.get()) { (text("chatNoModel")) }
         (form)
         div(class="controls") { (open) a(href=PANEL_PAGE) { (text("welcomeStartPage")) } }
         p(class="hint") { (text("welcomeWays")) }
+        p(class="hint", hidden=has_model.get()) { (text("chatNoModel")) }
     };
     let (has_host, connection) = (worker.watch(|overview| overview.host_error.is_none()), health::connection(worker));
     let agents = view! {
@@ -30,10 +30,13 @@ pub fn page(worker: Worker) -> View {
     };
     let control =
         view! { p { (text("welcomeControlDetail")) } p { a(href=OPTIONS_PAGE) { (text("chatMoreOptions")) } } };
-    let sections = vec![section("chat", chat), section("agents", agents), section("control", control)];
+    let pin = view! { p { (text(if exists("sidePanel") { "welcomePin" } else { "welcomePinFirefox" })) } p(class="hint") { (text("welcomePinDetail")) } };
+    let questions = questions_link(worker);
+    let sections =
+        vec![section("pin", pin), section("chat", chat), section("agents", agents), section("control", control)];
     view! {
         main(class="options") {
-            header { img(src="icons/48.png", alt="") h1 { (text("welcomeTitle")) } }
+            header { img(src="icons/48.png", alt="") h1 { (text("welcomeTitle")) } (questions) }
             p(class="error", role="alert") { (library.problem.get_clone()) }
             (sections)
         }

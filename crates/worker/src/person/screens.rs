@@ -78,10 +78,11 @@ async fn carry_out(Stage { gate, engine, hubs, .. }: &Stage, command: Command) -
     match command {
         Command::Answer(question, reply) => gate.answer(question, reply).await?,
         Command::SetRules(rules) => gate.set_rules(rules).await?,
-        Command::RemoveRule(site) => gate.remove_rule(&site).await?,
+        Command::RemoveRules(sites) => gate.remove_rules(&sites).await?,
         Command::ResetRules => gate.reset_rules().await?,
         Command::SetWebApp { origin, allowed } => gate.set_web_app(origin, allowed).await?,
-        Command::Forget { session, site } => gate.forget(&session, &site),
+        Command::Forget { session, decision } => gate.forget(&session, &decision),
+        Command::Restore { session, decision } => gate.restore(&session, decision),
         Command::Stop { session } => gate.stop(Some(&session)),
         Command::Resume { session } => gate.resume(Some(&session)),
         Command::StopAll => gate.stop(None),

@@ -2,6 +2,7 @@
 
 mod asking;
 mod judging;
+mod listing;
 mod promises;
 mod supervising;
 

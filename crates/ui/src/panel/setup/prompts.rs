@@ -4,20 +4,29 @@ use sycamore::prelude::*;
 use tabreins_protocol::prompts::{self, Prompt};
 use tabreins_webext::i18n::text;
 
-use crate::panel::{
-    controls::{self, field, icon_button},
-    library::Library,
+use crate::{
+    panel::{
+        controls::{self, field},
+        library::Library,
+    },
+    places::{self, Place},
 };
 
 pub fn editor(library: Library) -> View {
     let [name, words]: [Signal<String>; 2] = Default::default();
     let saved = create_selector(move || library.prompts.get_clone().0);
-    let row = move |prompt: Prompt| {
-        let (label, start, doomed) = (format!("/{}", prompt.name), prompt.text.clone(), prompt.name.clone());
-        let delete = icon_button("delete", &label, "icon delete", move || {
+    let row = move |prompt: Prompt, place: Place| {
+        let (label, start) = (format!("/{}", prompt.name), place.state(prompt.text.clone()));
+        let (doomed, restored) = (prompt.name.clone(), prompt.clone());
+        let delete = move || {
             let doomed = doomed.clone();
             library.change_prompts(move |prompts| prompts.0.retain(|prompt| prompt.name != doomed));
-        });
+        };
+        let undo = move || {
+            let restored = restored.clone();
+            library.change_prompts(move |prompts| prompts.set(restored));
+        };
+        let delete = controls::deletion(&place, &label, delete, undo);
         let edit = move |_| {
             name.set(prompt.name.clone());
             words.set(prompt.text.clone());
@@ -35,5 +44,6 @@ pub fn editor(library: Library) -> View {
         name.set(String::new());
         words.set(String::new());
     });
-    view! { p(class="hint") { (text("promptsDetail")) } ul(class="rows") { Indexed(list=saved, view=row) } (form) }
+    let rows = places::rows(saved, |prompt| prompt.name.clone(), row);
+    view! { p(class="hint") { (text("promptsDetail")) } ul(class="rows") { (rows) } (form) }
 }

@@ -9,11 +9,14 @@ use tabreins_webext::i18n::{message, text};
 use wasm_bindgen_futures::spawn_local;
 
 use super::value_of;
-use crate::panel::{
-    controls::{self, field},
-    fetch::Fetch,
-    library::Library,
-    notices,
+use crate::{
+    panel::{
+        controls::{self, field},
+        fetch::Fetch,
+        library::Library,
+        notices,
+    },
+    places,
 };
 
 pub fn form(library: Library) -> View {
@@ -42,10 +45,7 @@ pub fn form(library: Library) -> View {
     let choose =
         move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
     let example = move || if api.get() == Api::Anthropic { ANTHROPIC_ADDRESS } else { "http://localhost:11434/v1" };
-    let state =
-        move || saved.get_clone().map(|saved| message("providerConnected", &[&saved.model])).unwrap_or_default();
     let head = view! {
-        p(class="state", role="status") { (state) }
         label(class="field") {
             span { (text("providerKind")) }
             select(on:change=choose) {
@@ -73,10 +73,28 @@ pub fn form(library: Library) -> View {
             }
         });
     });
-    let forget = move |_| library.change_settings(|settings| settings.provider = None);
+    View::from(vec![state(library, saved), form])
+}
+
+/// Forget stands here, above the form, far from Connect and from whatever follows it.
+fn state(library: Library, saved: ReadSignal<Option<Provider>>) -> View {
+    let forgotten = create_signal(None::<Provider>);
+    let is_connected = create_selector(move || saved.with(Option::is_some));
+    let forget = move || {
+        forgotten.set(saved.get_clone());
+        library.change_settings(|settings| settings.provider = None);
+    };
+    let undo = move || library.change_settings(move |settings| settings.provider = forgotten.get_clone_untracked());
+    let words = move || match saved.get_clone() {
+        Some(saved) => message("providerConnected", &[&saved.model]),
+        None => text("providerNone"),
+    };
     view! {
-        (form)
-        button(class="quiet", hidden=saved.with(Option::is_none), on:click=forget) { (text("providerForget")) }
+        p(class=if is_connected.get() { "state" } else { "state bad" }, role="status") { (words()) }
+        div(class="controls", hidden=!is_connected.get() && forgotten.with(Option::is_none)) {
+            (places::button(is_connected.get(), "providerForget", "", forget))
+            (places::button(!is_connected.get(), "undo", &text("providerKind"), undo))
+        }
     }
 }
 

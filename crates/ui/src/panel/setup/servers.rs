@@ -9,10 +9,13 @@ use tabreins_protocol::prompts;
 use tabreins_webext::i18n::{message, text};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::panel::{
-    controls::{self, field, icon_button},
-    fetch::Fetch,
-    library::Library,
+use crate::{
+    panel::{
+        controls::{self, field},
+        fetch::Fetch,
+        library::Library,
+    },
+    places::{self, Place},
 };
 
 pub fn editor(library: Library) -> View {
@@ -33,16 +36,18 @@ pub fn editor(library: Library) -> View {
                 return problem.set(message("serverFailed", &[&server.name, &failure.detail]));
             }
             entered.iter().for_each(|field| field.set(String::new()));
-            library.change_settings(move |settings| {
-                settings.servers.retain(|other| other.name != server.name);
-                settings.servers.push(server);
-            });
+            keep(library, server);
         });
     });
-    let servers = library.watch(|settings| settings.servers.clone());
+    let servers = library.watch(|settings| {
+        let mut servers = settings.servers.clone();
+        servers.sort_by(|one, other| one.name.cmp(&other.name));
+        servers
+    });
+    let rows = places::rows(servers, |server| server.name.clone(), move |server, place| row(library, &place, server));
     view! {
         p(class="hint") { (text("serversDetail")) }
-        ul(class="rows") { Indexed(list=servers, view=move |server| row(library, server)) }
+        ul(class="rows") { (rows) }
         (form)
     }
 }
@@ -56,11 +61,19 @@ fn checked(name: &str, url: &str, token: &str) -> Result<Server, &'static str> {
     })
 }
 
-fn row(library: Library, Server { name, url, .. }: Server) -> View {
-    let doomed = name.clone();
-    let remove = icon_button("delete", &name, "icon delete", move || {
+fn keep(library: Library, server: Server) {
+    library.change_settings(move |settings| {
+        settings.servers.retain(|other| other.name != server.name);
+        settings.servers.push(server);
+    });
+}
+
+fn row(library: Library, place: &Place, server: Server) -> View {
+    let (name, doomed, url) = (server.name.clone(), server.name.clone(), place.state(server.url.clone()));
+    let delete = move || {
         let doomed = doomed.clone();
         library.change_settings(move |settings| settings.servers.retain(|server| server.name != doomed));
-    });
+    };
+    let remove = controls::deletion(place, &name, delete, move || keep(library, server.clone()));
     view! { li { span(class="entry") { bdi { (name) } small { (url) } } (remove) } }
 }
