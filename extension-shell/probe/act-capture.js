@@ -79,8 +79,11 @@ function drawLabels(labels) {
   undoAfterCapture.push(() => layer.remove());
 }
 
-/** @param {{ blank: number[], labels: { node: number, text: string }[], limitMs: number }} args */
-methods.dressForCapture = ({ blank, labels, limitMs }) => {
+/**
+ * Answers how many elements that a person can see had a secret to leave out.
+ * @param {{ blank: number[], secrets: number[], labels: { node: number, text: string }[], limitMs: number }} args
+ */
+methods.dressForCapture = ({ blank, secrets, labels, limitMs }) => {
   for (const node of [...blank, ...extensionFrames()]) {
     const veil = overrideStyle(elementOf(node), BLANKED);
     undoAfterCapture.push(() => veil.cancel());
@@ -91,6 +94,7 @@ methods.dressForCapture = ({ blank, labels, limitMs }) => {
   // In case the call is cut short.
   clearTimeout(undressTimer);
   undressTimer = setTimeout(methods.undress, limitMs);
+  return leaveOutSecrets(secrets);
 };
 
 methods.undress = () => {

@@ -1,4 +1,4 @@
-// Fields that a secret was typed into: drawn as dots, and closed to copying and dragging.
+// Fields that a secret or a password was typed into. One with a secret is drawn as dots, and closed to copying.
 
 /** @type {WeakSet<Node>} */
 const secretFields = new WeakSet();
@@ -17,6 +17,25 @@ function holdsSecret(node) {
 function maskField(field) {
   if (field.style.getPropertyValue(MASK) !== "disc") field.style.setProperty(MASK, "disc", "important");
 }
+
+/**
+ * What every text field of the document holds, and the field that `node` stands for even if it is an editor.
+ * @param {{ node: number | null }} args
+ */
+methods.fieldValues = ({ node }) => {
+  const named = /** @type {HTMLElement | undefined} */ (nodesById.get(node ?? 0)?.deref());
+  const others = /** @type {HTMLElement[]} */ (queryEverywhere("textarea, input:not([type=checkbox], [type=radio])"));
+  return [...new Set([...(named ? [named] : []), ...others])].map((field) => {
+    const names = [field.getAttribute("name"), field.getAttribute("id")].filter(Boolean);
+    return { node: idOf(field), value: heldValue(field) ?? "", names };
+  });
+};
+
+/** @param {{ node: number }} args From now on the field's value stays in the page, as a password's does. */
+methods.keepValue = ({ node }) => {
+  passwordFields.add(elementOf(node));
+  notedChanges.restyled.add(elementOf(node));
+};
 
 /** @param {{ node: number }} args */
 methods.guardSecret = ({ node }) => {

@@ -13,14 +13,14 @@ use tabreins_core::{
     Call, Clock,
     browser::TabInfo,
     driver::{DocumentId, Frame, FrameId},
-    gate::{Act, Gate, Host, Person, Read, Surroundings},
+    gate::{Act, Gate, Host, Lookup, Person, Read, Surroundings},
     store::MemoryStore,
 };
 use tabreins_protocol::{
     Level, Outcome, TabId, ToolError,
     rules::{Permission, Rule},
     screens::Question,
-    wire::{AuditEntry, Door, SessionSpec, StoredSecret},
+    wire::{AuditEntry, Door, SessionSpec},
 };
 
 const CALLS: u32 = 20_000;
@@ -43,8 +43,8 @@ impl Person for Nobody {
 
 #[async_trait(?Send)]
 impl Host for Nobody {
-    async fn secret(&self, _: &str) -> Option<StoredSecret> {
-        None
+    async fn secret(&self, _: &str) -> Lookup {
+        Ok(None)
     }
 
     fn audit(&self, entry: AuditEntry) {

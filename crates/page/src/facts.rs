@@ -99,6 +99,8 @@ pub enum Flag {
     Backdrop,
     /// Floats above everything else while a dialog is open.
     OnTop,
+    /// Something was hidden in its own text or value. The worker sets this, and never the probe.
+    ShowsSecret = 31,
 }
 
 impl Flag {

@@ -19,12 +19,12 @@ mod refs;
 pub mod report;
 mod roles;
 pub mod rows;
-mod sensitive;
+pub mod sensitive;
 pub mod snapshot;
 mod state;
 pub mod tokens;
 mod tree;
-mod words;
+pub mod words;
 
 pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, Value};

@@ -1,11 +1,8 @@
 //! Fields whose values are never printed: passwords, card numbers, security codes and one-time codes.
 
-use crate::{
-    Key, Tree,
-    facts::{Child, Flag},
-    roles::holds_a_value,
-    words,
-};
+use std::ops::Range;
+
+use crate::{Key, Tree, facts::Flag, roles::holds_a_value, words};
 
 const AUTOCOMPLETE_TOKENS: [&str; 5] = ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
 
@@ -19,18 +16,26 @@ const HARMLESS_WORDS: [&str; 7] = ["hint", "holder", "expiry", "expiration", "se
 const LONGEST_RUN: usize = 3;
 
 impl Tree {
-    /// The elements that draw a sensitive value, or text in which the gate has replaced a secret.
-    pub fn showing_secrets(&self) -> impl Iterator<Item = Key> {
+    /// The elements that draw a sensitive value, or text in which something is hidden. `find` gives the secrets in a
+    /// text, which may be spread over several elements.
+    pub fn showing_secrets(&self, find: impl Fn(&str) -> Vec<Range<usize>>) -> Vec<Key> {
+        let in_text = find(self.visible_text());
         let shows_one = |index: &usize| {
-            let (fact, was_secret) = (self.fact(*index), |text: &str| text.contains("{{secret:"));
-            let in_text = fact.children.iter().any(|child| match child {
-                Child::Text(text) => was_secret(text),
-                _ => false,
-            });
+            let (fact, span) = (self.fact(*index), self.span(*index));
+            if self.is_text(*index) {
+                return in_text.iter().any(|found| found.start < span.end && span.start < found.end);
+            }
             let is_filled = !fact.value.is_empty() || fact.has(Flag::Editable);
-            in_text || was_secret(&fact.value) || is_filled && self.is_sensitive(*index)
+            fact.has(Flag::ShowsSecret) || is_filled && (self.is_sensitive(*index) || !find(&fact.value).is_empty())
         };
-        (0..self.nodes.len()).filter(|index| !self.is_text(*index)).filter(shows_one).map(|index| self.key(index))
+        let mut keys: Vec<Key> = (0..self.nodes.len()).filter(shows_one).map(|index| self.key(index)).collect();
+        keys.sort_by_key(|key| (key.document.0, key.node));
+        keys.dedup();
+        keys
+    }
+
+    fn span(&self, index: usize) -> Range<usize> {
+        self.nodes[index].span.start as usize..self.nodes[index].span.end as usize
     }
 
     pub fn is_sensitive(&self, index: usize) -> bool {
@@ -52,7 +57,8 @@ impl Tree {
     }
 }
 
-fn tells_of_a_secret(label: &str) -> bool {
+/// Whether a field's label or a prompt's question asks for a password or a code.
+pub fn tells_of_a_secret(label: &str) -> bool {
     let words = words::split(label);
     let is_telling = |run: &[String]| {
         let run = run.concat();
@@ -64,7 +70,7 @@ fn tells_of_a_secret(label: &str) -> bool {
 }
 
 /// Whether the value is 13 to 19 digits that start like a payment card's and pass the Luhn check.
-fn is_card_number(value: &str) -> bool {
+pub fn is_card_number(value: &str) -> bool {
     let digits: Option<Vec<u32>> = value.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
     let Some(digits) = digits.filter(|digits| (13..=19).contains(&digits.len())) else { return false };
     let weighted =

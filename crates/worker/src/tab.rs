@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tabreins_core::{Clock, Result};
+use tabreins_core::{Clock, Result, driver::asks_for_password};
 use tabreins_protocol::{ErrorCode, TabId, ToolError, quote::one_line};
 use tabreins_webext::{call, run};
 use url::Url;
@@ -60,6 +60,9 @@ pub fn crashed() -> ToolError {
 }
 
 pub fn did_not_load(url: &str, cause: &str) -> ToolError {
+    if cause == "net::ERR_INVALID_AUTH_CREDENTIALS" {
+        return asks_for_password(url);
+    }
     let (url, cause) = (one_line(url), one_line(cause));
     ErrorCode::NavigationFailed.with(format!("{url} did not load ({cause}). Check the address and the server."))
 }

@@ -54,14 +54,14 @@ impl Variables {
         for piece in pieces {
             let (name, rest) = piece.split_once("}}").ok_or_else(|| invalid(format!("`{OPENING}` is not closed.")))?;
             let missing = || invalid(format!("variable {0} has no value. Add --var {0}=VALUE.", name.trim()));
-            text += &escaped(self.0.get(&folded(name)).ok_or_else(missing)?, argument, &text);
+            text += &escaped(self.0.get(&folded(name)).ok_or_else(missing)?, argument, &text, rest);
             text += rest;
         }
         Ok(text)
     }
 }
 
-fn escaped(value: &str, argument: &str, before: &str) -> String {
+fn escaped(value: &str, argument: &str, before: &str, after: &str) -> String {
     let inside_quotes = || before.replace(r"\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
     match argument {
         "target" | "to" if inside_quotes() => {
@@ -69,6 +69,9 @@ fn escaped(value: &str, argument: &str, before: &str) -> String {
             quoted[1..quoted.len() - 1].to_owned()
         }
         "url" if before.contains('?') => url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
+        "url" if after.starts_with('@') => {
+            url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>().replace('+', "%20")
+        }
         // This reads the same in every kind of string literal, leaves numbers alone, and is no code outside one.
         "script" if value.parse::<f64>().is_err() => {
             let escape = |c: char| if c.is_alphanumeric() { c.to_string() } else { c.escape_unicode().to_string() };
@@ -94,6 +97,7 @@ mod tests {
     fn a_value_stays_text_wherever_it_lands() {
         assert_eq!(filled("value", "{{var:x}}!", "\"{{var:x}}"), "\"{{var:x}}!");
         assert_eq!(filled("url", "{{var:x}}/?q={{var: X }}", "a/b&c"), "a/b&c/?q=a%2Fb%26c");
+        assert_eq!(filled("url", "http://ada:{{var:x}}@a.test", "p/@ w"), "http://ada:p%2F%40%20w@a.test");
         assert_eq!(filled("script", "f('{{var:x}}')", "a');"), r"f('a\u{27}\u{29}\u{3b}')");
         let name = r#"5" disk" >> button "Delete"#;
         let target: Target = filled("target", r#"link "{{var:x}}""#, name).parse().unwrap();

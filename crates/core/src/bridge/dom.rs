@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     ErrorCode, Request,
     quote::{quoted, shortened},
@@ -21,7 +22,6 @@ use crate::{
 const MOST_ELEMENTS: usize = 1_000;
 const DESCRIBED_CHARS: usize = 1_000;
 const TEXT_CHARS: usize = 100_000;
-const HIDDEN: &str = "(hidden)";
 
 #[derive(Deserialize)]
 #[serde(tag = "method", rename_all = "camelCase")]
@@ -112,6 +112,8 @@ async fn read(page: &Page, selector: String, most: usize, chars: usize) -> Resul
         let mut elements: Vec<Described> = page.probe(&top, "describeElements", &asked).await?;
         let fields = elements.iter().filter(|element| element.value.is_some()).map(|field| field.node);
         let sensitive = page.sensitive_among(fields.collect()).await?;
+        let hider = page.gate.hider_for([top.frame()]);
+        let links = hider.links_of(&top.frame().url);
         for Described { node, id, class_name, text, value, attributes, .. } in &mut elements {
             if sensitive.contains(node) {
                 // Frameworks copy what is typed into attributes.
@@ -120,7 +122,7 @@ async fn read(page: &Page, selector: String, most: usize, chars: usize) -> Resul
                 filled.for_each(|held| *held = HIDDEN.into());
             }
             for text in [id, class_name, text].into_iter().chain(value).chain(attributes.values_mut()) {
-                *text = page.gate.scrubbed(text).chars().take(chars).collect();
+                *text = links.hidden(text).chars().take(chars).collect();
             }
         }
         Ok(elements)
@@ -143,7 +145,7 @@ async fn act(
     };
     let target = tools::attend(page, find).await?.reference.to_string();
     match tools::run(&page.afresh(), &Request::parse(tool, arguments(target))?, Report::Later, converter).await.error {
-        Some(error) => Err(error.code.with(page.gate.scrubbed(&error.message))),
+        Some(error) => Err(error),
         None => Ok(true.into()),
     }
 }

@@ -17,7 +17,8 @@ impl App {
 
     pub(super) async fn content_of(&self, page: &Page) -> Result<Content> {
         let content = tools::attend(page, page.content(&*self.bridge.parts.converter)).await?;
-        Ok(Content { title: self.cleaned(&content.title), url: self.cleaned(&content.url), ..content })
+        let place = self.shown_place(content.title, content.url);
+        Ok(Content { title: place.title, url: place.url, ..content })
     }
 
     async fn extract(&self, call: &Call, tab: &TabInfo) -> Answer {

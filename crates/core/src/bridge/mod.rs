@@ -179,7 +179,7 @@ impl App {
         self.supervised(call, name, work).await.map_err(|failure| failure.or(otherwise))
     }
 
-    /// Runs `work` under Stop and into the audit log. It scrubs its own text, since pictures must not be scrubbed.
+    /// Runs `work` under Stop and into the audit log. Its answer is no outcome, so `work` hides in it what is secret.
     async fn supervised<T>(&self, call: &Call, name: &str, work: impl Future<Output = Answer<T>>) -> Answer<T> {
         let mut answer = None;
         let logged = async {
@@ -194,7 +194,10 @@ impl App {
         };
         self.gate().supervise(call, name, logged).await;
         let answer = answer.unwrap_or_else(|| Err(ErrorCode::Stopped.with("").into()));
-        answer.map_err(|failure| Failure { message: self.gate().scrubbed(&failure.message), ..failure })
+        answer.map_err(|failure| Failure {
+            message: self.gate().hider().sentence(&failure.message).into_owned(),
+            ..failure
+        })
     }
 
     fn call_for(&self, operation: &Operation, say: Replies) -> Call {

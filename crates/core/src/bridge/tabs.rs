@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabreins_protocol::{ErrorCode, TabId};
+use tabreins_protocol::{ErrorCode, TabId, outcome::Place};
 use url::Url;
 
 use super::{Answer, App, Code, Failure};
 use crate::{
     Call, Result,
     browser::{TabInfo, WindowId},
-    page::without_named_values,
     store::{Lifetime, Record},
 };
 
@@ -98,9 +97,11 @@ impl App {
         let _ = self.bridge.parts.store.save(&borrowings).await;
     }
 
-    /// A title or an address, less its secrets and tokens.
-    pub(super) fn cleaned(&self, text: &str) -> String {
-        without_named_values(&self.gate().scrubbed(text))
+    /// A title and an address, less their secrets and tokens.
+    pub(super) fn shown_place(&self, title: String, url: String) -> Place {
+        let mut place = Place { title, url };
+        self.gate().hider().place(&mut place);
+        place
     }
 
     async fn borrowings(&self) -> Borrowings {
@@ -131,7 +132,8 @@ impl App {
     }
 
     fn described(&self, tab: &TabInfo) -> Value {
-        let [title, url, icon] = [&tab.title, &tab.url, &tab.icon].map(|text| self.cleaned(text));
+        let Place { title, url } = self.shown_place(tab.title.clone(), tab.url.clone());
+        let icon = self.gate().hider().address(&tab.icon);
         json!({"id": tab.id, "title": title, "url": url, "favIconUrl": icon})
     }
 }

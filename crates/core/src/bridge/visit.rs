@@ -46,6 +46,6 @@ impl App {
     /// The title and address of the document that the gate has just judged.
     pub(super) async fn place_of(&self, page: &Page) -> Result<Place> {
         let top = page.readable(&page.top()?)?;
-        Ok(Place { title: self.cleaned(&page.driver().title(&top).await), url: self.cleaned(&top.frame().url) })
+        Ok(self.shown_place(page.driver().title(&top).await, top.frame().url.clone()))
     }
 }

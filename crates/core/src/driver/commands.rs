@@ -5,6 +5,7 @@ use serde_json::Value;
 use tabreins_protocol::{
     SitePattern,
     keys::{Key, Modifiers},
+    outcome::Base64,
     tools::{Button, ColorScheme, ImageFormat},
 };
 
@@ -122,4 +123,27 @@ pub struct Screen {
 pub struct Bodies {
     pub request: Option<String>,
     pub response: Option<String>,
+}
+
+impl Bodies {
+    /// What stands for a body that the browser gave as bytes.
+    pub fn text_of(body: &Base64) -> String {
+        match body.decode().map(String::from_utf8) {
+            Ok(Ok(text)) => text,
+            Ok(Err(binary)) => format!("({} bytes, not text)", binary.as_bytes().len()),
+            Err(error) => format!("(the browser gave a body that cannot be read: {error})"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_that_cannot_be_decoded_is_not_shown_as_empty() {
+        let shown = |encoded: &str| Bodies::text_of(&Base64(encoded.into()));
+        assert_eq!([shown("b2s="), shown("/w==")], ["ok", "(1 bytes, not text)"]);
+        assert!(shown("b2s!").contains("cannot be read"));
+    }
 }

@@ -15,6 +15,7 @@ use tabreins_protocol::{
     ErrorCode, TabId, ToolError,
     keys::Modifiers,
     outcome::{Base64, Download},
+    quote::one_line,
 };
 use url::Url;
 
@@ -40,6 +41,14 @@ pub trait Drivers {
 /// What any call answers when its frame has moved on to another document.
 pub fn document_gone() -> ToolError {
     ErrorCode::StaleRef.with("the page changed under this call. Take a new snapshot.")
+}
+
+/// The browser would show its own sign-in box, which no page holds and no tool can fill.
+pub fn asks_for_password(url: &str) -> ToolError {
+    ErrorCode::NavigationFailed.with(format!(
+        "{} asks for a user name and password. Ask the person to sign in there, or put `user:password@` before the host.",
+        one_line(url)
+    ))
 }
 
 /// Whatever reads or moves page content takes a pass from the gate.

@@ -60,7 +60,7 @@ impl Run {
         let mut frames = page.frames_taken.take().unwrap_or_default();
         let after = self.still(&page.call).await;
         frames.extend(after.map(|Base64(jpeg)| Frame { jpeg, label: String::new(), mark: None }));
-        let label = shortened(&self.gate.scrubbed(&label(request, outcome)), LABEL_CHARS);
+        let label = shortened(&label(request, outcome), LABEL_CHARS);
         frames
             .into_iter()
             .for_each(|frame| self.session.reel.borrow_mut().add(Frame { label: label.clone(), ..frame }));

@@ -10,7 +10,7 @@ use crate::{
     Call, Result,
     clock::unless,
     page::Page,
-    sessions::{Holding, Origin},
+    sessions::{Holding, Origin, Private},
     tools::{self, Report},
 };
 
@@ -44,8 +44,8 @@ impl Run {
             self.undo_activation(&page, &before).await;
         }
         if outcome.error.is_none() {
-            let hidden = |value: &str| page.tab.journal.read().sensitive_values.iter().any(|known| known == value);
-            self.session.flow.borrow_mut().add(request, optional, tab, &page.take_stable_targets(), hidden);
+            let private = Private { arguments: page.private_arguments.take(), hider: page.hider() };
+            self.session.flow.borrow_mut().add(request, optional, tab, &page.take_stable_targets(), &private);
             if is_filmed {
                 self.film_step(&page, request, &outcome).boxed_local().await;
             }

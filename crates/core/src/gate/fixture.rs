@@ -1,23 +1,36 @@
 //! A gate whose person and host are at a test's command.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
 use async_trait::async_trait;
 use futures::executor::block_on;
 use tabreins_protocol::{
     TabId,
     screens::Question,
-    wire::{AuditEntry, StoredSecret},
+    wire::{AuditEntry, LookupFailure, StoredSecret},
 };
 
-use super::{Gate, Host, Limits, Person, Surroundings};
+use super::{Gate, Host, Limits, Lookup, Person, Surroundings};
 use crate::{browser::TabInfo, clock::JumpingClock, store::MemoryStore};
+
+#[derive(Clone, Copy, Default)]
+pub enum Keychain {
+    #[default]
+    Open,
+    Locked,
+    Silent,
+}
 
 #[derive(Default)]
 pub struct World {
     pub store: Rc<MemoryStore>,
     pub front_tab: RefCell<Option<TabInfo>>,
     pub secrets: RefCell<HashMap<String, StoredSecret>>,
+    pub keychain: Cell<Keychain>,
     pub announced: RefCell<Vec<Question>>,
     pub shown: RefCell<Vec<TabId>>,
     pub audited: RefCell<Vec<AuditEntry>>,
@@ -49,8 +62,15 @@ impl Person for World {
 
 #[async_trait(?Send)]
 impl Host for World {
-    async fn secret(&self, name: &str) -> Option<StoredSecret> {
-        self.secrets.borrow().get(name).cloned()
+    async fn secret(&self, name: &str) -> Lookup {
+        let secret = self.secrets.borrow().get(name).cloned();
+        match (self.keychain.get(), secret) {
+            (Keychain::Locked, Some(StoredSecret { sites, .. })) => {
+                Err(LookupFailure { cause: "locked".into(), sites })
+            }
+            (Keychain::Silent, Some(_)) => std::future::pending().await,
+            (_, secret) => Ok(secret),
+        }
     }
 
     fn audit(&self, entry: AuditEntry) {

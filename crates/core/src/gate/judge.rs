@@ -47,6 +47,7 @@ impl SessionGate {
                 let message = format!("the person has not given {} access to {site}.", L::LEVEL);
                 return Err(ErrorCode::NeedsApproval.with(message).and("`tabs request` with `sites` asks them."));
             }
+            self.gate.can_hide_on(&site)?;
         }
         Ok(Permitted::new(frame))
     }
@@ -60,6 +61,7 @@ impl SessionGate {
     /// Asks the person if nothing has been decided yet.
     pub async fn destination(&self, call: &Call, url: &Url) -> Result<Destination> {
         self.obtain(call, address::of_destination(url)?, Level::Read).await?;
+        self.hide_password_in(url).await?;
         Ok(Destination::new(url))
     }
 
@@ -85,6 +87,7 @@ impl SessionGate {
         match address::of_destination(url) {
             Ok(Owner::Site(site)) => {
                 self.grants(&site, Level::Read).is_ok_and(|it| it || self.holds_once(&site, Level::Read))
+                    && self.gate.can_hide_on(&site).is_ok()
             }
             Ok(Owner::Nobody) => true,
             Err(_) => false,
@@ -133,11 +136,13 @@ impl SessionGate {
         let Some(site) = self.site_to_judge(owner, needs)? else { return Ok(()) };
         self.note_site(call, &site);
         let settled = || self.permits(call, &site, needs).map(|permitted| permitted.then_some(())).transpose();
-        if let Some(verdict) = settled() {
-            return verdict;
-        }
         // Most tasks go on from reading to acting, and one question should serve for both.
         let suggests = needs.max(Level::Act).min(self.gate.rulebook.borrow().ceiling());
-        self.ask(call, Topic::Sites { sites: vec![site.clone()], needs, suggests }, settled).await
+        match settled() {
+            Some(verdict) => verdict?,
+            None => self.ask(call, Topic::Sites { sites: vec![site.clone()], needs, suggests }, settled).await?,
+        }
+        self.gate.recall_secrets_of(&site).await;
+        self.gate.can_hide_on(&site)
     }
 }

@@ -8,11 +8,12 @@ mod fence;
 pub mod fixture;
 mod judge;
 mod pass;
+mod private_values;
 mod questions;
 mod raw;
+mod recall;
 mod rulebook;
 mod run;
-mod scrub;
 mod secrets;
 mod sharing;
 mod supervise;
@@ -29,17 +30,20 @@ use std::{
 use async_trait::async_trait;
 use futures::lock::Mutex;
 pub use pass::{Access, Act, Destination, Full, Permitted, Read};
+pub(crate) use private_values::sites_of;
 pub use raw::{Occupant, occupant_of_address, occupant_of_document};
+pub use recall::Lookup;
 pub use rulebook::Limits;
-pub use secrets::Expanded;
+pub use secrets::Piece;
+use tabreins_hiding::Hider;
 use tabreins_protocol::{
     SitePattern, TabId,
     rules::ManagedPolicy,
     screens::Question,
-    wire::{AuditEntry, SessionSpec, StoredSecret},
+    wire::{AuditEntry, SessionSpec},
 };
 
-use self::{rulebook::Rulebook, run::Run, secrets::Secrets, supervise::Running, web_apps::WebApps};
+use self::{recall::Recall, rulebook::Rulebook, run::Run, supervise::Running, web_apps::WebApps};
 use crate::{Clock, browser::TabInfo, call::CallId, signal::Signal, store::Store};
 
 /// The person at the browser.
@@ -54,7 +58,7 @@ pub trait Person {
 /// The native host, which keeps the secrets and the audit log.
 #[async_trait(?Send)]
 pub trait Host {
-    async fn secret(&self, name: &str) -> Option<StoredSecret>;
+    async fn secret(&self, name: &str) -> Lookup;
     fn audit(&self, entry: AuditEntry);
 }
 
@@ -72,7 +76,8 @@ pub struct Gate {
     rulebook: RefCell<Rulebook>,
     rule_changes: Mutex<()>,
     run: RefCell<Run>,
-    secrets: RefCell<Secrets>,
+    hider: RefCell<Hider>,
+    recall: RefCell<Recall>,
     web_apps: RefCell<WebApps>,
     running: RefCell<HashMap<CallId, Running>>,
     activity: RefCell<VecDeque<AuditEntry>>,
@@ -97,15 +102,21 @@ pub struct SessionGate {
 impl Gate {
     pub async fn start(around: Surroundings, launch: Option<Limits>) -> Rc<Self> {
         let store = &*around.store;
-        let (rulebook, run, secrets, web_apps) =
-            futures::join!(Rulebook::load(store), Run::load(store), Secrets::load(store), WebApps::load(store));
+        let (rulebook, run, hider, recall, web_apps) = futures::join!(
+            Rulebook::load(store),
+            Run::load(store),
+            private_values::load(store),
+            Recall::load(store),
+            WebApps::load(store)
+        );
         Rc::new(Self {
             around,
             launch,
             rulebook: rulebook.into(),
             rule_changes: Mutex::default(),
             run: run.into(),
-            secrets: secrets.into(),
+            recall: recall.but_for(&hider).into(),
+            hider: hider.into(),
             web_apps: web_apps.into(),
             running: RefCell::default(),
             activity: RefCell::default(),

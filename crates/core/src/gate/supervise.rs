@@ -1,4 +1,4 @@
-//! What surrounds every call: Stop before and during it, and scrubbing and the audit entry after it.
+//! What surrounds every call: Stop before and during it, and hiding and the audit entry after it.
 
 use std::time::Duration;
 
@@ -77,8 +77,7 @@ impl SessionGate {
 
         gate.recall_secrets().await;
         let outcome = if gate.is_stopped(&self.id) { stopped().into() } else { work.await };
-        let scrubber = gate.scrubber();
-        let outcome = scrubber.outcome(outcome);
+        let outcome = self.hider().outcome(outcome);
 
         let error = outcome.error.as_ref().map(|error| error.code);
         let site = gate.running.borrow_mut().get_mut(&call.id()).and_then(|running| running.site.take());
@@ -94,7 +93,7 @@ impl SessionGate {
             session: self.spec.title.clone(),
             door: self.spec.door,
             tool: tool.into(),
-            site: site.map(|site| self.scrubbed(&site.to_string())),
+            site: site.map(|site| self.hider().text(&site.to_string()).into_owned()),
             decision: error.filter(is_refusal).map_or_else(|| "allowed".into(), |code| code.to_string()),
             duration_ms: gate.around.clock.now().saturating_sub(started).as_millis() as u64,
             error,

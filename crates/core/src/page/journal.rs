@@ -41,8 +41,6 @@ pub struct State {
     pub recent: Recent,
     /// Since the last report.
     pub news: News,
-    /// What went into password and card fields, to be kept out of the logs.
-    pub sensitive_values: VecDeque<String>,
 }
 
 #[derive(Default)]
@@ -65,7 +63,7 @@ pub struct News {
     pub popups: VecDeque<(TabId, String)>,
     pub downloads: VecDeque<StartedDownload>,
     pub refusals: VecDeque<ToolError>,
-    pub failed_requests: VecDeque<(Frame, NetworkEntry)>,
+    pub failed_requests: VecDeque<LoggedRequest>,
     pub console_errors: VecDeque<(Frame, String)>,
 }
 
@@ -180,7 +178,7 @@ impl State {
                 request.entry.duration_ms = Some((at_ms - request.sent_at_ms).round() as u32);
                 (request.entry.bytes, request.entry.failure) = (Some(bytes), failure);
                 let broke = request.entry.failure.as_ref().is_some_and(|failure| failure != CANCELLED);
-                let noted = self.news.failed_requests.iter().any(|(_, entry)| entry.id == request.entry.id);
+                let noted = self.news.failed_requests.iter().any(|noted| noted.entry.id == request.entry.id);
                 if broke || noted {
                     self.news.note_failure(request);
                 }
@@ -209,8 +207,8 @@ impl News {
         // The browser asks for an icon by itself, and the top document's fate is reported as the navigation's.
         let top_document = request.entry.kind == "document" && request.source.parent.is_none();
         if !top_document && !request.entry.url.ends_with("/favicon.ico") {
-            self.failed_requests.retain(|(_, entry)| entry.id != request.entry.id);
-            push_bounded(&mut self.failed_requests, (request.source.clone(), request.entry.clone()), KEPT_COMPLAINTS);
+            self.failed_requests.retain(|noted| noted.entry.id != request.entry.id);
+            push_bounded(&mut self.failed_requests, request.clone(), KEPT_COMPLAINTS);
         }
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod journal;
 pub(crate) mod keys;
 mod logs;
 pub(crate) mod press;
-mod redact;
+mod private_input;
 mod report;
 mod settle;
 mod tab;
@@ -16,7 +16,8 @@ use std::{
 };
 
 pub use journal::{CANCELLED, Journal};
-pub(crate) use redact::without_named_values;
+pub use private_input::PrivateArgument;
+pub(crate) use private_input::PrivateInput;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use tab::TabState;
 use tabreins_conversion::film;
@@ -24,10 +25,12 @@ use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
 
 use crate::{
     Call, Result,
-    driver::{Frame, FrameId, NodeId, PageDriver, document_gone},
+    driver::{Frame, FrameId, NodeId, PageDriver, asks_for_password, document_gone},
     gate::{Access, Act, Permitted, Read, SessionGate},
     view::{Refs, View},
 };
+
+const UNAUTHORIZED: u32 = 401;
 
 pub struct Page {
     pub call: Call,
@@ -46,6 +49,8 @@ pub struct Page {
     pub(crate) patient: Cell<bool>,
     /// Each target that held a ref, with one that names the same element by role and name.
     pub(crate) stable_targets: RefCell<Vec<(Target, Target)>>,
+    /// Where this call's arguments spell out a password or the like.
+    pub(crate) private_arguments: RefCell<Vec<PrivateArgument>>,
     /// While a GIF is recorded: the page as it was before each press of this call.
     pub(crate) frames_taken: RefCell<Option<Vec<film::Frame>>>,
 }
@@ -73,8 +78,22 @@ pub fn read_answer<T: DeserializeOwned>(method: &str, answer: &str) -> Result<T>
 
 impl Page {
     pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
-        let (said, last_step, all_sent, scrolled, patient, stable_targets, frames_taken) = Default::default();
-        Self { call, tab, gate, refs, said, last_step, all_sent, scrolled, patient, stable_targets, frames_taken }
+        let (said, last_step, all_sent, scrolled, patient, stable_targets, private_arguments, frames_taken) =
+            Default::default();
+        Self {
+            call,
+            tab,
+            gate,
+            refs,
+            said,
+            last_step,
+            all_sent,
+            scrolled,
+            patient,
+            stable_targets,
+            private_arguments,
+            frames_taken,
+        }
     }
 
     /// The same call on the same tab, for another tool.
@@ -142,8 +161,11 @@ impl Page {
             return Ok(pass);
         }
         let request = self.request_for(pass.frame()).unwrap_or_default();
+        if request.status == Some(UNAUTHORIZED) {
+            return Err(asks_for_password(&pass.frame().url));
+        }
         let cause = request.status.map(|status| format!("HTTP {status}")).or(request.failure);
-        let (url, cause) = (one_line(&self.redacted_url(&pass.frame().url)), cause.unwrap_or("error page".into()));
+        let (url, cause) = (one_line(&pass.frame().url), cause.unwrap_or("error page".into()));
         Err(ErrorCode::NavigationFailed.with(format!("{url} did not load ({cause}). Reload it, or go elsewhere.")))
     }
 

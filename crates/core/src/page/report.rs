@@ -9,6 +9,7 @@ use url::Url;
 use super::{
     Page,
     journal::{PendingDialog, StartedDownload},
+    logs::LoggedRequest,
 };
 use crate::{driver::Frame, gate::Read};
 
@@ -25,7 +26,7 @@ impl Page {
         let mut place = None;
         if let Ok(top) = self.top().and_then(|top| self.readable(&top)) {
             let title = self.driver().title(&top).await;
-            place = Some(Place { title: self.redacted_url(&title), url: self.redacted_url(&top.frame().url) });
+            place = Some(Place { title, url: top.frame().url.clone() });
         }
         let heard = self.tab.place.replace(place.clone());
         TabHeading { id: self.tab.id, place: place.filter(|place| !only_news || Some(place) != heard.as_ref()) }
@@ -42,29 +43,43 @@ impl Page {
         let news = std::mem::take(&mut self.tab.journal.edit().news);
         let mut events: Vec<Event> = Vec::new();
         if let Some(top) = news.moved.filter(|top| self.may_read(top) && !top.failed) {
-            events.push(Event::Navigated { status: self.status_of(&top), url: self.redacted_url(&top.url) });
+            events.push(Event::Navigated { status: self.status_of(&top), url: top.url });
         }
         events.extend(news.refusals.into_iter().take(LISTED_COMPLAINTS).map(Event::LoadRefused));
         events.extend(news.popups.into_iter().map(|(tab, url)| {
             let seen = Url::parse(&url).is_ok_and(|url| self.gate.may_see(&url));
-            Event::NewTab { tab, url: seen.then(|| self.redacted_url(&url)) }
+            Event::NewTab { tab, url: seen.then_some(url) }
         }));
         for started in &news.downloads {
             events.extend(self.download_state(started).await.map(Event::Download));
         }
-        let requests = news.failed_requests.into_iter().filter(|(source, _)| self.may_read(source));
-        events
-            .extend(requests.take(LISTED_COMPLAINTS).map(|(_, entry)| Event::RequestFailed(self.shown_request(entry))));
+        let requests = news.failed_requests.iter().filter(|request| self.may_read(&request.source));
+        events.extend(requests.take(LISTED_COMPLAINTS).map(|it| Event::RequestFailed(self.shown_request(it))));
         let errors = news.console_errors.iter().filter(|(source, _)| self.may_read(source));
-        events.extend(
-            errors.take(LISTED_COMPLAINTS).map(|(_, text)| Event::ConsoleError(self.redacted(without_stack(text)))),
-        );
+        events.extend(errors.take(LISTED_COMPLAINTS).map(|(source, text)| {
+            Event::ConsoleError(self.gate.hider_for([source]).log(without_stack(text)).into_owned())
+        }));
         events.extend(self.open_dialog().map(Event::Dialog));
         events.into_iter().map(Part::Event).collect()
     }
 
-    pub(crate) fn shown_request(&self, entry: NetworkEntry) -> NetworkEntry {
-        NetworkEntry { url: self.redacted_url(&entry.url), ..entry }
+    pub(crate) fn shown_request(&self, request: &LoggedRequest) -> NetworkEntry {
+        let mut entry = request.entry.clone();
+        // Where a blocked site sends a request is that site's answer, and may name the person.
+        if self.redirects_before(request).iter().any(|url| self.gate.refuses_load(url).is_some()) {
+            let origin = Url::parse(&entry.url).map(|url| url.origin().ascii_serialization());
+            entry.url = origin.unwrap_or_default() + "/…";
+        }
+        self.gate.hider_for([&request.source]).network_entry(&mut entry);
+        entry
+    }
+
+    /// The addresses that sent a request on to where it went.
+    pub(crate) fn redirects_before(&self, request: &LoggedRequest) -> Vec<Url> {
+        let state = self.tab.journal.read();
+        let earlier = state.logs.requests.iter().take_while(|hop| hop.entry.id < request.entry.id);
+        let hops = earlier.filter(|hop| matches!(hop.entry.status, Some(300..400)) && hop.id == request.id);
+        hops.filter_map(|hop| Url::parse(&hop.entry.url).ok()).collect()
     }
 
     fn status_of(&self, top: &Frame) -> Option<u32> {

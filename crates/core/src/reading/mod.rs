@@ -85,7 +85,7 @@ impl Page {
             return Ok(None);
         }
         let seen = self.look(EVERYTHING).await?.tree().without_hidden(&selected);
-        Ok(Some(self.gate.scrubbed(seen.trim())).filter(is_long))
+        Ok(Some(self.hider().text(seen.trim()).into_owned()).filter(is_long))
     }
 
     pub(crate) async fn reading(&self, converter: &dyn Converter, order: Order<'_>) -> Result<Reading> {
@@ -140,8 +140,10 @@ impl Page {
                 Err(gone) if gone.code == ErrorCode::StaleRef && pass.frame().parent.is_some() => continue,
                 found => found?,
             };
+            let hider = self.gate.hider_for([pass.frame()]);
+            let links = hider.links_of(&pass.frame().url);
             for (node, mut attributes) in found {
-                attributes.iter_mut().for_each(|(_, value)| *value = self.gate.scrubbed(value));
+                attributes.iter_mut().for_each(|(_, value)| *value = links.hidden(value).into_owned());
                 details.insert(Key { document: *document, node }, attributes);
             }
         }
@@ -155,6 +157,8 @@ impl Page {
         let unreadable =
             |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));
         // Before the text is cut into pages, for half a secret can no longer be recognised.
-        answer.map(|converted| Converted { text: self.gate.scrubbed(&converted.text), ..converted }).map_err(unreadable)
+        answer
+            .map(|converted| Converted { text: self.hider().text(&converted.text).into_owned(), ..converted })
+            .map_err(unreadable)
     }
 }

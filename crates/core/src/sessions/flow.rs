@@ -1,12 +1,15 @@
 //! What a session did, as steps that `tabreins run` can replay.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::{Map, Value, json};
+use tabreins_hiding::{Found, Hider, replaced};
 use tabreins_protocol::{
     Action, Request, TabId, Target,
-    tools::{Read, Screenshot, Tabs, TabsAction},
+    tools::{Keyboard, Read, Screenshot, Tabs, TabsAction},
 };
+
+use crate::page::PrivateArgument;
 
 const FILE_VERSION: u32 = 1;
 const MOST_STEPS: usize = 1_000;
@@ -22,6 +25,24 @@ pub struct Flow {
     tab: Option<TabId>,
 }
 
+/// What a step must not write out.
+#[derive(Default)]
+pub struct Private {
+    pub arguments: Vec<PrivateArgument>,
+    pub hider: Hider,
+}
+
+impl Private {
+    fn in_text(&self, field: usize, text: &str) -> Vec<Range<usize>> {
+        let typed = self.arguments.iter().filter(|it| it.field == field).map(|it| it.range.clone());
+        typed.chain(ranges(self.hider.find_in_text(text))).collect()
+    }
+}
+
+fn ranges(found: Vec<Found<'_>>) -> Vec<Range<usize>> {
+    found.into_iter().map(|found| found.range).collect()
+}
+
 impl Flow {
     /// For a session that was already at work when the worker started.
     pub fn resumed() -> Self {
@@ -29,14 +50,14 @@ impl Flow {
         Self { caveats: BTreeSet::from([caveat]), ..Self::default() }
     }
 
-    /// Notes a call that succeeded. `stable` gives each ref a lasting form, and `hidden` knows passwords.
+    /// Notes a call that succeeded. `stable` gives each ref a lasting form.
     pub fn add(
         &mut self,
         request: &Request,
         optional: bool,
         tab: TabId,
         stable: &[(Target, Target)],
-        hidden: impl Fn(&str) -> bool,
+        private: &Private,
     ) {
         let Some((tool, mut args)) = replayable(request) else { return };
         if self.steps.len() >= MOST_STEPS || self.bytes >= MOST_BYTES {
@@ -52,19 +73,26 @@ impl Flow {
                 args.insert(name.into(), self.lasting(&target, stable).into());
             }
         }
+        for (name, value) in &mut args {
+            let Some(text) = value.as_str() else { continue };
+            let hidden = match (&request.action, name.as_str()) {
+                (Action::Keyboard(_) | Action::Dialog(_), "text") => private.in_text(0, text),
+                (Action::Navigate(_), "url") => ranges(private.hider.find_in_address(text)),
+                (_, "text" | "gone" | "url" | "script" | "ask") => ranges(private.hider.find_in_text(text)),
+                _ => continue,
+            };
+            *value = self.with_variables(text, hidden).into();
+        }
         match &request.action {
             Action::Fill(fill) => {
-                let fields = fill.fields.iter().map(|field| {
-                    let target = self.lasting(&field.target, stable);
-                    let value = if hidden(&field.value) { self.variable(&field.value) } else { field.value.clone() };
-                    json!({"target": target, "value": value})
+                let fields = fill.fields.iter().enumerate().map(|(number, field)| {
+                    let value = self.with_variables(&field.value, private.in_text(number, &field.value));
+                    json!({"target": self.lasting(&field.target, stable), "value": value})
                 });
                 args.insert("fields".into(), fields.collect());
             }
-            Action::Keyboard(keyboard) => {
-                if let Some(text) = keyboard.text.as_deref().filter(|text| hidden(text)) {
-                    args.insert("text".into(), self.variable(text).into());
-                }
+            Action::Keyboard(Keyboard { keys: Some(keys), .. }) if !private.arguments.is_empty() => {
+                args.insert("keys".into(), self.variable(&keys.to_string()).into());
             }
             _ => {}
         }
@@ -101,11 +129,16 @@ impl Flow {
         lasting.to_string()
     }
 
-    /// The same value typed twice, as in "repeat your password", is one variable. A secret stays a secret.
+    fn with_variables(&mut self, text: &str, mut hidden: Vec<Range<usize>>) -> String {
+        hidden.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+        hidden.dedup_by(|later, earlier| later.start < earlier.end);
+        hidden.retain(|range| text.get(range.clone()).is_some_and(|value| !value.is_empty()));
+        let names: Vec<String> = hidden.iter().map(|range| self.variable(&text[range.clone()])).collect();
+        replaced(text, hidden.into_iter().zip(&names).map(|(range, marker)| Found { range, marker }).collect()).into()
+    }
+
+    /// The same value typed twice, as in "repeat your password", is one variable.
     fn variable(&mut self, value: &str) -> String {
-        if value.contains("{{secret:") {
-            return value.into();
-        }
         let index = self.variables.iter().position(|known| known == value).unwrap_or_else(|| {
             self.variables.push(value.into());
             self.variables.len() - 1

@@ -171,8 +171,10 @@ fn a_flow_holds_no_ref_tab_password_or_mere_look() {
     let mut flow = Flow::default();
     let stable = [("ref_4".parse().unwrap(), "textbox \"Password\"".parse().unwrap())];
     let fields = json!([{"target": "ref_4", "value": "hunter2"}, {"target": "text=Code", "value": "{{secret:code}}"}]);
+    let private =
+        Private { arguments: vec![crate::page::PrivateArgument { field: 0, range: 0..7 }], ..Private::default() };
     for (tool, args) in [("snapshot", json!({})), ("fill", json!({"fields": fields, "tab": 7}))] {
-        flow.add(&Request::parse(tool, args).unwrap(), false, TabId(7), &stable, |_| true);
+        flow.add(&Request::parse(tool, args).unwrap(), false, TabId(7), &stable, &private);
     }
     let fields = json!([
         {"target": "textbox \"Password\"", "value": "{{var:password}}"},

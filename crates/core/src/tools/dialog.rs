@@ -1,5 +1,6 @@
 //! `dialog`.
 
+use tabreins_page::sensitive::{is_card_number, tells_of_a_secret};
 use tabreins_protocol::{ErrorCode, tools::Dialog};
 
 use crate::{Result, gate::Act, page::Page};
@@ -16,6 +17,10 @@ pub async fn dialog(page: &Page, args: &Dialog) -> Result<()> {
         accept.ok_or_else(|| ErrorCode::InvalidArgument.with(format!("give `accept`, true or false, for {shown}.")))?;
     // Dismissing needs no leave from a frame's own site, or a refused frame could freeze the page for good.
     let pass = page.admit::<Act>(&if accept { pending.source.clone() } else { page.top()? }).await?;
+
+    if let Some(answer) = args.text.as_ref().filter(|text| tells_of_a_secret(&shown.message) || is_card_number(text)) {
+        page.before_answering(&pending.source, answer).await?;
+    }
 
     // Leave to go carries on the navigation that asked for it.
     if !(accept && shown.kind == "beforeunload") {

@@ -28,7 +28,7 @@ pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
             Ok(ScriptResult::Returned(value)) => return deliver(page, value, args.save.as_deref()),
             Ok(ScriptResult::Unparsed(cause)) => complaint = cause,
             Ok(ScriptResult::Threw(cause)) => {
-                return Err(ErrorCode::ScriptError.with(one_line(&shortened(&page.gate.scrubbed(&cause), 1_000))));
+                return Err(ErrorCode::ScriptError.with(one_line(&shortened(&page.hider().log(&cause), 1_000))));
             }
             Err(error) if error.code == ErrorCode::StaleRef => {
                 let message = "the page moved on before the script finished, so its value is lost.";
@@ -53,9 +53,11 @@ fn readings(script: &str) -> Vec<String> {
 }
 
 fn deliver(page: &Page, value: Value, save: Option<&str>) -> Result<()> {
+    // Before it is cut or written out, so that half a secret is not left, and a saved file is still JSON.
+    let value = page.hider().json(value);
     match save.map(|path| Evaluate::file_content(path, &value).map(|content| (path, content))).transpose() {
         Ok(Some((path, content))) => {
-            page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(page.gate.scrubbed(&content)) });
+            page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
         }
         Ok(None) => show(page, value),
         Err(unfit) => {
@@ -69,7 +71,7 @@ fn deliver(page: &Page, value: Value, save: Option<&str>) -> Result<()> {
 fn show(page: &Page, value: Value) {
     let json = value.to_string();
     if json.len() > SHOWN_CHARS {
-        page.say(Part::Lines { text: one_line(&shortened(&page.gate.scrubbed(&json), SHOWN_CHARS)), cursor: None });
+        page.say(Part::Lines { text: one_line(&shortened(&json, SHOWN_CHARS)), cursor: None });
         page.say(Part::Note(format!(
             "Cut: the value has {} bytes. Return less, or write it to a file with `save`.",
             json.len()

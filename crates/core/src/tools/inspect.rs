@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     Action, ErrorCode, Part, Target,
-    outcome::{ConsoleEntry, Exchange},
+    outcome::Exchange,
     quote::shortened,
     tools::{Inspect, Log, Subject},
 };
+use url::Url;
 
 use crate::{
     Result,
@@ -68,7 +70,10 @@ fn latest<T: ToString>(entries: impl Iterator<Item = T>, args: &Inspect, mut roo
 fn console(page: &Page, args: &Inspect, room: usize) -> Part {
     let log = page.tab.journal.read().logs.console.clone();
     let readable = log.into_iter().filter(|(source, _)| page.may_read(source));
-    let shown = readable.map(|(_, entry)| ConsoleEntry { text: page.redacted(&entry.text), ..entry });
+    let shown = readable.map(|(source, mut entry)| {
+        page.gate.hider_for([&source]).console_entry(&mut entry);
+        entry
+    });
     let (entries, earlier) = latest(shown, args, room);
     if args.clear {
         page.tab.journal.edit().logs.console.clear();
@@ -80,7 +85,7 @@ fn network(page: &Page, args: &Inspect, room: usize) -> Part {
     let (entries, earlier) = {
         let state = page.tab.journal.read();
         let readable = state.logs.requests.iter().filter(|request| page.may_read(&request.source));
-        latest(readable.map(|request| page.shown_request(request.entry.clone())), args, room)
+        latest(readable.map(|request| page.shown_request(request)), args, room)
     };
     if args.clear {
         page.tab.journal.edit().logs.requests.clear();
@@ -94,20 +99,27 @@ async fn exchange(page: &Page, id: u32) -> Result<Part> {
         ErrorCode::NotFound.with(format!("the log holds no request with id={id}. Leave `id` out to list them."))
     })?;
     let pass = page.gate.admit::<Full>(&page.call, &request.source).await?;
-    let bodies = page.driver().bodies(&pass, &request.id).await?;
-    let shown = |body: String| match page.redacted(&shortened(&page.gate.scrubbed(&body), BODY_CHARS)) {
-        start if body.chars().count() > BODY_CHARS => {
-            format!("{start} (cut from {} bytes; `evaluate` can fetch and save it)", body.len())
-        }
+    let mut bodies = page.driver().bodies(&pass, &request.id).await?;
+    // An answer is its server's, whoever asked. The hops of a redirect share an id, and the body is the last one's.
+    let is_last = page.tab.journal.edit().logs.request(&request.id).is_some_and(|last| last.entry.id == id);
+    let servers = page.redirects_before(&request).into_iter().chain(Url::parse(&request.entry.url).ok());
+    for url in servers.filter(|url| matches!(url.scheme(), "http" | "https")) {
+        page.gate.destination(&page.call, &url).await?;
+    }
+    bodies.response.take_if(|_| !is_last);
+    let shown = |body: String| match shortened(&body, BODY_CHARS) {
+        start if start != body => format!("{start} (cut from {} bytes; `evaluate` can fetch and save it)", body.len()),
         whole => whole,
     };
-    Ok(Part::Exchange(Box::new(Exchange {
-        entry: page.shown_request(request.entry),
-        request_headers: page.redacted_headers(&request.request_headers),
+    let mut exchange = Exchange {
+        entry: request.entry,
+        request_headers: request.request_headers,
         request_body: bodies.request.map(shown),
-        response_headers: page.redacted_headers(&request.response_headers),
+        response_headers: request.response_headers,
         response_body: bodies.response.map(shown),
-    })))
+    };
+    page.gate.hider_for([&request.source]).exchange(&mut exchange);
+    Ok(Part::Exchange(Box::new(exchange)))
 }
 
 async fn downloads(page: &Page, args: &Inspect) -> Part {
@@ -135,11 +147,12 @@ async fn element(page: &Page, target: &Target) -> Result<Part> {
     let element = page.any_element(target).await?;
     let pass = page.readable(&element.frame)?;
     let mut facts: ElementFacts = page.probe(&pass, "elementFacts", &json!({"node": element.node})).await?;
+    let hider = page.gate.hider_for([&element.frame]);
     for (name, value) in &mut facts.attributes {
-        let text = page.redacted(value.as_str().unwrap_or_default());
+        let text = hider.log(value.as_str().unwrap_or_default());
         // Frameworks copy what is typed into attributes.
         let hidden = element.sensitive && name.contains("value");
-        *value = if hidden { "(hidden)".into() } else { shortened(&text, ATTRIBUTE_CHARS).into() };
+        *value = if hidden { HIDDEN.into() } else { shortened(&text, ATTRIBUTE_CHARS).into() };
     }
     page.say(Part::Did(element.to_string()));
     Ok(Part::Value(json!(facts)))

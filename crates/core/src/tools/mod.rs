@@ -23,6 +23,7 @@ mod wait;
 use futures::FutureExt;
 pub use navigate::{address, address_to_load};
 use presence::Presence;
+use tabreins_hiding::note_on_file;
 use tabreins_protocol::{
     Action, ErrorCode, Outcome, Part, Request, ToolError,
     outcome::{Event, OpenDialog, TabHeading},
@@ -230,5 +231,8 @@ async fn conclude(page: &Page, result: Result<Option<Part>>, report: Report, onl
     }
     let unheard = report == Report::Later || error.is_some() && parts.is_empty();
     let tab = if unheard { TabHeading { id: page.tab.id, place: None } } else { page.heading(only_news).await };
-    Outcome { tab: Some(tab), parts, error }
+    let mut outcome = page.hider().outcome(Outcome { tab: Some(tab), parts, error });
+    let notes: Vec<Part> = outcome.parts.iter().filter_map(note_on_file).collect();
+    outcome.parts.extend(notes);
+    outcome
 }

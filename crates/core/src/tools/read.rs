@@ -56,7 +56,7 @@ fn save(page: &Page, Converted { mut text, first_rows, notes, .. }: Converted, p
     }
     page.say(if append {
         let has_header = first_rows.as_ref().is_some_and(|rows| rows.are_header);
-        Part::TextToAppend { path, text, first_rows: first_rows.map(|rows| page.gate.scrubbed(&rows.text)), has_header }
+        Part::TextToAppend { path, text, first_rows: first_rows.map(|rows| rows.text), has_header }
     } else {
         Part::FileToSave { path, data: Base64::encode(text) }
     });

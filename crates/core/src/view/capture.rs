@@ -140,7 +140,7 @@ impl Page {
         }
         let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS };
         let mut capture: Capture = self.probe(&pass, "see", &see).await?;
-        self.gate.scrub_facts(&mut capture.facts);
+        self.gate.hider_for([pass.frame()]).facts(&pass.frame().url, &mut capture.facts);
 
         let mut view = self.view().borrow_mut();
         let held = view.held(document);

@@ -15,7 +15,7 @@ const LINES_CHECKED_FOR_LISTENERS: usize = 1_500;
 
 pub struct Baseline {
     top: Option<DocumentKey>,
-    outline: Rc<Outline>,
+    pub(super) outline: Rc<Outline>,
     focused: Option<Key>,
 }
 

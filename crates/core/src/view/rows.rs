@@ -19,8 +19,9 @@ impl Page {
             limit: args.limit.min(limits::OUTLINE_ROWS) as usize,
         };
         let mut outline = self.numbered(|numbering| look.outline.rows(&wanted, numbering));
+        let hider = self.gate.hider();
         for href in outline.rows.iter_mut().flat_map(|row| &mut row.href) {
-            *href = shortened(&self.redacted_url(href), HREF_CHARS);
+            *href = shortened(&hider.address(href), HREF_CHARS);
         }
         self.save_refs(&look).await;
         self.say(Part::Outline(outline));

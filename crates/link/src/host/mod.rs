@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::Context;
 use interprocess::local_socket::tokio::prelude::*;
 use tabreins_protocol::Outcome;
-use tabreins_protocol::wire::{self, ClientId, Status, ToExtension, ToHost};
+use tabreins_protocol::wire::{self, ClientId, LookupFailure, Status, ToExtension, ToHost};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
@@ -169,11 +169,9 @@ impl Host {
     async fn send_secret(self: Arc<Self>, home: Home, id: u64, name: String) {
         // A keychain may wait for the person to unlock it.
         let lookup = tokio::task::spawn_blocking(move || Secrets(&home).get(&name)).await;
-        let secret = lookup.unwrap_or_else(|panic| Err(panic.into())).unwrap_or_else(|error| {
-            eprintln!("tabreins: could not read a secret: {error:#}");
-            None
-        });
-        self.extension.send(&ToExtension::SecretResponse { id, secret }).await;
+        let lookup = lookup.unwrap_or_else(|panic| Err(LookupFailure { cause: panic.to_string(), sites: Vec::new() }));
+        let (secret, failure) = lookup.map_or_else(|failure| (None, Some(failure)), |secret| (secret, None));
+        self.extension.send(&ToExtension::SecretResponse { id, secret, failure }).await;
     }
 
     fn listing(&self, status: Status, address: PathBuf) -> Listing {

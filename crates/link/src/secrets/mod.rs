@@ -9,7 +9,10 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tabreins_protocol::{SitePattern, wire::StoredSecret};
+use tabreins_protocol::{
+    SitePattern,
+    wire::{LookupFailure, StoredSecret},
+};
 
 use crate::home::{self, Home};
 
@@ -59,15 +62,18 @@ impl Secrets<'_> {
         Ok(place)
     }
 
-    pub fn get(&self, name: &str) -> Result<Option<StoredSecret>> {
-        let mut index = self.load()?;
+    pub fn get(&self, name: &str) -> Result<Option<StoredSecret>, LookupFailure> {
+        let failure = |error: anyhow::Error, sites| LookupFailure { cause: format!("{error:#}"), sites };
+        let mut index = self.load().map_err(|error| failure(error, Vec::new()))?;
         let Some((name, Listed { sites, value })) =
             find(&index, name).and_then(|name| index.secrets.remove_entry(&name))
         else {
             return Ok(None);
         };
-        let value = value.map_or_else(|| keychain::fetch(&self.account(&name)), Ok)?;
-        Ok(Some(StoredSecret { value, sites }))
+        match value.map_or_else(|| keychain::fetch(&self.account(&name)), Ok) {
+            Ok(value) => Ok(Some(StoredSecret { value, sites })),
+            Err(error) => Err(failure(error, sites)),
+        }
     }
 
     pub fn list(&self) -> Result<Vec<(String, Vec<SitePattern>, Place)>> {

@@ -61,7 +61,7 @@ pub(crate) struct Node {
     /// One past the last descendant.
     end: u32,
     /// Where its visible text lies in that of the tree.
-    span: Range<u32>,
+    pub span: Range<u32>,
     pub role: Role,
     pub sight: Sight,
     /// Out of reach behind a modal dialog, or marked `inert`.

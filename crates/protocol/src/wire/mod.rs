@@ -124,10 +124,11 @@ pub enum ToExtension {
     Cancel {
         id: u64,
     },
-    /// Answers `SecretRequest`; `secret` is absent when none has that name.
+    /// Answers `SecretRequest`. With neither `secret` nor `failure`, none has that name.
     SecretResponse {
         id: u64,
         secret: Option<StoredSecret>,
+        failure: Option<LookupFailure>,
     },
     /// One DevTools message of a relay's client, which only the router reads.
     Cdp {
@@ -217,6 +218,14 @@ impl std::fmt::Debug for StoredSecret {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("StoredSecret").field("sites", &self.sites).finish_non_exhaustive()
     }
+}
+
+/// A secret may exist, but its value cannot be had.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LookupFailure {
+    pub cause: String,
+    /// Empty if the list of secrets could not be read either.
+    pub sites: Vec<SitePattern>,
 }
 
 /// One finished call, for the audit log. It holds no argument and no page content.

@@ -130,11 +130,7 @@ struct Body {
 
 impl Body {
     fn text(self) -> String {
-        if !self.base64_encoded {
-            return self.body;
-        }
-        let bytes = Base64(self.body).decode().unwrap_or_default();
-        String::from_utf8(bytes).unwrap_or_else(|binary| format!("({} bytes, not text)", binary.as_bytes().len()))
+        if self.base64_encoded { Bodies::text_of(&Base64(self.body)) } else { self.body }
     }
 }
 

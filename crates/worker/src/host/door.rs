@@ -86,7 +86,9 @@ impl NativeDoor {
                 self.send_status();
                 spawn_local(waker::post());
             }
-            ToExtension::SecretResponse { id, secret } => self.line.deliver_secret(id, secret),
+            ToExtension::SecretResponse { id, secret, failure } => {
+                self.line.deliver_secret(id, failure.map_or(Ok(secret), Err))
+            }
             ToExtension::Cdp { client_id, text } => relays.receive(self, client_id, &text),
             message => conversation.serve(message),
         }

@@ -7,8 +7,8 @@ use std::{
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
-use tabreins_core::gate::Host;
-use tabreins_protocol::wire::{AuditEntry, StoredSecret, ToHost, chunks};
+use tabreins_core::gate::{Host, Lookup};
+use tabreins_protocol::wire::{AuditEntry, LookupFailure, ToHost, chunks};
 use tabreins_webext::{Error, Port, convert::from_json};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct HostLine {
     answered: Cell<bool>,
     failure: RefCell<String>,
     last_question: Cell<u64>,
-    questions: RefCell<HashMap<u64, oneshot::Sender<Option<StoredSecret>>>>,
+    questions: RefCell<HashMap<u64, oneshot::Sender<Lookup>>>,
     watchers: RefCell<Vec<Box<dyn Fn()>>>,
 }
 
@@ -60,9 +60,9 @@ impl HostLine {
         self.announce();
     }
 
-    pub(super) fn deliver_secret(&self, id: u64, secret: Option<StoredSecret>) {
+    pub(super) fn deliver_secret(&self, id: u64, lookup: Lookup) {
         if let Some(asker) = self.questions.borrow_mut().remove(&id) {
-            let _ = asker.send(secret);
+            let _ = asker.send(lookup);
         }
     }
 
@@ -73,15 +73,17 @@ impl HostLine {
 
 #[async_trait(?Send)]
 impl Host for HostLine {
-    async fn secret(&self, name: &str) -> Option<StoredSecret> {
+    async fn secret(&self, name: &str) -> Lookup {
+        let no_host =
+            || Err(LookupFailure { cause: "the `tabreins` program is not connected".into(), sites: Vec::new() });
         if !self.answered.get() {
-            return None;
+            return no_host();
         }
         let (id, (answer, answered)) = (self.last_question.get() + 1, oneshot::channel());
         self.last_question.set(id);
         self.questions.borrow_mut().insert(id, answer);
         self.send(&ToHost::SecretRequest { id, name: name.into() });
-        answered.await.ok().flatten()
+        answered.await.unwrap_or_else(|_| no_host())
     }
 
     fn audit(&self, entry: AuditEntry) {

@@ -1,10 +1,14 @@
 use tabreins_protocol::{
-    ErrorCode::{Blocked, InvalidArgument, Stopped},
+    ErrorCode::{Blocked, InvalidArgument, NeedsApproval, Stopped},
     Part,
     wire::StoredSecret,
 };
 
 use super::*;
+use crate::{
+    gate::fixture::Keychain,
+    store::{Lifetime, Store},
+};
 
 fn with_secret(value: &str) -> Scene {
     let scene = Scene::personal();
@@ -14,7 +18,8 @@ fn with_secret(value: &str) -> Scene {
 }
 
 fn expanded(scene: &Scene, address: &str, text: &str) -> Result<String> {
-    block_on(scene.agent.expand_secrets(&call(), &frame(address), text)).map(|expanded| expanded.text)
+    let pieces = block_on(scene.agent.expand_secrets(&call(), &frame(address), text))?;
+    Ok(pieces.into_iter().map(|piece| piece.text).collect())
 }
 
 #[test]
@@ -83,12 +88,57 @@ fn a_secret_expands_once_and_only_on_its_site() {
     assert_eq!(code(expanded(&scene, SHOP, "{{secret:OTHER}}")), Some(InvalidArgument));
 }
 
+fn shown(scene: &Scene) -> String {
+    block_on(scene.agent.supervise(&call(), "snapshot", async { Part::Note("is hunter2".into()).into() })).text()
+}
+
+/// The secret was typed, and then the extension restarted with the keychain in this state.
+fn restarted_with(keychain: Keychain) -> Scene {
+    let scene = with_secret("hunter2");
+    scene.rule("*.test", Permission::Granted(Level::Act));
+    expanded(&scene, SHOP, "{{secret:PW}}").unwrap();
+    scene.world.keychain.set(keychain);
+    scene.world.store.end_run();
+    scene.after_worker_restart()
+}
+
 #[test]
-fn a_used_secret_is_still_scrubbed_after_a_restart() {
+fn a_used_secret_stays_hidden_over_a_workers_restart_without_the_keychain() {
     let scene = with_secret("hunter2");
     expanded(&scene, SHOP, "{{secret:PW}}").unwrap();
+    scene.world.secrets.borrow_mut().clear();
+    assert_eq!(shown(&scene.after_worker_restart()), "is {{secret:PW}}");
+}
+
+#[test]
+fn a_secret_that_cannot_be_looked_up_closes_its_own_sites_until_it_can() {
+    for keychain in [Keychain::Locked, Keychain::Silent] {
+        let scene = restarted_with(keychain);
+        assert_eq!(scene.refusal::<Read>(SHOP), Some(NeedsApproval));
+        assert_eq!(scene.refusal::<Read>("https://news.test/"), None);
+        assert!(!scene.agent.may_see(&url(SHOP)));
+    }
+    let scene = restarted_with(Keychain::Locked);
+    assert_eq!(scene.refusal::<Read>(SHOP), Some(NeedsApproval));
+    scene.world.keychain.set(Keychain::Open);
+    assert_eq!((scene.refusal::<Read>(SHOP), shown(&scene).as_str()), (None, "is {{secret:PW}}"));
+}
+
+#[test]
+fn a_removed_secret_closes_nothing() {
+    let scene = restarted_with(Keychain::Locked);
+    scene.world.secrets.borrow_mut().clear();
+    assert_eq!(scene.refusal::<Read>(SHOP), None);
+}
+
+#[test]
+fn the_names_that_version_1_stored_are_looked_up_and_their_sites_learnt() {
+    let scene = with_secret("hunter2");
+    scene.rule("*.test", Permission::Granted(Level::Act));
+    block_on(scene.world.store.set(Lifetime::Durable, "secrets-used", r#"{"version":1,"value":["PW"]}"#)).unwrap();
+    scene.world.keychain.set(Keychain::Locked);
     let scene = scene.after_worker_restart();
-    let outcome =
-        block_on(scene.agent.supervise(&call(), "snapshot", async { Part::Note("is hunter2".into()).into() }));
-    assert_eq!(outcome.parts, [Part::Note("is {{secret:PW}}".into())]);
+    assert_eq!([SHOP, "https://news.test/"].map(|it| scene.refusal::<Read>(it)), [Some(NeedsApproval), None]);
+    scene.world.keychain.set(Keychain::Open);
+    assert_eq!((scene.refusal::<Read>(SHOP), shown(&scene).as_str()), (None, "is {{secret:PW}}"));
 }

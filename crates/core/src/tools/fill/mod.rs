@@ -10,6 +10,7 @@ use field::{Field, Kind};
 use futures::future::join_all;
 use matching::{Kept, SHOWN_CHARS, kept};
 use serde_json::json;
+use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     ErrorCode, Part, ToolError,
     quote::{quoted, shortened},
@@ -19,7 +20,7 @@ use tabreins_protocol::{
 use crate::{
     Result,
     gate::{Act, Permitted},
-    page::Page,
+    page::{Page, PrivateInput},
     view::Element,
 };
 
@@ -32,7 +33,7 @@ struct Entry<'a> {
     field: Field,
     kind: Kind,
     value: String,
-    hidden: bool,
+    private: Option<PrivateInput>,
 }
 
 /// What a field must be seen to hold.
@@ -66,12 +67,15 @@ pub async fn fill(page: &Page, args: &Fill) -> Result<()> {
 async fn set_all<'a>(page: &'a Page, args: &Fill, filled: &mut Vec<(Entry<'a>, Expected)>) -> Result<()> {
     for (number, wanted) in args.fields.iter().enumerate() {
         let last = number + 1 == args.fields.len();
-        let entry = ready(page, wanted).await?;
+        let entry = ready(page, number, wanted).await?;
         page.begin_action(&entry.element.frame).await?;
         if last && !args.submit {
             page.finishing_with(format!("Set {}; a dialog keeps it from being read back.", entry.element));
         }
         let expected = entry.set(last && args.submit).await?;
+        if let Some(private) = &entry.private {
+            page.after_typing(private).await?;
+        }
         if last && !args.submit && entry.kind == Kind::Text && !entry.field.editable {
             // A search box would close its suggestions if the focus left.
             let commit = json!({"node": entry.field.node, "keepFocus": entry.field.is_search()});
@@ -91,7 +95,7 @@ async fn set_all<'a>(page: &'a Page, args: &Fill, filled: &mut Vec<(Entry<'a>, E
     Ok(())
 }
 
-async fn ready<'a>(page: &'a Page, wanted: &tools::Field) -> Result<Entry<'a>> {
+async fn ready<'a>(page: &'a Page, number: usize, wanted: &tools::Field) -> Result<Entry<'a>> {
     let (pass, element, field) = page
         .with_target(&wanted.target, async |named, attempt| {
             let pass = page.admit::<Act>(&named.frame).await?;
@@ -102,14 +106,10 @@ async fn ready<'a>(page: &'a Page, wanted: &tools::Field) -> Result<Entry<'a>> {
             page.reach_field(&element, attempt).await.map(|()| (pass, element, field))
         })
         .await?;
-    let expanded = page.gate.expand_secrets(&page.call, &element.frame, &wanted.value).await?;
-    if expanded.holds_secret {
-        page.probe::<()>(&pass.reading(), "guardSecret", &json!({"node": field.node})).await?;
-    } else if element.sensitive {
-        page.hide_from_logs(&expanded.text);
-    }
-    let (kind, hidden) = (field.kind(&element), element.sensitive || expanded.holds_secret);
-    Ok(Entry { page, pass, element, field, kind, value: expanded.text.replace("\r\n", "\n"), hidden })
+    let pieces = page.gate.expand_secrets(&page.call, &element.frame, &wanted.value).await?;
+    let private = page.before_typing(&pass, Some(&element), number, &pieces).await?;
+    let (kind, value) = (field.kind(&element), pieces.into_iter().map(|piece| piece.text).collect::<String>());
+    Ok(Entry { page, pass, element, field, kind, value: value.replace("\r\n", "\n"), private })
 }
 
 impl Entry<'_> {
@@ -118,7 +118,7 @@ impl Entry<'_> {
     }
 
     fn shown(&self, value: &str) -> String {
-        if self.hidden { "(hidden)".into() } else { quoted(&shortened(value, SHOWN_CHARS)) }
+        if self.private.is_some() { HIDDEN.into() } else { quoted(&shortened(value, SHOWN_CHARS)) }
     }
 
     fn unfit(&self, way_out: &str) -> ToolError {
@@ -155,6 +155,10 @@ impl Entry<'_> {
         let Some(now) = self.now().await? else {
             return Ok(format!("Set {element}, which then left the page and could not be read back."));
         };
+        if let Some(private) = &self.private {
+            // Losing the focus may have reformatted it once more.
+            self.page.hide_held(private, &now.value).await?;
+        }
         match expected {
             Expected::Text(text) => match kept(text, &now.value, now.editable) {
                 Kept::Exactly => Ok(format!("Filled {element}.")),

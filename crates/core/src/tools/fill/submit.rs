@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
 
-use super::{Entry, Kind};
+use super::{Entry, Field, Kind};
 use crate::{Result, driver::NodeId, page::aim::disabled};
 
 #[derive(Deserialize)]
@@ -71,8 +71,10 @@ impl Entry<'_> {
         let Some(form) = form else { return Ok(None) };
         if let Some(Invalid { node, message }) = form.invalid.first() {
             let field = self.page.describe(frame, *node).await?;
+            let held = if field.sensitive { Field::behind(self.page, &field).await?.value } else { String::new() };
+            let message = self.page.hider().about_field(message, &held);
             return Err(not_submitted(
-                ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(message))),
+                ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(&message))),
             ));
         }
         match form.button.as_ref().filter(|button| button.disabled) {

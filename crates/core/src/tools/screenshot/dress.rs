@@ -14,34 +14,39 @@ const UNDRESSING_TIME: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Dress {
     draws_refs: bool,
-    hides_secrets: bool,
     blank_frames: Cell<usize>,
     blank_secrets: Cell<usize>,
 }
 
 impl Dress {
-    pub fn new(draws_refs: bool, hides_secrets: bool) -> Self {
-        Self { draws_refs, hides_secrets, ..Self::default() }
+    pub fn new(draws_refs: bool) -> Self {
+        Self { draws_refs, ..Self::default() }
     }
 
-    /// Blanks the frames that may not be read, and whatever else this dress asks for.
+    /// For a picture of the viewport.
     pub async fn put_on(&self, page: &Page) -> Result<()> {
+        self.put_on_for(page, false).await
+    }
+
+    /// Blanks the frames that may not be read, and whatever results hide.
+    pub async fn put_on_for(&self, page: &Page, beyond_viewport: bool) -> Result<()> {
         let controls = if self.draws_refs { page.controls_in_view().await? } else { Vec::new() };
-        let secrets = if self.hides_secrets { page.showing_secrets().await? } else { Vec::new() };
+        let secrets = page.showing_secrets(beyond_viewport).await?;
         let (frames, mut blanked) = (page.frames(), 0);
         for pass in frames.iter().filter_map(|frame| page.readable(frame).ok()) {
             let id = &pass.frame().id;
             let refused = frames.iter().filter(|child| child.parent.as_ref() == Some(id) && !page.may_read(child));
-            let mut blank = try_join_all(refused.map(|child| page.driver().frame_owner(&pass, &child.id))).await?;
+            let blank = try_join_all(refused.map(|child| page.driver().frame_owner(&pass, &child.id))).await?;
             blanked += blank.len();
-            blank.extend(secrets.iter().filter(|(frame, _)| frame == id).map(|(_, node)| *node));
+            let secrets: Vec<_> = secrets.iter().filter(|(frame, _)| frame == id).map(|(_, node)| *node).collect();
             let own = controls.iter().filter(|control| control.frame.id == *id);
             let labels: Vec<_> = own.map(|it| json!({"node": it.node, "text": it.reference.to_string()})).collect();
-            if pass.frame().parent.is_none() || !blank.is_empty() || !labels.is_empty() {
+            if pass.frame().parent.is_none() || !blank.is_empty() || !secrets.is_empty() || !labels.is_empty() {
                 page.tab.dressed.borrow_mut().push(pass.clone());
                 let limit = page.call.remaining().as_millis() as u64 + 1_000;
-                let args = json!({"blank": blank, "labels": labels, "limitMs": limit});
-                page.probe::<()>(&pass, "dressForCapture", &args).await?;
+                let args = json!({"blank": blank, "secrets": secrets, "labels": labels, "limitMs": limit});
+                self.blank_secrets
+                    .set(self.blank_secrets.get() + page.probe::<usize>(&pass, "dressForCapture", &args).await?);
                 if pass.frame().parent.is_some() {
                     // A frame in another process paints in its own time.
                     page.probe::<()>(&pass, "nextFrame", &()).await?;
@@ -49,7 +54,6 @@ impl Dress {
             }
         }
         self.blank_frames.set(blanked.max(self.blank_frames.get()));
-        self.blank_secrets.set(secrets.len().max(self.blank_secrets.get()));
         Ok(())
     }
 

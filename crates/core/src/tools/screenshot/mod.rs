@@ -54,10 +54,9 @@ pub(super) async fn measure(page: &Page, top: &Permitted<Read>) -> Result<Measur
 pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
     let format = args.chosen_format()?;
     let top = page.readable(&page.top()?)?;
-    // Once a picture is text, nothing could recognise a secret of which one letter was misread.
-    let dress = Dress::new(args.annotate, args.ocr);
+    let dress = Dress::new(args.annotate);
     let data = if format == ImageFormat::Pdf {
-        dress.put_on(page).await?;
+        dress.put_on_for(page, true).await?;
         page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await?
     } else if args.full_page {
         whole_page(page, &top, args, &dress, format).await?
@@ -66,7 +65,7 @@ pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
             Some(target) => Some(revealed(page, target).await?),
             None => None,
         };
-        dress.put_on(page).await?;
+        dress.put_on_for(page, element.is_some()).await?;
         picture(page, &top, args, element.as_ref(), format).await?
     };
     dress.notes().for_each(|note| page.say(note));
@@ -120,7 +119,7 @@ async fn whole_page(
     let tour = Tour::begin(page, top, scroller).await?;
     if scroller == Scroller::Window && page.driver().captures_beyond_viewport() {
         note_cut(tour.walk().await?);
-        dress.put_on(page).await?;
+        dress.put_on_for(page, true).await?;
         return picture(page, top, args, None, format).await;
     }
     let Screens { taken, cut } = tour.photograph(dress, Allowance::MOST).await?;

@@ -24,7 +24,7 @@ pub async fn scaled(page: &Page, args: &Picture) -> Result<()> {
         let waited = page.call.clock().now().saturating_sub(began).as_millis() as u64;
         page.say(Part::Value(json!({"waitMs": waited, "timedOut": timed_out})));
     }
-    let (top, dress) = (page.readable(&page.top()?)?, Dress::new(args.annotate, false));
+    let (top, dress) = (page.readable(&page.top()?)?, Dress::new(args.annotate));
     dress.put_on(page).await?;
     let Measures { view, pixel_ratio, page_scale, .. } = measure(page, &top).await?;
     let scale = args.scale.min(size::for_model(view.width * pixel_ratio, view.height * pixel_ratio));

@@ -25,8 +25,7 @@ pub async fn still(page: &Page) -> Result<Still> {
         return Err(ErrorCode::Unsupported.with("a picture would take the screen from the user."));
     }
     let top = page.readable(&page.top()?)?;
-    // A recording is passed around, so it shows nothing that results would hide.
-    Dress::new(false, true).put_on(page).await?;
+    Dress::default().put_on(page).await?;
     let view = measure(page, &top).await?.view;
     // Scaled afterwards, because the browser scales a capture by laying the page out anew.
     let picture = page.driver().capture(&top, Capture { format: ImageFormat::Jpeg, quality: 90, clip: None }).await?;
