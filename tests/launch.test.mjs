@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CHROMIUM } from "./support/chromium.mjs";
 import { hostOf, killHost, reloadExtension } from "./support/faults.mjs";
 import {
+  FULL,
   assertHas,
+  assertLacks,
   family,
   killAll,
   launched,
@@ -137,4 +139,51 @@ test("when the keeper is killed too, the browser ends, and the next launch clear
   await until("the browser to end", () => survivors(started).length === 0);
   await startAgent({ home: agent.home, flags: ["--launch"] });
   await until("the folder to go", () => !existsSync(folder));
+});
+
+/** Kills the extension's process in the browser that `agent` launched, and waits for the host to end with it. */
+async function killExtension({ pid }) {
+  const host = await hostOf(pid);
+  killAll(family(pid).filter(({ command }) => command.includes("--extension-process")));
+  await until("the host to end", () => survivors([host]).length === 0);
+}
+
+test("a launched browser keeps its tabs when the extension's process is killed, each time", async () => {
+  const { agent, open } = await launched();
+  const page = await open(`<button onclick="window.clicks = (window.clicks ?? 0) + 1">Count</button>`);
+  for (const clicks of [1, 2]) {
+    await killExtension(agent);
+    await agent.ok("click", { target: 'button "Count"' });
+    assert.equal(await page.read("clicks"), clicks);
+  }
+});
+
+test("when a launched browser is replaced, the agent hears once that its tabs are gone", async () => {
+  const agent = await startAgent({ flags: ["--launch"] });
+  await agent.ok("navigate", { url: site.page("<h1>Lost</h1>") });
+  killAll(family(agent.pid).filter(({ command }) => command.includes("--user-data-dir=")));
+  await until("the browser's folder to go", () => launchedIn(agent.home).length === 0);
+  assertHas(await agent.fails("no_tab", "snapshot"), "earlier tabs are gone");
+  assertLacks(await agent.ok("navigate", { url: site.page("<h1>Anew</h1>") }), "earlier tabs");
+});
+
+const SLOW = { skip: !FULL && "set TABREINS_FULL=1" };
+
+test("a launched browser whose extension cannot be loaded again is replaced, on the profile that it kept", SLOW, async () => {
+  const agent = await startAgent({ flags: ["--launch", "--profile-dir", join(scratch(), "kept")] });
+  await agent.ok("navigate", { url: site.page("<h1>Kept</h1>") });
+  await killExtension(agent);
+  assertHas(await agent.ok("snapshot"), "Kept");
+  rmSync(join(agent.home, "launched", launchedIn(agent.home)[0], "extension"), { recursive: true });
+  await killExtension(agent);
+  assertHas(await agent.ok("navigate", { url: site.page("<h1>Anew</h1>") }), "earlier tabs are gone", "Anew");
+});
+
+test("a launched Firefox answers again after its extension's process is killed", SLOW, async () => {
+  const agent = await startAgent({ flags: ["--launch", "--browser", "firefox"] });
+  await agent.ok("navigate", { url: site.page("<h1>Before</h1>") });
+  const host = family(agent.pid).findLast(({ command }) => /tabreins\S* .*\.json/.test(command));
+  killAll(family(agent.pid).filter(({ pid }) => readFileSync(`/proc/${pid}/comm`, "utf8").startsWith("WebExtensions")));
+  await until("the host to end", () => survivors([host]).length === 0);
+  assertHas(await agent.ok("navigate", { url: site.page("<h1>After</h1>") }), "After");
 });

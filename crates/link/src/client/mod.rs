@@ -27,6 +27,7 @@ use crate::{Files, Home, ocr};
 const HEARTBEAT: Duration = Duration::from_secs(10);
 /// Added to a call's own deadline, which the extension enforces.
 const GRACE: Duration = Duration::from_secs(30);
+const RELAUNCHED: &str = "The launched browser had ended, so a new one was started. The earlier tabs are gone.";
 
 #[derive(Clone)]
 pub enum BrowserChoice {
@@ -117,8 +118,18 @@ impl Session {
             }
         }
         let attachments = content.map_or_else(|| self.files.prepare(request), Ok)?;
-        let connection = self.route.lock().await.connection().await?;
-        let outcome = connection.call((request.tool.name, args, attachments), patience(request), report).await?;
+        let (connection, was_relaunched) = {
+            let mut route = self.route.lock().await;
+            (route.connection().await?, route.take_relaunch())
+        };
+        let answer = connection.call((request.tool.name, args, attachments), patience(request), report).await;
+        let mut outcome = answer.unwrap_or_else(Outcome::from);
+        if was_relaunched {
+            match outcome.error.take() {
+                Some(error) => outcome.error = Some(error.and(RELAUNCHED)),
+                None => outcome.parts.insert(0, Part::Note(RELAUNCHED.to_owned())),
+            }
+        }
         let limited = connection.is_distant.then(|| self.files.limited_to(request));
         Ok(limited.as_ref().unwrap_or(&self.files).store_results(ocr::read_pictures(outcome, request.timeout()).await))
     }

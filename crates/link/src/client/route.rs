@@ -35,6 +35,8 @@ pub struct Route {
     /// By instance. A session keeps its tabs in a browser that it has switched away from.
     connections: HashMap<String, Arc<Connection>>,
     leases: HashMap<PathBuf, Lease>,
+    /// The launched browser that this session worked in has been replaced, and the agent has yet to hear of it.
+    pub was_relaunched: bool,
 }
 
 impl Route {
@@ -60,6 +62,7 @@ impl Route {
             current: None,
             connections: HashMap::new(),
             leases: HashMap::new(),
+            was_relaunched: false,
         }
     }
 
@@ -141,6 +144,7 @@ impl Route {
         if let Some(failed) = self.starting.take() {
             return Err(failed.failure().await);
         }
+        self.was_relaunched |= self.current.take().is_some();
         let _turn = if self.spec.lasting { launch::turn_to_launch(&self.home).await } else { None };
         if let Some(folder) = launch::leased_by(&self.home, &self.mark) {
             options.check_agrees_with(&folder)?;

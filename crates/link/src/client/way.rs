@@ -99,6 +99,14 @@ impl Way {
         }
     }
 
+    /// True once after a launched browser was replaced.
+    pub fn take_relaunch(&mut self) -> bool {
+        match self {
+            Self::Near(route) => std::mem::take(&mut route.was_relaunched),
+            Self::Far(_) => false,
+        }
+    }
+
     pub async fn switch_to(&mut self, name: Option<String>) -> Result<String, ToolError> {
         match self {
             Self::Near(route) => route.switch_to(name).await,

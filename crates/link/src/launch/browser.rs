@@ -18,6 +18,7 @@ use crate::setup::brands::{self, BRANDS, Family};
 const ARGUMENTS_VARIABLE: &str = "TABREINS_BROWSER_ARGS";
 /// How long a browser gets to write out a profile that is kept.
 const CLOSING_TIME: Duration = Duration::from_secs(8);
+const RELOADING_TIME: Duration = Duration::from_secs(10);
 
 /// The program that `--browser` names, or that of the first browser found.
 pub fn program(wanted: Option<&str>) -> Result<PathBuf, ToolError> {
@@ -42,13 +43,14 @@ pub struct Browser {
     child: Child,
     pid: Option<u32>,
     hold: Hold,
+    extension: PathBuf,
     log: PathBuf,
 }
 
 /// What makes the browser quit in good order, and ends it if the keeper is killed.
 enum Hold {
     Chromium(Option<chromium::Pipe>),
-    Firefox { profile: PathBuf, extension: PathBuf, remote: Option<Marionette>, _tether: Option<Box<Child>> },
+    Firefox { profile: PathBuf, remote: Option<Marionette>, _tether: Option<Box<Child>> },
 }
 
 impl Browser {
@@ -81,19 +83,18 @@ impl Browser {
             Family::Chrome => Hold::Chromium(pipe),
             Family::Firefox => Hold::Firefox {
                 profile: profile.to_owned(),
-                extension: extension.to_owned(),
                 remote: None,
                 // This fails only if the browser has already exited.
                 _tether: child.id().and_then(|leader| firefox::tether(leader).ok()?).map(Box::new),
             },
         };
-        Ok(Self { pid: child.id(), child, hold, log })
+        Ok(Self { pid: child.id(), child, hold, extension: extension.to_owned(), log })
     }
 
     /// Sees the extension in. Resolves if that fails, or if the browser ends by itself, with its last words.
     pub async fn failure(&mut self) -> ToolError {
-        if let Hold::Firefox { profile, extension, remote, .. } = &mut self.hold {
-            let install = async { remote.insert(Marionette::reach(profile).await?).install(extension).await };
+        if let Hold::Firefox { profile, remote: remote @ None, .. } = &mut self.hold {
+            let install = async { remote.insert(Marionette::reach(profile).await?).install(&self.extension).await };
             tokio::select! {
                 installed = install => if let Err(cause) = installed { return could_not_launch(cause) },
                 _ = self.child.wait() => {}
@@ -105,6 +106,17 @@ impl Browser {
         let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = lines[lines.len().saturating_sub(3)..].join(" ");
         ErrorCode::NoBrowser.with(format!("the launched browser exited ({status}). Its last output: {last:?}"))
+    }
+
+    /// A browser leaves an extension whose process has died switched off. Answers whether it was asked to load it again.
+    pub async fn reload_extension(&mut self) -> bool {
+        match &mut self.hold {
+            Hold::Chromium(Some(pipe)) => chromium::load_over(pipe, &self.extension).is_ok(),
+            Hold::Firefox { remote: Some(remote), .. } => {
+                matches!(tokio::time::timeout(RELOADING_TIME, remote.install(&self.extension)).await, Ok(Ok(())))
+            }
+            Hold::Chromium(None) | Hold::Firefox { remote: None, .. } => false,
+        }
     }
 
     async fn quit(&mut self) {

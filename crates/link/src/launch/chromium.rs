@@ -1,7 +1,7 @@
 //! Starting Chromium, or a browser built on it, with the extension.
 
 use std::ffi::OsString;
-use std::io::{PipeReader, PipeWriter};
+use std::io::{PipeReader, PipeWriter, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -56,25 +56,28 @@ fn is_google_chrome(program: &Path) -> bool {
     path.contains("google") && !path.contains("for testing")
 }
 
+/// Loads the extension, or loads it again.
+pub fn load_over(pipe: &mut Pipe, extension: &Path) -> std::io::Result<()> {
+    let load = serde_json::json!({ "id": 1, "method": "Extensions.loadUnpacked", "params": { "path": extension } });
+    write!(pipe.0, "{load}\0")
+}
+
 #[cfg(unix)]
 pub fn load_extension(command: &mut Command, program: &Path, extension: &Path) -> anyhow::Result<Option<Pipe>> {
-    use std::io::Write;
-
     use command_fds::{CommandFdExt, FdMapping};
 
-    let ((its_input, mut commands), (replies, its_output)) = (std::io::pipe()?, std::io::pipe()?);
-    command.arg("--remote-debugging-pipe").fd_mappings(vec![
+    let ((its_input, commands), (replies, its_output)) = (std::io::pipe()?, std::io::pipe()?);
+    command.args(["--remote-debugging-pipe", "--enable-unsafe-extension-debugging"]).fd_mappings(vec![
         FdMapping { parent_fd: its_input.into(), child_fd: 3 },
         FdMapping { parent_fd: its_output.into(), child_fd: 4 },
     ])?;
+    let mut pipe = (commands, replies);
     if is_google_chrome(program) {
-        command.arg("--enable-unsafe-extension-debugging");
-        let load = serde_json::json!({ "id": 1, "method": "Extensions.loadUnpacked", "params": { "path": extension } });
-        write!(commands, "{load}\0")?;
+        load_over(&mut pipe, extension)?;
     } else {
         command.arg(flag("--load-extension=", extension));
     }
-    Ok(Some((commands, replies)))
+    Ok(Some(pipe))
 }
 
 #[cfg(windows)]

@@ -13,13 +13,13 @@ use tokio::time::sleep;
 use super::browser::{self, Browser};
 use super::lease::{self, KEEPER_LOCK, LEASES};
 use super::profile::{self, Profile};
-use super::{MESSAGE_BYTES, OPTIONS_FILE, Order, could_not_launch};
+use super::{MESSAGE_BYTES, OPTIONS_FILE, Order, could_not_launch, watch};
 use crate::home::{self, Home};
 use crate::setup::{Bundle, Extension, brands::Family};
 use crate::{directory, frames, process};
 
-/// This is all that an idle keeper does, so it is as seldom as a command that waits for the end can bear.
-const LOOK_EVERY: Duration = Duration::from_millis(300);
+/// Looking is all that an idle keeper does, so it is as seldom as a command that waits for the end can bear.
+pub(super) const LOOK_EVERY: Duration = Duration::from_millis(300);
 const CLEAR_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Takes an order on standard input, and returns when the browser and its folder are gone.
@@ -30,7 +30,7 @@ pub async fn keep(home: &Home, bundle: Bundle) -> anyhow::Result<()> {
     }
     let folder = lease::folders(home).join(&crate::random_id()[..12]);
     let (_lock, kept) = match claim(home, &folder).with_context(|| format!("could not create {}", folder.display())) {
-        Ok(lock) => (Some(lock), run(&folder, &order, bundle).await),
+        Ok(lock) => (Some(lock), run(home, &folder, &order, bundle).await),
         Err(error) => (None, Err(could_not_launch(error))),
     };
     // Listing the browsers drops the entry of one that has ended.
@@ -58,7 +58,7 @@ fn claim(home: &Home, folder: &Path) -> std::io::Result<File> {
     Ok(lock)
 }
 
-async fn run(folder: &Path, order: &Order, bundle: Bundle) -> Result<(), ToolError> {
+async fn run(home: &Home, folder: &Path, order: &Order, bundle: Bundle) -> Result<(), ToolError> {
     let asked_to_end = process::asked_to_end().map_err(could_not_launch)?;
     let program = browser::program(order.options.browser.as_deref())?;
     let profile = Profile::open(order.options.profile_dir.clone().unwrap_or_else(|| folder.join("profile")))?;
@@ -68,7 +68,7 @@ async fn run(folder: &Path, order: &Order, bundle: Bundle) -> Result<(), ToolErr
     report(Ok(folder.to_owned())).await;
 
     let ended = tokio::select! {
-        failure = browser.failure() => Err(failure),
+        failure = watch::until_broken(&mut browser, home, folder) => Err(failure),
         () = until_unneeded(folder) => Ok(()),
         () = asked_to_end => Ok(()),
     };

@@ -11,6 +11,7 @@ pub mod keeper;
 mod lease;
 mod marionette;
 mod profile;
+mod watch;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
