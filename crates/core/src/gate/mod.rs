@@ -129,9 +129,15 @@ impl Gate {
 
     /// Clients with the same `id` share grants and Stop, also over a restart of the worker. Each has its own flags.
     pub fn session(self: &Rc<Self>, id: &str, spec: &SessionSpec) -> SessionGate {
-        self.change_run(|run| run.join(id, spec));
+        let title = self.change_run(|run| run.join(id, spec));
         let limits = Limits { allow: spec.allow.clone(), block: spec.block.clone() };
-        SessionGate { gate: self.clone(), id: id.into(), spec: spec.clone(), limits, web_app: None }
+        SessionGate {
+            gate: self.clone(),
+            id: id.into(),
+            spec: SessionSpec { title, ..spec.clone() },
+            limits,
+            web_app: None,
+        }
     }
 
     /// Forgets the session's grants and withdraws its questions.

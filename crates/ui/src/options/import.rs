@@ -1,5 +1,7 @@
 //! What a file would change, shown before anything does.
 
+use std::collections::HashMap;
+
 use sycamore::prelude::*;
 use tabreins_protocol::{
     backup::{Backup, Effect, Setting},
@@ -8,6 +10,7 @@ use tabreins_protocol::{
     settings::Settings,
 };
 use tabreins_webext::i18n::{message, text};
+use wasm_bindgen::JsCast;
 
 use super::{hint, row};
 use crate::{places, wording, worker::Worker};
@@ -43,7 +46,7 @@ pub fn preview(worker: Worker, backup: Backup, close: impl Fn() + Copy + 'static
     };
     let undo = move || {
         let Some(Done { effects, replaced }) = done.get_clone() else { return };
-        take_back(worker, effects);
+        take_back(worker, effects, &own.get_clone());
         change(worker, settings.get_clone(), replaced);
         done.set(None);
     };
@@ -55,8 +58,10 @@ pub fn preview(worker: Worker, backup: Backup, close: impl Fn() + Copy + 'static
         None => text("importPreview"),
     };
     let can_apply = create_selector(move || !is_done.get() && (count() > 0 || !ticked.with(Vec::is_empty)));
+    let shown = create_node_ref();
+    on_mount(move || shown.get().unchecked_into::<web_sys::Element>().scroll_into_view());
     view! {
-        div(class="preview") {
+        div(class="preview", r#ref=shown) {
             p(role="status") { strong { (summary()) } }
             ul(class="rows scrolling", tabindex="0", hidden=effects.with(Vec::is_empty)) {
                 Indexed(list=effects, view=effect_row)
@@ -85,9 +90,12 @@ fn change(worker: Worker, mut settings: Settings, changes: Vec<Setting>) -> Vec<
     replaced
 }
 
-fn take_back(worker: Worker, effects: Vec<(Rule, Effect)>) {
+/// A rule that the person has changed since stays as it is.
+fn take_back(worker: Worker, effects: Vec<(Rule, Effect)>, own: &[Rule]) {
+    let own: HashMap<_, _> = own.iter().map(|rule| (&rule.site, rule.permission)).collect();
+    let unchanged = effects.into_iter().filter(|(rule, _)| own.get(&rule.site) == Some(&rule.permission));
     let (mut added, mut replaced) = (Vec::new(), Vec::new());
-    for (Rule { site, .. }, effect) in effects {
+    for (Rule { site, .. }, effect) in unchanged {
         match effect {
             Effect::Added => added.push(site),
             Effect::Replaces(permission) => replaced.push(Rule { site, permission }),

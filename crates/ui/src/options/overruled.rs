@@ -29,6 +29,9 @@ pub fn notices(worker: Worker, added: Rule) -> View {
 }
 
 fn winners(overview: &Overview, added: &Rule) -> Vec<Winner> {
+    if !overview.rules.contains(added) {
+        return Vec::new();
+    }
     let as_rule = |Grant { site, level }| Rule { site, permission: Permission::Granted(level) };
     let policy = overview.managed.clone();
     let blocks = policy.blocked_sites.into_iter().map(|site| Rule { site, permission: Permission::Blocked });
@@ -80,8 +83,11 @@ fn notice(worker: Worker, place: &Place, winner: Winner, added: Permission) -> V
 pub fn replacement(worker: Worker, before: Rule) -> View {
     let site = before.site.to_string();
     let words = message("ruleReplaced", &[&site, &wording::permission(before.permission)]);
-    let undo = worker.sender(Command::SetRules(vec![before.clone()]));
-    let is_back = worker.watch(move |overview| overview.rules.contains(&before));
+    let (is_back, restore) = (create_signal(false), worker.sender(Command::SetRules(vec![before])));
+    let undo = move || {
+        restore();
+        is_back.set(true);
+    };
     let words = move || if is_back.get() { text("undone") } else { words.clone() };
     view! {
         ul(class="notices") { li { span { (words()) } (places::button(!is_back.get(), "undo", &site, undo.clone())) } }

@@ -23,8 +23,8 @@ pub fn view(chat: Chat) -> View {
     let rows = places::rows(*heads, |head| head.id.clone(), move |head, place| row(chat, &place, head, deleted));
     view! {
         h2 { (text("chatHistory")) }
-        p(class="hint", hidden=!heads.with(Vec::is_empty)) { (text("activityNone")) }
         ul(class="rows") { (rows) }
+        p(class="hint", hidden=!heads.with(Vec::is_empty)) { (text("activityNone")) }
     }
 }
 

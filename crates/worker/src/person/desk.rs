@@ -22,7 +22,7 @@ use super::{alerts, warn_if_failed};
 use crate::browser::ExtensionBrowser;
 
 const NOTIFICATION: &str = "question";
-const WINDOW_SIZE: (u32, u32) = (480, 500);
+const WINDOW_SIZE: (u32, u32) = (480, 620);
 
 pub struct Desk {
     /// Held while the window is opened or closed, so that there is never a second one. Holds the tab that was opened

@@ -57,7 +57,7 @@ fn a_restart_of_the_browser_drops_session_grants_but_not_stop() {
     scene.gate.take_up(|_| false, |_| false);
     scene.agent = scene.gate.session("one", &spec("one"));
     assert_eq!(scene.refusal::<Read>(SHOP), Some(Stopped));
-    scene.gate.resume(None);
+    scene.gate.resume(Some("one"));
     assert_eq!(scene.refusal::<Read>(SHOP), Some(ErrorCode::NeedsApproval));
 }
 

@@ -87,7 +87,7 @@ fn state(library: Library, saved: ReadSignal<Option<Provider>>) -> View {
     let undo = move || library.change_settings(move |settings| settings.provider = forgotten.get_clone_untracked());
     let words = move || match saved.get_clone() {
         Some(saved) => message("providerConnected", &[&saved.model]),
-        None => text("providerNone"),
+        None => text("chatNoModel"),
     };
     view! {
         p(class=if is_connected.get() { "state" } else { "state bad" }, role="status") { (words()) }
