@@ -11,6 +11,8 @@
   /** A debounce is shorter than this. A timer that hides a message again is longer. */
   const ACTION_WAIT_MS = 999;
   const LOAD_WAIT_MS = 250;
+  /** Timers are followed this much further for a batch that repeats. No single action waits for those. */
+  const LATE_WAIT_MS = 10_000;
   /** A frame counts as this much waiting, so that an endless animation is followed for only a few. */
   const FRAME_COST_MS = 300;
   /** Work that arrives by an unwrapped route, such as a framework's scheduler, this soon after caused work is caused. */
@@ -26,6 +28,7 @@
 
   let action = 0;
   let pending = 0;
+  let unfinished = { requests: 0, timers: 0 };
   let strayRequests = STRAY_REQUESTS;
   /** @type {Cause} */
   let root = { action, depth: DEPTH, waitMs: LOAD_WAIT_MS };
@@ -41,7 +44,7 @@
     if (now() > watchUntil) return;
     if (running === undefined) nextTask.port2.postMessage(0);
     running = cause?.action === action ? cause : null;
-    if (running) latest = { cause: running, at: now() };
+    if (running && running.waitMs >= 0) latest = { cause: running, at: now() };
   }
 
   /**
@@ -56,15 +59,19 @@
       parent = now() - latest.at < AFTERMATH_MS ? latest.cause : unowned ? root : null;
     }
     const waitMs = (parent?.waitMs ?? 0) - (cost === "request" ? 0 : cost);
-    if (!parent?.depth || waitMs < 0) return { cause: null, end() {} };
+    if (!parent?.depth || waitMs < -LATE_WAIT_MS) return { cause: null, end() {} };
     const cause = { action, depth: parent.depth - 1, waitMs };
+    const [counts, kind] = /** @type {const} */ ([unfinished, cost === "request" ? "requests" : "timers"]);
     let ended = false;
-    pending++;
+    counts[kind]++;
+    if (waitMs >= 0) pending++;
     return {
       cause,
       end() {
-        if (!ended && cause.action === action && --pending === 0) report();
+        if (ended) return;
         ended = true;
+        counts[kind]--;
+        if (waitMs >= 0 && cause.action === action && --pending === 0) report();
       },
     };
   }
@@ -158,6 +165,12 @@
     root = { action: ++action, depth: DEPTH, waitMs: ACTION_WAIT_MS };
     [watchUntil, pending, strayRequests, running] = [now() + WATCH_MS, 0, STRAY_REQUESTS, undefined];
     latest = { cause: root, at: -Infinity };
+    unfinished = { requests: 0, timers: 0 };
   });
   addEventListener("tabreins-count", report);
+  addEventListener("tabreins-count-all", () => {
+    const { requests, timers } = unfinished;
+    if (requests + timers > 0) watchUntil = now() + WATCH_MS;
+    tell(new CustomEvent("tabreins-unfinished", { detail: `${requests} ${timers}` }));
+  });
 })();

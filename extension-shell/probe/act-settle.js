@@ -37,6 +37,17 @@ function pendingCauses() {
   return count;
 }
 
+/** All the requests and timers of the last action that are yet to end, those that `settled` leaves running included. */
+methods.unfinished = () => {
+  let counts = [0, 0];
+  /** @param {Event} event */
+  const hear = (event) => (counts = String(/** @type {CustomEvent} */ (event).detail).split(" ").map(Number));
+  addEventListener("tabreins-unfinished", hear);
+  dispatchEvent(new Event("tabreins-count-all"));
+  removeEventListener("tabreins-unfinished", hear);
+  return { requests: counts[0] > 0, timers: counts[1] > 0 };
+};
+
 /** The short animations that began with the action, but not a pressed button's own flourish. */
 function revealingAnimations() {
   const pressed = lastAction.element?.deref();

@@ -2,7 +2,7 @@
 
 /** Each attribute with the name that it is passed on under. */
 const READING_ATTRIBUTES = new Map([
-  ..."class id start colspan rowspan aria-rowindex aria-colindex aria-rowcount"
+  ..."class id start colspan rowspan aria-rowindex aria-colindex aria-rowcount aria-colcount"
     .split(" ")
     .map((name) => /** @type {const} */ ([name, name])),
   ["aria-colspan", "colspan"],

@@ -25,6 +25,9 @@ const FLAG = Object.freeze({
   modal: 1 << 20,
   backdrop: 1 << 21,
   onTop: 1 << 22,
+  raised: 1 << 23,
+  lowered: 1 << 24,
+  struck: 1 << 25,
 });
 
 /**

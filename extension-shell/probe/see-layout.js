@@ -4,6 +4,8 @@
 const MIN_VISIBLE_PX = 2;
 /** An absolute box this far to the right was put there to be out of sight. */
 const FAR_RIGHT_PX = 5000;
+/** Text that is moved this little is only being lined up. */
+const NUDGE_PX = 2;
 /** @type {Area} */
 const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
 
@@ -117,6 +119,9 @@ function settingOf(element, around, children) {
   else if (display.startsWith("inline-")) setting.flags |= FLAG.inlineBox;
   if (style.visibility !== "visible") setting.flags |= FLAG.invisible;
   if (isTransparent(element, style)) setting.flags |= FLAG.transparent;
+  // A sheet may mark one column by its place, which a shared reading knows nothing of.
+  const isFigure = shared && children.some((child) => typeof child === "string" && child.length < 40 && /\d/.test(child));
+  setting.flags |= markFlags(element, isFigure ? getComputedStyle(element) : style, display, around);
   setting.cursor = style.cursor;
   if (setting.cursor !== cursor && setting.cursor === "pointer") setting.flags |= FLAG.pointer;
   if (setting.cursor !== cursor && /^(grab|move)$/.test(setting.cursor)) setting.flags |= FLAG.grabbable;
@@ -145,6 +150,46 @@ function settingOf(element, around, children) {
   if (dialogOpen) setting.flags |= layerFlags(element, style, box);
   if (!shared) shareStyle(setting);
   return setting;
+}
+
+/**
+ * Whether the element's text is struck out, and whether it stands above or below the line.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {Setting} around
+ */
+function markFlags(element, style, display, around) {
+  const tag = element.localName;
+  let isStruck = tag === "s" || tag === "del" || tag === "strike" || style.textDecorationLine.includes("line-through");
+  if (!isStruck && around.flags & FLAG.struck) {
+    // The line is not drawn through a box that stands apart.
+    const isApart = display.startsWith("inline-") || /absolute|fixed/.test(style.position) || style.float !== "none";
+    isStruck = !isApart || Element.prototype.closest.call(element, "s, del, strike") !== null;
+  }
+  const struck = isStruck ? FLAG.struck : 0;
+  if (tag === "sup" || tag === "sub") return struck | (tag === "sup" ? FLAG.raised : FLAG.lowered);
+  if (!/^(inline|contents)/.test(display)) return struck;
+  return struck | (shiftFlag(element, style, display, around) || around.flags & (FLAG.raised | FLAG.lowered));
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {Setting} around
+ */
+function shiftFlag(element, style, display, around) {
+  const { verticalAlign } = style;
+  const named = verticalAlign === "baseline" ? style.fontVariantPosition : verticalAlign;
+  if (named === "super" || named === "sub") return named === "super" ? FLAG.raised : FLAG.lowered;
+  if (display !== "inline") return 0;
+  const offset = style.position === "relative" ? parseFloat(style.top) || 0 : 0;
+  const lift = (/top$/.test(verticalAlign) ? Infinity : parseFloat(verticalAlign) || 0) - offset;
+  if (Math.abs(lift) <= NUDGE_PX) return 0;
+  const beside = [around.style, element.previousElementSibling && getComputedStyle(element.previousElementSibling)];
+  const isSmaller = beside.some((other) => other && parseFloat(style.fontSize) < parseFloat(other.fontSize));
+  return isSmaller ? (lift > 0 ? FLAG.raised : FLAG.lowered) : 0;
 }
 
 /**

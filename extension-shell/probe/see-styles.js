@@ -1,5 +1,5 @@
 // Reading computed styles is most of the cost of a walk. On a large page, elements that are out of view and alike from
-// the root down share one reading. A reading that hides an element is never shared.
+// the root down share one reading. A reading that hides an element, or marks its text, is never shared.
 
 /**
  * The elements that have the same tags and attributes from the root down.
@@ -80,7 +80,7 @@ function remembering(live) {
 function shareStyle({ lineage, style, flags, before, after }) {
   const hiding = FLAG.invisible | FLAG.transparent | FLAG.textClipped | FLAG.camouflaged;
   if (!lineage) return;
-  lineage.style = flags & hiding ? null : style;
+  lineage.style = flags & (hiding | FLAG.raised | FLAG.lowered | FLAG.struck) ? null : style;
   lineage.plain = !before && !after;
 }
 

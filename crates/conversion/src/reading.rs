@@ -30,6 +30,10 @@ pub struct Converted {
     pub kind: Kind,
     /// Of CSV: the start of `text`, which `append` writes only once.
     pub first_rows: Option<FirstRows>,
+    /// Of CSV that holds one table: an entry for each of its records.
+    pub rows: Vec<Row>,
+    /// The grids that draw only a part of themselves.
+    pub partial_grids: Vec<PartialGrid>,
     /// Sentences of our own about what is missing.
     pub notes: Vec<String>,
 }
@@ -39,6 +43,41 @@ pub struct FirstRows {
     pub text: String,
     /// The page marks them as a header. Otherwise this is the first row, which may be one.
     pub are_header: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// Its `aria-rowindex`.
+    pub index: Option<usize>,
+    /// A footer, or one cell in place of a row, such as "No results".
+    pub is_remark: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartialGrid {
+    pub rows: Option<Share>,
+    pub columns: Option<Share>,
+}
+
+/// How many rows or columns are on the page, and how many there are if the grid says so.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub drawn: usize,
+    pub all: Option<usize>,
+}
+
+impl std::fmt::Display for PartialGrid {
+    /// As in "3 of its 21 columns".
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let told = |share: Option<Share>, noun: &str| {
+            share.map(|Share { drawn, all }| match all {
+                Some(all) => format!("{drawn} of its {all} {noun}"),
+                None => format!("{drawn} of an unknown number of {noun}"),
+            })
+        };
+        let shares: Vec<String> = told(self.rows, "rows").into_iter().chain(told(self.columns, "columns")).collect();
+        f.write_str(&shares.join(" and "))
+    }
 }
 
 /// What the content turned out to be.

@@ -10,6 +10,7 @@ pub mod easel;
 pub mod engine;
 pub mod gate;
 pub mod page;
+mod paging;
 pub mod reading;
 pub mod relay;
 mod sessions;

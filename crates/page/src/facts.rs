@@ -99,6 +99,11 @@ pub enum Flag {
     Backdrop,
     /// Floats above everything else while a dialog is open.
     OnTop,
+    /// Its text stands above the line, by its tag or its style, as does that of `sup`.
+    Raised,
+    Lowered,
+    /// A line goes through its text.
+    Struck,
     /// Something was hidden in its own text or value. The worker sets this, and never the probe.
     ShowsSecret = 31,
 }

@@ -9,6 +9,8 @@ pub mod facts;
 pub mod find;
 mod hint;
 mod items;
+pub mod listing;
+mod marks;
 pub mod matching;
 mod mirror;
 mod name;

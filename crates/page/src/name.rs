@@ -62,7 +62,7 @@ impl Tree {
         let block = self.lineage(first).find(|at| *at == index || self.has(*at, Flag::Block)).unwrap_or(index);
         let ends_block = |inner: &usize| self.has(*inner, Flag::Block) || self.is_control(*inner);
         let after = (first..self.end(block)).find(ends_block).unwrap_or(self.end(block));
-        words::tidy(self.text_from(first, (first..after).rfind(|inner| self.is_text(*inner)).unwrap_or(first)))
+        words::tidy(&self.marked_text(first, (first..after).rfind(|inner| self.is_text(*inner)).unwrap_or(first)))
     }
 
     /// The name that a hidden element would have if it were shown.
@@ -166,7 +166,7 @@ impl<'a> Naming<'a> {
         loop {
             let done = index >= nodes.end || name.len() > MAX_NAME_BYTES || self.nodes_left == 0;
             while let Some((element, start)) = open.pop_if(|(element, _)| done || tree.end(*element) <= index) {
-                if name[start..].trim().is_empty()
+                if name.get(start..).is_some_and(|content| content.trim().is_empty())
                     && let Some(title) = tree.fact(element).filled("title")
                 {
                     name += &format!(" {title} ");
@@ -180,7 +180,7 @@ impl<'a> Naming<'a> {
             let (fact, sight) = (tree.fact(index), tree.nodes[index].sight);
             let counts = path.with_hidden || sight <= self.worst;
             if tree.is_text(index) {
-                name += if counts { tree.spoken_text(index) } else { "" };
+                tree.push_marked(&mut name, index, if counts { tree.spoken_text(index) } else { "" });
             } else if self.is_left_out(index, path) {
                 index = tree.end(index);
                 continue;

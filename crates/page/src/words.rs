@@ -1,5 +1,7 @@
 //! Page text as it is printed and compared.
 
+use crate::marks::unmarked;
+
 /// Characters that draw nothing, which can smuggle words past a person, and the glyphs of icon fonts.
 fn is_unreadable(character: char) -> bool {
     matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..)
@@ -36,15 +38,15 @@ pub fn tidy(text: &str) -> String {
 }
 
 /// The characters of `text` that count when it is compared.
-fn folded(text: &str) -> impl DoubleEndedIterator<Item = char> {
-    text.chars().filter(|c| !c.is_whitespace() && !is_unreadable(*c)).flat_map(char::to_lowercase).map(|c| match c {
+fn folded(text: &str) -> impl Iterator<Item = char> {
+    unmarked(text).filter(|c| !c.is_whitespace() && !is_unreadable(*c)).flat_map(char::to_lowercase).map(|c| match c {
         '‘' | '’' => '\'',
         '“' | '”' => '"',
         other => other,
     })
 }
 
-/// Equal but for case, spacing and the style of quotes.
+/// Equal but for case, spacing, the style of quotes, and what marks text as raised or struck out.
 pub fn same(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
@@ -68,7 +70,8 @@ pub fn contains(whole: &str, part: &str) -> bool {
 
 /// Whether `phrase` stands in `text` as whole words, so that "Item 1" is not found in "Item 10".
 pub fn holds_phrase(text: &str, phrase: &str) -> bool {
-    let (text, phrase) = (tidy(text).to_lowercase(), tidy(phrase).to_lowercase());
+    let plain = |text| tidy(&unmarked(text).collect::<String>()).to_lowercase();
+    let (text, phrase) = (plain(text), plain(phrase));
     // Scripts that are written without spaces have no boundaries to respect.
     let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && c < '\u{e00}');
     text.match_indices(&phrase).any(|(at, _)| {

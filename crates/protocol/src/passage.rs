@@ -3,7 +3,7 @@
 use crate::quote::one_line;
 
 /// How the lines of results start, in lower case. Other error codes, such as `timeout: `, are common in listings.
-const OWN_STARTS: [&str; 20] = [
+const OWN_STARTS: [&str; 21] = [
     "blocked: ",
     "denied: ",
     "needs_approval: ",
@@ -23,6 +23,7 @@ const OWN_STARTS: [&str; 20] = [
     "a load was stopped",
     "nothing changed on",
     "the rounds ended",
+    "the rounds collected",
     "skipped, as it",
 ];
 

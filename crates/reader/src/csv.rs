@@ -1,23 +1,33 @@
 //! Tables as CSV. A cell that spans rows or columns is repeated in each, so that every row stands alone.
 
 use dom_query::NodeRef;
-use tabreins_conversion::FirstRows;
+use tabreins_conversion::{Converted, FirstRows, Row};
 
 use crate::{
-    grid::{Grid, Slot},
+    grid::{Element, Grid, Slot},
     text,
 };
 
-/// The tables with a blank line between them, and how the first one starts.
-pub fn of(tables: &[NodeRef]) -> (String, Option<FirstRows>) {
-    let mut first_rows = None;
+/// Writes the tables with a blank line between them.
+pub fn write(tables: &[NodeRef], converted: &mut Converted) {
     let written = tables.iter().map(Grid::of).map(|grid| {
         let records: Vec<String> = grid.rows.iter().map(|row| record(row)).collect();
         let text = records.iter().take(grid.header_rows.max(1)).cloned().collect();
-        first_rows.get_or_insert(FirstRows { text, are_header: grid.header_rows > 0 });
+        converted.first_rows.get_or_insert(FirstRows { text, are_header: grid.header_rows > 0 });
+        if tables.len() == 1 {
+            converted.rows = grid.rows.iter().map(|row| about(row)).collect();
+        }
         records.concat()
     });
-    (written.collect::<Vec<_>>().join("\n"), first_rows)
+    converted.text = written.collect::<Vec<_>>().join("\n");
+}
+
+fn about(row: &[Slot<NodeRef>]) -> Row {
+    // A cell further left may reach down from an earlier row.
+    let element = row.iter().rev().find_map(Slot::once).and_then(NodeRef::parent);
+    let is_footer = element.and_then(|row| row.parent()).is_some_and(|group| group.has_name("tfoot"));
+    let is_one_cell = row.len() > 1 && row.iter().filter_map(Slot::once).count() == 1;
+    Row { index: element.and_then(|row| row.number("aria-rowindex")), is_remark: is_footer || is_one_cell }
 }
 
 fn record(row: &[Slot<NodeRef>]) -> String {

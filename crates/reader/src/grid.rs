@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use dom_query::NodeRef;
+use tabreins_conversion::{PartialGrid, Share};
 
 /// Bounds what one cell with a huge span or index can cost.
 const MAX_COLUMNS: usize = 500;
@@ -69,6 +70,8 @@ pub struct Grid<E> {
     /// All of one length.
     pub rows: Vec<Vec<Slot<E>>>,
     pub header_rows: usize,
+    /// How many columns have a cell below the header, which some grids draw whole.
+    drawn_columns: usize,
 }
 
 impl<E: Element> Grid<E> {
@@ -89,10 +92,13 @@ impl<E: Element> Grid<E> {
             groups.iter().flat_map(|group| lay_out(group.iter().map(E::inner).collect())).collect()
         };
         rows.retain(|row| !row.is_empty());
-        close_ranks(&mut rows);
         let is_header = |row: &&Vec<Slot<E>>| row.iter().filter_map(Slot::cell).all(|cell| cell.is("th"));
         let header_rows = rows.iter().take_while(is_header).count().max(declared_header).min(rows.len());
-        Grid { caption, rows, header_rows }
+        let body = if header_rows < rows.len() { &rows[header_rows..] } else { &rows[..] };
+        let is_drawn = |column: &usize| body.iter().any(|row| row.get(*column).and_then(Slot::cell).is_some());
+        let drawn_columns = (0..body.iter().map(Vec::len).max().unwrap_or(0)).filter(is_drawn).count();
+        close_ranks(&mut rows);
+        Grid { caption, rows, header_rows, drawn_columns }
     }
 }
 
@@ -127,9 +133,20 @@ fn close_ranks<E: Element>(rows: &mut [Vec<Slot<E>>]) {
     }
 }
 
-/// A note for a grid that draws only the rows in view.
-pub fn missing_rows(table: &NodeRef) -> Option<String> {
-    let (all, drawn) = (table.number("aria-rowcount")?, Grid::of(table).rows.len());
-    (all > drawn)
-        .then(|| format!("A grid has {drawn} of its {all} rows on the page; scroll or page it for the others."))
+/// What a grid leaves out that draws only the rows or columns in view, by its counts or else by gaps in its indexes.
+pub fn partial(table: &NodeRef) -> Option<PartialGrid> {
+    let inner = table.descendants();
+    let share = |count: &str, index: &str, drawn: usize, slack: usize| {
+        let highest = inner.iter().filter_map(|node| node.number(index)).max().unwrap_or(0);
+        match table.number(count).filter(|all| *all > 0) {
+            Some(all) => (all > drawn).then_some(Share { drawn, all: Some(all) }),
+            None => (table.attr(count).is_some_and(|all| all.trim() == "-1") || highest > drawn + slack)
+                .then_some(Share { drawn, all: None }),
+        }
+    };
+    let grid = Grid::of(table);
+    // The header may be a table of its own.
+    let rows = share("aria-rowcount", "aria-rowindex", grid.rows.len(), usize::from(grid.header_rows == 0));
+    let columns = share("aria-colcount", "aria-colindex", grid.drawn_columns, 0);
+    (rows.is_some() || columns.is_some()).then_some(PartialGrid { rows, columns })
 }

@@ -7,7 +7,10 @@ use htmd::{
     options::{BulletListMarker, HrStyle, Options},
 };
 
-use crate::grid::{Grid, Slot};
+use crate::{
+    grid::{Grid, Slot},
+    text,
+};
 
 pub fn of(html: &str) -> Result<String, String> {
     let options = Options {
@@ -23,8 +26,7 @@ pub fn of(html: &str) -> Result<String, String> {
         .add_handler(vec!["table"], table)
         .add_handler(vec!["del"], struck_out)
         .build();
-    // No-break spaces stand for indentation that the page shows.
-    converter.convert(html).map(|markdown| markdown.replace('\u{a0}', " ")).map_err(|cause| cause.to_string())
+    converter.convert(html).map(|markdown| text::finished(&markdown)).map_err(|cause| cause.to_string())
 }
 
 /// A link cannot hold paragraphs, so a whole card is linked by its first line.
@@ -54,9 +56,6 @@ fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     Some(format!("\n\n{caption}{}{rule}|\n{body}\n", line(first)).into())
 }
 
-/// An old price must not read as the price.
 fn struck_out(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
-    let content = handlers.walk_children_content(element.node, element.context);
-    let words = Some(content.trim()).filter(|words| !words.is_empty())?;
-    Some(content.replacen(words, &format!("~~{words}~~"), 1).into())
+    Some(text::struck_out(&handlers.walk_children_content(element.node, element.context)).into())
 }

@@ -16,17 +16,14 @@ pub fn convert(html: &str, title: &str, format: Format, main: bool) -> Answer {
     if main && format != Format::Csv {
         main_content::keep(&document, body, title, format == Format::Text, &mut converted);
     }
-    converted.notes.extend(document.select("table[aria-rowcount]").nodes().iter().filter_map(grid::missing_rows));
-    converted.text = match format {
-        Format::Markdown => markdown::of(&body.inner_html())?,
-        Format::Text => text::of(body),
-        Format::Html => bare_html(body),
-        Format::Csv => {
-            let (text, first_rows) = csv::of(document.select("table").nodes());
-            converted.first_rows = first_rows;
-            text
-        }
-    };
+    let tables = document.select("table");
+    converted.partial_grids = tables.nodes().iter().filter_map(grid::partial).collect();
+    match format {
+        Format::Markdown => converted.text = markdown::of(&body.inner_html())?,
+        Format::Text => converted.text = text::of(body),
+        Format::Html => converted.text = bare_html(body),
+        Format::Csv => csv::write(tables.nodes(), &mut converted),
+    }
     Ok(converted)
 }
 

@@ -20,8 +20,8 @@ pub fn convert(base64: &str) -> Answer {
     Ok(Converted {
         text: marked.collect::<Vec<_>>().join("\n\n"),
         kind: Kind::Pdf,
-        first_rows: None,
         notes: Vec::from_iter((without_text > 0).then_some(note)),
+        ..Converted::default()
     })
 }
 

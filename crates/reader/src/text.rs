@@ -8,6 +8,20 @@ const PARAGRAPHS: [&str; 13] =
     ["p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "hr", "figure", "article"];
 const INLINE: [&str; 11] = ["a", "span", "strong", "em", "code", "del", "sub", "sup", "img", "button", "time"];
 
+/// Stands at each end of struck-out words until the text is whole. Pages' own text has no private-use characters.
+const STRIKE: &str = "\u{e000}";
+
+/// An old price must not read as the price.
+pub fn struck_out(text: &str) -> String {
+    let words = text.trim();
+    if words.is_empty() { text.to_owned() } else { text.replacen(words, &format!("{STRIKE}{words}{STRIKE}"), 1) }
+}
+
+/// Joins struck-out pieces that touch, and turns back the no-break spaces that stand for indentation.
+pub fn finished(text: &str) -> String {
+    text.replace(&STRIKE.repeat(2), "").replace(STRIKE, "~~").replace('\u{a0}', " ")
+}
+
 pub fn is_block(node: NodeRef) -> bool {
     node.node_name().is_some_and(|name| !INLINE.contains(&&*name))
 }
@@ -15,8 +29,7 @@ pub fn is_block(node: NodeRef) -> bool {
 pub fn of(root: NodeRef) -> String {
     let mut writer = Writer::default();
     writer.children(root);
-    // No-break spaces stand for indentation that the page shows.
-    writer.text.replace('\u{a0}', " ")
+    finished(&writer.text)
 }
 
 /// A cell that shows only a picture, such as a tick, says what that stands for.
@@ -55,6 +68,8 @@ impl Writer {
             self.part(gap);
             match &*name {
                 "" => self.words(&node.text()),
+                "del" if node.first_element_child().is_none() => self.words(&struck_out(&node.text())),
+                "del" => self.write(&struck_out(&of(node))),
                 "pre" => self.write(&node.text()),
                 "table" => self.table(node),
                 _ => self.children(node),

@@ -19,6 +19,7 @@ pub use journal::{CANCELLED, Journal};
 pub use private_input::PrivateArgument;
 pub(crate) use private_input::PrivateInput;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub(crate) use settle::Unfinished;
 pub use tab::TabState;
 use tabreins_conversion::film;
 use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};

@@ -33,6 +33,19 @@ struct Quiet {
     download: bool,
 }
 
+/// What the last action began and has not finished, however slow it is.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub(crate) struct Unfinished {
+    pub requests: bool,
+    pub timers: bool,
+}
+
+impl Unfinished {
+    pub fn any(self) -> bool {
+        self.requests || self.timers
+    }
+}
+
 fn top_is_loading(state: &State) -> Option<()> {
     state.recent.top_load.filter(|phase| *phase != LoadPhase::Stopped).map(drop)
 }
@@ -107,6 +120,19 @@ impl Page {
         answers.into_iter().try_fold(Quiet::default(), |all, one| {
             one.map(|one| Quiet { busy: all.busy || one.busy, download: all.download || one.download })
         })
+    }
+
+    /// In every frame that may be read. One that does not answer is passed over.
+    pub(crate) async fn unfinished(&self) -> Unfinished {
+        let passes: Vec<_> = self.frames().iter().filter_map(|frame| self.readable(frame).ok()).collect();
+        let ask = |pass| self.call.clock().within(ARRIVAL, self.probe::<Unfinished>(pass, "unfinished", &()));
+        let answers: Vec<_> = join_all(passes.iter().map(ask)).await.into_iter().flatten().flatten().collect();
+        let state = self.tab.journal.read();
+        let is_loading = top_is_loading(&state).is_some() || parts_are_loading(&state);
+        Unfinished {
+            requests: is_loading || answers.iter().any(|it| it.requests),
+            timers: answers.iter().any(|it| it.timers),
+        }
     }
 
     /// Follows a load of the top frame to its end. Answers whether there was one.

@@ -8,8 +8,9 @@ mod tables;
 pub(crate) use pages::Frozen;
 use serde::Serialize;
 use serde_json::json;
+pub(crate) use tables::incomplete;
 use tabreins_conversion::{Answer, Converted, Format, Job};
-use tabreins_page::{Details, Excerpt, Key, facts::NodeId, matching::Visibility};
+use tabreins_page::{Details, Excerpt, Key, facts::NodeId, listing::Listing, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target};
 
 use crate::{
@@ -42,6 +43,8 @@ pub(crate) struct Reading {
     pub converted: Converted,
     /// The site whose rule chose the content.
     site: Option<String>,
+    /// Only for a step that reads a list page by page.
+    pub listing: Listing,
 }
 
 /// A page as the bridge gives it to web apps.
@@ -64,7 +67,7 @@ impl Page {
             None => {
                 let order =
                     Order { format: Format::Markdown, main: true, target: None, for_file: false, may_request: false };
-                let Reading { converted, site } = self.reading(converter, order).await?;
+                let Reading { converted, site, .. } = self.reading(converter, order).await?;
                 let kind = || json!(converted.kind).as_str().unwrap_or_default().to_owned();
                 let content_type = site.unwrap_or_else(kind);
                 (converted.text, content_type)
@@ -92,9 +95,13 @@ impl Page {
         let top = self.readable(&self.top()?)?;
         if self.probe::<String>(&top, "contentType", &()).await? == "application/pdf" {
             let job = self.pdf_job(&top, order).await?;
-            return Ok(Reading { converted: self.convert(converter, &job).await?, site: None });
+            return Ok(Reading {
+                converted: self.convert(converter, &job).await?,
+                site: None,
+                listing: Listing::default(),
+            });
         }
-        let look = self.look(EVERYTHING).await?.whole()?;
+        let look = self.look_for_reading().await?;
         let root = match order.target {
             Some(target) => self.resolve(&look, target, Visibility::Required).await?,
             None => 0,
@@ -112,14 +119,22 @@ impl Page {
             None => (vec![root], Vec::new()),
         };
         let details = self.details(&look).await?;
-        let html =
-            look.tree().html(&Excerpt { roots: &roots, left_out: &left_out, details: &details, as_tables: is_csv });
+        let html = look.tree().html(&Excerpt {
+            roots: &roots,
+            left_out: &left_out,
+            details: &details,
+            as_tables: is_csv,
+            keeps_tags: order.format == Format::Html,
+        });
         if html.len() > MAX_HTML_BYTES {
             return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
         }
         let (title, main) = (self.driver().title(&top).await, order.main && order.target.is_none() && !by_rule);
         let mut converted = self.convert(converter, &Job::Page { html, title, format: order.format, main }).await?;
 
+        let partial = |grid| format!("A grid has {grid} on the page; scroll or page it for the others.");
+        // A file is refused, or filled over the rounds of a batch.
+        converted.notes.extend(converted.partial_grids.iter().filter(|_| !order.for_file).map(partial));
         let is_drawn = site.as_ref().is_some_and(|site| site.canvas) || converted.text.len() < DRAWN_PAGE_BYTES;
         if is_drawn && order.target.is_none() && look.tree().shows_canvas() {
             converted.notes.push("The page draws on a canvas, which has no text; `screenshot` shows it.".into());
@@ -128,7 +143,12 @@ impl Page {
             converted.notes.push(format!("{} tables, with a blank line between; `target` picks one.", roots.len()));
         }
         converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
-        Ok(Reading { converted, site: site.filter(|_| by_rule).map(|site| site.name) })
+        let listing = if self.call.collector.is_some() { look.tree().listing(&roots) } else { Listing::default() };
+        Ok(Reading { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing })
+    }
+
+    pub(crate) async fn look_for_reading(&self) -> Result<Look> {
+        self.look(EVERYTHING).await?.whole()
     }
 
     async fn details(&self, look: &Look) -> Result<Details> {

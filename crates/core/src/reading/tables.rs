@@ -1,7 +1,8 @@
 //! Which tables a request for CSV means.
 
+use tabreins_conversion::PartialGrid;
 use tabreins_protocol::{
-    ErrorCode,
+    ErrorCode, ToolError,
     quote::{quoted, shortened},
 };
 
@@ -9,6 +10,18 @@ use crate::{Result, page::Page, view::Look};
 
 const TABLES_LISTED: usize = 20;
 const ROW_CHARS: usize = 100;
+
+/// A file cannot carry the note that a result does, so it would pass for the whole grid.
+pub(crate) fn incomplete(grid: &PartialGrid) -> ToolError {
+    let way_out = match grid.columns {
+        Some(_) => "Widen the `viewport` until all columns are drawn",
+        None => "Repeat `read` with `append` and a step that pages or scrolls it in a `batch`",
+    };
+    ErrorCode::Unsupported.with(format!(
+        "a grid has only {grid} on the page, so nothing was saved. {way_out}, use the site's own export, or leave \
+         `save` out to see what is there."
+    ))
+}
 
 impl Page {
     pub(super) async fn tables(&self, look: &Look, root: usize, only_one: bool) -> Result<Vec<usize>> {

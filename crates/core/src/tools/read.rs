@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use tabreins_conversion::{Converted, Format};
 use tabreins_protocol::{
     ErrorCode, Part, ToolError,
@@ -10,7 +11,12 @@ use tabreins_protocol::{
     tools::{Read, ReadFormat, ReadScope},
 };
 
-use crate::{Result, converter::Converter, page::Page, reading::Order};
+use crate::{
+    Result,
+    converter::Converter,
+    page::Page,
+    reading::{Order, incomplete},
+};
 
 const READ_TOKENS: usize = 8_000;
 /// How long a page that moves on under the call is followed.
@@ -33,7 +39,14 @@ pub async fn run(page: &Page, args: &Read, converter: &dyn Converter) -> Result<
         ErrorCode::StaleRef if args.target.is_none() => MOVING_ON,
         _ => page.patience(error),
     };
-    let converted = page.call.retry(patience, async |_| page.reading(converter, order).await).await?.converted;
+    let converted = match &page.call.collector {
+        Some(collector) => page.collect(collector, converter, order).boxed_local().await?,
+        None => Some(page.call.retry(patience, async |_| page.reading(converter, order).await).await?.converted),
+    };
+    let Some(converted) = converted else { return Ok(()) };
+    if order.for_file && page.call.collector.is_none() {
+        converted.partial_grids.iter().try_for_each(|grid| Err(incomplete(grid)))?;
+    }
     match &args.save {
         Some(path) => save(page, converted, path.clone(), args.append),
         None => page.say(page.first_page(&converted.text, &converted.notes, max_tokens)),

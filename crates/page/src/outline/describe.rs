@@ -113,7 +113,7 @@ impl Tree {
                 && !matches!(self.role(index), Role::Link | Role::Clickable)
                 && !is_cell;
             if at_end || is_cell || is_listed {
-                text += start.take().map_or("", |(first, last)| self.text_from(first, last));
+                text.extend(start.take().map(|(first, last)| self.marked_text(first, last)));
                 text += if is_cell && cells > 0 { " | " } else { " " };
                 cells += usize::from(is_cell);
             } else if self.is_text(index) {

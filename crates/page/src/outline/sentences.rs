@@ -57,7 +57,7 @@ impl Writer<'_> {
 
     /// Says whether that took a line of its own.
     fn write_text(&mut self, first: usize, last: usize) -> bool {
-        let text = self.tree.text_from(first, last);
+        let text = &*self.tree.marked_text(first, last);
         if text.chars().all(is_separator) || (text.len() <= 4 * LINE_BYTES && self.is_said_above(text)) {
             return false;
         }

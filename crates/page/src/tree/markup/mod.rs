@@ -24,6 +24,8 @@ pub struct Excerpt<'a> {
     pub details: &'a Details,
     /// The roots are tables even if they look like layout.
     pub as_tables: bool,
+    /// Raised and lowered text gets `sup` and `sub`. Otherwise its characters say so.
+    pub keeps_tags: bool,
 }
 
 struct Open {
@@ -194,9 +196,25 @@ impl Writer<'_> {
         {
             words::push_gap(&mut self.html);
         }
-        let text = escaped(&self.tree.text[start..end]);
-        let keeps_layout = self.tree.fact(index).has(Flag::Preformatted) && !around.in_listing;
-        self.html += &if keeps_layout { with_layout(&text) } else { text };
+        let (fact, text) = (self.tree.fact(index), &self.tree.text[start..end]);
+        if around.in_listing {
+            // A listing loses its tags.
+            let mut marked = String::new();
+            self.tree.push_marked(&mut marked, index, text);
+            self.html += &escaped(&marked);
+            return;
+        }
+        let keeps_tags = self.excerpt.keeps_tags;
+        let mut html = if keeps_tags { escaped(text) } else { escaped(&self.tree.shifted(index, text)) };
+        if fact.has(Flag::Preformatted) {
+            html = with_layout(&html);
+        }
+        for (flag, tag) in [(Flag::Raised, "sup"), (Flag::Lowered, "sub"), (Flag::Struck, "del")] {
+            if fact.has(flag) && (keeps_tags || tag == "del") && !text.trim().is_empty() {
+                html = format!("<{tag}>{html}</{tag}>");
+            }
+        }
+        self.html += &html;
     }
 }
 

@@ -5,7 +5,7 @@ use tabreins_protocol::Role;
 use crate::{Tree, facts::Flag, roles::is_cell, words};
 
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
-const KEPT_TAGS: [&str; 19] = [
+const KEPT_TAGS: [&str; 17] = [
     "p",
     "ul",
     "ol",
@@ -22,8 +22,6 @@ const KEPT_TAGS: [&str; 19] = [
     "section",
     "header",
     "footer",
-    "sub",
-    "sup",
     "time",
 ];
 
@@ -51,7 +49,7 @@ impl Context {
 }
 
 pub fn is_inline(tag: &str) -> bool {
-    matches!(tag, "a" | "strong" | "em" | "code" | "del" | "sub" | "sup" | "time" | "button" | "img")
+    matches!(tag, "a" | "strong" | "em" | "code" | "time" | "button" | "img")
 }
 
 impl Tree {
@@ -104,7 +102,6 @@ impl Tree {
             (_, "b" | "strong") => "strong",
             (_, "i" | "em") => "em",
             (_, "code" | "kbd" | "samp" | "tt") => "code",
-            (_, "s" | "del" | "strike") => "del",
             (_, "pre") if around.in_listing => "div",
             (_, own) if KEPT_TAGS.contains(&own) => own,
             // A parser would end the paragraph at a `div`.

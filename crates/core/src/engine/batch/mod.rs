@@ -1,8 +1,11 @@
 //! The `batch` tool: many steps, and one report of changes.
 
+mod rounds;
+
 use std::time::Duration;
 
 use futures::FutureExt;
+use rounds::{Rounds, may_turn_page};
 use tabreins_protocol::{
     Action, ErrorCode, Outcome, Part, Request, ToolError, limits,
     outcome::{Base64, TabHeading},
@@ -12,12 +15,20 @@ use tabreins_protocol::{
 
 use super::execute::Run;
 use crate::{
-    Call,
+    Call, Result,
+    clock::unless,
+    page::Unfinished,
+    paging::Ending,
     tools::{self, Report},
 };
 
 /// For the report of changes, once the steps have had their own time.
 const REPORT_TIME: Duration = Duration::from_secs(5);
+/// Between rounds, for the requests and timers of the last action.
+const FINISHING_TIME: Duration = Duration::from_secs(12);
+const FINISHING_PAUSE: Duration = Duration::from_millis(50);
+const STILL_LOADING: &str =
+    "its target is out of use while a request is still running, so this may not be the end. Add a `wait` step.";
 
 /// Which step, in which round of a batch that repeats. Both count from 1.
 #[derive(Clone, Copy)]
@@ -43,33 +54,105 @@ struct Tally {
     /// A step has acted on the current tab since its last report.
     unreported: bool,
     several_tabs: bool,
+    /// So the latest step must not be run again.
+    step_sent_input: bool,
 }
 
 impl Run {
     pub async fn batch(&mut self, call: &Call, request: &Request, batch: &Batch) -> Outcome {
         self.here = request.tab;
         let mut tally = Tally::default();
-        let rounds = batch.repeat.unwrap_or(1);
-        let total = rounds * batch.steps.len() as u32;
-        let steps =
-            (1..=rounds).flat_map(|round| (1..).zip(&batch.steps).map(move |(number, step)| (round, number, step)));
-        for (done, (round, number, step)) in (0..).zip(steps) {
-            let at = Position { round: (rounds > 1).then_some(round), number, tool: step.request.tool.name };
-            call.report(Progress::Step { done, total: Some(total), message: at.name() });
-            let Some(error) = self.batch_step(call, request, step, at, &mut tally).await else { continue };
-            if rounds > 1 && ends_the_rounds(&error, done) {
-                tally.outcome.parts.push(Part::Note(format!("The rounds ended at {}: {}", at.name(), error.message)));
-            } else {
-                tally.outcome.error = Some(error.code.with(format!("{} failed: {}", at.name(), error.message)));
-            }
-            self.report_changes(call, &mut tally).await;
-            return tally.outcome;
-        }
-        if rounds > 1 {
-            tally.outcome.parts.push(Part::Did(format!("Went round {rounds} times.")));
-        }
+        let mut rounds = Rounds::of(batch);
+        let ending = self.go_round(call, request, batch, &mut rounds, &mut tally).await;
+        let closed = ending.and_then(|(ending, said)| {
+            let (released, closed) = rounds.close(ending);
+            released.into_iter().for_each(|(at, outcome)| drop(tally.add(at, outcome)));
+            tally.outcome.parts.extend(said);
+            closed
+        });
+        tally.outcome.error = closed.err();
+        tally.outcome.parts.extend(rounds.totals());
         self.report_changes(call, &mut tally).await;
         tally.outcome
+    }
+
+    /// Runs the steps. Answers with how they ended, and the sentence that says so.
+    async fn go_round(
+        &mut self,
+        call: &Call,
+        request: &Request,
+        batch: &Batch,
+        rounds: &mut Rounds,
+        tally: &mut Tally,
+    ) -> Result<(Ending, Option<Part>)> {
+        let count = batch.repeat.unwrap_or(1);
+        let total = count * batch.steps.len() as u32;
+        let steps =
+            (1..=count).flat_map(|round| (1..).zip(&batch.steps).map(move |(number, step)| (round, number, step)));
+        let mut has_acted = false;
+        for (done, (round, number, step)) in (0..).zip(steps) {
+            let at = Position { round: (count > 1).then_some(round), number, tool: step.request.tool.name };
+            let action = &step.request.action;
+            call.report(Progress::Step { done, total: Some(total), message: at.name() });
+            // A collector does its own waiting.
+            let looks = !action.may_change_page();
+            if count > 1
+                && (looks || number == 1)
+                && std::mem::take(&mut has_acted)
+                && rounds.collector(number).is_none()
+            {
+                self.let_finish(call, |unfinished| unfinished.requests || looks && unfinished.timers).await;
+            }
+            has_acted |= may_turn_page(action);
+            let failed = |error: ToolError| error.code.with(format!("{} failed: {}", at.name(), error.message));
+            let ended = |why: &str| Some(Part::Note(format!("The rounds ended at {}: {why}", at.name())));
+            let is_end = |error: &ToolError| count > 1 && ends_the_rounds(error, done);
+            let mut error = self.batch_step(call, request, step, at, rounds, tally).await;
+            // Next may be out of use only until the page has finished with the last press.
+            if error.as_ref().is_some_and(is_end) && !tally.step_sent_input {
+                let left = self.let_finish(call, Unfinished::any).await;
+                if left.is_some() || rounds.gather() {
+                    error = self.batch_step(call, request, step, at, rounds, tally).await;
+                }
+                if left.is_some_and(|left| left.requests) && error.as_ref().is_some_and(is_end) {
+                    return Err(failed(ErrorCode::Timeout.with(STILL_LOADING)));
+                }
+            }
+            match (error, rounds.ended()) {
+                // A ref that did not outlive one turn of the page says nothing about the list's end.
+                (Some(error), _) if error.code == ErrorCode::StaleRef && rounds.gather() && round <= 2 => {
+                    return Err(failed(error.and("In a batch that repeats, name the target by its role and name.")));
+                }
+                (Some(error), _) if is_end(&error) => return Ok((Ending::NoNext, ended(&error.message))),
+                (Some(error), _) => return Err(failed(error)),
+                (None, Some(why)) => return Ok((Ending::NothingNew, ended(&why))),
+                (None, None) => {}
+            }
+        }
+        let more = if rounds.gather() { " That is all that `repeat` allows, so the list may go on." } else { "" };
+        Ok((Ending::Limit, (count > 1).then(|| Part::Did(format!("Went round {count} times.{more}")))))
+    }
+
+    /// Gives what the last action began some time to end. Answers with what is left of it, if there was any.
+    async fn let_finish(&mut self, call: &Call, counts: impl Fn(Unfinished) -> bool) -> Option<Unfinished> {
+        let page = self.page(&call.step(limits::CALL_TIME), self.here?).await.ok()?;
+        let (end, mut left) = (call.clock().now() + FINISHING_TIME, None);
+        let work = async {
+            loop {
+                page.finish_loading().await?;
+                let unfinished = page.unfinished().await;
+                left = (left.is_some() || counts(unfinished)).then_some(unfinished);
+                if !counts(unfinished) || call.clock().now() >= end {
+                    return Ok(());
+                }
+                call.clock().sleep(FINISHING_PAUSE).await;
+            }
+        };
+        // A dialog freezes the page. That, like any other trouble, is for the next step to meet.
+        let dialog = page.tab.journal.until(|state| state.dialog.as_ref().map(drop));
+        let waiting = async { drop(unless(tools::attend(&page, work), dialog).await) };
+        self.while_held(&page, waiting.map(|()| Outcome::default()).boxed_local()).await.ok()?;
+        left
     }
 
     /// Answers with the error that stops the batch, if there is one.
@@ -79,6 +162,7 @@ impl Run {
         batch: &Request,
         step: &Step,
         at: Position,
+        rounds: &mut Rounds,
         tally: &mut Tally,
     ) -> Option<ToolError> {
         if let Some(reason) = call.cancelled().now_or_never() {
@@ -103,10 +187,12 @@ impl Run {
         {
             self.report_changes(call, tally).await;
         }
-        let call = call.step(request.timeout());
+        let call = call.step(request.timeout()).collecting(rounds.collector(at.number));
         let outcome = self.step(&call, &request, step.optional, Report::Later).await;
         tally.unreported |= request.action.may_change_page();
-        match tally.add(at, outcome)? {
+        tally.step_sent_input = call.has_sent_input();
+        let errors: Vec<_> = rounds.pass(at, outcome).into_iter().filter_map(|(at, it)| tally.add(at, it)).collect();
+        match errors.into_iter().next()? {
             error if step.optional && may_be_skipped(&error) => {
                 tally.add(at, Part::Note(format!("Skipped, as it is optional. {error}")).into())
             }
