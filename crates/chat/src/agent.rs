@@ -114,7 +114,8 @@ impl Agent<'_> {
         said_something
     }
 
-    /// Calls that came together still run in order, for a click means the page that the call before it left.
+    /// Calls that came together run in order and end at the first failure, for a click means the page that the call
+    /// before it should have left.
     async fn run_calls(&self) -> bool {
         let mut any = false;
         while let Some((tool, arguments)) = self.with_next_call(|call| (call.name.clone(), call.parsed_arguments())) {
@@ -122,7 +123,9 @@ impl Agent<'_> {
                 Ok(arguments) => self.host.call(&tool, arguments).await,
                 Err(error) => error.into(),
             };
+            let failed = output.failed;
             self.with_next_call(|call| call.output = Some(output));
+            while failed && self.with_next_call(|call| call.output = Some(Output::skipped_after(&tool))).is_some() {}
             self.host.changed().await;
             any = true;
         }

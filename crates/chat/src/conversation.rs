@@ -85,6 +85,8 @@ pub struct ToolCall {
 pub struct Output {
     pub text: String,
     pub failed: bool,
+    /// The call was not run, because an earlier one of its reply failed.
+    pub skipped: bool,
     pub pictures: Vec<Picture>,
     /// For the person alone: the page after the call.
     pub still: Option<Picture>,
@@ -177,6 +179,18 @@ impl ToolCall {
 impl Picture {
     pub fn data_url(&self) -> String {
         format!("data:{};base64,{}", self.mime, self.data.0)
+    }
+}
+
+impl Output {
+    /// For a call that came with an earlier one to `tool`, which failed.
+    pub(crate) fn skipped_after(tool: &str) -> Self {
+        let text = format!(
+            "This call was not run, because the {} call before it in this reply did not succeed. Read that result, \
+             and send this call again only if it still makes sense.",
+            quoted(tool)
+        );
+        Self { text, failed: true, skipped: true, ..Self::default() }
     }
 }
 

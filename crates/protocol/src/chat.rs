@@ -4,11 +4,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Outcome, TabId, outcome::Base64};
+use crate::{Outcome, SitePattern, TabId, outcome::Base64};
 
 pub const PORT_NAME: &str = "chat";
 pub const PANEL_PAGE: &str = "panel.html";
 pub const WELCOME_PAGE: &str = "welcome.html";
+/// Apart from the worker's database, so that writing a long conversation never holds the worker up.
+pub const DATABASE: &str = "tabreins-chat";
+pub const SETTINGS_KEY: &str = "settings";
 /// How the ids of this door's sessions start.
 const SESSION_PREFIX: &str = "Chat:";
 
@@ -36,13 +39,18 @@ pub enum Task {
         tool: String,
         args: Value,
     },
-    /// Gives the session this tab of the person's, and answers with its snapshot.
-    Share(TabId),
+    /// Gives the session this tab of the person's if it still shows `site`, and answers with its snapshot.
+    Share {
+        tab: TabId,
+        site: SitePattern,
+    },
     Alert {
         occasion: Occasion,
         message: String,
     },
     End,
+    /// The settings under [`SETTINGS_KEY`] have changed. It concerns no conversation.
+    NoteSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

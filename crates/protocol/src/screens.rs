@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Level, SitePattern, TabId,
-    hub::{Invitation, ListedPairing},
+    hub::{HubAddress, Invitation, ListedPairing},
     rules::{Grant, ManagedPolicy, Rule},
     settings::Settings,
     wire::{AuditEntry, Door},
@@ -15,6 +15,11 @@ pub const PORT_NAME: &str = "screen";
 pub const PROMPT_PAGE: &str = "prompt.html";
 pub const PAIRING_PAGE: &str = "pairing.html";
 pub const OPTIONS_PAGE: &str = "options.html";
+/// The two records, in this order, of the audit log that the browser keeps while it has no native host.
+pub const LOG_KEY: &str = "log";
+pub const LOG_TAIL_KEY: &str = "log-tail";
+/// How many calls that log holds before it drops the oldest.
+pub const KEPT_CALLS: usize = 5000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -32,7 +37,10 @@ pub struct Overview {
     /// Why the native host cannot be reached, if it cannot.
     pub host_error: Option<String>,
     pub launched: bool,
+    pub chat_has_model: bool,
     pub pairings: Vec<ListedPairing>,
+    /// The hubs that have yet to hear that their pairing was revoked.
+    pub untold_hubs: Vec<HubAddress>,
     pub settings: Settings,
 }
 
@@ -61,6 +69,16 @@ pub struct LiveSession {
     pub stopped: bool,
     pub grants: Vec<Grant>,
     pub denials: Vec<Grant>,
+    /// Each is for one call, which has not ended yet.
+    pub once: Vec<Grant>,
+    pub shares: Vec<SharedTab>,
+}
+
+/// One of the person's tabs, and the site that sharing it lets the session read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SharedTab {
+    pub tab: TabId,
+    pub site: SitePattern,
 }
 
 /// One answer of the person's that holds for a session.
@@ -68,6 +86,7 @@ pub struct LiveSession {
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
     Granted(Grant),
+    GrantedOnce(Grant),
     Denied(Grant),
 }
 
@@ -163,6 +182,7 @@ pub enum Command {
         session: String,
         decision: Decision,
     },
+    TakeBack(TabId),
     Stop {
         session: String,
     },

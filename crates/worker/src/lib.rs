@@ -70,6 +70,7 @@ pub async fn start() {
         return bridge::serve_alone(flavour, around).await;
     }
     let (gate, identity) = futures::join!(Gate::start(around, flags), Identity::find(&*store, launch));
+    spawn_local(host::keep_log(line.clone(), gate.clone(), store.clone()));
     let identity = Rc::new(identity);
     let drivers = Rc::new(TabDrivers::new(clock.clone()));
     let policy = person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged));

@@ -81,3 +81,17 @@ fn arguments_that_are_no_json_run_nothing_and_the_model_hears_why() {
     assert_eq!(messages[2]["tool_calls"][0]["function"]["arguments"], "{}");
     assert!(messages[3]["content"].as_str().unwrap().starts_with("invalid_argument:"));
 }
+
+#[test]
+fn the_calls_after_a_failed_one_are_not_run_and_the_next_reply_is() {
+    let call = |index: u32, name: &str, arguments: &str| json!({"index": index, "id": name, "function": {"name": name, "arguments": arguments}});
+    let together = [call(0, "tabs", "{}"), call(1, "fill", "{oops"), call(2, "click", "{}"), call(3, "read", "{}")];
+    let first = events(&[chunk(json!({"tool_calls": together}), Some("tool_calls"))]);
+    let scene = Scene::default();
+    scene.play(Api::OpenAi, [first, calls("{}", Some("tool_calls")), says("Sorry")]);
+    assert_eq!(scene.calls.borrow().iter().map(|(tool, _)| tool.as_str()).collect::<Vec<_>>(), ["tabs", "snapshot"]);
+    let messages = &scene.last_question()["messages"];
+    for told in [&messages[5], &messages[6]] {
+        assert!(told["content"].as_str().unwrap().starts_with("This call was not run, because the \"fill\" call"));
+    }
+}

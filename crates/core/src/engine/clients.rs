@@ -29,6 +29,8 @@ pub(super) struct Session {
     pub gate: RefCell<Rc<SessionGate>>,
     /// Tabs are placed one at a time, so that two of them do not each start a group.
     pub placing: Lane,
+    /// Busy while a call asks for a new tab and loads it.
+    pub opening: Lane,
 }
 
 pub(super) struct Client {
@@ -121,15 +123,17 @@ impl Engine {
             presence: RefCell::new(Presence::new(self.now())),
             gate: RefCell::new(gate),
             placing: Lane::default(),
+            opening: Lane::default(),
         });
         self.sessions.borrow_mut().insert(session.id.clone(), session.clone());
         session
     }
 
-    /// The session is gone when this returns, and its tabs soon after.
+    /// The session is gone when this returns, with its grants, questions and calls. Its tabs go soon after.
     fn end_session(self: &Rc<Self>, id: &SessionId) {
         let session = self.sessions.borrow_mut().remove(id);
         let record = self.ledger.borrow_mut().sessions.remove(id);
+        let gate = session.as_ref().map(|session| Rc::new(session.gate.borrow().end_for_clearing_up()));
         let ended = ErrorCode::Interrupted.with("the session ended.");
         let tabs: Vec<_> = self.tabs_of(id).into_iter().filter_map(|tab| self.vacate(tab, &ended)).collect();
         self.pool.borrow_mut().leave(id);
@@ -140,13 +144,8 @@ impl Engine {
         self.announce();
         let engine = self.clone();
         self.spawn(async move {
-            let (Some(session), Some(record)) = (session, record) else { return };
-            let gate = session.gate.borrow().clone();
+            let (Some(gate), Some(record)) = (gate, record) else { return };
             join_all(tabs.into_iter().map(|tab| engine.clear_away(tab, &gate, &record.windows))).await;
-            // Grants go with the session, unless the same name has begun another meanwhile.
-            if engine.session(&session.id).is_none() {
-                gate.end();
-            }
             join_all(record.windows.iter().map(|window| engine.close_own_window(window))).await;
             engine.save().await;
         });

@@ -41,7 +41,7 @@ impl Engine {
         }
     }
 
-    fn closed(&self, tab: TabId) {
+    pub(super) fn closed(&self, tab: TabId) {
         self.fronts.borrow_mut().closed(tab);
         self.parts.gate.withdraw_questions_about(tab);
         let was_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(|holding| holding.origin == Origin::Popup);
@@ -76,6 +76,7 @@ impl Engine {
             let state = self.unseat(old, &reason);
             self.spawn(async move { state.driver.release().await });
             self.ledger.borrow_mut().replace(old, new);
+            self.parts.gate.move_shares(old, new);
             self.announce();
         }
     }
@@ -87,7 +88,10 @@ impl Engine {
         let engine = self.clone();
         if !by_agent && self.fronts.borrow().was_in_front(source, tab) {
             // The person opened it, so it is theirs, although the browser files it in the opener's group.
-            return self.spawn(async move { drop(engine.parts.browser.ungroup(tab).await) });
+            if self.ledger.borrow().tabs.get(&source).is_some_and(|holding| holding.group.is_some()) {
+                self.spawn(async move { drop(engine.parts.browser.ungroup(tab).await) });
+            }
+            return;
         }
         self.fronts.borrow_mut().popped_up(tab, now);
         let refusal = url.parse().ok().and_then(|url| session.gate.borrow().refuses_load(&url));

@@ -38,13 +38,15 @@ pub(super) struct Run {
     pub here: Option<TabId>,
     /// Kept from step to step, so that no other call comes between them.
     pub work: Option<Work>,
+    /// The call was not run, because one ahead of it was refused.
+    pub is_held_back: bool,
 }
 
 /// The turn on one tab.
 pub(super) struct Work {
     engine: Rc<Engine>,
     pub seat: Rc<Seat>,
-    _turn: Turn,
+    turn: Turn,
 }
 
 impl Engine {
@@ -53,7 +55,11 @@ impl Engine {
         let (session, gate) = self.session_for(&asked.client_id)?;
         let call = Call::new(self.parts.clock.clone(), request.timeout(), asked.attachments, progress);
         session.presence.borrow_mut().call_began();
-        Ok(Job { run: Run { engine: self.clone(), session, gate, here: None, work: None }, call, request })
+        Ok(Job {
+            run: Run { engine: self.clone(), session, gate, here: None, work: None, is_held_back: false },
+            call,
+            request,
+        })
     }
 
     pub(super) fn report_work(&self, tab: TabId, working: bool) {
@@ -92,7 +98,9 @@ impl Job {
             outcome
         };
         let mut outcome = gate.supervise(&call, request.tool.name, work).await;
-        run.work = None;
+        if let Some((work, error)) = run.work.take().zip(outcome.error.as_ref()).filter(|_| !run.is_held_back) {
+            work.turn.hold_back_if_refused(request.tool.name, error.code);
+        }
         let Run { engine, session, .. } = &run;
         let news = engine.pool.borrow_mut().news_for(&engine.ledger.borrow(), &session.id, engine.now());
         outcome.parts.splice(..0, news.map(Part::Note));
@@ -116,10 +124,14 @@ impl Run {
     }
 
     /// Waits for the turn on a held tab, and makes it the session's current one.
-    pub async fn page(&mut self, call: &Call, tab: TabId) -> Result<Page> {
+    pub async fn move_to(&mut self, call: &Call, tab: TabId) -> Result<Rc<Seat>> {
         self.engine.set_current(&self.session.id, Some(tab));
         self.here = Some(tab);
-        let state = self.turn_on(call, tab).await?.state.clone();
+        self.turn_on(call, tab).await
+    }
+
+    pub async fn page(&mut self, call: &Call, tab: TabId) -> Result<Page> {
+        let state = self.move_to(call, tab).await?.state.clone();
         Ok(Page::new(call.clone(), state, self.gate.clone(), self.session.refs.clone()))
     }
 
@@ -137,8 +149,15 @@ impl Run {
         let turn = call.bound(async { unless(turn, seat.vacated()).await.map_or_else(Ok, Err) }).await?;
         call.awaiting("");
         self.engine.report_work(tab, true);
-        self.work = Some(Work { engine: self.engine.clone(), seat: seat.clone(), _turn: turn });
+        self.work = Some(Work { engine: self.engine.clone(), seat: seat.clone(), turn });
         Ok(seat)
+    }
+
+    /// Fails if a call that was ahead of this one on its tab was refused.
+    pub fn may_act(&mut self) -> Result<()> {
+        let verdict = self.work.as_ref().map_or(Ok(()), |work| work.turn.may_act());
+        self.is_held_back |= verdict.is_err();
+        verdict
     }
 
     /// The agent may see new refs only once their numbers are stored. Nothing else is worth its waiting for.

@@ -11,6 +11,7 @@ mod pool;
 mod prompts;
 mod record;
 mod routing;
+mod sharing;
 mod tabs;
 mod tenant;
 mod visit;

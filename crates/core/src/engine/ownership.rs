@@ -104,19 +104,6 @@ impl Engine {
         self.announce();
     }
 
-    /// Gives the session a tab of the person's, with leave to read the site that they shared.
-    pub(super) async fn claim(self: &Rc<Self>, session: &Rc<Session>, tab: TabId) {
-        self.hold(&session.id, tab, Origin::Shared);
-        session.gate.borrow().accept_shared(tab);
-        let (engine, session) = (self.clone(), session.clone());
-        let claimed = self.detach(async move {
-            let Some(info) = engine.parts.browser.tab(tab).await else { return };
-            engine.join_group(&session, &info).await;
-            engine.save().await;
-        });
-        claimed.await.unwrap_or_default();
-    }
-
     /// The seat of a tab that is in the ledger.
     pub(super) fn seat(&self, tab: TabId) -> Rc<Seat> {
         let new = || {

@@ -31,7 +31,7 @@ impl Engine {
             let tab = engine.open_unheld(&session, private).await;
             engine.pool.borrow_mut().opened();
             let tab = tab?;
-            if engine.session(&session.id).is_none() {
+            if engine.session(&session.id).is_none_or(|now| !Rc::ptr_eq(&now, &session)) {
                 engine.parts.browser.close_tab(tab.id).await?;
                 return Err(ErrorCode::Interrupted.with("the session ended."));
             }

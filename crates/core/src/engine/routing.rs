@@ -12,11 +12,33 @@ use crate::{
 
 impl Run {
     pub async fn on_page(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Result<Outcome> {
+        let acts = acts(&request.action);
+        if acts {
+            self.follow_new_tabs(call, request).await?;
+        }
         let tab = match self.choose(request).await? {
             Some(tab) => tab,
             None => return self.in_new_tab(call, request, Origin::Navigated, false, report).await,
         };
+        if acts {
+            self.move_to(call, tab).await?;
+            self.may_act()?;
+        }
         self.in_tab(call, request, tab, optional, report).await
+    }
+
+    /// An action that names no tab means the one that an earlier call is still opening, and not the one before that.
+    async fn follow_new_tabs(&mut self, call: &Call, request: &Request) -> Result<()> {
+        let names_tab = request.tab.or(self.here).is_some() || request.first_ref().is_some();
+        if names_tab || !self.session.opening.is_busy() || tools::address_to_load(&request.action)?.is_some() {
+            return Ok(());
+        }
+        call.awaiting("an earlier call to open its tab");
+        let place = self.session.opening.join();
+        let verdict = call.bound(async { Ok(place.reached().await) }).await?.may_act();
+        call.awaiting("");
+        self.is_held_back |= verdict.is_err();
+        verdict
     }
 
     /// The tab that a call is about, or `None` if it should get a new one.
@@ -30,7 +52,7 @@ impl Run {
             (Ok(Choice::New), ..) => return Ok(None),
             (Ok(Choice::Held(tab)), ..) => tab,
             (Ok(Choice::Offered(tab)), ..) => {
-                self.engine.claim(&self.session, tab).await;
+                drop(self.engine.begin_claim(&self.session, tab));
                 tab
             }
             (Err(_), Some(tab), _) if self.engine.parts.browser.tab(tab).await.is_none() => {
@@ -59,8 +81,22 @@ impl Run {
         self.session.refs.borrow().tab_of(request.first_ref().or_else(of_cursor)?)
     }
 
-    /// A tab whose first page never came is closed again, so that failures do not fill the pool.
+    /// If no tab comes of it, the actions that wait for one are not run.
     pub async fn in_new_tab(
+        &mut self,
+        call: &Call,
+        request: &Request,
+        origin: Origin,
+        private: bool,
+        report: Report,
+    ) -> Result<Outcome> {
+        let opening = self.session.opening.join();
+        let loaded = self.open_and_load(call, request, origin, private, report).await;
+        loaded.inspect_err(|error| opening.hold_back(request.tool.name, error.code))
+    }
+
+    /// A tab whose first page never came is closed again, so that failures do not fill the pool.
+    async fn open_and_load(
         &mut self,
         call: &Call,
         request: &Request,
@@ -90,5 +126,13 @@ impl Run {
             let _ = engine.close(vacated).await;
         }
         Err(error)
+    }
+}
+
+/// Whether it would do harm on a page that it was not meant for.
+fn acts(action: &Action) -> bool {
+    match action {
+        Action::Wait(wait) => wait.ask.is_some(),
+        action => action.may_change_page(),
     }
 }

@@ -70,6 +70,7 @@ impl Run {
 
     async fn give_up(&mut self, call: &Call, tab: TabId, action: TabsAction) -> Result<&'static str> {
         let shared = self.turn_on(call, tab).await?.state.shared.get();
+        self.may_act()?;
         let gone = ErrorCode::NoTab.with(format!("this session gave up tab {tab} in an earlier call."));
         let vacated = self.engine.vacate(tab, &gone).ok_or(gone)?;
         self.engine.leave_tab(&self.session.id, tab);

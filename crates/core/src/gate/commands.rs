@@ -3,7 +3,7 @@
 use tabreins_protocol::{
     Level, SitePattern, TabId,
     rules::{Grant, Permission, Rule},
-    screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, Span, Topic},
+    screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, SharedTab, Span, Topic},
 };
 
 use super::{
@@ -27,6 +27,7 @@ impl Gate {
         let by_site = |grants: &[Grant]| {
             let mut grants = grants.to_vec();
             grants.sort_by(|one, other| (&one.site, one.level).cmp(&(&other.site, other.level)));
+            grants.dedup();
             grants
         };
         let live = |(id, standing): (&String, &Standing)| LiveSession {
@@ -36,6 +37,10 @@ impl Gate {
             stopped: standing.stopped,
             grants: by_site(&standing.grants),
             denials: by_site(&standing.denials),
+            once: by_site(&standing.once.iter().map(|once| once.grant.clone()).collect::<Vec<_>>()),
+            shares: (run.shares.iter().filter(|share| share.session.as_ref() == Some(id)))
+                .map(|share| SharedTab { tab: share.tab, site: share.site.clone() })
+                .collect(),
         };
         Overview {
             questions: run.questions.clone(),
@@ -80,16 +85,19 @@ impl Gate {
         self.run.borrow().questions.iter().any(|question| question.tabs.contains(&tab))
     }
 
+    pub fn question(&self, id: QuestionId) -> Option<Question> {
+        self.run.borrow().questions.iter().find(|question| question.id == id).cloned()
+    }
+
     /// An answer to a question that is no longer waiting does nothing.
     pub async fn answer(&self, id: QuestionId, reply: Reply) -> Result<(), StoreError> {
-        let asked = self.run.borrow().questions.iter().find(|question| question.id == id).cloned();
-        let Some(Question { session, topic, .. }) = asked else { return Ok(()) };
+        let Some(Question { session, topic, .. }) = self.question(id) else { return Ok(()) };
         match topic {
             Topic::Sites { sites, needs, .. } => self.decide(&session, sites, needs, reply).await?,
             topic => {
                 if let (Topic::Tab { tab, site, .. }, Reply::Yes) = (&topic, reply) {
                     let share = Share { tab: *tab, site: site.clone(), session: Some(session.clone()) };
-                    self.change_run(|run| run.shares.push(share));
+                    self.change_run(|run| run.add_share(share));
                 }
                 self.change_standing(&session, |standing| standing.answers.push((topic, reply == Reply::Yes)));
             }
@@ -118,6 +126,7 @@ impl Gate {
     pub fn forget(&self, session: &str, decision: &Decision) {
         self.change_standing(session, |standing| match decision {
             Decision::Granted(grant) => standing.grants.retain(|held| held != grant),
+            Decision::GrantedOnce(grant) => standing.once.retain(|once| once.grant != *grant),
             Decision::Denied(denial) => standing.denials.retain(|held| held != denial),
         });
     }
@@ -128,6 +137,10 @@ impl Gate {
                 Decision::Granted(grant) => {
                     standing.grants.retain(|held| held.site != grant.site);
                     (&mut standing.grants, grant)
+                }
+                Decision::GrantedOnce(grant) => {
+                    standing.once.retain(|once| once.grant != grant);
+                    return standing.once.push(Once { grant, taken_by: None });
                 }
                 Decision::Denied(denial) => (&mut standing.denials, denial),
             };

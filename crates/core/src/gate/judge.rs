@@ -102,7 +102,8 @@ impl SessionGate {
                 format!("{site} may read every tab through the page bridge, so no agent gets full control there.");
             return Err(ErrorCode::Blocked.with(cause).and("The user can remove it from the web apps in the options."));
         }
-        Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)?)
+        let was_granted = self.former_grants.iter().any(|grant| covers(grant, site, level));
+        Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)? | was_granted)
     }
 
     pub(super) fn holds_once(&self, site: &SitePattern, level: Level) -> bool {

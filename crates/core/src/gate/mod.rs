@@ -37,8 +37,8 @@ pub use rulebook::Limits;
 pub use secrets::Piece;
 use tabreins_hiding::Hider;
 use tabreins_protocol::{
-    SitePattern, TabId,
-    rules::ManagedPolicy,
+    ErrorCode, SitePattern, TabId,
+    rules::{Grant, ManagedPolicy},
     screens::Question,
     wire::{AuditEntry, SessionSpec},
 };
@@ -90,6 +90,7 @@ pub struct Gate {
 }
 
 /// The gate as one client of one session meets it.
+#[derive(Clone)]
 pub struct SessionGate {
     gate: Rc<Gate>,
     id: String,
@@ -97,6 +98,8 @@ pub struct SessionGate {
     limits: Limits,
     /// The origin of the web app whose session this is. No wire message can set it.
     web_app: Option<SitePattern>,
+    /// What the session had been granted when it ended. Only the gate for clearing up has any.
+    former_grants: Vec<Grant>,
 }
 
 impl Gate {
@@ -137,12 +140,14 @@ impl Gate {
             spec: SessionSpec { title, ..spec.clone() },
             limits,
             web_app: None,
+            former_grants: Vec::new(),
         }
     }
 
-    /// Forgets the session's grants and withdraws its questions.
+    /// Forgets the session's grants, withdraws its questions and ends its calls.
     pub fn end_session(&self, id: &str) {
         self.change_run(|run| run.end(id));
+        self.cancel_calls_of(id, &ErrorCode::Interrupted.with("the session ended."));
     }
 
     /// At the worker's start: a stored session that is over loses all but its Stop, and a share ends with its tab.
@@ -150,7 +155,7 @@ impl Gate {
         self.change_run(|run| {
             let over: Vec<_> = run.sessions.keys().filter(|id| !goes_on(id)).cloned().collect();
             over.iter().for_each(|id| run.end(id));
-            run.shares.retain(|share| is_held(share.tab));
+            run.end_shares(|tab| !is_held(tab));
         });
     }
 
@@ -202,5 +207,12 @@ impl SessionGate {
 
     pub fn end(&self) {
         self.gate.end_session(&self.id);
+    }
+
+    /// Ends the session, and gives a gate that can still look into its tabs. No later session of that id shares in it.
+    pub fn end_for_clearing_up(&self) -> Self {
+        let former_grants = self.gate.run.borrow().sessions.get(&self.id).map(|standing| standing.grants.clone());
+        self.end();
+        Self { former_grants: former_grants.unwrap_or_default(), ..self.clone() }
     }
 }

@@ -153,6 +153,26 @@ impl Run {
         self.questions.iter_mut().for_each(|question| question.tabs.retain(|other| *other != tab));
     }
 
+    pub fn add_share(&mut self, share: Share) {
+        if !self.shares.contains(&share) {
+            self.shares.push(share);
+        }
+    }
+
+    pub fn has_share_of(&self, tab: TabId) -> bool {
+        let mut answers = self.sessions.values().flat_map(|standing| &standing.answers);
+        self.shares.iter().any(|share| share.tab == tab)
+            || answers.any(|answer| matches!(answer, (Topic::Tab { tab: shared, .. }, true) if *shared == tab))
+    }
+
+    /// A yes that no call has collected ends too, or the next request would get the tab back unasked.
+    pub fn end_shares(&mut self, is_over: impl Fn(TabId) -> bool) {
+        self.shares.retain(|share| !is_over(share.tab));
+        for standing in self.sessions.values_mut() {
+            standing.answers.retain(|answer| !matches!(answer, (Topic::Tab { tab, .. }, true) if is_over(*tab)));
+        }
+    }
+
     pub fn withdraw(&mut self, id: QuestionId) {
         self.questions.retain(|question| question.id != id);
     }

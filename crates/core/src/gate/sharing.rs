@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Gate, SessionGate};
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Share {
     pub tab: TabId,
     pub site: SitePattern,
@@ -17,21 +17,34 @@ pub struct Share {
 impl Gate {
     pub fn offer(&self, tab: TabId, url: &Url) {
         let share = SitePattern::origin_of(url).map(|site| Share { tab, site, session: None });
-        self.change_run(|run| run.shares.extend(share));
+        self.change_run(|run| share.map(|share| run.add_share(share)));
     }
 
     pub fn give_offer(&self, tab: TabId, session: &str) {
         self.change_run(|run| {
-            for share in run.shares.iter_mut().filter(|share| share.tab == tab) {
-                share.session.get_or_insert_with(|| session.into());
-            }
+            let offers: Vec<_> =
+                run.shares.extract_if(.., |share| share.tab == tab && share.session.is_none()).collect();
+            offers.into_iter().for_each(|offer| run.add_share(Share { session: Some(session.into()), ..offer }));
         });
     }
 
     pub fn unshare(&self, tab: TabId) {
-        if self.run.borrow().shares.iter().any(|share| share.tab == tab) {
-            self.change_run(|run| run.shares.retain(|share| share.tab != tab));
+        if self.run.borrow().has_share_of(tab) {
+            self.change_run(|run| run.end_shares(|shared| shared == tab));
         }
+    }
+
+    /// For a yes to a session that cannot have the tab after all.
+    pub fn cancel_share(&self, tab: TabId, session: &str) {
+        self.change_run(|run| run.shares.retain(|share| share.tab != tab || share.session.as_deref() != Some(session)));
+    }
+
+    /// For a tab that the browser has given a new id.
+    pub fn move_shares(&self, old: TabId, new: TabId) {
+        self.change_run(|run| {
+            run.shares.iter_mut().filter(|share| share.tab == old).for_each(|share| share.tab = new);
+            run.end_shares(|tab| tab == old);
+        });
     }
 }
 

@@ -56,6 +56,19 @@ impl Gate {
         self.run.borrow().sessions.get(session).map(|standing| standing.name.clone())
     }
 
+    pub(super) fn cancel_calls_of(&self, session: &str, reason: &ToolError) {
+        let running = self.running.borrow();
+        running.values().filter(|it| it.session == session).for_each(|it| it.call.cancel(reason.clone()));
+    }
+
+    /// Lists calls from before this worker started, which come oldest first, behind any since.
+    pub fn recall_activity<'a>(&self, earlier: impl DoubleEndedIterator<Item = &'a AuditEntry>) {
+        let mut activity = self.activity.borrow_mut();
+        let room = RECENT_CALLS.saturating_sub(activity.len());
+        activity.extend(earlier.rev().take(room).cloned());
+        self.news.ring();
+    }
+
     fn audit(&self, entry: AuditEntry) {
         let mut activity = self.activity.borrow_mut();
         activity.truncate(RECENT_CALLS - 1);

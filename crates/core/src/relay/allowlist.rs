@@ -116,6 +116,18 @@ pub fn reach(method: &str) -> Result<Reach, Fault> {
     ALLOWED.iter().find(lists).map(|(_, reach, _)| *reach).ok_or_else(|| refusal(method))
 }
 
+/// Whether the command can do something in the page, and does not only look, listen or answer.
+pub fn acts(method: &str) -> bool {
+    let (domain, name) = method.split_once('.').unwrap_or_default();
+    match domain {
+        "Input" => reach(method).is_ok_and(|reach| reach == Reach::Screen),
+        "Runtime" => matches!(name, "evaluate" | "callFunctionOn"),
+        "DOM" => name == "focus" || name.starts_with("set") || name.starts_with("remove"),
+        "Page" => matches!(name, "navigate" | "navigateToHistoryEntry" | "reload" | "setDocumentContent" | "close"),
+        _ => false,
+    }
+}
+
 fn refusal(method: &str) -> Fault {
     let reason = match method {
         "Target.createBrowserContext" => "an extension cannot make browser contexts. Open pages in the default one",

@@ -17,6 +17,7 @@ impl Router {
     pub(super) async fn forward(&self, job: &mut Job, link: &Link) -> Answer {
         let reach = allowlist::reach(&job.method)?;
         job.routine = reach == Reach::Setup;
+        let turn = self.follow_navigation(job, link).await?.filter(|_| job.method == "Page.navigate");
         self.admit_reach(link, reach).await?;
         self.confine_to_own_worlds(job, link)?;
         let (method, tab) = (job.method.clone(), link.tab_id);
@@ -31,7 +32,7 @@ impl Router {
         }
         match method.as_str() {
             "Runtime.enable" => self.announce_worlds(job, link).await,
-            "Page.navigate" => self.navigate(job, link).await,
+            "Page.navigate" => self.navigate(job, link, turn).await,
             "Page.getNavigationHistory" => self.history(link).await,
             "Page.navigateToHistoryEntry" => self.navigate_in_history(job, link).await,
             "Page.bringToFront" => self.show_tab(tab).await,

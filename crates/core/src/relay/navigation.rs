@@ -6,9 +6,13 @@ use url::Url;
 
 use super::{
     Job, Link, Router,
+    allowlist::acts,
     message::{Answer, Fault, Members, NOTHING, parse},
 };
-use crate::gate::{occupant_of_address, occupant_of_document};
+use crate::{
+    gate::{occupant_of_address, occupant_of_document},
+    sessions::Turn,
+};
 
 impl Router {
     /// Asks the person if need be. Answers with the address as it was judged.
@@ -21,9 +25,23 @@ impl Router {
         Url::parse(address).map_err(Fault::invalid)
     }
 
-    pub(super) async fn navigate(&self, job: &mut Job, link: &Link) -> Answer {
+    /// A command that acts means the page that the navigation before it leads to, and must not land in the one before.
+    /// Later ones wait for as long as the turn is held.
+    pub(super) async fn follow_navigation(&self, job: &Job, link: &Link) -> Result<Option<Turn>, Fault> {
+        let place = self.edit_tab(link.tab_id, |tab| acts(&job.method).then(|| tab.asking.join()));
+        let Some(place) = place.flatten() else { return Ok(None) };
+        let turn = place.reached().await;
+        turn.may_act()?;
+        Ok(Some(turn))
+    }
+
+    pub(super) async fn navigate(&self, job: &mut Job, link: &Link, turn: Option<Turn>) -> Answer {
         let address: String = job.params.need("url")?;
-        let address = self.admit_destination(job, &address).await?;
+        let address = self.admit_destination(job, &address).await;
+        if let Some((turn, code)) = turn.zip(address.as_ref().err().and_then(|fault| fault.ours)) {
+            turn.hold_back_if_refused(&job.method, code);
+        }
+        let address = address?;
         if job.site.is_none() {
             self.check_blank()?;
         }

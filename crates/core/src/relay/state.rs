@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tabreins_protocol::{SitePattern, TabId, ToolError};
 
 use super::{Link, interception::Interest, message::Fault, message::Members, painting::Painting};
-use crate::gate::Occupant;
+use crate::{gate::Occupant, sessions::Lane};
 
 /// The session of commands that name none.
 pub const ROOT: &str = "";
@@ -48,6 +48,8 @@ pub struct Tab {
     pub failed_at: Option<(String, u64)>,
     /// Why the top frame's last load was stopped.
     pub refusal: Option<ToolError>,
+    /// Busy while the person is asked about a navigation. Commands that act wait here for the answer.
+    pub asking: Lane,
     pub foreign_dialog: bool,
     pub painting: Painting,
 }

@@ -8,13 +8,22 @@ use std::{
     task::{Poll, Waker},
 };
 
+use tabreins_protocol::{ErrorCode, ToolError};
+
 #[derive(Clone, Default)]
 pub struct Lane(Rc<RefCell<Queue>>);
 
 #[derive(Default)]
 struct Queue {
     last_ticket: u64,
-    places: VecDeque<(u64, Option<Waker>)>,
+    places: VecDeque<Place>,
+}
+
+struct Place {
+    ticket: u64,
+    waker: Option<Waker>,
+    /// Why whoever waits here must not act.
+    held_back: Option<ToolError>,
 }
 
 /// A place in a lane, given up when it is dropped.
@@ -28,7 +37,7 @@ impl Lane {
         let mut queue = self.0.borrow_mut();
         queue.last_ticket += 1;
         let ticket = queue.last_ticket;
-        queue.places.push_back((ticket, None));
+        queue.places.push_back(Place { ticket, waker: None, held_back: None });
         Turn { lane: self.clone(), ticket }
     }
 
@@ -42,9 +51,9 @@ impl Turn {
     pub async fn reached(self) -> Self {
         poll_fn(|context| {
             let mut queue = self.lane.0.borrow_mut();
-            match queue.places.iter().position(|(ticket, _)| *ticket == self.ticket) {
+            match queue.places.iter().position(|place| place.ticket == self.ticket) {
                 Some(place @ 1..) => {
-                    queue.places[place].1 = Some(context.waker().clone());
+                    queue.places[place].waker = Some(context.waker().clone());
                     Poll::Pending
                 }
                 _ => Poll::Ready(()),
@@ -53,13 +62,38 @@ impl Turn {
         .await;
         self
     }
+
+    /// If this turn's call was refused, those that already wait behind it were meant for a page that never came.
+    pub fn hold_back_if_refused(&self, tool: &str, code: ErrorCode) {
+        if matches!(code, ErrorCode::Denied | ErrorCode::Blocked | ErrorCode::NeedsApproval) {
+            self.hold_back(tool, code);
+        }
+    }
+
+    /// Keeps those that already wait behind this turn from acting. Whoever joins later is not concerned.
+    pub fn hold_back(&self, tool: &str, code: ErrorCode) {
+        let reason = code.with(format!(
+            "this call was not run, because it was queued behind a `{tool}` call that answered `{code}`. No input was \
+             sent. Read that answer, and send this call again only if it still makes sense."
+        ));
+        for place in self.lane.0.borrow_mut().places.iter_mut().filter(|place| place.ticket > self.ticket) {
+            place.held_back.get_or_insert_with(|| reason.clone());
+        }
+    }
+
+    /// Fails if a call ahead has held this one back.
+    pub fn may_act(&self) -> Result<(), ToolError> {
+        let queue = self.lane.0.borrow();
+        let own = queue.places.iter().find(|place| place.ticket == self.ticket);
+        own.and_then(|place| place.held_back.clone()).map_or(Ok(()), Err)
+    }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
         let mut queue = self.lane.0.borrow_mut();
-        queue.places.retain(|(ticket, _)| *ticket != self.ticket);
-        if let Some(next) = queue.places.front_mut().and_then(|(_, waker)| waker.take()) {
+        queue.places.retain(|place| place.ticket != self.ticket);
+        if let Some(next) = queue.places.front_mut().and_then(|place| place.waker.take()) {
             next.wake();
         }
     }
@@ -83,5 +117,16 @@ mod tests {
         drop(third.now_or_never().unwrap());
         drop(fourth.now_or_never().unwrap());
         assert!(!lane.is_busy());
+    }
+
+    #[test]
+    fn a_refusal_holds_back_only_those_that_were_already_waiting() {
+        let lane = Lane::default();
+        let (first, queued) = (lane.join(), lane.join());
+        first.hold_back_if_refused("click", ErrorCode::NotFound);
+        assert_eq!(queued.may_act(), Ok(()));
+        first.hold_back_if_refused("navigate", ErrorCode::Denied);
+        assert_eq!(queued.may_act().unwrap_err().code, ErrorCode::Denied);
+        assert_eq!((first.may_act(), lane.join().may_act()), (Ok(()), Ok(())));
     }
 }

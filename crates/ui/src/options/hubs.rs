@@ -5,7 +5,7 @@ use tabreins_protocol::{
     hub::ListedPairing,
     screens::{Command, PAIRING_PAGE},
 };
-use tabreins_webext::i18n::text;
+use tabreins_webext::i18n::{message, text};
 
 use super::{hint, row};
 use crate::{
@@ -16,10 +16,13 @@ use crate::{
 pub fn list(worker: Worker) -> View {
     let pairings = worker.watch(|overview| overview.pairings.clone());
     let rows = places::rows(pairings, |listed| listed.id.clone(), move |listed, place| pairing(worker, &place, listed));
+    let untold = worker.watch(|overview| overview.untold_hubs.iter().map(ToString::to_string).collect::<Vec<_>>());
+    let contacts_none = worker.watch(|overview| overview.pairings.is_empty() && overview.untold_hubs.is_empty());
     view! {
         ul(class="rows") { (rows) }
-        (pairings.with(Vec::is_empty).then(|| hint("hubsNone")))
+        (contacts_none.get().then(|| hint("hubsNone")))
         div(class="controls") { a(class="button", href=PAIRING_PAGE) { (text("pairingTitle")) } }
+        Indexed(list=untold, view=|hub| view! { p(class="hint") { (message("hubUntold", &[&hub])) } })
     }
 }
 

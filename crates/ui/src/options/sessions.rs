@@ -2,7 +2,8 @@
 
 use sycamore::prelude::*;
 use tabreins_protocol::{
-    screens::{Command, Decision, LiveSession, Overview},
+    Level,
+    screens::{Command, Decision, LiveSession, Overview, SharedTab},
     wire::Door,
 };
 use tabreins_webext::i18n::{message, text};
@@ -18,17 +19,20 @@ use crate::{
 enum Line {
     Agent { session: String, name: String, door: Door, stopped: bool },
     Decision { session: String, decision: Decision },
+    Share { session: String, share: SharedTab },
 }
 
 pub fn list(worker: Worker) -> View {
     let lines = worker.watch(|overview| overview.sessions.iter().flat_map(lines_of).collect::<Vec<_>>());
     let key = |line: &Line| match line.clone() {
-        Line::Agent { session, .. } => (session, None),
-        Line::Decision { session, decision } => (session, Some(decision)),
+        Line::Agent { session, .. } => (session, None, None),
+        Line::Decision { session, decision } => (session, Some(decision), None),
+        Line::Share { session, share } => (session, None, Some(share)),
     };
     let rows = places::rows(lines, key, move |line, place| match line {
         Line::Agent { session, name, door, stopped } => agent_row(worker, &place, session, name, door, stopped),
         Line::Decision { session, decision } => decision_row(worker, &place, session, decision),
+        Line::Share { share, .. } => share_row(worker, &place, share),
     });
     let (for_all, state_key) = (for_all(worker), worker.watch(state_key));
     view! {
@@ -60,10 +64,12 @@ fn for_all(worker: Worker) -> View {
 }
 
 fn lines_of(live: &LiveSession) -> Vec<Line> {
-    let LiveSession { id, name, door, stopped, grants, denials } = live.clone();
-    let decisions = grants.into_iter().map(Decision::Granted).chain(denials.into_iter().map(Decision::Denied));
+    let LiveSession { id, name, door, stopped, grants, denials, once, shares } = live.clone();
+    let grants = grants.into_iter().map(Decision::Granted).chain(once.into_iter().map(Decision::GrantedOnce));
+    let decisions = grants.chain(denials.into_iter().map(Decision::Denied));
+    let shares = shares.into_iter().map(|share| Line::Share { session: id.clone(), share });
     let decisions = decisions.map(|decision| Line::Decision { session: id.clone(), decision });
-    [Line::Agent { session: id.clone(), name, door, stopped }].into_iter().chain(decisions).collect()
+    [Line::Agent { session: id.clone(), name, door, stopped }].into_iter().chain(shares).chain(decisions).collect()
 }
 
 /// An agent that has gone is listed only while it is stopped, so Resume can remove its row.
@@ -79,9 +85,18 @@ fn agent_row(worker: Worker, place: &Place, session: String, name: String, door:
     row(name, state, places::pair(resume, stop))
 }
 
+/// The way back is to share the tab again.
+fn share_row(worker: Worker, place: &Place, SharedTab { tab, site }: SharedTab) -> View {
+    let (site, state) = (site.to_string(), place.state(message("sessionShared", &[&wording::level(Level::Read)])));
+    let take_back = place.keeping(worker.sender(Command::TakeBack(tab)));
+    let control = places::button(!place.is_removed, "takeBack", &site, take_back);
+    view! { li(class="nested") { bdi { (site) } small { (state) } (control) } }
+}
+
 fn decision_row(worker: Worker, place: &Place, session: String, decision: Decision) -> View {
     let (grant, state_key, label_key) = match &decision {
         Decision::Granted(grant) => (grant, "sessionGranted", "revoke"),
+        Decision::GrantedOnce(grant) => (grant, "sessionOnce", "revoke"),
         Decision::Denied(denial) => (denial, "sessionDenied", "forget"),
     };
     let (site, state) = (grant.site.to_string(), place.state(message(state_key, &[&wording::level(grant.level)])));

@@ -11,15 +11,17 @@ use tabreins_protocol::{
     chat::{Task, session_of},
     screens::{Command, Question},
 };
-use tabreins_webext::{call, i18n::text, tabs::Tab};
+use tabreins_webext::{call, i18n::text};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Screen, approvals::ServerCall, composer, controls::focus, errand, library::Library, turn};
+use super::{
+    Screen, approvals::ServerCall, composer, controls::focus, errand, library::Library, tab_chip::ShownTab, turn,
+};
 use crate::worker::Worker;
 
 /// What starts a turn.
 pub enum Opening {
-    Message { text: String, tab: Option<Tab> },
+    Message { text: String, tab: Option<ShownTab> },
     Retry,
 }
 

@@ -1,25 +1,20 @@
 //! Where the person types, shares their tab, picks a saved prompt, sends and stops.
 
-use serde_json::json;
 use sycamore::prelude::*;
 use tabreins_protocol::prompts::Prompt;
-use tabreins_webext::{
-    call,
-    i18n::{message, text},
-    tabs::{self, Tab},
-};
-use wasm_bindgen_futures::spawn_local;
+use tabreins_webext::i18n::{message, text};
 
 use super::{
     chat::{Chat, Opening},
     controls::focus,
+    tab_chip,
 };
 
 pub const FIELD: &str = "message";
 const LONGEST_MESSAGE: usize = 200_000;
 
 pub fn view(chat: Chat) -> View {
-    let (front, shares_tab) = (front_tab(), create_signal(false));
+    let chosen_tab = create_signal(None);
     let suggested = suggestions(chat);
     let complete = move |name: &str| {
         chat.typed.set(format!("/{name} "));
@@ -29,11 +24,7 @@ pub fn view(chat: Chat) -> View {
         match chat.library.prompts.get_clone().expand(&chat.typed.get_clone()) {
             Ok(words) if words.is_empty() || chat.is_working() => {}
             Ok(words) if words.chars().count() > LONGEST_MESSAGE => chat.library.problem.set(text("chatTooLong")),
-            Ok(words) => {
-                let tab = front.get_clone().filter(|_| shares_tab.get());
-                shares_tab.set(false);
-                chat.start(Opening::Message { text: words, tab });
-            }
+            Ok(words) => chat.start(Opening::Message { text: words, tab: chosen_tab.take() }),
             Err(name) => match suggested.get_clone().first() {
                 Some(prompt) => complete(&prompt.name),
                 None => chat.library.problem.set(message("promptUnknown", &[&name])),
@@ -53,7 +44,7 @@ pub fn view(chat: Chat) -> View {
         let label = format!("/{name}");
         view! { li { button(on:click=move |_| complete(&name)) { strong { (label) } bdi { (words) } } } }
     };
-    let title = move || front.with(|tab| tab.as_ref().map(|tab| tab.title.clone())).unwrap_or_default();
+    let chip = tab_chip::view(chosen_tab, chat.library.problem);
     let (action, usage) = (move || text(if chat.is_working() { "stop" } else { "chatSend" }), usage(chat));
     let typed = chat.typed;
     view! {
@@ -62,10 +53,7 @@ pub fn view(chat: Chat) -> View {
             textarea(id=FIELD, rows="2", dir="auto", "autofocus"="", aria-label=text("chatMessage"),
                 placeholder=text("chatPlaceholder"), bind:value=typed, on:keydown=key)
             div {
-                button(class="chip", hidden=front.with(Option::is_none), title=text("chatUseTabDetail"),
-                    aria-pressed=shares_tab.get().to_string(), on:click=move |_| shares_tab.set(!shares_tab.get())) {
-                    span { (text("chatUseTab")) } " " bdi { (title) }
-                }
+                (chip)
                 button(class=if chat.is_working() { "icon primary stop" } else { "icon primary send" },
                     title=action, aria-label=action, disabled=chat.resumption.with(Option::is_some),
                     on:click=move |_| if chat.is_working() { chat.stop() } else { send() })
@@ -73,22 +61,6 @@ pub fn view(chat: Chat) -> View {
         }
         p(class="usage") { (usage) }
     }
-}
-
-/// The web page that is in front in the panel's window.
-fn front_tab() -> Signal<Option<Tab>> {
-    let front = create_signal(None);
-    let look = move || {
-        spawn_local(async move {
-            let found: Vec<Tab> =
-                call("tabs.query", (json!({"active": true, "currentWindow": true}),)).await.unwrap_or_default();
-            front.set(found.into_iter().find(|tab| tab.url.starts_with("http")));
-        });
-    };
-    look();
-    let listeners = (tabs::on_activated(move |_| look()), tabs::on_updated(move |_, _| look()));
-    on_cleanup(move || drop(listeners));
-    front
 }
 
 fn suggestions(chat: Chat) -> ReadSignal<Vec<Prompt>> {

@@ -7,7 +7,10 @@ use tabreins_chat::{
     conversation::{Conversation, Head},
     settings::Settings,
 };
-use tabreins_protocol::prompts::{self, Prompts};
+use tabreins_protocol::{
+    chat::{DATABASE as OWN, SETTINGS_KEY as SETTINGS, Task},
+    prompts::{self, Prompts},
+};
 use tabreins_webext::{
     Error, Result,
     i18n::{message, text},
@@ -16,11 +19,10 @@ use tabreins_webext::{
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use super::errand;
+
 /// The worker's database, from which it offers the prompts to agents.
-const SHARED: &str = "tabreins";
-/// Apart from it, so that writing a long conversation never holds the worker up.
-const OWN: &str = "tabreins-chat";
-const SETTINGS: &str = "settings";
+pub const SHARED: &str = "tabreins";
 const HEAD: &str = "head:";
 const BODY: &str = "conversation:";
 const VERSION: u32 = 1;
@@ -76,7 +78,10 @@ impl Library {
     }
 
     pub fn change_settings(self, change: impl FnOnce(&mut Settings) + 'static) {
-        spawn_local(self.change(OWN, SETTINGS, self.settings, change));
+        spawn_local(async move {
+            self.change(OWN, SETTINGS, self.settings, change).await;
+            errand::send_off(String::new(), Task::NoteSettings);
+        });
     }
 
     pub fn change_prompts(self, change: impl FnOnce(&mut Prompts) + 'static) {
@@ -130,7 +135,7 @@ impl Library {
 }
 
 /// A record that cannot be read is copied aside, so that the next save does not destroy it.
-async fn load<T: DeserializeOwned>(database: &str, key: &str) -> Result<Option<T>> {
+pub async fn load<T: DeserializeOwned>(database: &str, key: &str) -> Result<Option<T>> {
     let database = KeyValues::open(database).await?;
     let Some(json) = database.get(key).await? else { return Ok(None) };
     let cause = match serde_json::from_str::<Stored<T>>(&json) {

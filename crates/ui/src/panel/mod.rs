@@ -3,14 +3,15 @@
 mod approvals;
 mod chat;
 mod composer;
-mod controls;
+pub mod controls;
 mod errand;
 mod fetch;
 mod history;
-mod library;
+pub mod library;
 mod markdown;
 mod notices;
 mod setup;
+mod tab_chip;
 mod transcript;
 mod turn;
 pub mod welcome;

@@ -104,6 +104,7 @@ fn line(chat: Chat, row: Row) -> View {
 fn card(call: &ToolCall) -> View {
     let (class, state_key) = match &call.output {
         None => ("mark", "callUnfinished"),
+        Some(Output { skipped: true, .. }) => ("mark skipped", "callSkipped"),
         Some(Output { failed: true, .. }) => ("mark bad", "callFailed"),
         Some(_) => ("mark good", "resultDone"),
     };
@@ -119,6 +120,8 @@ fn card(call: &ToolCall) -> View {
     let pictures: Vec<View> = pictures.map(|it| picture(it.data_url())).collect();
     let result = outputs().map(|output| output.text.clone()).map(|it| view! { pre(tabindex="0") { (it) } }).next();
     let files: Vec<View> = outputs().flat_map(|output| &output.files).map(file_link).collect();
+    let skipped =
+        outputs().any(|output| output.skipped).then(|| view! { p(class="hint") { (text("callSkippedDetail")) } });
     view! {
         div(class="call") {
             details {
@@ -127,6 +130,7 @@ fn card(call: &ToolCall) -> View {
                 pre(tabindex="0") { (written) }
                 (result)
             }
+            (skipped)
             (files)
         }
     }

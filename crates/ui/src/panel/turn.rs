@@ -22,13 +22,10 @@ use tabreins_chat::{
     toolbox::Toolbox,
 };
 use tabreins_protocol::{
-    ErrorCode, Outcome, Part, TabId,
+    ErrorCode, Outcome, Part,
     chat::{Occasion, Task, ToPanel},
 };
-use tabreins_webext::{
-    i18n::{message, text},
-    tabs::Tab,
-};
+use tabreins_webext::i18n::{message, text};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
@@ -37,6 +34,7 @@ use super::{
     errand,
     fetch::Fetch,
     notices,
+    tab_chip::ShownTab,
 };
 
 /// Words can stream in far faster than Markdown is worth drawing.
@@ -90,7 +88,7 @@ pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
 }
 
 /// Enters the opening, and gives the tab that goes with it.
-async fn open(chat: Chat, opening: Opening) -> Option<Tab> {
+async fn open(chat: Chat, opening: Opening) -> Option<ShownTab> {
     let shown = chat.shown();
     // Another window's panel may have gone on with this conversation.
     let stored = chat.library.conversation(&chat.id()).await;
@@ -116,8 +114,8 @@ async fn open(chat: Chat, opening: Opening) -> Option<Tab> {
     tab
 }
 
-async fn share(chat: Chat, tab: Tab) -> Result<(), Notice> {
-    let snapshot = in_browser(chat, Task::Share(TabId(tab.id))).await;
+async fn share(chat: Chat, tab: ShownTab) -> Result<(), Notice> {
+    let snapshot = in_browser(chat, Task::Share { tab: tab.id, site: tab.site }).await;
     if snapshot.failed {
         return Err(Notice::NotShared(snapshot.text));
     }

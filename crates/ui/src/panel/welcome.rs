@@ -22,7 +22,7 @@ pub fn page(worker: Worker) -> View {
         p(class="hint") { (text("welcomeWays")) }
         p(class="hint", hidden=has_model.get()) { (text("chatNoModel")) }
     };
-    let (has_host, connection) = (worker.watch(|overview| overview.host_error.is_none()), health::connection(worker));
+    let (has_host, connection) = (worker.watch(|overview| overview.host_error.is_none()), health::host(worker));
     let agents = view! {
         p(class="hint") { (text("welcomeAgentsDetail")) }
         (connection)

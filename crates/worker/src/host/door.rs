@@ -8,7 +8,7 @@ use tabreins_protocol::wire::{HOST_NAME, ToExtension, ToHost};
 use tabreins_webext::{Error, Inbox, Port, convert::to_json, runtime};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Backoff, Conversation, HostLine, Line, relays::Relays};
+use super::{Backoff, Conversation, HostLine, Line, kept_log::LogEvent, relays::Relays};
 use crate::{clock::WorkerClock, identity::Identity, waker};
 
 type Connection = Result<(Port, Inbox), Error>;
@@ -84,6 +84,7 @@ impl NativeDoor {
         match message {
             ToExtension::GetStatus { .. } => {
                 self.send_status();
+                self.line.tell_kept_log(LogEvent::HostIsReady);
                 spawn_local(waker::post());
             }
             ToExtension::SecretResponse { id, secret, failure } => {

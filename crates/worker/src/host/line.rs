@@ -6,10 +6,12 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::channel::oneshot;
+use futures::channel::{mpsc, oneshot};
 use tabreins_core::gate::{Host, Lookup};
 use tabreins_protocol::wire::{AuditEntry, LookupFailure, ToHost, chunks};
 use tabreins_webext::{Error, Port, convert::from_json};
+
+use super::kept_log::LogEvent;
 
 #[derive(Default)]
 pub struct HostLine {
@@ -18,6 +20,7 @@ pub struct HostLine {
     failure: RefCell<String>,
     last_question: Cell<u64>,
     questions: RefCell<HashMap<u64, oneshot::Sender<Lookup>>>,
+    kept_log: RefCell<Option<mpsc::UnboundedSender<LogEvent>>>,
     watchers: RefCell<Vec<Box<dyn Fn()>>>,
 }
 
@@ -66,6 +69,17 @@ impl HostLine {
         }
     }
 
+    pub(super) fn send_log_events_to(&self, kept_log: mpsc::UnboundedSender<LogEvent>) {
+        self.kept_log.replace(Some(kept_log));
+    }
+
+    /// The page bridge alone keeps no log.
+    pub(super) fn tell_kept_log(&self, event: LogEvent) {
+        if let Some(kept_log) = &*self.kept_log.borrow() {
+            let _ = kept_log.unbounded_send(event);
+        }
+    }
+
     fn announce(&self) {
         self.watchers.borrow().iter().for_each(|watcher| watcher());
     }
@@ -87,7 +101,7 @@ impl Host for HostLine {
     }
 
     fn audit(&self, entry: AuditEntry) {
-        self.send(&ToHost::Audit(entry));
+        if self.answered.get() { self.send(&ToHost::Audit(entry)) } else { self.tell_kept_log(LogEvent::Call(entry)) }
     }
 }
 

@@ -3,6 +3,7 @@
 mod door;
 mod downloads;
 mod opening;
+mod revocations;
 
 use std::{
     cell::{Cell, RefCell},
@@ -24,6 +25,7 @@ use tabreins_protocol::hub::{HubAddress, Invitation, ListedPairing, Trouble, sho
 use tabreins_webext::i18n;
 use wasm_bindgen_futures::spawn_local;
 
+use self::revocations::Revocations;
 use crate::{clock::WorkerClock, host::Backoff, identity::Identity};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,17 +68,21 @@ pub struct Hubs {
     identity: Rc<Identity>,
     store: Rc<dyn Store>,
     kept: RefCell<Vec<Rc<Kept>>>,
+    revocations: RefCell<Revocations>,
     changing: Mutex<()>,
+    /// Rung when a pairing comes, goes or changes its state.
+    pub changed: Signal,
 }
 
 impl Hubs {
     /// Call this only once the administrator's policy is in force.
     pub async fn start(engine: Rc<Engine>, gate: Rc<Gate>, identity: Rc<Identity>, store: Rc<dyn Store>) -> Rc<Self> {
-        let stored = store.load::<Pairings>().await.inspect_err(|error| crate::warn(&error.to_string()));
-        let Pairings(pairings) = stored.ok().flatten().unwrap_or_default();
+        let (Pairings(mut pairings), revocations): (_, Revocations) = futures::join!(load(&*store), load(&*store));
+        pairings.retain(|pairing| !revocations.holds(&pairing.id));
         let invitation = identity.launch.as_ref().and_then(|policy| policy.invitation.clone());
-        let hubs =
-            Rc::new(Self { engine, gate, identity, store, kept: RefCell::default(), changing: Mutex::default() });
+        let (revocations, (kept, changing, changed)) = (revocations.into(), Default::default());
+        let hubs = Rc::new(Self { engine, gate, identity, store, kept, revocations, changing, changed });
+        hubs.resume_revocations();
         // A copy that was made for a grid has no person to confirm: the command that made it has.
         if let Some(invitation) = invitation.filter(|_| pairings.is_empty()) {
             spawn_local(hubs.clone().follow(invitation));
@@ -93,6 +99,11 @@ impl Hubs {
         self.kept.borrow().iter().map(listed).collect()
     }
 
+    /// Whether any pairing stands, even if its hub is away just now.
+    pub fn is_paired(&self) -> bool {
+        self.kept.borrow().iter().any(|kept| kept.trouble.get() != Some(Trouble::Revoked))
+    }
+
     pub async fn pair(self: &Rc<Self>, Invitation { hub, code, agent }: Invitation) -> Result<(), Box<dyn Error>> {
         let paired = opening::pair(&hub, code, self.browser_name()).await;
         let (id_at_hub, secret) = paired.map_err(|trouble| i18n::text(&trouble.message_key()))?;
@@ -105,19 +116,21 @@ impl Hubs {
         Ok(())
     }
 
-    /// It holds at once, whether or not the hub can be told.
-    pub async fn unpair(&self, id: &str) -> Result<(), Box<dyn Error>> {
+    /// It holds at once. The hub is told as soon as it can be reached.
+    pub async fn unpair(self: &Rc<Self>, id: &str) -> Result<(), Box<dyn Error>> {
         let Some(kept) = self.kept.borrow().iter().find(|kept| kept.pairing.id == id).cloned() else { return Ok(()) };
-        kept.is_removed.set(true);
+        let hub_knows = kept.is_removed.replace(true) || kept.trouble.get() == Some(Trouble::Revoked);
         kept.removal.ring();
         let _turn = self.changing.lock().await;
+        if !hub_knows {
+            self.revoke_at_hub(kept.pairing.clone()).await;
+        }
         let mut pairings = self.pairings();
         pairings.0.retain(|pairing| pairing.id != id);
         // It stays on the list until a restart would not bring it back.
         self.store.save(&pairings).await?;
         self.kept.borrow_mut().retain(|kept| kept.pairing.id != id);
-        self.gate.news().ring();
-        spawn_local(async move { opening::unpair(&kept.pairing).await.unwrap_or_default() });
+        self.announce();
         Ok(())
     }
 
@@ -141,7 +154,7 @@ impl Hubs {
         let (is_removed, removal) = Default::default();
         let kept = Rc::new(Kept { pairing, trouble: Cell::new(Some(Trouble::Unreachable)), is_removed, removal });
         self.kept.borrow_mut().push(kept.clone());
-        self.gate.news().ring();
+        self.announce();
         let hubs = self.clone();
         spawn_local(async move {
             let _ = unless(kept.removed(), hubs.stay_connected(&kept)).await;
@@ -169,8 +182,17 @@ impl Hubs {
         }
     }
 
-    fn note(&self, kept: &Kept, trouble: Option<Trouble>) {
-        kept.trouble.set(trouble);
+    fn announce(&self) {
+        self.changed.ring();
         self.gate.news().ring();
     }
+
+    fn note(&self, kept: &Kept, trouble: Option<Trouble>) {
+        kept.trouble.set(trouble);
+        self.announce();
+    }
+}
+
+async fn load<R: Record + Default>(store: &(dyn Store + 'static)) -> R {
+    store.load().await.inspect_err(|error| crate::warn(&error.to_string())).ok().flatten().unwrap_or_default()
 }

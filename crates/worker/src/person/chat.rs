@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::HashSet, rc::Rc};
 use serde_json::{Value, json};
 use tabreins_core::engine::Holder;
 use tabreins_protocol::{
-    ErrorCode, Outcome, Request, SitePattern, TabId, ToolError,
+    ErrorCode, Outcome, Request, TabId, ToolError,
     chat::{Errand, PORT_NAME, Task, ToPanel, is_chat, session_of},
     wire::{ClientId, Door, SessionSpec, ToolCall},
 };
@@ -48,8 +48,14 @@ impl ChatDoor {
                 gate.withdraw_questions_of(&session);
             }
             Task::Call { tool, args } => self.call(port, &mut inbox, self.client(conversation), tool, args).await,
-            Task::Share(tab) => {
-                self.offer(tab, &session).await;
+            Task::Share { tab, site } => {
+                let address = tabs::get(tab.0).await.ok().and_then(|tab| Url::parse(&tab.url).ok());
+                let Some(url) = address.filter(|url| site.matches(url)) else {
+                    let gone = ErrorCode::NoTab.with(format!("the tab has closed, or no longer shows {site}."));
+                    say(port, &ToPanel::Answer { outcome: Box::new(gone.into()), still: None });
+                    return closed(&mut inbox).await;
+                };
+                self.offer(tab, &url, &session).await;
                 self.call(port, &mut inbox, self.client(conversation), "snapshot".into(), json!({"tab": tab})).await;
                 // An offer that this session did not take up must not stand for others.
                 if engine.holder(tab) == Some(Holder::Offered) {
@@ -57,6 +63,7 @@ impl ChatDoor {
                 }
             }
             Task::Alert { occasion, message } => alerts::of_chat(engine.settings().alerts, occasion, &message).await,
+            Task::NoteSettings => self.stage.look_for_model().await,
             Task::End if self.attended.borrow().contains(&session) => {}
             Task::End => {
                 let client = self.client(conversation);
@@ -86,20 +93,18 @@ impl ChatDoor {
     }
 
     /// As the toolbar button does. A conversation that is at rest gives the tab up.
-    async fn offer(&self, tab: TabId, session: &str) {
+    async fn offer(&self, tab: TabId, url: &Url, session: &str) {
         let Stage { engine, gate, .. } = &*self.stage;
-        let address = tabs::get(tab.0).await.ok().and_then(|tab| Url::parse(&tab.url).ok());
-        let Some(url) = address.filter(|url| SitePattern::origin_of(url).is_some()) else { return };
         if let Some(Holder::Session(holder)) = engine.holder(tab) {
             if holder.0 == session {
-                gate.offer(tab, &url);
+                gate.offer(tab, url);
                 return gate.give_offer(tab, session);
             } else if !is_chat(&holder.0) || self.attended.borrow().contains(&holder.0) {
                 return;
             }
             engine.take_back(tab).await;
         }
-        gate.offer(tab, &url);
+        gate.offer(tab, url);
         engine.share_unsaved(tab);
     }
 

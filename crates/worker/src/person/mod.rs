@@ -7,10 +7,11 @@ mod desk;
 mod first_run;
 mod fronts;
 mod indicators;
+mod model;
 mod screens;
 mod toolbar;
 
-use std::{mem, rc::Rc};
+use std::{cell::Cell, mem, rc::Rc};
 
 pub use desk::Desk;
 use tabreins_core::{engine::Engine, gate::Gate, signal::Signal, store::Store};
@@ -31,6 +32,8 @@ struct Stage {
     gateway: Rc<Gateway>,
     hubs: Rc<Hubs>,
     fronts: Fronts,
+    /// It is looked up only once the native host is found missing.
+    chat_has_model: Cell<Option<bool>>,
     /// Rung when the toolbar or an indicator may be out of date.
     stirred: Signal,
 }
@@ -54,11 +57,18 @@ pub async fn attend(
     store: Rc<dyn Store>,
 ) {
     let fronts = Fronts::find().await;
-    let stage = Rc::new(Stage { gate, engine, line, gateway, hubs, fronts, stirred: Signal::default() });
+    let (chat_has_model, stirred) = Default::default();
+    let stage = Rc::new(Stage { gate, engine, line, gateway, hubs, fronts, chat_has_model, stirred });
     let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
     stage.engine.on_change(move || on_engine.changed());
     desk.follow_settings(&stage.engine);
-    stage.line.on_change(move || on_line.changed());
+    stage.line.on_change(move || {
+        on_line.changed();
+        if on_line.line.problem().is_some() {
+            let stage = on_line.clone();
+            spawn_local(async move { stage.look_for_model().await });
+        }
+    });
 
     let mut listeners = vec![
         Listener::of("commands.onCommand", move |command: String| {

@@ -59,6 +59,8 @@ async fn keep_informed(stage: &Stage, port: &Port) {
 fn overview(stage: &Stage) -> Overview {
     Overview {
         pairings: stage.hubs.list(),
+        untold_hubs: stage.hubs.untold(),
+        chat_has_model: stage.chat_has_model.get() == Some(true),
         host_error: stage.line.problem(),
         settings: stage.engine.settings(),
         ..stage.gate.overview()
@@ -76,13 +78,14 @@ async fn obey(stage: &Stage, port: &Port, mut inbox: Inbox) {
 
 async fn carry_out(Stage { gate, engine, hubs, .. }: &Stage, command: Command) -> Result<(), Box<dyn Error>> {
     match command {
-        Command::Answer(question, reply) => gate.answer(question, reply).await?,
+        Command::Answer(question, reply) => engine.answer(question, reply).await?,
         Command::SetRules(rules) => gate.set_rules(rules).await?,
         Command::RemoveRules(sites) => gate.remove_rules(&sites).await?,
         Command::ResetRules => gate.reset_rules().await?,
         Command::SetWebApp { origin, allowed } => gate.set_web_app(origin, allowed).await?,
         Command::Forget { session, decision } => gate.forget(&session, &decision),
         Command::Restore { session, decision } => gate.restore(&session, decision),
+        Command::TakeBack(tab) => engine.take_back(tab).await,
         Command::Stop { session } => gate.stop(Some(&session)),
         Command::Resume { session } => gate.resume(Some(&session)),
         Command::StopAll => gate.stop(None),

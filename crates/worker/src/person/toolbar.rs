@@ -6,6 +6,7 @@ use std::{
     rc::Rc,
 };
 
+use futures::future::join_all;
 use tabreins_core::engine::Holder;
 use tabreins_protocol::{SitePattern, TabId};
 use tabreins_webext::{
@@ -25,7 +26,11 @@ enum State {
     Shared,
     Connecting,
     NothingListens,
+    /// Only a hub or a web app is in use, and neither takes a tab from this button.
+    NobodyToShareWith,
     Stopped,
+    /// The tab is the person's own, and its agent is stopped.
+    SharedAndStopped,
     /// The person has turned the gateway on, and no other agent has this tab.
     Gateway(Option<Standing>),
 }
@@ -38,6 +43,8 @@ impl State {
             Self::Connecting => ("…", "#F59E0B", "toolbarConnecting"),
             Self::NothingListens => ("!", "#B91C1C", "toolbarNoHost"),
             Self::Stopped => ("OFF", "#5F6368", "toolbarStopped"),
+            Self::SharedAndStopped => ("OFF", "#5F6368", "toolbarSharedStopped"),
+            Self::NobodyToShareWith => ("", "#5F6368", "toolbarOptions"),
             Self::Gateway(standing) => {
                 let (like, tooltip) = match standing {
                     None => (Self::NotShared, "toolbarGatewayShare"),
@@ -68,8 +75,9 @@ impl Toolbar {
                 painting.paint();
                 None
             };
-            let Stage { stirred, gateway, .. } = &*painting.stage;
-            let ((), ()) = futures::join!(stirred.until(paint_and_go_on), gateway.changed.until(paint_and_go_on));
+            let Stage { stirred, gateway, hubs, .. } = &*painting.stage;
+            let _: Vec<()> =
+                join_all([stirred, &gateway.changed, &hubs.changed].map(|it| it.until(paint_and_go_on))).await;
         });
         [
             action::on_clicked(move |tab| spawn_local(on_click.clone().clicked(tab))),
@@ -95,14 +103,27 @@ impl Toolbar {
             _ => gate.is_all_stopped(),
         };
         let standing = gateway.standing(tab);
+        let has_no_host = problem.as_ref().is_some_and(|it| !it.is_empty()) && !self.host_was_heard.get();
         match (holder, problem) {
+            _ if is_stopped && engine.is_shared(tab) => State::SharedAndStopped,
             _ if is_stopped => State::Stopped,
             (holder, _) if gateway.is_enabled() && (holder.is_none() || standing.is_some()) => State::Gateway(standing),
             (Some(Holder::Session(session)), _) if needs_no_host(&session.0) => State::Shared,
-            (_, Some(failure)) if !failure.is_empty() && !self.host_was_heard.get() => State::NothingListens,
+            (None, _) if has_no_host => self.state_without_host(),
+            (Some(Holder::Offered), _) if has_no_host && self.stage.chat_has_model.get() == Some(true) => State::Shared,
             (Some(_), Some(_)) => State::Connecting,
             (Some(_), None) => State::Shared,
             (None, _) => State::NotShared,
+        }
+    }
+
+    /// A missing native host is a fault only if no other way in has been set up.
+    fn state_without_host(&self) -> State {
+        let Stage { gate, hubs, chat_has_model, .. } = &*self.stage;
+        match chat_has_model.get() {
+            Some(true) | None => State::NotShared,
+            Some(false) if hubs.is_paired() || !gate.web_apps().is_empty() => State::NobodyToShareWith,
+            Some(false) => State::NothingListens,
         }
     }
 
@@ -122,7 +143,10 @@ impl Toolbar {
         let site = Url::parse(&tab.url).ok().filter(|url| SitePattern::origin_of(url).is_some());
         let tab = TabId(tab.id);
         match (self.state(tab), site) {
-            (State::Shared | State::Connecting | State::Gateway(Some(Standing::Shared)), _) => {
+            (
+                State::Shared | State::SharedAndStopped | State::Connecting | State::Gateway(Some(Standing::Shared)),
+                _,
+            ) => {
                 self.stage.engine.take_back(tab).await;
             }
             (State::Gateway(Some(Standing::Connecting)), _) => {}

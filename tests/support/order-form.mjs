@@ -1,0 +1,13 @@
+// A shop whose server knows of every order, so that tests judge by what was really ordered.
+
+const FORM = `<title>Shop</title><label>Item <input value="mug"></label>
+<button onclick="fetch('/order?item=' + document.querySelector('input').value)">Place order</button>`;
+
+export const PLACE_ORDER = { target: 'button "Place order"' };
+
+/** Gives `{url, orders}`. */
+export function orderForm(site, host) {
+  site.route("/order", () => "Thanks");
+  const orders = () => site.requestsTo("/order").filter((order) => order.host === host).map((order) => order.query.item);
+  return { url: site.page(FORM, { host }), orders };
+}
