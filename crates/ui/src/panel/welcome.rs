@@ -14,13 +14,11 @@ use crate::{
 
 pub fn page(worker: Worker) -> View {
     let library = Library::open();
-    let has_model = library.watch(|settings| settings.provider.is_some());
     let (form, open) = (provider::form(library), opener());
     let chat = view! {
         (form)
         div(class="controls") { (open) a(href=PANEL_PAGE) { (text("welcomeStartPage")) } }
         p(class="hint") { (text("welcomeWays")) }
-        p(class="hint", hidden=has_model.get()) { (text("chatNoModel")) }
     };
     let (has_host, connection) = (worker.watch(|overview| overview.host_error.is_none()), health::host(worker));
     let agents = view! {
