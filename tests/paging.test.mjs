@@ -50,7 +50,7 @@ site.route("/broken", () => ({ status: 500, json: {} }));
 const slow = { skip: !FULL && "waits long, so it runs with TABREINS_FULL=1" };
 
 for (const [name, turn, options, only] of [
-  ["is disabled during a slow request", `next.disabled = true; await fetch("/slow?ms=" + (n ? 0 : 5000)); go()`],
+  ["is disabled during a slow request", `next.disabled = true; await fetch("/slow?ms=" + (n ? 0 : 5000)); go()`, {}, slow],
   ["draws after a timer", "setTimeout(go, 1300)"],
   ["redraws the last page", "n = Math.min(n + 1, last); draw()"],
   ["puts a spinner in the table's place", `box.innerHTML = "<progress></progress>"; setTimeout(() => { box.replaceChildren(table); go() }, 2500)`, {}, slow],
@@ -63,7 +63,7 @@ for (const [name, turn, options, only] of [
   ["redraws the last of pages without numbers", "n = Math.min(n + 1, last); draw()", { numbered: false }, slow],
   ["comes round to the first page", "n = (n + 1) % pages.length; draw()", {}, slow],
   ["leads to an empty page", `if (++n > last) body.innerHTML = "<tr><td colspan=2>No results"; else draw()`, {}, slow],
-  ["leads through equal pages", "go()", { pages: [["a", "a"], ["a", "a"], ["a", "b"], ["b", "c"], ["b", "c"]] }],
+  ["leads through equal pages", "go()", { pages: [["a", "a"], ["a", "a"], ["a", "b"], ["b", "c"], ["b", "c"]] }, slow],
   ["leads through equal pages without numbers", "go()", { pages: [["a", "b"], ["a", "b"], ["c"]], numbered: false }, slow],
   ["adds to the table", `body.insertAdjacentHTML("beforeend", html(pages[++n])); next.hidden = n === last`, { pages: [["a", "b"], ["a", "b"], ["c"]] }],
   ["adds to the table and drops its oldest row", `body.insertAdjacentHTML("beforeend", html(pages[++n])); body.rows[0].remove(); next.hidden = n === last`, { pages: [["a", "b"], ["c"], ["d"]] }, slow],
@@ -74,7 +74,7 @@ for (const [name, turn, options, only] of [
   });
 }
 
-test("each row is saved once across whole page loads that draw late, with a Next that stays", async () => {
+test("each row is saved once across whole page loads that draw late, with a Next that stays", slow, async () => {
   const url = site.route("/list", ({ query }) => {
     const n = Number(query.n ?? 0);
     const rows = PAGES[n].map((row) => `<tr><td>${row}<td>tea`).join("");
@@ -87,7 +87,7 @@ test("each row is saved once across whole page loads that draw late, with a Next
   assert.equal(byRef.code, "stale_ref", byRef.text);
 });
 
-test("a list that loads more is saved once as text", async () => {
+test("a list that loads more is saved once as text", slow, async () => {
   await open(`<h1>Teas</h1><ul id="list"><li>Assam<li>Oolong</ul>
     <button onclick="setTimeout(() => { list.innerHTML += '<li>' + more.shift(); this.hidden = !more.length }, 1100)">Next</button>
     <script>const more = ["Sencha", "Assam"]</script>`);
@@ -118,6 +118,22 @@ test("the call fails when a page does not come, and says how much it has", async
   assert.deepEqual([hanging.code, hanging.saved], ["timeout", csv(["a", "b"])]);
 });
 
+test("an error page or a sign-in is not the end of a list", slow, async () => {
+  const signIn = site.page("<h1>Sign in</h1>", { path: "/sign-in" });
+  for (const [address, ending] of [[signIn, "csv"], [signIn, "md"], ["/broken", "md"]]) {
+    await open(pager(`location = "${address}"`));
+    const { code, text, saved } = await collect({ ending });
+    assert.equal(code, "navigation_failed", text);
+    assert.doesNotMatch(saved, /Sign in|\{\}/);
+  }
+});
+
+test("a page without a table is refused in the first round", async () => {
+  await open("<button>Next</button>");
+  const steps = [{ tool: "read", args: { save: "none.csv", append: true } }, NEXT];
+  await agent.fails("not_found", "batch", { steps, repeat: 5, timeout_ms: 5000 });
+});
+
 test("a result says when repeat ran out before the list did", async () => {
   await open(pager("go()"));
   const { text, saved } = await collect({ repeat: 2 });
@@ -125,7 +141,7 @@ test("a result says when repeat ran out before the list did", async () => {
   assertHas(text, "the list may go on", "collected 4 rows from 2 pages");
 });
 
-test("a grid that counts its rows is collected whole, or the call fails", async () => {
+test("a grid that counts its rows is collected whole, or the call fails", slow, async () => {
   const indexed = `[...body.rows].forEach((row, at) => (row.ariaRowIndex = 2 + 2 * n + at))`;
   const grid = (count) => `${pager(`go(); ${indexed}`)}<script>table.ariaRowCount = ${count}; table.rows[0].ariaRowIndex = 1; ${indexed}</script>`;
   await open(grid(6));

@@ -100,9 +100,16 @@ impl Collector {
     /// Answers with the text to add, if there is any.
     pub(super) fn take(&mut self, sheet: Sheet, watch: &Watch) -> Result<Option<String>> {
         let is_same = self.last.as_ref().is_some_and(|last| last.digest() == sheet.digest());
-        if let Some(request) = watch.failed_request.as_ref().filter(|_| is_same || sheet.is_empty()) {
+        let last_with_list = self.last.as_ref().filter(|last| !last.listing.items.is_empty());
+        let lost_list = last_with_list.filter(|_| sheet.listing.items.is_empty());
+        let brings_nothing = is_same || sheet.is_empty() || lost_list.is_some();
+        if let Some(request) = watch.failed_request.as_ref().filter(|_| brings_nothing) {
             return Err(ErrorCode::NavigationFailed
                 .with(format!("no new page came, and the request for {request} failed. Rows may be missing.")));
+        }
+        if lost_list.is_some_and(|last| last.route() != sheet.route()) {
+            return Err(ErrorCode::NavigationFailed
+                .with("the tab has left the list for another page, such as a sign-in. Rows may be missing."));
         }
         if sheet.is_empty() && !self.is_unused() {
             let is_second = std::mem::replace(&mut self.was_empty, true);

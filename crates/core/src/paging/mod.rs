@@ -47,7 +47,11 @@ impl Page {
             self.admit::<Read>(&self.top()?).await?;
             // Asked first: if nothing was under way, then the reading is of the finished page.
             let mut unfinished = self.unfinished().await;
-            let (sheet, converted) = match self.unless_leaving(self.reading(converter, order)).await {
+            let reading = self.reading(converter, order);
+            // A ref does not come back with the next document.
+            let by_ref = order.target.is_some_and(|target| target.first_ref().is_some());
+            let reading = if by_ref { reading.await.map(Some) } else { self.unless_leaving(reading).await };
+            let (sheet, converted) = match reading {
                 Ok(Some(Reading { converted, listing, .. })) => {
                     (Sheet::new(&converted, listing, self.top()?.url), Some(converted))
                 }
@@ -58,16 +62,20 @@ impl Page {
                 Err(error) if matches!(error.code, ErrorCode::NotFound | ErrorCode::NotVisible) => {
                     let listing = self.look_for_reading().await.map(|look| look.tree().listing(&[]));
                     let is_coming = unfinished.any() || listing.as_ref().is_ok_and(|it| it.loading_signs > 0);
-                    if collector.borrow().is_unused() && !is_coming && watch.is_calm_for(self.patience(&error)) {
+                    if collector.borrow().is_unused()
+                        && !is_coming
+                        && watch.is_calm_for(self.patience(&error).min(watch.patience / 2))
+                    {
                         return Err(error);
                     }
-                    (Sheet { listing: listing.unwrap_or_default(), ..Sheet::default() }, None)
+                    (Sheet { listing: listing.unwrap_or_default(), address: self.top()?.url, ..Sheet::default() }, None)
                 }
                 Err(error) => return Err(error),
             };
             watch.note(clock.now() - started, &sheet, unfinished);
             watch.failed_request = self.failed_request(collector.borrow().after_request);
-            if collector.borrow().has_turned(&sheet, &watch) {
+            let has_nothing_yet = converted.is_none() && collector.borrow().is_unused();
+            if !has_nothing_yet && collector.borrow().has_turned(&sheet, &watch) {
                 break (sheet, converted);
             }
             if self.call.remaining() <= LAST_LOOK {

@@ -74,6 +74,11 @@ impl Sheet {
         self.records().flat_map(|record| record.split(',')).filter(|cell| !has_words(cell)).count()
     }
 
+    /// The address without what differs between the pages of one list.
+    pub fn route(&self) -> String {
+        self.address.split(['?', '#']).next().unwrap_or_default().replace(char::is_numeric, "")
+    }
+
     pub fn position(&self) -> Position {
         Position { address: self.address.clone(), numbers: self.listing.numbers.clone() }
     }
