@@ -149,11 +149,13 @@
   for (const type of [...INPUT.split(" "), "DOMContentLoaded", "load", "popstate", "hashchange"]) {
     addEventListener(type, () => enter(root), { capture: true, passive: true });
   }
-  // These listeners come before all of the page's own, which the probe's cannot. They let it stop a press that misses.
+  // These listeners come before all of the page's own, which the probe's cannot. They let it keep from the page
+  // the person's press on the indicator, and the agent's press that misses.
   for (const type of "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ")) {
     /** @param {Event} event */
     const relay = (event) => {
       const { clientX, clientY, isTrusted } = /** @type {MouseEvent} */ (event);
+      if (isTrusted) tell(new CustomEvent(`tabreins-${type}`));
       if (!isTrusted || now() > watchUntil) return;
       if (tell(new PointerEvent("tabreins-press", { clientX, clientY, cancelable: true }))) return;
       event.preventDefault();

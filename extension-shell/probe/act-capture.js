@@ -90,7 +90,6 @@ methods.dressForCapture = ({ blank, secrets, labels, limitMs }) => {
   }
   labelLayer?.remove();
   if (labels.length && document.documentElement instanceof HTMLElement) drawLabels(labels);
-  methods.veil({ on: true });
   // In case the call is cut short.
   clearTimeout(undressTimer);
   undressTimer = setTimeout(methods.undress, limitMs);

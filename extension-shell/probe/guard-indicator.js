@@ -5,37 +5,53 @@
  * @typedef {object} Indication
  * @property {boolean} glow
  * @property {string} text
- * @property {{ label: string, signal: string }} [button]
- * @property {string} chat The label of the button that opens the side panel.
+ * @property {string} request What the agent asks of the person, if it has handed the tab over.
+ * @property {{ label: string, signal: unknown }[]} buttons
  * @property {number} lifeMs How long it stays without another heartbeat.
  */
 
 const INDICATOR_STYLE = `
   :host { all: initial !important; position: fixed !important; inset: 0 !important; z-index: 2147483647 !important;
-    pointer-events: none !important; }
-  :host::backdrop, [hidden] { display: none !important; }
+    pointer-events: none !important; interactivity: auto !important; }
+  :host::backdrop, [hidden], .request:empty { display: none !important; }
+  .layer { position: absolute; inset: 0; }
+  .veiled { opacity: 0; }
+  .displaced { pointer-events: auto; }
   .glow { position: absolute; inset: 0; box-shadow: inset 0 0 0 2px #ff5a36, inset 0 0 28px #ff5a3699; }
   .mark { position: absolute; border: 2px solid #ff5a36; border-radius: 6px; margin: -4px; padding: 2px; }
-  .bar { position: absolute; inset: auto 0 16px; display: flex; align-items: center; gap: 12px; margin: auto;
-    width: fit-content; max-width: 80vw; min-height: 28px; padding: 6px 16px; border: 1px solid #ffffff40;
+  .bar { position: absolute; inset: auto 0 16px; display: flex; align-items: center; gap: 6px; margin: auto;
+    width: fit-content; max-width: min(90vw, 760px); min-height: 28px; padding: 6px; border: 1px solid #ffffff40;
     border-radius: 21px; background: #202124; color: #fff; font: 13px system-ui, sans-serif; }
-  .bar.top { inset: 16px 0 auto; }
-  button { flex: none; margin-inline-end: -10px; padding: 6px 14px; border: 0; border-radius: 14px; font: inherit;
-    font-weight: 600; background: #fff; color: #202124; cursor: pointer; pointer-events: auto; }
-  button[value="chat"] { margin-inline-end: -6px; background: #ffffff26; color: #fff; }
-  button:not([value="chat"]) { order: 1; }
+  .words { min-width: 0; margin-inline: 10px 6px; overflow-wrap: anywhere; }
+  .request { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 6; overflow: hidden;
+    margin-top: 2px; font-weight: 600; }
+  button { position: relative; flex: none; padding: 6px 14px; border: 0; border-radius: 14px; font: inherit;
+    font-weight: 600; background: #ffffff26; color: #fff; }
+  button:last-child:not([value='"chat"']) { background: #fff; color: #202124; }
+  button[value*="done"] { background: #ff5a36; color: #111; }
+  button[value='"reload"'] { order: -1; }
+  .catcher { position: absolute; inset: -7px -3px; cursor: pointer; pointer-events: auto; }
   @media (prefers-reduced-motion: no-preference) { .glow { animation: pulse 1.2s ease-in-out infinite alternate; } }
   @media print { * { display: none !important; } }
   @keyframes pulse { to { opacity: 0.45; } }`;
 const MARK_MS = 600;
 /** A capture that never reports its end must not hide Stop for good. */
 const LONGEST_VEIL_MS = 30_000;
+/** No event tells of a dialog that opens in a shadow root. */
+const TOP_CHECK_MS = 100;
 
 /** @type {ReturnType<typeof buildIndicator> | undefined} */
 let indicator;
 let indicatorExpiry = 0;
-let veiledUntil = 0;
-let agentPointer = { x: -1, y: -1 };
+let barVeil = { until: 0, displaces: false };
+
+/**
+ * @param {ParentNode} parent
+ * @param {string} className
+ */
+function appendPart(parent, className) {
+  return parent.appendChild(Object.assign(document.createElement("div"), { className }));
+}
 
 function buildIndicator() {
   const host = document.createElement("tabreins-indicator");
@@ -46,29 +62,33 @@ function buildIndicator() {
   sheet.replaceSync(INDICATOR_STYLE);
   root.adoptedStyleSheets = [sheet];
 
-  const layer = root.appendChild(document.createElement("div"));
-  const glow = layer.appendChild(Object.assign(document.createElement("div"), { className: "glow" }));
-  const bar = layer.appendChild(Object.assign(document.createElement("div"), { className: "bar", role: "status" }));
-  const text = bar.appendChild(document.createElement("span"));
-  const [button, chat] = [bar.appendChild(signalButton("")), bar.appendChild(signalButton("chat"))];
-  return { host, layer, glow, bar, text, button, chat };
+  const layer = appendPart(root, "layer");
+  const glow = appendPart(layer, "glow");
+  const bar = Object.assign(appendPart(layer, "bar"), { role: "status" });
+  const words = appendPart(bar, "words");
+  const [text, request] = [appendPart(words, "text"), appendPart(words, "request")];
+  const topCheck = window.setInterval(keepBarOnTop, TOP_CHECK_MS);
+  return { host, layer, glow, bar, text, request, topCheck, buttons: /** @type {HTMLButtonElement[]} */ ([]) };
 }
 
-/** @param {string} value What it tells the worker. */
-function signalButton(value) {
-  // Out of the tab order and never focused, or the agent's own keys would reach it.
-  const button = Object.assign(document.createElement("button"), { tabIndex: -1, value });
-  button.addEventListener("mousedown", (event) => event.preventDefault());
-  button.addEventListener("click", (event) => {
-    event.stopPropagation();
-    if (event.isTrusted) void chrome.runtime.sendMessage(button.value);
-  });
+/** @param {Indication["buttons"][number]} wanted */
+function barButton({ label, signal }) {
+  // It has no listener and never takes the focus, so no key and no script can press it.
+  const button = Object.assign(document.createElement("button"), { tabIndex: -1, value: JSON.stringify(signal) });
+  button.append(label);
+  appendPart(button, "catcher");
   return button;
 }
 
 function removeIndicator() {
-  indicator?.host.remove();
+  if (!indicator) return;
+  indicator.bar.hidden = indicator.glow.hidden = true;
+  // The rest of the press that dismissed it must not fall on the page.
+  if (barPress) return void (indicatorExpiry = window.setTimeout(removeIndicator, TOP_CHECK_MS));
+  clearInterval(indicator.topCheck);
+  indicator.host.remove();
   indicator = undefined;
+  cutFullscreenFrame();
 }
 
 /** @param {Indication | undefined} indication */
@@ -77,21 +97,18 @@ function indicate(indication) {
   if (!indication) return removeIndicator();
   indicatorExpiry = window.setTimeout(removeIndicator, indication.lifeMs);
 
-  const { host, layer, glow, text, button, chat } = (indicator ??= buildIndicator());
-  layer.hidden = performance.now() < veiledUntil;
-  glow.hidden = !indication.glow;
+  const { glow, bar, text, request, buttons } = (indicator ??= buildIndicator());
+  [bar.hidden, glow.hidden] = [false, !indication.glow];
   if (text.textContent !== indication.text) text.textContent = indication.text;
-  if (chat.textContent !== indication.chat) chat.textContent = indication.chat;
-  button.hidden = !indication.button;
-  if (indication.button && button.value !== indication.button.signal) {
-    button.textContent = indication.button.label;
-    button.value = indication.button.signal;
+  if (request.textContent !== indication.request) request.textContent = indication.request;
+  const wanted = indication.buttons.map((it) => buttons.find(({ value }) => value === JSON.stringify(it.signal)) ?? barButton(it));
+  if (wanted.map(({ value }) => value).join() !== buttons.map(({ value }) => value).join()) {
+    buttons.forEach((button) => button.remove());
+    bar.append(...(indicator.buttons = wanted));
   }
-  // A modal dialog makes everything outside it inert, Stop included.
-  const parent = document.querySelector("dialog:modal") ?? document.documentElement;
-  if (host.parentNode !== parent) parent.append(host);
-  if (!host.matches(":popover-open")) host.showPopover();
-  makeWayAt(agentPointer.x, agentPointer.y);
+  drawVeil();
+  keepBarOnTop();
+  openWayForAgent();
 }
 
 // Only the extension can send these. They do not come through the debugger, which is not always attached.
@@ -99,35 +116,33 @@ globalThis.chrome?.runtime?.onMessage.addListener(({ kind, indication }) => {
   if (kind === "indicate") indicate(indication);
 });
 
-/**
- * Moves the bar to the other edge if a button lies where the agent is about to point.
- * @param {number} x
- * @param {number} y
- */
-function makeWayAt(x, y) {
-  agentPointer = { x, y };
-  const isInTheWay = (/** @type {Element} */ button) => {
-    const { left, right, top, bottom } = button.getBoundingClientRect();
-    return button.checkVisibility() && x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1;
-  };
-  if (indicator && [indicator.button, indicator.chat].some(isInTheWay)) indicator.bar.classList.toggle("top");
-}
-
-/** @param {{ x: number, y: number }} point */
-methods.makeWay = ({ x, y }) => makeWayAt(x, y);
-
 /** @param {Element} element */
 function markActedOn(element) {
   if (!indicator) return;
   const { x, y, width, height } = element.getBoundingClientRect();
-  const mark = Object.assign(document.createElement("div"), { className: "mark" });
+  const mark = appendPart(indicator.layer, "mark");
   Object.assign(mark.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-  indicator.layer.append(mark);
   setTimeout(() => mark.remove(), MARK_MS);
 }
 
-/** @param {{ on: boolean }} args */
-methods.veil = ({ on }) => {
-  veiledUntil = on ? performance.now() + LONGEST_VEIL_MS : 0;
-  if (indicator) indicator.layer.hidden = on;
+function isVeiled() {
+  return performance.now() < barVeil.until;
+}
+
+function drawVeil() {
+  indicator?.layer.classList.toggle("veiled", isVeiled());
+  indicator?.layer.classList.toggle("displaced", isVeiled() && barVeil.displaces);
+  cutFullscreenFrame();
+}
+
+methods.showsBar = () => !!indicator;
+
+/**
+ * Stops painting for the moment of a capture, but goes on taking presses. Answers whether a bar is shown.
+ * @param {{ on: boolean, displaces?: boolean }} args `displaces` means that the capture lays the page out anew.
+ */
+methods.veil = ({ on, displaces = false }) => {
+  barVeil = { until: on ? performance.now() + LONGEST_VEIL_MS : 0, displaces };
+  drawVeil();
+  return !!indicator;
 };

@@ -56,7 +56,10 @@ export function indicatorButton(view, label) {
     const { nodes } = await send("Accessibility.getFullAXTree");
     const button = nodes.find(({ role, name }) => role?.value === "button" && name?.value === label);
     if (!button) return undefined;
-    const { content } = (await send("DOM.getBoxModel", { backendNodeId: button.backendDOMNodeId })).model;
+    // The bar may change between the two questions.
+    const box = await send("DOM.getBoxModel", { backendNodeId: button.backendDOMNodeId }).catch(() => undefined);
+    if (!box) return undefined;
+    const { content } = box.model;
     return { x: (content[0] + content[4]) / 2, y: (content[1] + content[5]) / 2 };
   });
 }

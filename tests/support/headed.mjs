@@ -115,7 +115,10 @@ async function placeOnScreen(send) {
       const zoom = devicePixelRatio;
       if (clientX <= 1 && clientY <= 1) window.placeOnScreen = { left: screenX - clientX * zoom, top: screenY - clientY * zoom, zoom };
     };
-    window.placeOnScreen = undefined;
+    // A frame in that corner would take the event, so then the page is taken to fill the bottom of its window.
+    const border = (outerWidth - innerWidth) / 2;
+    const guess = { left: screenX + border, top: screenY + outerHeight - innerHeight - border, zoom: 1 };
+    window.placeOnScreen = document.elementFromPoint(1, 1)?.localName === "iframe" && guess;
     addEventListener("pointermove", note, { capture: true, once: true });
   });
   await send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 1, y: 1 });

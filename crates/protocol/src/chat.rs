@@ -48,6 +48,8 @@ pub enum Task {
         occasion: Occasion,
         message: String,
     },
+    /// The person stopped the turn, so what its scripts scheduled ends too.
+    EndScripts,
     End,
     /// The settings under [`SETTINGS_KEY`] have changed. It concerns no conversation.
     NoteSettings,

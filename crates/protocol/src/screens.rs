@@ -206,10 +206,17 @@ pub enum ToScreen {
     Failed(String),
 }
 
-/// All that a content script can say. Neither widens access.
+/// All that a content script can say. None widens access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum IndicatorSignal {
     Stop,
     Dismiss,
+    /// The shim hears this one, and opens the side panel.
+    Chat,
+    /// Answers a request for help.
+    Done(QuestionId),
+    /// The person pressed on the page of a tab that is handed over.
+    PressedPage,
+    Reload,
 }

@@ -4,10 +4,14 @@ use tabreins_core::{Result, driver::ScriptResult};
 use tabreins_protocol::{ErrorCode, limits::MESSAGE_BYTES};
 
 const RUNNER: &str = include_str!("../../../extension-shell/page-world/run-script.js");
+const TIMERS: &str = include_str!("../../../extension-shell/page-world/script-timers.js");
+/// What a call stack calls the script.
+const SOURCE: &str = "tabreins-script";
 
 /// The source of a function that takes the target, runs `body`, and answers with the text for [`result_in`].
 pub fn runner_of(body: &str) -> String {
-    format!("(element) => ({RUNNER})(async () => {{\n{body}\n}}, element, {MESSAGE_BYTES})")
+    let run = format!("({RUNNER})(async () => {{\n{body}\n}}, element, {MESSAGE_BYTES})");
+    format!("(element) => (({TIMERS})({SOURCE:?}), {run}\n//# sourceURL={SOURCE}\n)")
 }
 
 pub fn result_in(text: &str) -> Result<ScriptResult> {

@@ -11,6 +11,9 @@ use tabreins_protocol::{
 
 use super::{Point, Rect};
 
+/// The `tangentialPressure` of an agent's trusted mouse events, by which the indicator tells them from the person's.
+pub const AGENTS_MOUSE_MARK: f64 = 1.0 / (1 << 20) as f64;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pointer {
     Move { held: Option<Button> },

@@ -41,6 +41,17 @@ impl Engine {
         }
     }
 
+    /// The person pressed on the page of a tab that is handed over, so what loads next is their doing again.
+    pub fn person_pressed(&self, tab: TabId) {
+        if let Some(seat) = self.seats.borrow().get(&tab).filter(|seat| !seat.state.is_acted_in()) {
+            seat.state.leave_to_person();
+        }
+    }
+
+    pub fn is_acting_in(&self, tab: TabId) -> bool {
+        self.seats.borrow().get(&tab).is_some_and(|seat| seat.state.is_acted_in())
+    }
+
     pub(super) fn closed(&self, tab: TabId) {
         self.fronts.borrow_mut().closed(tab);
         self.parts.gate.withdraw_questions_about(tab);
@@ -84,7 +95,8 @@ impl Engine {
     fn popped_up(self: &Rc<Self>, source: TabId, tab: TabId, url: String) {
         let Some(session) = self.session_holding(source) else { return };
         let (seat, now) = (self.seat(source), self.now());
-        let by_agent = seat.lane.is_busy() || now.saturating_sub(seat.worked_at.get()) < ACTIVATION;
+        let is_at_work = seat.lane.is_busy() || now.saturating_sub(seat.worked_at.get()) < ACTIVATION;
+        let by_agent = is_at_work && !seat.state.is_left_to_person(&session.gate.borrow());
         let engine = self.clone();
         if !by_agent && self.fronts.borrow().was_in_front(source, tab) {
             // The person opened it, so it is theirs, although the browser files it in the opener's group.
@@ -114,7 +126,7 @@ impl Engine {
         let gate = session.gate.borrow().clone();
         let is_refused = url.parse().is_ok_and(|url| gate.refuses_load(&url).is_some());
         // In a call, the refusal reaches the agent and the tab stays as it was.
-        if is_refused && !gate.is_handed_over(tab) && !self.seat(tab).lane.is_busy() {
+        if is_refused && !self.seat(tab).state.is_left_to_person(&gate) && !self.seat(tab).lane.is_busy() {
             let engine = self.clone();
             self.spawn(async move { engine.close_unread(tab).await });
         }

@@ -16,7 +16,7 @@ use crate::{
     gate::SessionGate,
     page::Page,
     sessions::{Turn, Wish},
-    tools::Report,
+    tools::{Report, screenshot::Indicator},
 };
 
 /// Refs are reserved in the store this many at a time, so that most calls write nothing.
@@ -93,7 +93,7 @@ impl Job {
                 _ => run.step(&call, &request, false, Report::Now).await,
             };
             if let Some(still) = still.filter(|_| request.action.may_change_page()) {
-                *still = run.still(&call).await;
+                *still = run.still(&call, Indicator::Kept).await;
             }
             outcome
         };

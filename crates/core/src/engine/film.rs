@@ -17,7 +17,7 @@ use crate::{
     converter::Module,
     page::Page,
     sessions::{Choice, Reel, Wish},
-    tools,
+    tools::{self, screenshot::Indicator},
 };
 
 /// A page that gives no picture in this time is left out.
@@ -50,7 +50,7 @@ impl Run {
         let wish = Wish { tab: tab.or(self.here), loads_address: false };
         let Ok(Choice::Held(tab)) = self.engine.ledger.borrow().choose(&self.session.id, wish) else { return };
         self.here = Some(tab);
-        if let Some(Base64(jpeg)) = self.still(call).await {
+        if let Some(Base64(jpeg)) = self.still(call, Indicator::Hidden).await {
             self.session.reel.borrow_mut().add(Frame { jpeg, label: String::new(), mark: None });
         }
     }
@@ -58,7 +58,7 @@ impl Run {
     /// Adds the frames that a step took before its presses, and one of what came of it.
     pub async fn film_step(&mut self, page: &Page, request: &Request, outcome: &Outcome) {
         let mut frames = page.frames_taken.take().unwrap_or_default();
-        let after = self.still(&page.call).await;
+        let after = self.still(&page.call, Indicator::Hidden).await;
         frames.extend(after.map(|Base64(jpeg)| Frame { jpeg, label: String::new(), mark: None }));
         let label = shortened(&label(request, outcome), LABEL_CHARS);
         frames
@@ -67,12 +67,12 @@ impl Run {
     }
 
     /// A small JPEG of the tab that the call is in.
-    pub async fn still(&mut self, call: &Call) -> Option<Base64> {
+    pub async fn still(&mut self, call: &Call, indicator: Indicator) -> Option<Base64> {
         let page = self.page(&call.step(PICTURE_TIME), self.here?).await.ok()?;
         if page.open_dialog().is_some() {
             return None;
         }
-        tools::attend(&page, tools::screenshot::still(&page)).await.ok().map(|still| still.jpeg)
+        tools::attend(&page, tools::screenshot::still(&page, indicator)).await.ok().map(|still| still.jpeg)
     }
 
     pub async fn export(&self, call: &Call, args: &Film) -> Result<Outcome> {

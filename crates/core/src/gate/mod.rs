@@ -6,6 +6,7 @@ mod commands;
 mod fence;
 #[cfg(test)]
 pub mod fixture;
+mod hand_over;
 mod judge;
 mod pass;
 mod private_values;

@@ -14,14 +14,14 @@ use super::{
     address::{self, Owner},
     judge::THEIR_DECISION,
 };
-use crate::{Call, Result, clock::unless, driver::Frame};
+use crate::{Call, Result, driver::Frame};
 
 /// MCP clients commonly give up after a minute.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// So that `needs_approval` comes before the timeout of whatever waits alongside.
 const HEAD_START: Duration = Duration::from_millis(150);
 const SITES_PER_QUESTION: usize = 50;
-const MESSAGE_CHARACTERS: usize = 600;
+pub(super) const MESSAGE_CHARACTERS: usize = 600;
 
 impl SessionGate {
     /// One question for a list of sites. Those that are already granted are left out of it.
@@ -85,38 +85,6 @@ impl SessionGate {
         self.ask_yes_or_no(call, topic, "the person refused this upload.").await
     }
 
-    /// Shows the tab and the message, until `condition` ends or, for `None`, the person says that they are done.
-    pub async fn hand_over<T>(
-        &self,
-        call: &Call,
-        tab: TabId,
-        message: &str,
-        condition: impl Future<Output = Result<T>>,
-    ) -> Result<Option<T>> {
-        let topic = Topic::Help { tab, message: shortened(message, MESSAGE_CHARACTERS) };
-        let is_new = self.waiting(|waiting| *waiting == topic).is_none() && !self.has_answer(&topic);
-        let helped = async {
-            if is_new && !self.spec.unattended {
-                self.gate.around.person.show(tab).await;
-            }
-            self.ask_yes_or_no(call, topic.clone(), "the person declined to help.").await
-        };
-        match unless(helped, condition).await {
-            Ok(met) => {
-                if let Some(question) = self.waiting(|waiting| *waiting == topic) {
-                    self.gate.change_run(|run| run.withdraw(question.id));
-                }
-                met.map(Some)
-            }
-            Err(helped) => helped.map(|()| None),
-        }
-    }
-
-    /// Whether the person has been asked to do something in this tab, so that what loads there is their doing.
-    pub fn is_handed_over(&self, tab: TabId) -> bool {
-        self.waiting(|topic| matches!(topic, Topic::Help { tab: handed, .. } if *handed == tab)).is_some()
-    }
-
     /// Puts the question and waits until `settled` has a verdict.
     pub(super) async fn ask<T>(&self, call: &Call, topic: Topic, settled: impl Fn() -> Option<Result<T>>) -> Result<T> {
         let subject = subject(&topic);
@@ -150,7 +118,7 @@ impl SessionGate {
         verdict
     }
 
-    async fn ask_yes_or_no(&self, call: &Call, topic: Topic, refusal: &str) -> Result<()> {
+    pub(super) async fn ask_yes_or_no(&self, call: &Call, topic: Topic, refusal: &str) -> Result<()> {
         let settled = || {
             let (_, yes) = self.collect(|answered| *answered == topic)?;
             Some(if yes { Ok(()) } else { Err(denied(refusal)) })
@@ -168,18 +136,18 @@ impl SessionGate {
         Some(Topic::Tab { tab: front.id, site, title: shortened(&front.title, MESSAGE_CHARACTERS) })
     }
 
-    fn waiting(&self, is_meant: impl Fn(&Topic) -> bool) -> Option<Question> {
+    pub(super) fn waiting(&self, is_meant: impl Fn(&Topic) -> bool) -> Option<Question> {
         let run = self.gate.run.borrow();
         run.questions.iter().find(|question| question.session == self.id && is_meant(&question.topic)).cloned()
     }
 
-    fn has_answer(&self, topic: &Topic) -> bool {
+    pub(super) fn has_answer(&self, topic: &Topic) -> bool {
         let run = self.gate.run.borrow();
         run.sessions.get(&self.id).is_some_and(|standing| standing.answers.iter().any(|(about, _)| about == topic))
     }
 
     /// Takes an answer, which then counts for no other call.
-    fn collect(&self, is_meant: impl Fn(&Topic) -> bool) -> Option<(Topic, bool)> {
+    pub(super) fn collect(&self, is_meant: impl Fn(&Topic) -> bool) -> Option<(Topic, bool)> {
         let place = self.gate.run.borrow().sessions.get(&self.id)?.answers.iter().position(|(it, _)| is_meant(it))?;
         self.gate.change_run(|run| Some(run.sessions.get_mut(&self.id)?.answers.remove(place)))
     }

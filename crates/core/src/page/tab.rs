@@ -12,9 +12,20 @@ use crate::{
     Clock,
     driver::{Drivers, Emulation, PageDriver},
     easel::Easel,
-    gate::{Permitted, Read},
+    gate::{Permitted, Read, SessionGate},
     view::View,
 };
+
+/// Who last did something in a tab that could make it load or open another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum LastActor {
+    /// Or nobody, since the agent asked for help.
+    #[default]
+    Person,
+    /// In a call that is still running.
+    AgentNow,
+    Agent,
+}
 
 pub struct TabState {
     pub id: TabId,
@@ -25,6 +36,7 @@ pub struct TabState {
     pub shared: Cell<bool>,
     pub(super) view: RefCell<View>,
     pub(crate) in_call: Cell<bool>,
+    last_actor: Cell<LastActor>,
     /// The title and address that the agent last heard.
     pub(crate) place: RefCell<Option<Place>>,
     /// CSS pixels to one pixel of the last viewport screenshot.
@@ -51,6 +63,7 @@ impl TabState {
             shared: Cell::default(),
             view: RefCell::default(),
             in_call: Cell::default(),
+            last_actor: Cell::default(),
             place: RefCell::default(),
             picture_scale: Cell::default(),
             dressed: RefCell::default(),
@@ -59,5 +72,29 @@ impl TabState {
             was_synthetic: Cell::default(),
             changed_drivers: Cell::default(),
         })
+    }
+
+    pub(crate) fn leave_to_person(&self) {
+        self.last_actor.set(LastActor::Person);
+    }
+
+    pub(crate) fn begin_acting(&self) {
+        self.last_actor.set(LastActor::AgentNow);
+    }
+
+    pub(crate) fn end_acting(&self) {
+        if self.is_acted_in() {
+            self.last_actor.set(LastActor::Agent);
+        }
+    }
+
+    /// Whether a call that may send input is running.
+    pub(crate) fn is_acted_in(&self) -> bool {
+        self.last_actor.get() == LastActor::AgentNow
+    }
+
+    /// Whether the tab is handed over and the agent has kept out since, so that what loads or opens is the person's doing.
+    pub(crate) fn is_left_to_person(&self, gate: &SessionGate) -> bool {
+        self.last_actor.get() == LastActor::Person && gate.is_handed_over(self.id)
     }
 }

@@ -8,7 +8,7 @@ use super::{
     message::{Answer, Fault, Members, NOTHING},
     state::Target,
 };
-use crate::Result;
+use crate::{Result, driver::AGENTS_MOUSE_MARK};
 
 /// The router itself listens to these, so a client only stops hearing them.
 const KEPT_DOMAINS: [&str; 3] = ["Page", "Runtime", "Network"];
@@ -114,6 +114,7 @@ impl Router {
             "Page.handleJavaScriptDialog" if self.edit_tab(link.tab_id, |tab| tab.foreign_dialog) == Some(true) => {
                 params.set("accept", &false);
             }
+            "Input.dispatchMouseEvent" => params.set("tangentialPressure", &AGENTS_MOUSE_MARK),
             "Input.dispatchDragEvent" => {
                 if params.need::<Members>("data")?.get::<Vec<String>>("files")?.is_some_and(|files| !files.is_empty()) {
                     return Err(Fault::unsupported("local files are withheld. Drop their bytes from a script."));

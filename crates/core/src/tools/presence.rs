@@ -27,6 +27,7 @@ impl Presence {
     pub async fn enter(page: &Page, request: Option<&Request>) -> Result<Self> {
         let presence = Self(page.tab.clone());
         page.tab.in_call.set(true);
+        request.inspect(|request| super::wait::note_call(page, &request.action));
         // `navigate` wakes the tab itself, since it is the way out of a page that cannot be woken.
         if !request.is_some_and(|request| matches!(request.action, Action::Navigate(_))) {
             let frozen_by_dialog = page.tab.journal.read().dialog.is_some();
@@ -43,6 +44,7 @@ impl Presence {
 impl Drop for Presence {
     fn drop(&mut self) {
         self.0.in_call.set(false);
+        self.0.end_acting();
         self.0.driver.rest();
     }
 }
@@ -52,7 +54,7 @@ pub(super) async fn wake(page: &Page) -> Result<()> {
     // The person's own browsing is not the gate's to judge.
     let gate_in_charge = move || {
         let tab = tab.upgrade()?;
-        let persons = gate.is_handed_over(tab.id) || (tab.shared.get() && !tab.in_call.get());
+        let persons = tab.is_left_to_person(&gate) || (tab.shared.get() && !tab.in_call.get());
         (!persons).then(|| gate.clone())
     };
     let for_fence = gate_in_charge.clone();

@@ -10,6 +10,17 @@ pub fn hands_over(action: &Action) -> bool {
     matches!(action, Action::Wait(Wait { ask: Some(_), .. }))
 }
 
+/// Notes what a call that is starting means for a hand-over in its tab.
+pub fn note_call(page: &Page, action: &Action) {
+    if hands_over(action) {
+        return page.tab.leave_to_person();
+    }
+    page.gate.forget_help_in(page.tab.id);
+    if action.may_change_page() && !matches!(action, Action::Wait(_)) {
+        page.tab.begin_acting();
+    }
+}
+
 pub async fn wait(page: &Page, args: &Wait) -> Result<()> {
     let (condition, pause) = (described(args), args.ms.map(|ms| Duration::from_millis(ms.into())));
     let did = if let Some(message) = &args.ask {

@@ -74,6 +74,9 @@ pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
     };
     let notice = Abortable::new(Box::pin(work), stopped).await.unwrap_or(Some(Notice::Stopped));
 
+    if notice == Some(Notice::Stopped) {
+        errand::send_off(chat.id(), Task::EndScripts);
+    }
     let is_unwatched = used_tools.get() || !document().has_focus().unwrap_or(false);
     if is_unwatched && notice != Some(Notice::Stopped) {
         let occasion = if notice.is_some() { Occasion::NeedsPerson } else { Occasion::Finished };

@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Frame, Keystroke, Point, Pointer, Spot},
+    driver::{AGENTS_MOUSE_MARK, Frame, Keystroke, Point, Pointer, Spot},
 };
 use tabreins_protocol::{
     keys::{Key, Modifiers},
@@ -40,6 +40,7 @@ pub(super) fn send_pointer(
         Pointer::Wheel { right, down } => json!({"type": "mouseWheel", "deltaX": right, "deltaY": down}),
     };
     (event["x"], event["y"], event["modifiers"]) = (at.x.into(), at.y.into(), bits(held).into());
+    event["tangentialPressure"] = AGENTS_MOUSE_MARK.into();
     link.send("Input.dispatchMouseEvent", event)
 }
 

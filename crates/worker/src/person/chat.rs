@@ -64,6 +64,7 @@ impl ChatDoor {
             }
             Task::Alert { occasion, message } => alerts::of_chat(engine.settings().alerts, occasion, &message).await,
             Task::NoteSettings => self.stage.look_for_model().await,
+            Task::EndScripts => super::indicators::scripts::end(&self.stage, &session),
             Task::End if self.attended.borrow().contains(&session) => {}
             Task::End => {
                 let client = self.client(conversation);

@@ -3,6 +3,7 @@
 mod dress;
 mod scaled;
 mod scroller;
+mod shoot;
 mod size;
 mod still;
 mod stitch;
@@ -12,7 +13,7 @@ pub(super) use dress::undress;
 pub use scaled::scaled;
 use serde::Deserialize;
 use serde_json::json;
-pub use still::{film_press, still};
+pub use still::{Indicator, film_press, still};
 use tabreins_protocol::{
     ErrorCode, Part, Target, ToolError,
     outcome::Base64,
@@ -20,7 +21,13 @@ use tabreins_protocol::{
 };
 pub use tour::{Allowance, Screens};
 
-use self::{dress::Dress, scroller::Scroller, stitch::Strip, tour::Tour};
+use self::{
+    dress::Dress,
+    scroller::Scroller,
+    shoot::{is_watched, shoot},
+    stitch::Strip,
+    tour::Tour,
+};
 use super::inspect::ElementFacts;
 use crate::{
     Result,
@@ -91,7 +98,7 @@ pub async fn screens(page: &Page, allowance: Allowance) -> Result<Screens> {
 pub async fn screen(page: &Page) -> Result<Base64> {
     let top = page.readable(&page.top()?)?;
     Dress::default().put_on(page).await?;
-    page.driver().capture(&top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
+    shoot(page, &top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
 }
 
 async fn revealed(page: &Page, target: &Target) -> Result<Element> {
@@ -117,7 +124,8 @@ async fn whole_page(
     };
     let scroller = scroller::find(page, top).await?;
     let tour = Tour::begin(page, top, scroller).await?;
-    if scroller == Scroller::Window && page.driver().captures_beyond_viewport() {
+    // One capture of it all would move Stop from under the pointer of a person who is watching.
+    if scroller == Scroller::Window && page.driver().captures_beyond_viewport() && !is_watched(page, top).await? {
         note_cut(tour.walk().await?);
         dress.put_on_for(page, true).await?;
         return picture(page, top, args, None, format).await;
@@ -163,7 +171,7 @@ async fn picture(
         overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
     let draw = async |scale: f64, quality| {
         let clip = (!is_viewport || scale != 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
-        page.driver().capture(top, Capture { format, quality, clip }).await
+        shoot(page, top, Capture { format, quality, clip }).await
     };
     let (width, height) = (area.width * pixel_ratio, area.height * pixel_ratio);
     // A viewport picture is for pointing at even when saved, so it has one size.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tabreins_protocol::{ErrorCode, Part, tools::Picture};
 
-use super::{Dress, Measures, dimensions, measure, size};
+use super::{Dress, Measures, dimensions, measure, shoot, size};
 use crate::{
     Result,
     driver::{Capture, Clip},
@@ -29,7 +29,7 @@ pub async fn scaled(page: &Page, args: &Picture) -> Result<()> {
     let Measures { view, pixel_ratio, page_scale, .. } = measure(page, &top).await?;
     let scale = args.scale.min(size::for_model(view.width * pixel_ratio, view.height * pixel_ratio));
     let clip = Some(Clip { area: view, scale: scale * page_scale, beyond_viewport: false });
-    let data = page.driver().capture(&top, Capture { format: args.format, quality: args.quality, clip }).await?;
+    let data = shoot(page, &top, Capture { format: args.format, quality: args.quality, clip }).await?;
     if data.0.len() > size::BASE64_CHARS {
         return Err(
             ErrorCode::TooLarge.with("the picture is too large for a model. Use JPEG, or a lower scale or quality.")

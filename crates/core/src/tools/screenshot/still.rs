@@ -4,7 +4,7 @@ use futures::FutureExt;
 use tabreins_conversion::film::{Frame, Mark};
 use tabreins_protocol::{ErrorCode, outcome::Base64, tools::ImageFormat};
 
-use super::{Dress, dimensions, measure, undress};
+use super::{Dress, dimensions, measure, shoot, undress};
 use crate::{
     Result,
     driver::{Capture, Point, Rect},
@@ -20,7 +20,14 @@ pub struct Still {
     view: Rect,
 }
 
-pub async fn still(page: &Page) -> Result<Still> {
+#[derive(Clone, Copy)]
+pub enum Indicator {
+    Hidden,
+    /// For a picture that only the person sees, which is not worth a blink of their Stop button.
+    Kept,
+}
+
+pub async fn still(page: &Page, indicator: Indicator) -> Result<Still> {
     if !page.driver().captures_beyond_viewport() {
         return Err(ErrorCode::Unsupported.with("a picture would take the screen from the user."));
     }
@@ -28,7 +35,11 @@ pub async fn still(page: &Page) -> Result<Still> {
     Dress::default().put_on(page).await?;
     let view = measure(page, &top).await?.view;
     // Scaled afterwards, because the browser scales a capture by laying the page out anew.
-    let picture = page.driver().capture(&top, Capture { format: ImageFormat::Jpeg, quality: 90, clip: None }).await?;
+    let capture = Capture { format: ImageFormat::Jpeg, quality: 90, clip: None };
+    let picture = match indicator {
+        Indicator::Hidden => shoot(page, &top, capture).await?,
+        Indicator::Kept => page.driver().capture(&top, capture).await?,
+    };
     let (width, height) = dimensions(&picture)?;
     let from = Rect { x: 0.0, y: 0.0, width: width.into(), height: height.into() };
     let scale = (LONGEST_SIDE / from.width.max(from.height)).min(1.0);
@@ -43,7 +54,7 @@ pub async fn film_press(page: &Page, down: Point, up: Option<Point>) {
     if page.frames_taken.borrow().is_none() {
         return;
     }
-    let taken = still(page).boxed_local().await;
+    let taken = still(page, Indicator::Hidden).boxed_local().await;
     undress(page).await;
     let Ok(Still { jpeg: Base64(jpeg), view }) = taken else { return };
     let place = |Point { x, y }| [x / view.width, y / view.height];

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_protocol::{outcome::Base64, tools::ImageFormat, wire::Progress};
 
-use super::{dress::Dress, scroller::Scroller};
+use super::{dress::Dress, scroller::Scroller, shoot};
 use crate::{
     Result,
     driver::{Capture, Rect},
@@ -111,7 +111,7 @@ impl<'a> Tour<'a> {
             self.page.readable(self.top.frame())?;
             dress.put_on(self.page).await?;
             let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
-            let picture = self.page.driver().capture(self.top, capture).await?;
+            let picture = shoot(self.page, self.top, capture).await?;
             chars += picture.0.len();
             taken.push(Screenful { stop: self.stop, picture });
             self.report(last);

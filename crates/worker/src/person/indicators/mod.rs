@@ -1,5 +1,7 @@
 //! What each of the agents' tabs shows while it is in front, and the heartbeat that keeps it there.
 
+pub mod scripts;
+
 use std::{
     cell::RefCell,
     collections::{BTreeSet, HashMap},
@@ -14,7 +16,10 @@ use tabreins_core::{
     engine::Holder,
     store::{Lifetime, Record, Store},
 };
-use tabreins_protocol::{TabId, screens::IndicatorSignal};
+use tabreins_protocol::{
+    TabId,
+    screens::{IndicatorSignal, Reply},
+};
 use tabreins_webext::{
     Listener, Result, i18n, run,
     runtime::{self, Sender},
@@ -22,7 +27,7 @@ use tabreins_webext::{
 };
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Stage, needs_no_host};
+use super::{Stage, needs_no_host, warn_if_failed};
 use crate::clock::WorkerClock;
 
 const HEARTBEAT: Duration = Duration::from_millis(1500);
@@ -36,9 +41,9 @@ const STILL_WORKING: Duration = Duration::from_secs(20);
 struct Indication {
     glow: bool,
     text: String,
-    button: Option<Button>,
-    /// The label of the button that opens the side panel.
-    chat: String,
+    /// What the agent asks of the person, if it has handed the tab over.
+    request: String,
+    buttons: Vec<Button>,
     life_ms: u32,
 }
 
@@ -67,7 +72,7 @@ pub struct Indicators {
 }
 
 impl Indicators {
-    pub(super) async fn start(stage: Rc<Stage>, store: Rc<dyn Store>) -> [Listener; 2] {
+    pub(super) async fn start(stage: Rc<Stage>, store: Rc<dyn Store>) -> [Listener; 3] {
         let dismissed = RefCell::new(store.load().await.ok().flatten().unwrap_or_default());
         let (working_until, shown) = Default::default();
         let indicators = Rc::new(Self { stage, store, dismissed, working_until, shown });
@@ -75,6 +80,7 @@ impl Indicators {
         indicators.stage.engine.on_work(move |tab, working| on_work.note_work(tab, working));
         spawn_local(async move { beating.beat().await });
         [
+            scripts::follow(&indicators.stage),
             runtime::on_message(move |signal, sender, _| on_signal.clone().hear(signal, &sender)),
             // A new document has no indicator yet.
             tabs::on_updated(move |tab, change| {
@@ -121,22 +127,33 @@ impl Indicators {
     }
 
     fn indication(&self, tab: TabId) -> Option<Indication> {
+        use IndicatorSignal::{Chat, Dismiss, Done, Reload, Stop};
         let Stage { gate, line, gateway, .. } = &*self.stage;
         let is_reachable = line.problem().is_none() || gateway.standing(tab).is_some();
         let session = self.session_in(tab).filter(|session| is_reachable || needs_no_host(session))?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
-        let (glow, text_key, button) = if gate.is_stopped(&session) {
-            (false, "indicatorStopped", None)
+        let (help, is_scripted) = (gate.request_in(tab), scripts::may_be_left_in(tab));
+        let [chat, stop, reload] = [("doorChat", Chat), ("stop", Stop), ("indicatorReload", Reload)];
+        let (glow, text_key, buttons) = if gate.is_stopped(&session) && is_scripted {
+            (false, "indicatorScriptLeft", vec![reload, chat])
+        } else if gate.is_stopped(&session) {
+            let is_shared = self.stage.engine.is_shared(tab);
+            (false, if is_shared { "indicatorStoppedShared" } else { "indicatorStopped" }, vec![chat])
+        } else if let Some((question, _)) = help {
+            (false, "askHelp", vec![chat, ("answerDone", Done(question)), stop])
+        } else if is_scripted {
+            (false, "indicatorScriptLeft", vec![reload, chat, ("dismiss", Dismiss)])
         } else if is_working {
-            (true, "indicatorWorking", Some(("stop", IndicatorSignal::Stop)))
+            (true, "indicatorWorking", vec![chat, stop])
         } else if self.dismissed.borrow().0.contains(&session) {
             return None;
         } else {
-            (false, "indicatorHolding", Some(("dismiss", IndicatorSignal::Dismiss)))
+            (false, "indicatorHolding", vec![chat, ("dismiss", Dismiss)])
         };
         let text = i18n::message(text_key, &[&gate.name_of(&session)?]);
-        let button = button.map(|(label_key, signal)| Button { label: i18n::text(label_key), signal });
-        Some(Indication { glow, text, button, chat: i18n::text("doorChat"), life_ms: LIFE_MS })
+        let buttons = buttons.into_iter().map(|(key, signal)| Button { label: i18n::text(key), signal }).collect();
+        let request = help.map(|(_, message)| message).unwrap_or_default();
+        Some(Indication { glow, text, request, buttons, life_ms: LIFE_MS })
     }
 
     fn session_in(&self, tab: TabId) -> Option<String> {
@@ -149,11 +166,27 @@ impl Indicators {
     /// A signal concerns the session that holds the sender's tab, whatever else the sender might claim.
     fn hear(self: Rc<Self>, signal: IndicatorSignal, sender: &Sender) {
         let is_indicator = sender.id == Some(runtime::id()) && sender.frame_id == Some(0);
-        let tab = sender.tab.as_ref().filter(|_| is_indicator);
-        let Some(session) = tab.and_then(|tab| self.session_in(TabId(tab.id))) else { return };
+        let Some(tab) = sender.tab.as_ref().filter(|_| is_indicator).map(|tab| TabId(tab.id)) else { return };
+        let Some(session) = self.session_in(tab) else { return };
+        let Stage { gate, engine, .. } = &*self.stage;
         match signal {
-            IndicatorSignal::Stop => self.stage.gate.stop(Some(&session)),
+            IndicatorSignal::Stop => gate.stop(Some(&session)),
+            IndicatorSignal::Done(question) => {
+                // It can answer nothing but this tab's request for help, and not while the agent could have pressed it.
+                if gate.request_in(tab).is_some_and(|(asked, _)| asked == question) && !engine.is_acting_in(tab) {
+                    let gate = gate.clone();
+                    spawn_local(async move {
+                        gate.answer(question, Reply::Yes).await.unwrap_or_else(|it| crate::warn(&it.to_string()));
+                    });
+                }
+            }
+            IndicatorSignal::PressedPage => engine.person_pressed(tab),
+            IndicatorSignal::Reload if scripts::may_be_left_in(tab) => {
+                spawn_local(async move { warn_if_failed("reload the tab", tabs::reload(tab.0).await) });
+            }
+            IndicatorSignal::Reload | IndicatorSignal::Chat => {}
             IndicatorSignal::Dismiss => {
+                scripts::forget(tab);
                 self.dismissed.borrow_mut().0.insert(session);
                 self.stage.stirred.ring();
                 spawn_local(async move {

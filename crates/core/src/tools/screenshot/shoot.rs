@@ -1,0 +1,45 @@
+//! Taking a picture without the indicator in it, while its Stop stays where the person can press it.
+
+use serde_json::json;
+use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
+
+use super::{dimensions, measure};
+use crate::{
+    Result,
+    driver::{Capture, Clip, Rect},
+    easel::{Collage, Piece},
+    gate::{Permitted, Read},
+    page::Page,
+};
+
+/// Whether the tab is in front, with the indicator drawn in it.
+pub async fn is_watched(page: &Page, top: &Permitted<Read>) -> Result<bool> {
+    page.probe(top, "showsBar", &()).await
+}
+
+/// Comes after the page is dressed, for undressing also lifts the veil of a capture that was cut short.
+pub async fn shoot(page: &Page, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+    let displaces = capture.clip.is_some_and(|clip| clip.beyond_viewport);
+    let is_watched: bool = page.probe(top, "veil", &json!({"on": true, "displaces": displaces})).await?;
+    if !is_watched {
+        return page.driver().capture(top, capture).await;
+    }
+    // The browser clips by moving and scaling the page on the screen, and a press would then land elsewhere.
+    let cut_later = capture.clip.filter(|_| !displaces);
+    let whole = match capture.format {
+        ImageFormat::Png => Capture { clip: None, ..capture },
+        _ => Capture { format: ImageFormat::Jpeg, quality: 100, clip: None },
+    };
+    let picture = page.driver().capture(top, if cut_later.is_some() { whole } else { capture }).await?;
+    page.probe::<bool>(top, "veil", &json!({"on": false})).await?;
+    let Some(Clip { area, scale, .. }) = cut_later else { return Ok(picture) };
+
+    let measures = measure(page, top).await?;
+    let (view, pixels) = (measures.view, f64::from(dimensions(&picture)?.0) / measures.view.width);
+    let [x, y, width, height] = [area.x - view.x, area.y - view.y, area.width, area.height].map(|it| it * pixels);
+    let from = Rect { x: x.round(), y: y.round(), width, height };
+    let [width, height] = [width, height].map(|length| (length * scale / measures.page_scale).round().max(1.0));
+    let pieces = vec![Piece { picture: &picture, from, to: Rect { x: 0.0, y: 0.0, width, height } }];
+    let Capture { format, quality, .. } = capture;
+    page.tab.easel.paste(Collage { width: width as u32, height: height as u32, pieces, format, quality }).await
+}
