@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, assertLacks, launched, tabOf } from "./support/index.mjs";
+import { IN_FIREFOX, assertHas, assertLacks, launched, tabOf, until } from "./support/index.mjs";
+import { WITHOUT_DEBUGGER } from "./support/product.mjs";
 
 const { site, agent, open, visit, closeTabs } = await launched();
 
@@ -107,6 +108,32 @@ test("a server that never answers is a timeout, and the tab goes on", async () =
   await agent.fails("timeout", "navigate", { url: site.route("/silent", () => {}), timeout_ms: 1000 });
   assertHas((await visit(site.page("<h1>Fine</h1>"))).snapshot, "Fine");
 });
+
+for (const ending of ["cancelled", "timed out"]) {
+  for (const way of ["an address", "reload"]) {
+    test(`a ${ending} load of ${way} that hangs leaves the page usable as it was`, async () => {
+      const path = `/hangs-${site.requests.length}`;
+      const html = `<button onclick="fetch('${path}-pressed')">Press</button>`;
+      await open(html, way === "reload" ? { path } : {});
+      let [isWaiting, isGivenUp] = [false, false];
+      const hanging = site.route(path, (_, response) => void ((isWaiting = true), response.on("close", () => (isGivenUp = true))));
+      const url = way === "reload" ? way : hanging;
+      if (ending === "cancelled") {
+        const cancel = new AbortController();
+        const call = assert.rejects(agent.call("navigate", { url }, { signal: cancel.signal }));
+        await until("the request", () => isWaiting);
+        cancel.abort();
+        await call;
+      } else {
+        await agent.fails("timeout", "navigate", { url, timeout_ms: 2000 });
+      }
+      // Without a debugger, Chromium lets nothing stop a load that an extension began.
+      if (!WITHOUT_DEBUGGER || IN_FIREFOX) await until("the browser to hang up", () => isGivenUp);
+      await agent.ok("click", { target: 'button "Press"' });
+      await site.received(`${path}-pressed`);
+    });
+  }
+}
 
 test("tab picks which tab moves", async (t) => {
   t.after(closeTabs);

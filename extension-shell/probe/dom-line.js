@@ -183,6 +183,8 @@ methods.traverse = ({ steps }) => history.go(steps);
 
 methods.stopLoading = () => stop();
 
+methods.flushLog = () => tellPage("flush-log");
+
 /** @param {{ kind: string, message: string, answer: unknown }} kept */
 methods.keepAnswer = (kept) => tellPage("keep-answer", JSON.stringify(kept));
 

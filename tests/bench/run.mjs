@@ -10,6 +10,7 @@ import { startSite } from "../support/site.mjs";
 import { teardown } from "../support/teardown.mjs";
 import { chart } from "./chart.mjs";
 import { CONTESTANTS } from "./contestants/index.mjs";
+import { measureFloods } from "./floods.mjs";
 import { servePages } from "./pages.mjs";
 import { PEER_VERSIONS, installPeers } from "./peers.mjs";
 import { measureReading } from "./reading.mjs";
@@ -90,6 +91,8 @@ try {
   );
   console.log(`${versions.join(", ")}.`);
   if (values.chart) writeFileSync(values.chart, chart(scoreboard));
+  await teardown();
+  await measureFloods(values);
   await teardown();
   await measureReading(values);
 } finally {

@@ -24,6 +24,11 @@ impl Event {
         from_js(self.raw(index).clone())
     }
 
+    /// One text member of an argument, without converting the rest.
+    pub fn text_in(&self, index: usize, member: &str) -> Option<String> {
+        api::property(self.raw(index), member).as_string()
+    }
+
     pub fn raw(&self, index: usize) -> &JsValue {
         &self.0[index]
     }

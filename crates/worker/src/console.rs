@@ -1,6 +1,52 @@
-//! A console call's arguments as one line of text.
+//! What a page logs, as lines of text.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tabreins_core::driver::{EventSink, Frame, PageEvent};
+use tabreins_protocol::{outcome::ConsoleEntry, quote::shortened};
 
 pub const ENTRY_CHARS: usize = 2_000;
+
+/// Lines that `page-world/console.js` worded itself, and how many it left out.
+#[derive(Deserialize)]
+pub struct Lines {
+    entries: Vec<Line>,
+    dropped: u32,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    level: Level,
+    parts: Vec<String>,
+    source: Option<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Log,
+    Info,
+    Debug,
+    Warning,
+    Error,
+    Uncaught,
+}
+
+impl Lines {
+    pub fn record(self, frame: &Frame, events: &EventSink) {
+        if self.dropped > 0 {
+            events(PageEvent::Dropped { console: self.dropped, requests: 0 });
+        }
+        for Line { level, parts, source } in self.entries {
+            let entry = ConsoleEntry {
+                level: json!(level).as_str().unwrap_or_default().to_owned(),
+                text: shortened(&formatted(parts.into_iter()), ENTRY_CHARS),
+                source: source.map(|source| shortened(&source, ENTRY_CHARS)),
+            };
+            events(PageEvent::Console { source: frame.clone(), entry });
+        }
+    }
+}
 
 /// Fills in the first argument's `%s`, `%d` and the like, as the console does.
 pub fn formatted(mut rest: impl ExactSizeIterator<Item = String>) -> String {

@@ -125,6 +125,14 @@ impl PageDriver for Either {
         self.chosen().ping().await;
     }
 
+    async fn catch_up(&self) {
+        self.chosen().catch_up().await;
+    }
+
+    async fn collect_logs(&self) {
+        self.chosen().collect_logs().await;
+    }
+
     async fn abandon_page(&self) -> Result<String> {
         self.chosen().abandon_page().await
     }
@@ -149,8 +157,8 @@ impl PageDriver for Either {
         self.chosen().navigate(to, route).await
     }
 
-    async fn stop_loading(&self) {
-        self.chosen().stop_loading().await;
+    fn stop_loading(&self) {
+        self.chosen().stop_loading();
     }
 
     async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {

@@ -59,6 +59,13 @@ pub enum PageEvent {
         source: Frame,
         entry: ConsoleEntry,
     },
+    /// So many entries of a flood were left out of the logs.
+    Dropped {
+        console: u32,
+        requests: u32,
+    },
+    /// The page asked for the print dialog, and got none.
+    PrintRequested,
     RequestSent {
         id: RequestId,
         source: Frame,

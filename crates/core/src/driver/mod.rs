@@ -63,6 +63,10 @@ pub trait PageDriver {
     async fn release(&self);
     /// Ends once the page has run one task, so never while it is stuck.
     async fn ping(&self);
+    /// Ends once all that the browser has sent so far, about any tab, has been heard.
+    async fn catch_up(&self) {}
+    /// Brings in what a flood has held back from the logs. Never ends while the page is stuck.
+    async fn collect_logs(&self);
     /// Leaves a stuck, crashed or undrivable page for a blank one. Answers with the address it had.
     async fn abandon_page(&self) -> Result<String>;
     fn on_mac(&self) -> bool;
@@ -81,7 +85,7 @@ pub trait PageDriver {
     async fn history(&self) -> Result<History>;
     /// Starts a navigation, whose course arrives as events.
     async fn navigate(&self, to: &Destination, route: Route) -> Result<()>;
-    async fn stop_loading(&self);
+    fn stop_loading(&self);
 
     /// Calls a method of the probe with JSON text, and answers with the probe's JSON text.
     async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String>;

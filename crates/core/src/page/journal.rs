@@ -9,7 +9,6 @@ use std::{
 
 use tabreins_protocol::{
     TabId, ToolError,
-    limits::LOG_ENTRIES,
     outcome::{NetworkEntry, OpenDialog},
 };
 
@@ -60,6 +59,7 @@ pub struct Recent {
 pub struct News {
     pub moved: Option<Frame>,
     pub new_document: bool,
+    pub print_requested: bool,
     pub popups: VecDeque<(TabId, String)>,
     pub downloads: VecDeque<StartedDownload>,
     pub refusals: VecDeque<ToolError>,
@@ -154,8 +154,10 @@ impl State {
                 if matches!(entry.level.as_str(), "error" | "uncaught") {
                     push_bounded(&mut self.news.console_errors, (source.clone(), entry.text.clone()), KEPT_COMPLAINTS);
                 }
-                push_bounded(&mut self.logs.console, (source, entry), LOG_ENTRIES);
+                self.logs.add_line(source, entry);
             }
+            PageEvent::Dropped { console, requests } => self.logs.note_dropped(console, requests),
+            PageEvent::PrintRequested => self.news.print_requested = true,
             PageEvent::RequestSent { id, source, method, url, kind, headers, at_ms } => {
                 self.logs.add_request(LoggedRequest {
                     id,

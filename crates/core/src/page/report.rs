@@ -15,6 +15,8 @@ use crate::{driver::Frame, gate::Read};
 
 /// Of failed requests, and of console errors. `inspect` has the rest.
 const LISTED_COMPLAINTS: usize = 3;
+const PRINT_REQUESTED: &str = "The page asked to print. No print dialog was opened, and nothing was printed. \
+                               `screenshot` with `format` pdf saves the page as it would print.";
 
 impl Page {
     pub(crate) fn may_read(&self, frame: &Frame) -> bool {
@@ -60,7 +62,8 @@ impl Page {
             Event::ConsoleError(self.gate.hider_for([source]).log(without_stack(text)).into_owned())
         }));
         events.extend(self.open_dialog().map(Event::Dialog));
-        events.into_iter().map(Part::Event).collect()
+        let printing = news.print_requested.then(|| Part::Note(PRINT_REQUESTED.to_owned()));
+        printing.into_iter().chain(events.into_iter().map(Part::Event)).collect()
     }
 
     pub(crate) fn shown_request(&self, request: &LoggedRequest) -> NetworkEntry {

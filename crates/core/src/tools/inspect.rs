@@ -1,10 +1,13 @@
 //! `inspect`: a tab's logs, or one element up close.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     Action, ErrorCode, Part, Target,
+    limits::LOG_ENTRIES,
     outcome::Exchange,
     quote::shortened,
     tools::{Inspect, Log, Subject},
@@ -23,6 +26,8 @@ const USUAL_LIMIT: u32 = 50;
 const LISTED_CHARS: usize = 30_000;
 const BODY_CHARS: usize = 12_000;
 const ATTRIBUTE_CHARS: usize = 500;
+/// A stuck page hands over nothing, and its logs are wanted all the same.
+const COLLECTING_TIME: Duration = Duration::from_secs(1);
 
 /// The logs are kept outside the page, so they can be read while it is frozen.
 pub fn reads_only_logs(action: &Action) -> bool {
@@ -46,6 +51,11 @@ pub async fn whole_log(page: &Page, &Log { what, clear }: &Log) -> Result<()> {
 async fn inspect_within(page: &Page, args: &Inspect, room: usize) -> Result<()> {
     // The logs matter most when the page failed to load, so an error page is let through.
     page.gate.admit::<Read>(&page.call, &page.top()?).await?;
+    if matches!(args.what, Subject::Console | Subject::Network) && args.id.is_none() {
+        let is_frozen = page.open_dialog().is_some();
+        let patience = if is_frozen { Duration::ZERO } else { COLLECTING_TIME.min(page.call.remaining() / 2) };
+        page.call.clock().within(patience, page.driver().collect_logs()).await;
+    }
     let part = match (args.what, args.id, &args.target) {
         (Subject::Element, _, Some(target)) => element(page, target).await?,
         (Subject::Network, Some(id), _) => exchange(page, id).await?,
@@ -53,8 +63,24 @@ async fn inspect_within(page: &Page, args: &Inspect, room: usize) -> Result<()> 
         (Subject::Downloads, ..) => downloads(page, args).await,
         _ => console(page, args, room),
     };
+    let dropped = take_dropped(page, &part, args.clear);
     page.say(part);
+    if dropped > 0 {
+        let kept = format!("the log keeps at most the latest {LOG_ENTRIES}");
+        page.say(Part::Note(format!("{dropped} other entries were dropped: {kept}.")));
+    }
     Ok(())
+}
+
+/// How many entries the log that `part` lists has lost.
+fn take_dropped(page: &Page, part: &Part, clear: bool) -> u32 {
+    let logs = &mut page.tab.journal.edit().logs;
+    let dropped = match part {
+        Part::Console { .. } => &mut logs.dropped_console,
+        Part::Network { .. } => &mut logs.dropped_requests,
+        _ => return 0,
+    };
+    if clear { std::mem::take(dropped) } else { *dropped }
 }
 
 /// The latest entries that match and fit, and how many matches come before them.

@@ -13,7 +13,7 @@ use super::{download, presence};
 use crate::{
     Result,
     driver::{Frame, LoadPhase, Route},
-    gate::{Act, Read},
+    gate::{Act, Destination, Read},
     page::{Page, journal::CANCELLED},
 };
 
@@ -84,14 +84,37 @@ pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
     page.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
     page.call.awaiting(format!("{} to load", one_line(url.as_str())));
     page.all_sent.set(true);
-    let Some(started) =
-        page.call.clock().within(page.call.remaining(), page.driver().navigate(&destination, route)).await
-    else {
-        // A load that hangs would hold up every later call.
-        page.driver().stop_loading().await;
-        return Err(page.call.timed_out());
-    };
-    if let Err(error) = started {
+    let mut load = Load { page, is_given_up: true };
+    let followed = follow(page, &destination, route).await;
+    load.is_given_up = false;
+    followed?;
+    match &args.download {
+        Some(path) => download::save_loaded(page, path).await,
+        None => page.admit::<Read>(&page.top()?).await.map(drop),
+    }
+}
+
+/// Stops a load whose call was cancelled or ran out of time. Until its server answers, it holds up every later call.
+struct Load<'a> {
+    page: &'a Page,
+    is_given_up: bool,
+}
+
+impl Drop for Load<'_> {
+    fn drop(&mut self) {
+        let state = self.page.tab.journal.read();
+        let hangs = matches!(state.recent.top_load, Some(LoadPhase::Requested | LoadPhase::Started));
+        // The load goes on after a dialog is answered, and a call goes on after the debugger is lost.
+        let is_paused = state.dialog.is_some() || state.lost.is_some();
+        drop(state);
+        if self.is_given_up && hangs && !is_paused {
+            self.page.driver().stop_loading();
+        }
+    }
+}
+
+async fn follow(page: &Page, destination: &Destination, route: Route) -> Result<()> {
+    if let Err(error) = page.driver().navigate(destination, route).await {
         if let Some(refusal) = page.tab.journal.read().recent.refusal.clone() {
             return Err(refusal);
         }
@@ -101,11 +124,7 @@ pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
             return Err(error);
         }
     }
-    page.settle(None).await?;
-    match &args.download {
-        Some(path) => download::save_loaded(page, path).await,
-        None => page.admit::<Read>(&page.top()?).await.map(drop),
-    }
+    page.settle(None).await
 }
 
 /// Leaves a dead page for a blank one first, which puts it one step back in history.

@@ -89,7 +89,11 @@ async fn in_time<T>(page: &Page, patience: Duration, answer: impl Future<Output 
             return Some(answered);
         }
     }
-    None
+    // The answer may be waiting behind what another tab has sent.
+    if let Err(answered) = unless(&mut answer, page.driver().catch_up()).await {
+        return Some(answered);
+    }
+    page.call.clock().within(QUICK_ANSWER / SLICES, answer).await
 }
 
 /// A call that lost the debugger goes on if the tab can be taken up again, and no input would be repeated.

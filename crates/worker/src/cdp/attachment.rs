@@ -18,10 +18,6 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{CdpTab, Link, frames::FrameTree, link, network::Paused};
 
-const TRACKERS: &str = concat!(
-    include_str!("../../../../extension-shell/page-world/causes.js"),
-    include_str!("../../../../extension-shell/page-world/listeners.js"),
-);
 /// An animated page costs half a core while awake, but calls tend to come in runs.
 const STAY_AWAKE: Duration = Duration::from_millis(1500);
 /// A stuck frame must not hold up the rest of the page.
@@ -92,6 +88,7 @@ impl CdpTab {
             if facts?.width == Some(0) {
                 tab.root.send("Emulation.setVisibleSize", json!({"width": 1280, "height": 720})).await?;
             }
+            tab.learn_place().await;
             tab.on_mac.set(platform.await.is_ok_and(|platform| platform.os == "mac"));
             let children_started = tab.changed.until(|| (tab.live.borrow().children_starting == 0).then_some(()));
             tab.clock.within(CHILD_START, children_started).await;
@@ -104,18 +101,18 @@ impl CdpTab {
         let frames_only = json!([{"type": "iframe"}]);
         let auto_attach =
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
-        let tracker = json!({"source": TRACKERS, "runImmediately": true});
         let page_enabled = link.send("Page.enable", json!({}));
         let frames_known = self.discover_frames(link);
         let rest = [
             link.send("Runtime.enable", json!({})),
             link.send("Network.enable", json!({"maxTotalBufferSize": KEPT_BODY_BYTES, "maxPostDataSize": 0})),
-            link.send("Page.addScriptToEvaluateOnNewDocument", tracker),
             link.send("Target.setAutoAttach", auto_attach),
         ];
+        let entered = self.enter_page_world(link);
         link.post("Runtime.runIfWaitingForDebugger", json!({}));
         page_enabled.await?;
         frames_known.await?;
+        entered.await?;
         try_join_all(rest).await.map(drop)
     }
 
@@ -168,12 +165,15 @@ impl CdpTab {
     }
 
     pub(super) async fn let_go(&self) {
+        self.clear_backlog();
+        self.leave_page_world().await;
         self.live.take();
         self.changed.ring();
         self.root.detach().await;
     }
 
     pub(super) fn lose(&self, why: ToolError) {
+        self.clear_backlog();
         self.was_thrown_off.set(true);
         self.live.take();
         self.changed.ring();

@@ -27,6 +27,7 @@ impl PageDriver for CdpTab {
     }
 
     fn rest(&self) {
+        self.end_acting();
         self.sleep_soon();
     }
 
@@ -36,6 +37,16 @@ impl PageDriver for CdpTab {
 
     async fn ping(&self) {
         self.root.send("Runtime.evaluate", json!({"expression": "0"})).await.unwrap_or_default();
+    }
+
+    async fn catch_up(&self) {
+        self.root.send("Target.getTargetInfo", json!({})).await.unwrap_or_default();
+    }
+
+    async fn collect_logs(&self) {
+        self.clear_backlog();
+        self.flush_page_logs().await;
+        self.clear_backlog();
     }
 
     async fn abandon_page(&self) -> Result<String> {
@@ -61,10 +72,12 @@ impl PageDriver for CdpTab {
     }
 
     async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+        drop(self.flush_page_logs());
+        drop(self.begin_acting());
         self.go(to.url(), route).await
     }
 
-    async fn stop_loading(&self) {
+    fn stop_loading(&self) {
         self.root.post("Page.stopLoading", json!({}));
     }
 
@@ -85,6 +98,7 @@ impl PageDriver for CdpTab {
     }
 
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        self.begin_acting().await;
         self.move_pointer(pass.frame(), at, held, steps).await
     }
 
@@ -93,10 +107,12 @@ impl PageDriver for CdpTab {
     }
 
     async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.begin_acting().await;
         self.drag_along([from.frame(), to.frame()], lift, carry).await
     }
 
     async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.begin_acting().await;
         self.strike_keys(focused.frame(), keys).await
     }
 
@@ -109,6 +125,7 @@ impl PageDriver for CdpTab {
     }
 
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.begin_acting().await;
         self.run_script(pass.frame(), body, element).await
     }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::tab::{self, origin_of};
 
-type Handler = fn(&CdpTab, &Link, &Event) -> Result<()>;
+pub(super) type Handler = fn(&CdpTab, &Link, &Event) -> Result<()>;
 
 macro_rules! handlers {
     ($($method:literal => $handle:expr,)*) => {
@@ -113,6 +113,7 @@ fn navigated(tab: &CdpTab, link: &Link, Navigated { frame, kind }: Navigated) {
     if kind == "BackForwardCacheRestore" {
         // A page comes back from the cache whole, with no word of its frames.
         let discovered = tab.discover_frames(link);
+        drop(tab.announce_stance());
         spawn_local(async { discovered.await.unwrap_or_default() });
         load(tab, id.clone(), LoadPhase::Committed);
         load(tab, id, LoadPhase::Stopped);
@@ -250,6 +251,7 @@ fn child_ended(tab: &CdpTab, parent: &Link, child: Child) {
     let (link, mut live) = (child.link(parent), tab.live.borrow_mut());
     live.children.retain(|child| *child != link);
     live.frames.session_ended(&link);
+    live.page_world.session_ended(&link);
 }
 
 fn crashed(tab: &CdpTab, link: &Link, _: Nothing) {

@@ -1,6 +1,7 @@
 //! The page driver on `chrome.debugger`.
 
 mod attachment;
+mod backlog;
 mod capture;
 mod console;
 mod drag;
@@ -12,6 +13,7 @@ mod input;
 mod link;
 mod navigation;
 mod network;
+mod page_world;
 mod probe;
 mod raw;
 mod script;
@@ -33,6 +35,7 @@ use tabreins_core::{
 };
 use tabreins_protocol::TabId;
 use tabreins_webext::Listener;
+use wasm_bindgen_futures::spawn_local;
 
 type Tabs = RefCell<HashMap<TabId, Weak<CdpTab>>>;
 
@@ -40,7 +43,7 @@ type Tabs = RefCell<HashMap<TabId, Weak<CdpTab>>>;
 pub struct CdpDrivers {
     clock: Rc<dyn Clock>,
     tabs: Rc<Tabs>,
-    _listeners: [Listener; 2],
+    _listeners: [Listener; 3],
 }
 
 struct CdpTab {
@@ -64,6 +67,8 @@ struct Live {
     frames: FrameTable,
     children: Vec<Link>,
     children_starting: usize,
+    backlog: backlog::Backlog,
+    page_world: page_world::PageWorld,
     awake: bool,
     intercepting: bool,
     crashed: bool,
@@ -82,8 +87,7 @@ impl CdpDrivers {
             let Some(handle) = events::handler(&method) else { return };
             let Ok(link) = event.arg::<Link>(0) else { return };
             match find(&for_events, &link).filter(|tab| tab.live.borrow().ready.is_some()) {
-                // A message of an unknown shape is one that this driver has no use for.
-                Some(tab) => handle(&tab, &link, &event).unwrap_or_default(),
+                Some(tab) => tab.hear(&method, link, event, handle),
                 None if raw::is_relayed(link.tab_id) => {}
                 None => attachment::abandon(&link, &method, &event),
             }
@@ -91,7 +95,13 @@ impl CdpDrivers {
         let on_detach = Listener::of("debugger.onDetach", move |link: Link| {
             find(&for_detach, &link).iter().for_each(|tab| tab.lose(link::detached()));
         });
-        Self { clock, tabs, _listeners: [on_event, on_detach] }
+        let for_activation = tabs.clone();
+        let on_activated = Listener::new("tabs.onActivated", move |_| {
+            for tab in for_activation.borrow().values().filter_map(Weak::upgrade) {
+                spawn_local(async move { tab.learn_place().await });
+            }
+        });
+        Self { clock, tabs, _listeners: [on_event, on_detach, on_activated] }
     }
 }
 

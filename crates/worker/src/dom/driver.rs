@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures::future::join_all;
 use serde_json::json;
 use tabreins_core::{
     Result,
@@ -45,6 +46,10 @@ impl PageDriver for DomTab {
         }
     }
 
+    async fn collect_logs(&self) {
+        join_all(self.open_lines().iter().map(|line| line.flush_log())).await;
+    }
+
     async fn abandon_page(&self) -> Result<String> {
         self.let_go().await;
         let left = tab::go_blank(self.id, self.clock()).await?;
@@ -84,10 +89,11 @@ impl PageDriver for DomTab {
     }
 
     async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+        self.later(async |tab| tab.collect_logs().await);
         self.go(to.url(), route).await
     }
 
-    async fn stop_loading(&self) {
+    fn stop_loading(&self) {
         let Some(top) = self.frames().into_iter().next() else { return };
         self.later(async move |tab| drop(tab.ask::<()>(&top, "stopLoading", ()).await));
     }

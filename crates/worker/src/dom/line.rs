@@ -70,6 +70,10 @@ impl Line {
         answered.await.map_err(|_| document_gone())
     }
 
+    pub async fn flush_log(&self) {
+        self.ask("flushLog", "null").await.unwrap_or_default();
+    }
+
     pub fn set_working(&self, working: bool) {
         // A port that has closed says so by itself.
         self.port.post(&ToProbe::Working(working)).unwrap_or_default();

@@ -9,16 +9,12 @@ use tabreins_core::{
     browser::BrowserEvent,
     driver::{Frame, PageEvent},
 };
-use tabreins_protocol::{
-    ErrorCode, TabId,
-    outcome::{ConsoleEntry, OpenDialog},
-    quote::shortened,
-};
+use tabreins_protocol::{ErrorCode, TabId, outcome::OpenDialog};
 use tabreins_webext::tabs;
 use url::Url;
 
 use super::DomTab;
-use crate::console::{ENTRY_CHARS, formatted};
+use crate::console::Lines;
 
 /// For this long after a real press, the browser would let the page open one popup.
 const ACTIVATION: Duration = Duration::from_secs(5);
@@ -33,11 +29,8 @@ pub struct Aftermath {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum News {
-    Logged {
-        level: Level,
-        parts: Vec<String>,
-        source: Option<String>,
-    },
+    Logged(Lines),
+    Print,
     Dialog {
         kind: DialogKind,
         message: String,
@@ -50,17 +43,6 @@ enum News {
     Chooser,
     Leaving(bool),
     Lacks(Lack),
-}
-
-#[derive(Deserialize, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Level {
-    Log,
-    Info,
-    Debug,
-    Warning,
-    Error,
-    Uncaught,
 }
 
 #[derive(Deserialize, serde::Serialize)]
@@ -91,12 +73,8 @@ impl DomTab {
     pub(super) fn hear(&self, frame: &Frame, news: &str) {
         let frame = self.frame(&frame.id).filter(|now| now.document == frame.document).unwrap_or_else(|| frame.clone());
         match serde_json::from_str(news) {
-            Ok(News::Logged { level, parts, source }) => {
-                let text = shortened(&formatted(parts.into_iter()), ENTRY_CHARS);
-                let source = source.map(|source| shortened(&source, ENTRY_CHARS));
-                let entry = ConsoleEntry { level: word(level), text, source };
-                (self.events)(PageEvent::Console { source: frame, entry });
-            }
+            Ok(News::Logged(lines)) => lines.record(&frame, &self.events),
+            Ok(News::Print) => (self.events)(PageEvent::PrintRequested),
             Ok(News::Dialog { kind, message, suggestion }) => {
                 if !matches!(kind, DialogKind::Alert) {
                     self.remark("Without a debugger no dialog can be held open, so the page has been told Cancel.");

@@ -17,13 +17,15 @@ use url::{Position, Url};
 use super::DomTab;
 
 /// Each wraps what those before it have wrapped.
-pub const FILES: [&str; 6] = [
+pub const FILES: [&str; 7] = [
+    // This one keeps the page's own timers, so that its waiting is not taken for the page's.
+    "page-world/console.js",
     "page-world/pace.js",
     "page-world/causes.js",
     "page-world/sightings.js",
-    "page-world/console.js",
     "page-world/listeners.js",
     "page-world/stand-ins.js",
+    "page-world/print.js",
 ];
 const ID_PREFIX: &str = "herald-";
 /// Those of loads that came to nothing give way to later ones.
