@@ -46,15 +46,18 @@ for (let chat = 1; chat <= CHATS; chat++) {
     ];
     const agentsPoints = new Set();
     for (let press = 1; press <= PRESSES; press++) {
-      provider.script = [{ calls: Array.from({ length: 30 }, () => steps[Math.floor(random() * steps.length)]) }];
+      provider.script = [{ calls: [steps[0], ...Array.from({ length: 30 }, () => steps[Math.floor(random() * steps.length)])] }];
       const asked = provider.asked.length;
       await say(panel, "Go on.");
-      await until("the task to start", async () => provider.asked.length > asked && (await indicatorButton(page, "Stop")));
+      await page.until("heard.some(({ type }) => type === 'click')");
       await sleep(random() * 1200);
       // Every fourth press is on the very point that the agent clicks.
       const [across, down] = press % 4 ? [random() * 40 - 20, random() * 20 - 10].map(Math.round) : [0, 0];
       await desktop.clickAt({ x: stop.x + across, y: stop.y + down }, { holdMs: 20 + random() * 200 });
-      await showing(panel, "You stopped this agent");
+      await showing(panel, "You stopped this agent").catch(async (cause) => {
+        desktop.photograph("stop-lost");
+        throw new Error(`press ${press} was lost. The page heard ${await page.read("JSON.stringify(heard.slice(-12))")}`, { cause });
+      });
       await atRest();
       assert.equal(provider.asked.length, asked + 1, `press ${press} did not end the task`);
 
@@ -66,7 +69,6 @@ for (let chat = 1; chat <= CHATS; chat++) {
       await panel.click("Resume");
       await panel.until("!document.body.innerText.includes('You stopped this agent')");
     }
-    assert.ok(agentsPoints.size > 0, "the agent never clicked");
     await page.close();
   });
 }

@@ -91,11 +91,22 @@ function removeIndicator() {
   cutFullscreenFrame();
 }
 
+/**
+ * A busy worker is late with its heartbeat, and Stop must not go just then. So the bar waits until the worker has
+ * caught up or is known to be gone.
+ * @param {number} lifeMs
+ */
+async function expireIndicator(lifeMs) {
+  const overdue = indicatorExpiry;
+  if (hasExtensionApis()) await chrome.runtime.sendMessage("ping").then(() => pause(lifeMs / 2), () => {});
+  if (indicatorExpiry === overdue) removeIndicator();
+}
+
 /** @param {Indication | undefined} indication */
 function indicate(indication) {
   clearTimeout(indicatorExpiry);
   if (!indication) return removeIndicator();
-  indicatorExpiry = window.setTimeout(removeIndicator, indication.lifeMs);
+  indicatorExpiry = window.setTimeout(() => expireIndicator(indication.lifeMs), indication.lifeMs);
 
   const { glow, bar, text, request, buttons } = (indicator ??= buildIndicator());
   [bar.hidden, glow.hidden] = [false, !indication.glow];
