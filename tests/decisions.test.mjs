@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answered, inIndicator, openOptions, photograph, promptClosed, showing } from "./support/controls.mjs";
+import { evaluate } from "./support/devtools.mjs";
 import { assertHas, assertLacks, everyday, tabOf, until } from "./support/index.mjs";
+import { centreOfControl } from "./support/view.mjs";
 
 const { site, agent, person, ownUrl, startAgent, shell } = await everyday();
 await agent.ok("tabs");
@@ -110,6 +112,35 @@ test("a rule that replaces a block says so, and can be undone", async () => {
   await showing(options, "This replaced your rule for bank.localhost (Blocked)");
   await press("Undo bank.localhost", "Unblock bank.localhost");
   await agent.fails("blocked", "navigate", { url: pageOn("bank") });
+});
+
+test("a click is dropped if another control has just come under the resting pointer", async () => {
+  await addRule("c.localhost", "Read");
+  const point = await options.read(centreOfControl, "Revoke c.localhost");
+  await options.session(async (send) => {
+    const timestamp = Date.now() / 1000;
+    await send("Input.dispatchMouseEvent", { type: "mouseMoved", ...point });
+    await evaluate(send, () => {
+      const [aimedAt, other] = ["Revoke c.localhost", "Unblock bank.localhost"].map((label) => document.querySelector(`[aria-label="${label}"]`));
+      other.addEventListener("mouseup", () => (window.reached = true));
+      document.body.style.translate = `0 ${aimedAt.getBoundingClientRect().y - other.getBoundingClientRect().y}px`;
+    });
+    for (const type of ["mousePressed", "mouseReleased"]) await send("Input.dispatchMouseEvent", { type, ...point, button: "left", clickCount: 1, timestamp });
+  });
+  await options.until("window.reached");
+  await options.read("document.body.style.translate = ''");
+  // The worker takes a page's commands in order, so by now it would have unblocked the site.
+  await addRule("d.localhost", "Read");
+  await agent.fails("blocked", "navigate", { url: pageOn("bank") });
+});
+
+test("removing a web app can be undone", async () => {
+  const origin = originOf("app");
+  await press("Web app's address");
+  await options.type(origin);
+  await press("Allow web app");
+  await press(`Remove ${origin}`, `Undo ${origin}`);
+  await press(`Undo ${origin}`, `Remove ${origin}`);
 });
 
 test("“Always block” says that it erases an earlier grant, and only then", async () => {

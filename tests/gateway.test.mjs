@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { answered, badgeBecomes, photograph, pressIndicator, pressToolbar, showing } from "./support/controls.mjs";
+import { answered, badgeBecomes, openOptions, photograph, pressIndicator, pressToolbar, showing } from "./support/controls.mjs";
 import { evaluate } from "./support/devtools.mjs";
 import { startChromium, startSite, until } from "./support/index.mjs";
 import { setGateway, startGateway } from "./support/relay.mjs";
@@ -109,8 +109,7 @@ test("Stop holds the gateway too", async () => {
   await pressIndicator(view, "Stop");
   await badgeBecomes(person, url, "OFF");
   await assert.rejects(title(), /^Error: stopped: /);
-  await pressToolbar(person, url);
-  const options = await person.page("options.html");
+  const options = await openOptions(person);
   await showing(options, "Gateway, stopped");
   await options.click("Resume");
   await options.close();

@@ -51,6 +51,7 @@ export function testThatAllOpensWhole(setUp, earlier) {
       const { result } = await send("Runtime.evaluate", { expression: "document.querySelector('[type=file]')" });
       await send("DOM.setFileInputFiles", { objectId: result.objectId, files: [inFile(backup)] });
     });
+    await options.click("Apply these changes");
     await options.until(isListed, BLOCKED);
   });
 
