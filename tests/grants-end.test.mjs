@@ -50,7 +50,7 @@ test("the command right after `tabreins end` has none of the session's grants, q
   assert.equal((await shell(["end", "--session", "short", "--mcp"])).status, 0);
   await agent.fails("needs_approval", "navigate", { url, ...BRIEFLY });
   assert.equal((await waiting).code, "interrupted");
-  const showsOnly = (url) => document.body.innerText.includes(url) && !document.body.innerText.includes("asked.localhost");
+  const showsOnly = (url) => document.body?.innerText.includes(url) && !document.body.innerText.includes("asked.localhost");
   await until("a prompt with only the new question", async () => (await person.prompt()).read(showsOnly, originOf(url)).catch((error) => error.gone ? false : Promise.reject(error)));
   await answered(person, "Deny");
   release();
