@@ -1,11 +1,11 @@
-// Roles and names against outside references. The data is in ../shared/data; without it these tests say so and pass.
+// Roles and names against outside references. The data is in ../shared/data; without it these tests are skipped.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { FULL, launched, ROOT } from "./support/index.mjs";
-import { serveRustDocs } from "./support/rust-docs.mjs";
+import { findRustDocs, serveRustDocs } from "./support/rust-docs.mjs";
 
 const { site, agent, visit } = await launched();
 
@@ -14,9 +14,11 @@ const serve = (file, body) => site.route(`/${file}`, () => ({ body, headers: HEA
 const NODE = /^ *(\w+)(?: ("(?:[^"\\]|\\.)*"))?/;
 const roleAndName = (line) => [line.match(NODE)[1], JSON.parse(line.match(NODE)[2] ?? '""')];
 
-function* sharedFiles(context, set, ending) {
-  const folder = join(ROOT, "../shared/data", set);
-  if (!existsSync(folder)) return context.diagnostic(`not run: ${folder} is missing`);
+const folderOf = (set) => join(ROOT, "../shared/data", set);
+const needs = (set) => ({ skip: !existsSync(folderOf(set)) && `needs ${folderOf(set)}` });
+
+function* sharedFiles(set, ending) {
+  const folder = folderOf(set);
   for (const file of readdirSync(folder).filter((name) => name.endsWith(ending)))
     yield [file, readFileSync(join(folder, file))];
 }
@@ -27,10 +29,10 @@ const KNOWN_FAILURES = {
     "the case refers to an id that the page does not have",
 };
 
-test("the accessible-name cases of web-platform-tests pass", async (context) => {
+test("the accessible-name cases of web-platform-tests pass", needs("accname"), async (context) => {
   const failures = {};
   let count = 0;
-  for (const [file, body] of sharedFiles(context, "accname", ".html")) {
+  for (const [file, body] of sharedFiles("accname", ".html")) {
     const page = await visit(serve(file, body));
     const cases = await page.read(() =>
       [...document.querySelectorAll(".ex")].map((element, number) => ({
@@ -44,7 +46,6 @@ test("the accessible-name cases of web-platform-tests pass", async (context) => 
       count += 1;
     }
   }
-  if (count === 0) return;
   context.diagnostic(`${count - Object.keys(failures).length} of ${count} pass`);
   assert.equal(count, 372);
   assert.deepEqual(Object.keys(failures), Object.keys(KNOWN_FAILURES), JSON.stringify(failures, null, 1));
@@ -87,7 +88,6 @@ async function compare(url, tally) {
 }
 
 async function assertAgreement(context, urls) {
-  if (urls.length === 0) return;
   const tally = { listed: 0, hidden: 0, different: [] };
   for (const url of urls) await compare(url, tally);
   const { listed, hidden, different } = tally;
@@ -99,17 +99,19 @@ async function assertAgreement(context, urls) {
   assert.ok(count > 100 && different.length <= count * 0.02 && hidden <= count * 0.1);
 }
 
-test("98% of Chrome's interactive nodes on real articles have the same role and name", async (context) => {
-  const articles = [...sharedFiles(context, "articles", ".html.gz")].filter((_, number) => FULL || number % 30 === 0);
+test("98% of Chrome's interactive nodes on real articles have the same role and name", needs("articles"), async (context) => {
+  const articles = [...sharedFiles("articles", ".html.gz")].filter((_, number) => FULL || number % 30 === 0);
   await assertAgreement(
     context,
     articles.map(([file, body]) => serve(file.replace(".gz", ""), gunzipSync(body))),
   );
 });
 
-test("98% of Chrome's interactive nodes in the Rust documentation have the same role and name", async (context) => {
+const { skip } = findRustDocs();
+test("98% of Chrome's interactive nodes in the Rust documentation have the same role and name", { skip }, async (context) => {
   // The book is loaded three times: listing listeners from the wrong world crashes the renderer on a later load.
   const book = [1, 2, 3].map((load) => `/book/ch04-01-what-is-ownership.html?${load}`);
   const paths = [...book, "/std/index.html", ...(FULL ? ["/std/vec/struct.Vec.html"] : [])];
-  await assertAgreement(context, serveRustDocs(site) ? paths.map((path) => site.url(path)) : []);
+  serveRustDocs(site);
+  await assertAgreement(context, paths.map((path) => site.url(path)));
 });

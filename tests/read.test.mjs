@@ -1,6 +1,6 @@
 // `read`: the main content in each format, only what can be seen, and never a secret or a forged line.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -163,9 +163,9 @@ test("a very deep page is read, and an empty one or a canvas says what it is", a
   await agent.fails("not_found", "read", { format: "csv" });
 });
 
-test("the labelled articles score an F1 of at least 0.96", async (context) => {
+const skip = !existsSync(ARTICLES_FOLDER) && `needs ${ARTICLES_FOLDER}`;
+test("the labelled articles score an F1 of at least 0.96", { skip }, async (context) => {
   const articles = serveArticles(site).filter((_, index) => FULL || index % 15 === 0);
-  if (articles.length === 0) return context.diagnostic(`not run: ${ARTICLES_FOLDER} is missing`);
   const pages = [];
   for (const { url, truth } of articles) {
     await visit(url);
