@@ -128,6 +128,7 @@ function attend(signal) {
   globalThis.navigation?.addEventListener(
     "navigate",
     async (event) => {
+      if (/^(blob|data):/.test(event.destination.url)) tellWorker({ makes: event.destination.url });
       if (event.destination.sameDocument || event.downloadRequest !== null) return;
       await null;
       if (!event.defaultPrevented) tellWorker({ leaving: true });

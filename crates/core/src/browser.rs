@@ -6,6 +6,8 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ErrorCode, TabId, ToolError};
 
+use crate::driver::StartedDownload;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct WindowId(pub i32);
 
@@ -67,6 +69,11 @@ pub enum BrowserEvent {
         source: TabId,
         tab: TabId,
         url: String,
+    },
+    /// A download began that came, or may have come, of something in this tab.
+    Download {
+        tab: TabId,
+        download: StartedDownload,
     },
     WindowFocused(WindowId),
 }

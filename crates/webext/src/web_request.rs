@@ -1,4 +1,4 @@
-//! `chrome.webRequest`, for one tab at a time.
+//! `chrome.webRequest`.
 
 use std::{cell::RefCell, collections::BTreeMap};
 
@@ -45,6 +45,7 @@ pub struct Request {
     pub method: String,
     #[serde(rename = "type")]
     pub kind: String,
+    pub tab_id: i32,
     pub frame_id: i64,
     pub parent_frame_id: i64,
     pub time_stamp: f64,
@@ -109,14 +110,30 @@ pub struct RequestListener {
     callback: Closure<dyn Fn(JsValue) -> JsValue>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Filter {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tab_id: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    types: Option<[&'static str; 4]>,
+    urls: [&'static str; 2],
+}
+
+const WEB: [&str; 2] = ["http://*/*", "https://*/*"];
+
 impl RequestListener {
     pub fn in_tab(tab: i32, event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Filter {
-            tab_id: i32,
-            urls: [&'static str; 2],
-        }
+        Self::new(&Filter { tab_id: Some(tab), types: None, urls: WEB }, event, extras, handle)
+    }
+
+    /// In any tab, the kinds of request whose answer the browser may save.
+    pub fn of_possible_downloads(event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
+        let types = Some(["main_frame", "sub_frame", "object", "other"]);
+        Self::new(&Filter { tab_id: None, types, urls: WEB }, event, extras, handle)
+    }
+
+    fn new(filter: &Filter, event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
         let blocks = extras.contains(&"blocking");
         let callback = Closure::<dyn Fn(JsValue) -> JsValue>::new(move |details| match from_js(details).map(&handle) {
             Ok(Verdict::Cancel) if blocks => to_js(&BTreeMap::from([("cancel", true)])).unwrap_or_default(),
@@ -129,7 +146,7 @@ impl RequestListener {
         });
         let source =
             Some(lookup(&format!("webRequest.{event}"))).filter(JsValue::is_object).map(Source::unchecked_from_js);
-        let filter = to_js(&Filter { tab_id: tab, urls: ["http://*/*", "https://*/*"] }).unwrap_or_default();
+        let filter = to_js(filter).unwrap_or_default();
         match &source {
             Some(source) if extras.is_empty() => source.add_plain_listener(callback.as_ref(), &filter),
             Some(source) => source.add_listener(callback.as_ref(), &filter, &to_js(extras).unwrap_or_default()),

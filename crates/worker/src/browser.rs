@@ -110,6 +110,7 @@ impl Browser for ExtensionBrowser {
 /// Reports the browser's events until the listeners are dropped.
 pub fn watch(report: impl Fn(BrowserEvent) + 'static) -> Vec<Listener> {
     let report = Rc::new(report);
+    crate::downloads::report_to(report.clone());
     let [closed, activated, updated, replaced, popup, focused] = std::array::from_fn(|_| report.clone());
     vec![
         tabs::on_removed(move |tab| closed(BrowserEvent::Closed(TabId(tab)))),

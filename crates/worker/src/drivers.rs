@@ -3,7 +3,6 @@
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
-    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -11,16 +10,12 @@ use tabreins_core::{
     Clock, Result,
     browser::BrowserEvent,
     driver::{
-        Bodies, Capture, Carry, Drivers, Emulation, EventSink, FenceSource, Frame, FrameId, History, Keystroke,
-        LoadJudge, NodeId, PageDriver, PageEvent, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, FenceSource, Frame, FrameId, History,
+        Keystroke, LoadJudge, NodeId, PageDriver, PageEvent, Point, Pointer, RequestId, Route, ScriptResult, Spot,
     },
     gate::{Act, Destination, Full, Permitted, Read},
 };
-use tabreins_protocol::{
-    ErrorCode, TabId,
-    keys::Modifiers,
-    outcome::{Base64, Download},
-};
+use tabreins_protocol::{ErrorCode, TabId, keys::Modifiers, outcome::Base64};
 use tabreins_webext::exists;
 
 use crate::{cdp::CdpDrivers, dom::DomDrivers};
@@ -217,12 +212,8 @@ impl PageDriver for Either {
         self.chosen().bodies(pass, request).await
     }
 
-    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
-        self.chosen().download_shown(pass).await
-    }
-
-    async fn download(&self, pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
-        self.chosen().download(pass, url, since).await
+    fn downloads(&self) -> &dyn Downloads {
+        self.chosen().downloads()
     }
 
     fn is_synthetic(&self) -> bool {

@@ -1,11 +1,13 @@
 //! What a driver tells core about its tab.
 
+use std::time::Duration;
+
 use tabreins_protocol::{
     TabId, ToolError,
     outcome::{ConsoleEntry, OpenDialog},
 };
 
-use super::{Frame, FrameId};
+use super::{Frame, FrameId, StartedDownload};
 
 /// The driver's own name for a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,10 +51,13 @@ pub enum PageEvent {
         tab: TabId,
         url: String,
     },
-    DownloadStarted {
-        source: Frame,
-        url: String,
-        name: String,
+    /// `DownloadStarted` follows, once it is known which download that is.
+    DownloadAnnounced,
+    DownloadStarted(StartedDownload),
+    /// It passed a site that is refused, and has been removed.
+    DownloadRefused {
+        error: ToolError,
+        asked_at: Duration,
     },
     FileChooser(FrameId),
     Console {

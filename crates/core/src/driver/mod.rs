@@ -1,22 +1,21 @@
 //! The page driver: the narrow set of things that a browser must do inside one tab.
 
 mod commands;
+mod download_causes;
+mod downloads;
 mod event;
 mod frame;
 
-use std::{rc::Rc, time::Duration};
+use std::rc::Rc;
 
 use async_trait::async_trait;
 pub use commands::*;
+pub use download_causes::{DownloadCauses, LoadStep, without_fragment};
+pub use downloads::{DownloadId, DownloadRecord, Downloads, Shown, StartedDownload, Starting};
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 pub use frame::{DocumentId, Frame, FrameId, NodeId, Point, Rect, Spot};
 use futures::future::LocalBoxFuture;
-use tabreins_protocol::{
-    ErrorCode, TabId, ToolError,
-    keys::Modifiers,
-    outcome::{Base64, Download},
-    quote::one_line,
-};
+use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};
 use url::Url;
 
 use crate::{
@@ -119,8 +118,5 @@ pub trait PageDriver {
     }
     async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
-    /// Downloads the file that a frame shows.
-    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()>;
-    /// The browser's record of a download of `url` that began at about `since`.
-    async fn download(&self, pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download>;
+    fn downloads(&self) -> &dyn Downloads;
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// For this long after an agent's click, the browser lets the page open a popup.
-const ACTIVATION: Duration = Duration::from_secs(5);
+pub(super) const ACTIVATION: Duration = Duration::from_secs(5);
 
 impl Engine {
     pub fn notice(self: &Rc<Self>, event: BrowserEvent) {
@@ -27,6 +27,7 @@ impl Engine {
             BrowserEvent::Regrouped { tab, group } => self.regrouped(tab, group),
             BrowserEvent::Replaced { old, new } => self.replaced(old, new),
             BrowserEvent::Popup { source, tab, url } => self.popped_up(source, tab, url),
+            BrowserEvent::Download { tab, download } => self.downloading(tab, download),
             BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
             BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window, self.now()),
         }
@@ -106,6 +107,7 @@ impl Engine {
             return;
         }
         self.fronts.borrow_mut().popped_up(tab, now);
+        self.note_opening(source, tab);
         let refusal = url.parse().ok().and_then(|url| session.gate.borrow().refuses_load(&url));
         if let Some(error) = refusal {
             seat.state.journal.record(PageEvent::LoadRefused { top: false, error });

@@ -2,6 +2,7 @@
 
 mod batch;
 mod clients;
+mod downloads;
 mod events;
 mod execute;
 mod film;
@@ -18,7 +19,7 @@ mod visit;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     rc::Rc,
     time::Duration,
 };
@@ -79,6 +80,8 @@ pub struct Engine {
     sessions: RefCell<HashMap<SessionId, Rc<Session>>>,
     clients: RefCell<HashMap<ClientId, Client>>,
     seats: RefCell<HashMap<TabId, Rc<Seat>>>,
+    /// The tabs that held tabs have opened, the latest first.
+    openings: RefCell<VecDeque<downloads::Opening>>,
     swept_at: Cell<Duration>,
     /// Rung when a tab changes hands or goes to another address.
     stirred: Signal,
@@ -139,6 +142,7 @@ impl Engine {
             fronts: RefCell::new(fronts),
             sessions: RefCell::default(),
             clients: RefCell::default(),
+            openings: RefCell::default(),
             seats: RefCell::default(),
             swept_at: Cell::new(parts.clock.now()),
             stirred: Signal::default(),

@@ -15,12 +15,14 @@ use tabreins_protocol::{
 use super::logs::{LoggedRequest, Logs, push_bounded};
 use crate::{
     Clock,
-    driver::{Frame, FrameId, LoadPhase, PageEvent},
+    driver::{Frame, FrameId, LoadPhase, PageEvent, StartedDownload, Starting},
     signal::Signal,
 };
 
 const KEPT_COMPLAINTS: usize = 50;
 const KEPT_DOWNLOADS: usize = 100;
+/// The browser dates a request by a clock that may tick more coarsely than the worker's.
+const CLOCK_TICK: Duration = Duration::from_millis(16);
 /// A request that the page itself gave up is no failure.
 pub const CANCELLED: &str = "net::ERR_ABORTED";
 
@@ -44,12 +46,22 @@ pub struct State {
 
 #[derive(Default)]
 pub struct Recent {
+    pub began: Option<Duration>,
+    ended: Option<Duration>,
+    pub has_moved: bool,
     pub top_load: Option<LoadPhase>,
     pub frame_loads: HashMap<FrameId, LoadPhase>,
     pub refusal: Option<ToolError>,
     pub popups_requested: usize,
-    pub popups: Vec<String>,
+    pub popups: Vec<TabId>,
+    /// Of a frame or a new tab.
+    pub side_refusal: Option<ToolError>,
+    pub is_download_announced: bool,
+    /// Only one that the tab asked for after the action began.
     pub download: Option<StartedDownload>,
+    pub download_refusal: Option<ToolError>,
+    /// The download of a file that the browser shows.
+    pub fetching: Option<Starting>,
     pub file_chooser: Option<FrameId>,
     /// Requests numbered above this are recent.
     pub after_request: u32,
@@ -74,21 +86,13 @@ pub struct PendingDialog {
     pub default_text: String,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct StartedDownload {
-    pub source: Frame,
-    pub url: String,
-    pub name: String,
-    pub at: Duration,
-}
-
 impl Journal {
     pub fn new(clock: Rc<dyn Clock>) -> Self {
         Self { clock, state: RefCell::default(), changed: Signal::default() }
     }
 
     pub fn record(&self, event: PageEvent) {
-        self.state.borrow_mut().record(event, self.clock.now());
+        self.state.borrow_mut().record(event);
         self.changed.ring();
     }
 
@@ -106,7 +110,12 @@ impl Journal {
 
     pub(crate) fn begin_action(&self) {
         let mut state = self.edit();
-        state.recent = Recent { after_request: state.logs.last_number(), ..Recent::default() };
+        state.recent =
+            Recent { began: Some(self.clock.now()), after_request: state.logs.last_number(), ..Recent::default() };
+    }
+
+    pub(crate) fn end_action(&self) {
+        self.edit().recent.ended.get_or_insert(self.clock.now());
     }
 }
 
@@ -122,32 +131,45 @@ impl State {
         self.recent.after_request = self.logs.last_number();
     }
 
-    fn record(&mut self, event: PageEvent, now: Duration) {
+    fn record(&mut self, event: PageEvent) {
         match event {
             PageEvent::Load { frame, top, phase } => {
                 self.news.new_document |= top && phase == LoadPhase::Committed;
                 self.recent.note_load(frame, top, phase);
             }
-            PageEvent::Moved(frame) => self.news.moved = Some(frame),
+            PageEvent::Moved(frame) => (self.news.moved, self.recent.has_moved) = (Some(frame), true),
             PageEvent::LoadRefused { top: true, error } => {
                 self.recent.refusal = Some(error.clone());
                 push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
             }
-            PageEvent::LoadRefused { error, .. } => push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS),
+            PageEvent::LoadRefused { error, .. } => {
+                self.recent.side_refusal = Some(error.clone());
+                push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+            }
             PageEvent::DialogOpened { source, dialog, default_text } => {
                 self.dialog = Some(PendingDialog { source, dialog, default_text });
             }
             PageEvent::DialogClosed => self.dialog = None,
             PageEvent::PopupRequested => self.recent.popups_requested += 1,
             PageEvent::Popup { tab, url } => {
-                self.recent.popups.push(url.clone());
+                self.recent.popups.push(tab);
                 push_bounded(&mut self.news.popups, (tab, url), KEPT_COMPLAINTS);
             }
-            PageEvent::DownloadStarted { source, url, name } => {
-                let download = StartedDownload { source, url, name, at: now };
+            PageEvent::DownloadAnnounced => self.recent.is_download_announced = true,
+            PageEvent::DownloadStarted(download) => {
                 push_bounded(&mut self.downloads, download.clone(), KEPT_DOWNLOADS);
                 push_bounded(&mut self.news.downloads, download.clone(), KEPT_COMPLAINTS);
-                self.recent.download = Some(download);
+                if self.recent.had_begun(download.asked_at) {
+                    self.recent.download = Some(download);
+                }
+            }
+            PageEvent::DownloadRefused { error, asked_at } => {
+                if self.recent.had_begun(asked_at) {
+                    self.recent.download_refusal = Some(error.clone());
+                }
+                if !self.news.refusals.contains(&error) {
+                    push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+                }
             }
             PageEvent::FileChooser(frame) => self.recent.file_chooser = Some(frame),
             PageEvent::Console { source, entry } => {
@@ -191,6 +213,18 @@ impl State {
 }
 
 impl Recent {
+    fn had_begun(&self, at: Duration) -> bool {
+        self.began.is_some_and(|began| began <= at + CLOCK_TICK)
+    }
+
+    pub fn was_acting(&self, at: Duration) -> bool {
+        self.had_begun(at) && self.ended.is_none_or(|ended| at <= ended)
+    }
+
+    pub fn has_download_news(&self) -> bool {
+        self.download.is_some() || self.download_refusal.is_some()
+    }
+
     /// A load that began before the action is not the action's, so only a beginning starts an entry.
     fn note_load(&mut self, frame: FrameId, top: bool, phase: LoadPhase) {
         let begins = matches!(phase, LoadPhase::Requested | LoadPhase::Started | LoadPhase::Committed);

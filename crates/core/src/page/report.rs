@@ -1,22 +1,26 @@
 //! Telling the agent what happened in its tab. Whatever came from a frame that it may not read is left out.
 
+use std::time::Duration;
+
 use tabreins_protocol::{
     Part,
     outcome::{Download, DownloadState, Event, NetworkEntry, OpenDialog, Place, TabHeading},
 };
 use url::Url;
 
-use super::{
-    Page,
-    journal::{PendingDialog, StartedDownload},
-    logs::LoggedRequest,
+use super::{Page, journal::PendingDialog, logs::LoggedRequest};
+use crate::{
+    driver::{Frame, StartedDownload},
+    gate::Read,
 };
-use crate::{driver::Frame, gate::Read};
 
 /// Of failed requests, and of console errors. `inspect` has the rest.
 const LISTED_COMPLAINTS: usize = 3;
 const PRINT_REQUESTED: &str = "The page asked to print. No print dialog was opened, and nothing was printed. \
                                `screenshot` with `format` pdf saves the page as it would print.";
+/// For a download that the tab has announced to be found among the browser's.
+const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
+const UNCLEAR_DOWNLOAD: &str = "A download started that cannot be told from another of the same address.";
 
 impl Page {
     pub(crate) fn may_read(&self, frame: &Frame) -> bool {
@@ -42,6 +46,9 @@ impl Page {
 
     /// Everything since the last report.
     pub(crate) async fn news(&self) -> Vec<Part> {
+        if std::mem::take(&mut self.tab.journal.edit().recent.is_download_announced) {
+            self.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await;
+        }
         let news = std::mem::take(&mut self.tab.journal.edit().news);
         let mut events: Vec<Event> = Vec::new();
         if let Some(top) = news.moved.filter(|top| self.may_read(top) && !top.failed) {
@@ -63,7 +70,8 @@ impl Page {
         }));
         events.extend(self.open_dialog().map(Event::Dialog));
         let printing = news.print_requested.then(|| Part::Note(PRINT_REQUESTED.to_owned()));
-        printing.into_iter().chain(events.into_iter().map(Part::Event)).collect()
+        let unclear = news.downloads.iter().any(|it| it.id.is_none()).then(|| Part::Note(UNCLEAR_DOWNLOAD.to_owned()));
+        printing.into_iter().chain(unclear).chain(events.into_iter().map(Part::Event)).collect()
     }
 
     pub(crate) fn shown_request(&self, request: &LoggedRequest) -> NetworkEntry {
@@ -98,10 +106,12 @@ impl Page {
     }
 
     pub(crate) async fn download_state(&self, started: &StartedDownload) -> Option<Download> {
-        let pass = self.gate.check(&self.call, &started.source).ok()?;
-        let known = self.driver().download(&pass, &started.url, started.at).await;
-        let (name, url) = (started.name.clone(), started.url.clone());
-        Some(known.unwrap_or(Download { name, url, state: DownloadState::InProgress, path: None, bytes: 0 }))
+        let passes: Option<Vec<_>> = started.sources.iter().map(|it| self.gate.check(&self.call, it).ok()).collect();
+        let (id, Some(pass)) = (started.id?, passes.and_then(|mut passes| passes.pop())) else {
+            let (name, url) = ("(from a site without permission)".into(), String::new());
+            return Some(Download { name, url, state: DownloadState::InProgress, path: None, bytes: 0 });
+        };
+        Some(self.driver().downloads().find(&pass, id).await?.download)
     }
 }
 

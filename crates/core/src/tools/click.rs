@@ -41,7 +41,7 @@ pub async fn click(page: &Page, args: &Click) -> Result<()> {
         page.say(Part::Note("That opens a file chooser. Use `upload` on it instead.".into()));
     }
     match &args.download {
-        Some(path) => download::save(page, path).await,
+        Some(path) => download::save(page, path, download::Wanted::Pdf).await,
         None => Ok(()),
     }
 }

@@ -85,6 +85,9 @@ pub async fn run(page: &Page, request: &Request, report: Report, converter: &dyn
         let Some(is_done) = presence::carry_on(page, &request.action, error).await else { break };
         result = presence::watch(page, Some(request), work(is_done).boxed_local()).await;
     }
+    if let Err(error) = result {
+        result = download::save_though_shut_out(page, &request.action, error).boxed_local().await.map(|()| None);
+    }
     let reads = matches!(
         request.action,
         Action::Snapshot(_) | Action::Outline(_) | Action::Find(_) | Action::Read(_) | Action::Screenshot(_)

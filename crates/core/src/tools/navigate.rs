@@ -67,6 +67,11 @@ pub fn address_to_load(action: &Action) -> Result<Option<Url>> {
 
 pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
     let goal = goal(&args.url)?;
+    if let (Goal::Reload { .. }, Some(path)) = (&goal, &args.download)
+        && download::save_without_loading(page, path).await?
+    {
+        return Ok(());
+    }
     if let Goal::Address(url) = &goal {
         // Asked first, so that a refusal leaves even a dead page as it is.
         page.gate.destination(&page.call, url).await?;
@@ -89,7 +94,7 @@ pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
     load.is_given_up = false;
     followed?;
     match &args.download {
-        Some(path) => download::save_loaded(page, path).await,
+        Some(path) => download::save(page, path, download::Wanted::Anything).await,
         None => page.admit::<Read>(&page.top()?).await.map(drop),
     }
 }
@@ -119,7 +124,7 @@ async fn follow(page: &Page, destination: &Destination, route: Route) -> Result<
             return Err(refusal);
         }
         let aborted = error.message.contains(CANCELLED);
-        if !aborted || !page.wait_for(DOWNLOAD_NOTICE, |state| state.recent.download.is_some()).await {
+        if !aborted || !page.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await {
             page.finish_loading().await?;
             return Err(error);
         }

@@ -45,6 +45,7 @@ impl Drop for Presence {
     fn drop(&mut self) {
         self.0.in_call.set(false);
         self.0.end_acting();
+        self.0.journal.end_action();
         self.0.driver.rest();
     }
 }

@@ -1,24 +1,19 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document there.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId, PageDriver, Point,
-        Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId,
+        PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
     },
     gate::{Act, Destination, Full, Permitted, Read},
 };
-use tabreins_protocol::{
-    keys::Modifiers,
-    outcome::{Base64, Download},
-};
+use tabreins_protocol::{keys::Modifiers, outcome::Base64};
 
 use super::CdpTab;
-use crate::{downloads, tab};
+use crate::{downloads::BrowserDownloads, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for CdpTab {
@@ -141,11 +136,7 @@ impl PageDriver for CdpTab {
         self.fetch_bodies(pass.frame(), request).await
     }
 
-    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
-        downloads::start(pass.frame()).await.map(&*self.events)
-    }
-
-    async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
-        downloads::find(url, since).await
+    fn downloads(&self) -> &dyn Downloads {
+        &BrowserDownloads
     }
 }

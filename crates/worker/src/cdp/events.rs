@@ -84,8 +84,6 @@ struct InFrame {
     reason: String,
     #[serde(default)]
     navigation_type: String,
-    #[serde(default)]
-    suggested_filename: String,
     backend_node_id: Option<i32>,
 }
 
@@ -179,7 +177,8 @@ fn dialog_opened(tab: &CdpTab, _: &Link, it: DialogOpening) {
 
 fn download_began(tab: &CdpTab, _: &Link, it: InFrame) {
     let Some(source) = source(tab, Some(&it.frame_id)) else { return };
-    (tab.events)(PageEvent::DownloadStarted { source, url: it.url, name: it.suggested_filename });
+    (tab.events)(PageEvent::DownloadAnnounced);
+    crate::downloads::made_by_page(source, &it.url);
 }
 
 fn file_chooser_opened(tab: &CdpTab, _: &Link, it: InFrame) {

@@ -1,26 +1,20 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document in `line`.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use futures::future::join_all;
 use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Emulation, FenceSource, Frame, FrameId, History, HistoryEntry, Keystroke, LoadJudge,
-        NodeId, PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Emulation, FenceSource, Frame, FrameId, History, HistoryEntry, Keystroke,
+        LoadJudge, NodeId, PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
     },
     gate::{Act, Destination, Full, Permitted, Read},
 };
-use tabreins_protocol::{
-    ErrorCode,
-    keys::Modifiers,
-    outcome::{Base64, Download},
-};
+use tabreins_protocol::{ErrorCode, keys::Modifiers, outcome::Base64};
 
 use super::{DomTab, capture::draws_hidden_tabs};
-use crate::{downloads, script, tab};
+use crate::{downloads::BrowserDownloads, script, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for DomTab {
@@ -177,11 +171,7 @@ impl PageDriver for DomTab {
         Ok(self.kept_bodies(request))
     }
 
-    async fn download_shown(&self, pass: &Permitted<Act>) -> Result<()> {
-        downloads::start(pass.frame()).await.map(&*self.events)
-    }
-
-    async fn download(&self, _pass: &Permitted<Read>, url: &str, since: Duration) -> Option<Download> {
-        downloads::find(url, since).await
+    fn downloads(&self) -> &dyn Downloads {
+        &BrowserDownloads
     }
 }

@@ -66,6 +66,8 @@ struct DomTab {
     pairing: futures::lock::Mutex<()>,
     live: RefCell<Live>,
     changed: Signal,
+    /// Every tab of an agent's has this driver, in use or not, so this keeps downloads tracked for both.
+    _downloads: Option<crate::downloads::Watch>,
 }
 
 /// What ends when the tab is let go.
@@ -122,6 +124,12 @@ impl Drivers for DomDrivers {
             pairing: Default::default(),
             live: RefCell::default(),
             changed: Signal::default(),
+            _downloads: (!self.0.only_reads).then(|| {
+                let me: Weak<DomTab> = me.clone();
+                crate::downloads::Watch::new(id, move |download| {
+                    me.upgrade().into_iter().for_each(|tab| tab.note_download(download))
+                })
+            }),
         })
     }
 }

@@ -40,6 +40,8 @@ enum News {
     Opens(Url),
     /// It let one through.
     Opened(serde::de::IgnoredAny),
+    /// The page asked for a `blob:` or `data:` address, which may become a download.
+    Makes(String),
     Chooser,
     Leaving(bool),
     Lacks(Lack),
@@ -85,6 +87,7 @@ impl DomTab {
             }
             Ok(News::Opens(url)) => self.open_for_page(url),
             Ok(News::Opened(_)) => (self.events)(PageEvent::PopupRequested),
+            Ok(News::Makes(url)) => crate::downloads::made_by_page(frame, &url),
             Ok(News::Chooser) => (self.events)(PageEvent::FileChooser(frame.id)),
             Ok(News::Leaving(is_leaving)) if self.check(&frame).is_ok() => self.leaving(&frame, is_leaving),
             Ok(News::Lacks(Lack::Picker)) => self.remark("No synthetic press opens the browser's picker. Use `fill`."),

@@ -1,19 +1,14 @@
-//! A tab's requests through `chrome.webRequest`: logging them, judging documents, and knowing its downloads.
+//! A tab's requests through `chrome.webRequest`: logging them, and judging documents.
 
-use std::{collections::VecDeque, time::Duration};
+use std::collections::VecDeque;
 
 use futures::FutureExt;
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_core::{
-    driver::{Bodies, Frame, PageEvent, RequestId},
+    driver::{Bodies, Frame, PageEvent, RequestId, StartedDownload},
     page::CANCELLED,
 };
 use tabreins_protocol::quote::shortened;
-use tabreins_webext::{
-    Listener, call,
-    web_request::{self, Request, RequestListener, Verdict},
-};
+use tabreins_webext::web_request::{self, Request, RequestListener, Verdict};
 use url::Url;
 
 use super::{
@@ -27,8 +22,6 @@ const KEPT_URL_CHARS: usize = 2_000;
 const NO_CONTENT: u32 = 204;
 const KEPT_REQUESTS: usize = 200;
 const KEPT_BODY_BYTES: usize = 100_000;
-/// Chromium names a download a moment after it has begun.
-const NAMING_PAUSES_MS: [u64; 6] = [0, 10, 20, 50, 100, 200];
 
 #[derive(Default)]
 pub struct Requests {
@@ -55,15 +48,6 @@ pub enum Fate {
     Answered,
     Fruitless,
     Downloaded,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct DownloadItem {
-    id: i32,
-    url: String,
-    referrer: Option<String>,
-    filename: String,
 }
 
 impl Requests {
@@ -115,13 +99,7 @@ impl DomTab {
             let hear = move |request| me.upgrade().map_or(Verdict::Pass, |tab| handle(&tab, request));
             RequestListener::in_tab(self.id.0, event, extras, hear)
         };
-        let me = self.me.clone();
-        let downloads = Listener::of("downloads.onCreated", move |item: DownloadItem| {
-            me.upgrade().inspect(|tab| tab.later(async |tab| tab.claim_download(item).await));
-        });
-        let mut live = self.live.borrow_mut();
-        live.requests.listeners = handlers.map(listen).into();
-        live.listeners.push(downloads);
+        self.live.borrow_mut().requests.listeners = handlers.map(listen).into();
     }
 
     fn before_request(&self, request: Request) -> Verdict {
@@ -226,38 +204,18 @@ impl DomTab {
         bodies
     }
 
-    /// A download has no tab. It is this one's if the tab asked for its address, or made it during a call.
-    fn source_of(&self, item: &DownloadItem) -> Option<Frame> {
-        let live = self.live.borrow();
-        let is_maker = |frame: &Frame| match item.url.starts_with("blob:") {
-            true => origin_of(&item.url).as_ref() == Some(&frame.origin),
-            false => item.referrer.as_deref() == frame.url.split('#').next(),
-        };
-        let asked = live.requests.latest_to(&item.url).filter(|known| known.fate != Fate::Downloaded);
-        let frame_that_asked = asked.and_then(|known| live.frames.get(&known.source.id).cloned());
-        frame_that_asked.or_else(|| live.frames.all().into_iter().find(is_maker).filter(|_| live.working))
-    }
-
-    async fn claim_download(&self, mut item: DownloadItem) {
-        let Some(source) = self.source_of(&item) else { return };
-        for pause in NAMING_PAUSES_MS {
-            if item.filename.is_empty() {
-                self.clock().sleep(Duration::from_millis(pause)).await;
-                let found = call::<Vec<DownloadItem>, _>("downloads.search", (json!({"id": item.id}),)).await;
-                item = found.ok().and_then(|mut found| found.pop()).unwrap_or(item);
-            }
-        }
+    /// Ends the load that has turned out to be this download.
+    pub(super) fn note_download(&self, download: &StartedDownload) {
         let mut live = self.live.borrow_mut();
-        let hops = live.requests.latest_to(&item.url).map(|known| known.id.clone());
-        let hops = live.requests.latest.iter_mut().filter(|known| Some(&known.id) == hops.as_ref());
-        let mut addresses = Vec::new();
-        for known in hops {
+        let last = download.sources.last().and_then(|file| live.requests.latest_to(&file.url));
+        let request = last.map(|known| known.id.clone());
+        let mut addresses: Vec<_> = download.sources.iter().map(|source| source.url.clone()).collect();
+        for known in live.requests.latest.iter_mut().filter(|known| Some(&known.id) == request.as_ref()) {
             known.fate = Fate::Downloaded;
             addresses.push(known.url.clone());
         }
         drop(live);
-        let name = item.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-        (self.events)(PageEvent::DownloadStarted { source, url: item.url, name });
+        (self.events)(PageEvent::DownloadAnnounced);
         self.became_download(&addresses);
         self.changed.ring();
     }
