@@ -88,7 +88,7 @@ methods.aim = ({ node, scroll }) => {
   }
   const boxes = drawnBoxes(element);
   const inert = getComputedStyle(element).pointerEvents === "none";
-  /** @type {(AimPoint & { cover: number | null, around: boolean, nested: boolean })[]} */
+  /** @type {{ point: AimPoint, cover: number | null, around: boolean, nested: boolean }[]} */
   const tried = [];
   const facts = { drawn: boxes.length > 0, disabled: isSwitchedOff(element), inert, tried };
   for (const box of boxes) {
@@ -103,7 +103,7 @@ methods.aim = ({ node, scroll }) => {
       const reaches = pressReaches(hit, element);
       const between = path.slice(0, Math.max(0, path.indexOf(element)));
       const nested = between.some((inner) => fits(inner, PRESSABLE) || inner instanceof HTMLIFrameElement);
-      tried.push({ ...point, cover: reaches ? null : idOf(hit), around: [...outwards(element)].includes(hit), nested });
+      tried.push({ point, cover: reaches ? null : idOf(hit), around: [...outwards(element)].includes(hit), nested });
       if (reaches && !nested) return facts;
     }
   }
@@ -111,7 +111,7 @@ methods.aim = ({ node, scroll }) => {
 };
 
 /** @param {{ node: number }} args Whether a layer lies over it, and not just its own decoration. */
-methods.walledOff = ({ node }) => {
+methods.isBehindLayer = ({ node }) => {
   const element = elementOf(node);
   const box = element.getBoundingClientRect();
   const hit = elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
@@ -133,7 +133,7 @@ function framePlacement(owner) {
 }
 
 /** @param {{ node: number, point: AimPoint }} args A point inside the frame that `node` holds. */
-methods.outOfFrame = ({ node, point }) => {
+methods.pointInParent = ({ node, point }) => {
   const owner = elementOf(node);
   const { left, top, scaleX, scaleY } = framePlacement(owner);
   const outer = { x: left + point.x * scaleX, y: top + point.y * scaleY };
@@ -142,8 +142,8 @@ methods.outOfFrame = ({ node, point }) => {
   return { point: outer, inView: !!hit, cover: hit && hit !== owner ? idOf(hit) : null };
 };
 
-/** @param {AimPoint} point */
-methods.under = (point) => {
+/** @param {{ point: AimPoint }} args */
+methods.elementUnder = ({ point }) => {
   makeWayAt(point.x, point.y);
   const hit = elementAt(point);
   if (!hit) return null;
@@ -179,7 +179,7 @@ methods.guardPress = ({ node }) => {
   setTimeout(() => press.watch.abort(), PRESS_GUARD_MS);
 };
 
-methods.pressVerdict = () => {
+methods.endPress = () => {
   guardedPress?.watch.abort();
   return guardedPress?.verdict ?? "unseen";
 };

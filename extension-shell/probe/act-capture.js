@@ -22,7 +22,7 @@ function overrideStyle(element, style) {
   return element.animate([style, style], { iterations: Infinity, duration: 1e9 });
 }
 
-methods.screen = () => {
+methods.measure = () => {
   const { scrollWidth, scrollHeight } = pageScroller();
   const { pageLeft = scrollX, pageTop = scrollY, scale = 1 } = visualViewport ?? {};
   return {
@@ -34,7 +34,7 @@ methods.screen = () => {
 };
 
 /** @param {{ node: number }} args */
-methods.elementFacts = ({ node }) => {
+methods.inspectElement = ({ node }) => {
   const element = elementOf(node);
   const style = getComputedStyle(element);
   const { x, y, width, height } = element.getBoundingClientRect();
@@ -47,7 +47,7 @@ methods.elementFacts = ({ node }) => {
 };
 
 /** @param {{ node: number }} args Scrolls the element into view until the capture ends. */
-methods.revealForCapture = ({ node }) => {
+methods.revealForPicture = ({ node }) => {
   const element = elementOf(node);
   for (const outer of outwards(element)) {
     const { scrollLeft: left, scrollTop: top } = outer;
@@ -83,7 +83,7 @@ function drawLabels(labels) {
  * Answers how many elements that a person can see had a secret to leave out.
  * @param {{ blank: number[], secrets: number[], labels: { node: number, text: string }[], limitMs: number }} args
  */
-methods.dressForCapture = ({ blank, secrets, labels, limitMs }) => {
+methods.prepareForPicture = ({ blank, secrets, labels, limitMs }) => {
   for (const node of [...blank, ...extensionFrames()]) {
     const veil = overrideStyle(elementOf(node), BLANKED);
     undoAfterCapture.push(() => veil.cancel());
@@ -92,11 +92,11 @@ methods.dressForCapture = ({ blank, secrets, labels, limitMs }) => {
   if (labels.length && document.documentElement instanceof HTMLElement) drawLabels(labels);
   // In case the call is cut short.
   clearTimeout(undressTimer);
-  undressTimer = setTimeout(methods.undress, limitMs);
+  undressTimer = setTimeout(methods.restorePage, limitMs);
   return leaveOutSecrets(secrets);
 };
 
-methods.undress = () => {
+methods.restorePage = () => {
   clearTimeout(undressTimer);
   for (const undo of undoAfterCapture.splice(0)) undo();
   methods.veil({ on: false });

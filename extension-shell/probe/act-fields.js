@@ -28,7 +28,7 @@ function heldValue(field) {
 }
 
 /** @param {{ node: number }} args */
-methods.field = ({ node }) => {
+methods.describeField = ({ node }) => {
   const field = fieldBehind(elementOf(node));
   const input = /** @type {HTMLInputElement} */ (field);
   /** @param {string} name */
@@ -61,7 +61,7 @@ function typingTarget() {
   return focusedElement() ?? (document.body?.isContentEditable ? document.body : null);
 }
 
-methods.focused = () => {
+methods.findFocus = () => {
   const focused = typingTarget();
   return focused && { node: idOf(focused), holdsFrame: focused.matches("iframe, frame, object, embed") };
 };
@@ -120,17 +120,15 @@ methods.paste = ({ text }) => {
   return typingTarget()?.dispatchEvent(madeByPage("paste", text) ?? paste) === false;
 };
 
-/**
- * Sets a date, range or colour, unless the browser would make something else of the value. Answers what it makes of it.
- * @param {{ node: number, value: string, onlyTry: boolean }} args
- */
-methods.setValue = ({ node, value, onlyTry }) => {
+/** @param {{ node: number, value: string }} args */
+methods.tryValue = ({ node, value }) => Object.assign(elementOf(node).cloneNode(), { value }).value;
+
+/** @param {{ node: number, value: string }} args */
+methods.setValue = ({ node, value }) => {
   const field = /** @type {HTMLInputElement} */ (elementOf(node));
-  const subject = onlyTry ? /** @type {HTMLInputElement} */ (field.cloneNode()) : field;
-  if (!onlyTry) field.focus();
-  subject.value = value;
-  if (!onlyTry) announceEdit(field, "input", "change");
-  return subject.value;
+  field.focus();
+  field.value = value;
+  announceEdit(field, "input", "change");
 };
 
 /** @param {{ node: number }} args The drop-down that an option is in. The system draws its list, out of a pointer's reach. */
@@ -175,7 +173,7 @@ methods.formOf = ({ node }) => {
 methods.submitForm = ({ node }) => HTMLFormElement.prototype.requestSubmit.call(formAround(node));
 
 /** @param {{ node: number }} args What an option of a custom list may be asked for by, besides its name. */
-methods.optionValue = ({ node }) => {
+methods.describeOption = ({ node }) => {
   const option = elementOf(node);
   const value = option.getAttribute("data-value") ?? option.getAttribute("value");
   return { value, selected: option.matches("[aria-selected=true], [aria-checked=true], :checked") };

@@ -5,8 +5,8 @@ let offeredFiles = [];
 /** @type {HTMLInputElement | undefined} It may be outside the document. */
 let chooserInput;
 
-/** @param {{ name: string, mime: string }[]} files */
-methods.offerFiles = (files) => void (offeredFiles = files.map((file) => ({ ...file, pieces: [] })));
+/** @param {{ files: { name: string, mime: string }[] }} args */
+methods.offerFiles = ({ files }) => void (offeredFiles = files.map((file) => ({ ...file, pieces: [] })));
 
 /** @param {{ file: number, base64: string }} args */
 methods.addFilePiece = ({ file, base64 }) => void offeredFiles[file].pieces.push(Uint8Array.fromBase64(base64));
@@ -23,7 +23,7 @@ methods.findFileInput = ({ node }) => {
   return !!chooserInput;
 };
 
-methods.fileInput = () => ({ multiple: chooserInput?.multiple ?? false, disabled: chooserInput?.matches(":disabled") ?? false });
+methods.describeFileInput = () => ({ multiple: chooserInput?.multiple ?? false, disabled: chooserInput?.matches(":disabled") ?? false });
 
 function takeOfferedFiles() {
   const transfer = new DataTransfer();
@@ -38,8 +38,8 @@ methods.giveFiles = () => {
   chooserInput = undefined;
 };
 
-/** @param {AimPoint} point Answers whether the page took the drop. */
-methods.dropFiles = (point) => {
+/** @param {{ point: AimPoint }} args Answers whether the page took the drop. */
+methods.dropFiles = ({ point }) => {
   const zone = elementAt(point);
   const init = { bubbles: true, cancelable: true, composed: true, clientX: point.x, clientY: point.y };
   const offered = takeOfferedFiles();

@@ -11,6 +11,8 @@ const lastAction = {
   /** @type {WeakRef<Element> | undefined} */
   element: undefined,
   download: false,
+  /** @type {Promise<unknown> | undefined} */
+  settling: undefined,
 };
 
 /** @param {Element} element */
@@ -38,7 +40,7 @@ function pendingCauses() {
 }
 
 /** All the requests and timers of the last action that are yet to end, those that `settled` leaves running included. */
-methods.unfinished = () => {
+methods.listUnfinished = () => {
   let counts = [0, 0];
   /** @param {Event} event */
   const hear = (event) => (counts = String(/** @type {CustomEvent} */ (event).detail).split(" ").map(Number));
@@ -61,7 +63,10 @@ function revealingAnimations() {
 }
 
 /** @param {{ limitMs: number }} args */
-methods.settled = async ({ limitMs }) => {
+methods.settled = ({ limitMs }) => (lastAction.settling = untilSettled(limitMs));
+
+/** @param {number} limitMs */
+async function untilSettled(limitMs) {
   let isLate = false;
   const late = pause(limitMs).then(() => (isLate = true));
   let mutated = false;
@@ -85,4 +90,4 @@ methods.settled = async ({ limitMs }) => {
   }
   observer.disconnect();
   return { busy: pendingCauses() > 0, download: lastAction.download };
-};
+}

@@ -97,7 +97,7 @@ function tourUnderWay() {
 }
 
 /** @param {{ node: number | null }} args */
-methods.beginTour = ({ node }) => {
+methods.beginScrolling = ({ node }) => {
   endTour();
   const scroller = node === null ? pageScroller() : elementOf(node);
   tour = { scroller, left: scroller.scrollLeft, top: scroller.scrollTop, changes: [], lease: 0 };
@@ -116,7 +116,7 @@ function picturesInViewLoaded() {
 }
 
 /** @param {{ top: number, limitMs: number }} args Scrolls, and waits for what that makes the page load. */
-methods.tourTo = async ({ top, limitMs }) => {
+methods.scrollToScreen = async ({ top, limitMs }) => {
   const { scroller } = tourUnderWay();
   const late = pause(limitMs);
   // A chat's pane counts upwards from its end.

@@ -50,10 +50,10 @@ methods.selectedText = () => {
 
 /**
  * The file that this document shows, in base64. The browser keeps its copy to itself, so the cache is asked, and then
- * the server. Answers `{ missing }` with the reason, or `"too_large"`.
+ * the server. Answers `{ missing }` with the reason, or `"tooLarge"`.
  * @param {{ mayRequest: boolean, maxBytes: number }} args
  */
-methods.shownFile = async ({ mayRequest, maxBytes }) => {
+methods.fetchFile = async ({ mayRequest, maxBytes }) => {
   try {
     const cache = mayRequest ? "force-cache" : "only-if-cached";
     const response = await fetch(location.href, { cache, mode: "same-origin", redirect: "error" });
@@ -61,7 +61,7 @@ methods.shownFile = async ({ mayRequest, maxBytes }) => {
     const pieces = [];
     let size = 0;
     for await (const piece of response.body) {
-      if ((size += piece.length) > maxBytes) return "too_large";
+      if ((size += piece.length) > maxBytes) return "tooLarge";
       pieces.push(piece);
     }
     return { base64: (await new Blob(pieces).bytes()).toBase64() };

@@ -6,6 +6,8 @@ const ALWAYS_WHOLE_ELEMENTS = 400;
 const GLANCE_ELEMENTS = 3000;
 /** A whole walk of such a page is not repeated for this many times its length, so that polling cannot choke the page. */
 const REST_AFTER_WHOLE_WALK = 10;
+/** As in the browser's own label for a tab. */
+const MAX_TITLE_CHARS = 4096;
 
 /**
  * What the worker holds for each element.
@@ -23,9 +25,10 @@ let wholeWalkHoldsUntil = 0;
  */
 
 /**
- * @param {{ version: number, reach: "glance" | "changes" | "whole", viewport: boolean, maxElements: number }} args
+ * @param {{ version: number, reach: "glance" | "changes" | "whole", viewport: boolean, maxElements: number, onceSettled: boolean }} args
  */
-methods.see = ({ version, reach, viewport, maxElements }) => {
+methods.see = async ({ version, reach, viewport, maxElements, onceSettled }) => {
+  if (onceSettled) await lastAction.settling;
   const root = document.documentElement;
   const known = version !== 0 && version === sentVersion;
   const size = pageSize();
@@ -50,6 +53,7 @@ methods.see = ({ version, reach, viewport, maxElements }) => {
     fresh: glance || !known,
     tooLarge,
     root: root ? idOf(root) : 0,
+    title: document.title.slice(0, MAX_TITLE_CHARS),
     facts,
     focused: focused && idOf(focused),
     viewport:

@@ -66,6 +66,8 @@ function noteListener(node) {
   listening.add(node);
 }
 
+methods.isLarge = () => pageSize() > GLANCE_ELEMENTS;
+
 /**
  * Hears from `page-world/listeners.js`. Answers whether that has seen every listener of this document.
  * @param {{ onlyIfLarge: boolean }} args

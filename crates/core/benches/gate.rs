@@ -12,7 +12,7 @@ use futures::{executor::block_on, future::LocalBoxFuture};
 use tabreins_core::{
     Call, Clock,
     browser::TabInfo,
-    driver::{DocumentId, Frame, FrameId},
+    frame::{DocumentId, Frame, FrameId},
     gate::{Act, Gate, Host, Lookup, Person, Read, Surroundings},
     store::MemoryStore,
 };

@@ -6,7 +6,21 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ErrorCode, TabId, ToolError};
 
-use crate::driver::StartedDownload;
+use crate::frame::Frame;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DownloadId(pub i32);
+
+/// A download, as one tab's doing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StartedDownload {
+    /// `None` if it cannot be told from somebody else's, so that nothing can be done to either.
+    pub id: Option<DownloadId>,
+    /// What the gate judges: each address that the request passed, or the frame that made the file.
+    pub sources: Vec<Frame>,
+    /// When the tab asked for it, since 1970.
+    pub asked_at: Duration,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct WindowId(pub i32);

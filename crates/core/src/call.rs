@@ -11,7 +11,7 @@ use tabreins_protocol::{
     wire::{Attachment, Progress},
 };
 
-use crate::{Clock, Result, clock::unless, paging::Collector, signal::Signal};
+use crate::{Clock, Result, clock::unless, signal::Signal};
 
 const RETRY_PAUSES_MS: [u64; 6] = [0, 10, 20, 40, 70, 100];
 /// A wait ends this long before the deadline, so that its own error is heard rather than a bare `timeout`.
@@ -25,8 +25,6 @@ pub struct CallId(u64);
 pub struct Call {
     whole: Rc<Whole>,
     step: Rc<Step>,
-    /// For a step that reads one page of a list in each round.
-    pub(crate) collector: Option<Rc<RefCell<Collector>>>,
 }
 
 struct Whole {
@@ -79,16 +77,12 @@ impl Call {
             cancelled: Signal::default(),
             input_sent: Cell::default(),
         };
-        Self { whole: Rc::new(whole), step, collector: None }
+        Self { whole: Rc::new(whole), step }
     }
 
     /// The same call on a fresh deadline, for a step of a batch.
     pub fn step(&self, allowed: Duration) -> Self {
-        Self { whole: self.whole.clone(), step: Step::starting(self.clock(), allowed), collector: None }
-    }
-
-    pub(crate) fn collecting(self, collector: Option<Rc<RefCell<Collector>>>) -> Self {
-        Self { collector, ..self }
+        Self { whole: self.whole.clone(), step: Step::starting(self.clock(), allowed) }
     }
 
     pub fn id(&self) -> CallId {

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
 
-use crate::{Result, driver::Rect};
+use crate::{Result, frame::Rect};
 
 /// Part of one picture, stretched over a place in another. Both are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]

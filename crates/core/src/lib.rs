@@ -1,5 +1,6 @@
 //! Sessions, the gate and the tools. Core owns the traits it needs and touches no browser API, so it tests natively.
 
+pub mod action;
 pub mod bridge;
 pub mod browser;
 pub mod call;
@@ -8,9 +9,12 @@ pub mod converter;
 pub mod driver;
 pub mod easel;
 pub mod engine;
+pub mod frame;
 pub mod gate;
 pub mod page;
 mod paging;
+mod pictures;
+pub mod probe;
 pub mod reading;
 pub mod relay;
 mod sessions;

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf, is_separator};
 
 use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::wire::Attachment;
-use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
+use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolError, limits};
 
 use crate::{Home, appending};
 
@@ -63,12 +63,12 @@ impl Files {
     /// Reads what the call uploads, and refuses a bad path to save to before anything has happened.
     pub(crate) fn prepare(&self, request: &Request) -> Result<Vec<Attachment>, ToolError> {
         for step in request.each() {
-            let brings_a_name = matches!(step.action, Action::Click(_) | Action::Navigate(_));
+            let traits = step.traits();
             for path in step.paths_written() {
                 let place = self.resolve(path)?;
                 match (path.ends_with(is_separator) || place.is_dir(), place.exists()) {
-                    (true, _) if !brings_a_name => return Err(refusal(path, "is a folder. Add a file name.")),
-                    _ if matches!(&step.action, Action::Read(read) if read.append) => {
+                    (true, _) if !traits.is_download => return Err(refusal(path, "is a folder. Add a file name.")),
+                    _ if traits.appends => {
                         appending::may_grow(&place).map_err(|why| refusal(path, why))?;
                     }
                     (_, true) if !place.is_dir() => {

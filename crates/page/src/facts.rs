@@ -21,6 +21,9 @@ pub struct Capture {
     pub fresh: bool,
     pub too_large: bool,
     pub root: NodeId,
+    /// The document's own, which may be empty.
+    #[serde(default)]
+    pub title: String,
     pub facts: Vec<Fact>,
     pub focused: Option<NodeId>,
     pub viewport: Option<Viewport>,

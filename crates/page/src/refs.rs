@@ -49,6 +49,10 @@ impl RefTable {
         anchor.is_some_and(|anchor| tree.is_recycled(index, anchor))
     }
 
+    pub fn key_of(&self, reference: Ref) -> Option<Key> {
+        self.issued.get(&reference).map(|(key, _)| *key)
+    }
+
     pub fn resolve(&self, tree: &Tree, reference: Ref) -> Result<usize, ToolError> {
         let stale = |cause: String| {
             ErrorCode::StaleRef.with(format!("{reference} {cause}. Take a new snapshot, or use `find`."))

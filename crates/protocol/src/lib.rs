@@ -30,4 +30,4 @@ pub use role::Role;
 pub use site::{Level, SitePattern};
 pub use target::Target;
 pub use text_pattern::TextPattern;
-pub use tools::{Action, Request};
+pub use tools::{Request, ToolArgs};

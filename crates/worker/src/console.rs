@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tabreins_core::driver::{EventSink, Frame, PageEvent};
+use tabreins_core::{
+    driver::{EventSink, PageEvent},
+    frame::Frame,
+};
 use tabreins_protocol::{outcome::ConsoleEntry, quote::shortened};
 
 pub const ENTRY_CHARS: usize = 2_000;

@@ -10,10 +10,12 @@ use tabreins_core::{
     Clock, Result,
     browser::BrowserEvent,
     driver::{
-        Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, FenceSource, Frame, FrameId, History,
-        Keystroke, LoadJudge, NodeId, PageDriver, PageEvent, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, FenceSource, History, InputDriver, Keystroke,
+        LoadJudge, PageDriver, PageEvent, Pointer, RequestId, Route, ScriptResult,
     },
+    frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
+    probe::ProbeCall,
 };
 use tabreins_protocol::{ErrorCode, TabId, keys::Modifiers, outcome::Base64};
 use tabreins_webext::exists;
@@ -42,7 +44,7 @@ impl TabDrivers {
 }
 
 impl Drivers for TabDrivers {
-    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver> {
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {
         let dom = self.dom.for_tab(tab, events.clone());
         let Some(debugger) = self.debugger.as_ref().map(|drivers| drivers.for_tab(tab, events.clone())) else {
             return dom;
@@ -52,8 +54,8 @@ impl Drivers for TabDrivers {
 }
 
 struct Either {
-    debugger: Rc<dyn PageDriver>,
-    dom: Rc<dyn PageDriver>,
+    debugger: Rc<dyn InputDriver>,
+    dom: Rc<dyn InputDriver>,
     events: EventSink,
     on_dom: Cell<bool>,
     /// The change of driver that the agent has not heard of yet.
@@ -61,7 +63,7 @@ struct Either {
 }
 
 impl Either {
-    fn chosen(&self) -> &dyn PageDriver {
+    fn chosen(&self) -> &dyn InputDriver {
         if self.on_dom.get() { &*self.dom } else { &*self.debugger }
     }
 
@@ -80,6 +82,10 @@ impl Either {
 impl PageDriver for Either {
     fn set_fence(&self, source: FenceSource) {
         self.dom.set_fence(source);
+    }
+
+    async fn check_hold(&self) {
+        self.debugger.check_hold().await;
     }
 
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
@@ -156,8 +162,8 @@ impl PageDriver for Either {
         self.chosen().stop_loading();
     }
 
-    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
-        self.chosen().probe(pass, method, args).await
+    async fn ask(&self, call: ProbeCall<'_, Read>) -> Result<String> {
+        self.chosen().ask(call).await
     }
 
     async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
@@ -170,34 +176,6 @@ impl PageDriver for Either {
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
         self.chosen().mark_listeners(pass).await
-    }
-
-    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
-        self.chosen().point(pass, at, held, steps).await
-    }
-
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
-        self.chosen().hover(pass, at, wheel).await
-    }
-
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        self.chosen().drag(from, to, lift, carry).await
-    }
-
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
-        self.chosen().strike(focused, keys).await
-    }
-
-    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {
-        self.chosen().hold_file_chooser(pass).await
-    }
-
-    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
-        self.chosen().answer_dialog(accept, text).await
-    }
-
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
-        self.chosen().evaluate(pass, body, element).await
     }
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
@@ -226,5 +204,40 @@ impl PageDriver for Either {
 
     async fn keep_in_view(&self, top: &Permitted<Read>) -> Result<()> {
         self.chosen().keep_in_view(top).await
+    }
+}
+
+#[async_trait(?Send)]
+impl InputDriver for Either {
+    async fn change(&self, call: ProbeCall<'_, Act>) -> Result<String> {
+        self.chosen().change(call).await
+    }
+
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
+        self.chosen().point(pass, at, held, steps).await
+    }
+
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
+        self.chosen().hover(pass, at, wheel).await
+    }
+
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.chosen().drag(from, to, lift, carry).await
+    }
+
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.chosen().strike(focused, keys).await
+    }
+
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {
+        self.chosen().hold_file_chooser(pass).await
+    }
+
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
+        self.chosen().answer_dialog(accept, text).await
+    }
+
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.chosen().evaluate(pass, body, element).await
     }
 }

@@ -5,8 +5,8 @@ use js_sys::{Array, Uint8Array};
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::Rect,
     easel::{Collage, Easel, Piece},
+    frame::Rect,
 };
 use tabreins_protocol::{ErrorCode, outcome::Base64};
 use tabreins_webext::convert::to_js;

@@ -12,11 +12,9 @@ use super::{
 };
 use crate::{
     Call, Result,
-    page::Page,
-    tools::{
-        self,
-        screenshot::{self, Allowance},
-    },
+    action::Action,
+    pictures::{self, Allowance},
+    tools,
 };
 
 /// The browser gives two pictures a second.
@@ -55,7 +53,7 @@ struct TabResult {
 impl App {
     pub(super) async fn screenshot(&self, call: &Call, tab: TabId) -> Answer {
         let _camera = self.camera()?;
-        let taken = self.borrow(call, tab, async |page| Ok(pictures(page, None).await?)).await?;
+        let taken = self.borrow(call, tab, async |action| Ok(pictures(action, None).await?)).await?;
         Ok(json!({"dataUrl": taken.urls.first()}))
     }
 
@@ -63,9 +61,9 @@ impl App {
         let _camera = self.camera()?;
         let wanted = wish.options.and_then(|options| options.max_screenshots);
         let allowance = Allowance { screens: wanted.map_or(usize::MAX, Into::into), ..Allowance::MOST };
-        self.borrow(call, wish.tab_id, async |page| {
-            let Place { title, url } = self.place_of(page).await?;
-            let Pictures { urls, truncated } = pictures(page, Some(allowance)).await?;
+        self.borrow(call, wish.tab_id, async |action| {
+            let Place { title, url } = self.place_of(action).await?;
+            let Pictures { urls, truncated } = pictures(action, Some(allowance)).await?;
             Ok(json!({"screenshots": urls, "pageTitle": title, "pageUrl": url, "truncated": truncated}))
         })
         .await
@@ -87,7 +85,8 @@ impl App {
             let (title, url, content, screenshots, truncated, error) = Default::default();
             let mut result = TabResult { tab_id, title, url, content, screenshots, truncated, error };
             let call = call.step(WHOLE_PAGE_TIME + limits::CALL_TIME);
-            let work = self.borrow(&call, tab_id, async |page| self.fill_in(page, wish.mode, room, &mut result).await);
+            let work =
+                self.borrow(&call, tab_id, async |action| self.fill_in(action, wish.mode, room, &mut result).await);
             let failure = self.supervised(&call, NAME, work).await.err();
             if let Some(ended) = cancellation(&call).or(failure.clone().filter(|it| it.code == Code::Cancelled)) {
                 return Err(ended);
@@ -98,10 +97,10 @@ impl App {
         Ok(json!({"results": results}))
     }
 
-    async fn fill_in(&self, page: &Page, mode: Mode, room: usize, result: &mut TabResult) -> Answer<()> {
-        Place { title: result.title, url: result.url } = self.place_of(page).await?;
+    async fn fill_in(&self, action: &Action, mode: Mode, room: usize, result: &mut TabResult) -> Answer<()> {
+        Place { title: result.title, url: result.url } = self.place_of(action).await?;
         if matches!(mode, Mode::Dom | Mode::Auto) {
-            match self.content_of(page).await {
+            match self.content_of(action).await {
                 Ok(content) => result.content = content.content,
                 Err(error) if mode == Mode::Dom => return Err(Failure::from(error).or(Code::ExtractionFailed)),
                 // Pictures may still work.
@@ -114,7 +113,7 @@ impl App {
         let whole = (mode != Mode::Ocr).then_some(Allowance { base64_chars: room, ..Allowance::MOST });
         let taken = match room {
             0 => Err(ErrorCode::TooLarge.with("the earlier tabs' pictures fill this answer. Ask for this tab apart.")),
-            _ => pictures(page, whole).await,
+            _ => pictures(action, whole).await,
         };
         Pictures { urls: result.screenshots, truncated: result.truncated } =
             taken.map_err(|error| Failure::from(error).or(Code::CaptureFailed))?;
@@ -130,7 +129,7 @@ impl App {
     }
 
     /// A visit in which the driver may bring the tab to the front, and then puts the person's back.
-    async fn borrow<T>(&self, call: &Call, tab: TabId, work: impl AsyncFnOnce(&Page) -> Answer<T>) -> Answer<T> {
+    async fn borrow<T>(&self, call: &Call, tab: TabId, work: impl AsyncFnOnce(&Action) -> Answer<T>) -> Answer<T> {
         let tab = self.tab(call, tab).await?;
         let answer = self.visit(call, &tab, work).await;
         self.note_borrowed(&tab).await;
@@ -139,14 +138,14 @@ impl App {
 }
 
 /// The viewport, or with an allowance the whole page.
-async fn pictures(page: &Page, whole: Option<Allowance>) -> Result<Pictures> {
+async fn pictures(action: &Action, whole: Option<Allowance>) -> Result<Pictures> {
     let work = async {
         let Some(allowance) = whole else {
-            return Ok(Pictures { urls: vec![data_url(&screenshot::screen(page).await?)], truncated: false });
+            return Ok(Pictures { urls: vec![data_url(&pictures::screen(action).await?)], truncated: false });
         };
-        let screens = screenshot::screens(page, allowance).await?;
+        let screens = pictures::screens(action, allowance).await?;
         let urls = screens.taken.iter().map(|screen| data_url(&screen.picture)).collect();
         Ok(Pictures { urls, truncated: screens.cut })
     };
-    tools::attend(page, work).await
+    tools::attend(action, work).await
 }

@@ -1,8 +1,6 @@
 //! `aiAssistant.dom`: all that a script can do in its tab. The gate judges each call, since the tab may have moved on.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
@@ -12,11 +10,12 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
+    action::{Action, Report},
     converter::Converter,
-    driver::NodeId,
+    frame::NodeId,
     gate::{Full, Permitted, Read},
-    page::Page,
-    tools::{self, Report},
+    probe::{DescribeElements, Described, FirstMatches},
+    tools,
 };
 
 const MOST_ELEMENTS: usize = 1_000;
@@ -39,21 +38,6 @@ pub enum DomCall {
     WaitFor { selector: String, timeout: Option<f64> },
 }
 
-/// An element as a script sees it.
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Described {
-    #[serde(skip_serializing)]
-    node: NodeId,
-    tag_name: String,
-    id: String,
-    class_name: String,
-    text: String,
-    /// Only a field has one.
-    value: Option<String>,
-    attributes: BTreeMap<String, String>,
-}
-
 impl DomCall {
     pub fn parse(call: Value) -> Result<Self> {
         serde_json::from_value(call).map_err(|cause| {
@@ -63,12 +47,12 @@ impl DomCall {
 }
 
 /// A call that reads gives null if nothing matches, and one that acts fails. Both take the first match.
-pub async fn perform(page: &Page, converter: &dyn Converter, call: DomCall) -> Result<Value> {
-    let first = async |selector, chars| read(page, selector, 1, chars).await.map(|mut found| found.pop());
+pub async fn perform(action: &Action, converter: &dyn Converter, call: DomCall) -> Result<Value> {
+    let first = async |selector, chars| read(action, selector, 1, chars).await.map(|mut found| found.pop());
     Ok(match call {
         DomCall::Query { selector } => json!(first(selector, DESCRIBED_CHARS).await?),
-        DomCall::QueryAll { selector } => json!(read(page, selector, MOST_ELEMENTS, DESCRIBED_CHARS).await?),
-        DomCall::Exists { selector } | DomCall::WaitFor { selector, .. } => json!(exists(page, &selector).await?),
+        DomCall::QueryAll { selector } => json!(read(action, selector, MOST_ELEMENTS, DESCRIBED_CHARS).await?),
+        DomCall::Exists { selector } | DomCall::WaitFor { selector, .. } => json!(exists(action, &selector).await?),
         DomCall::GetText { selector } => json!(first(selector, TEXT_CHARS).await?.map(|it| it.text)),
         DomCall::GetValue { selector } => json!(first(selector, TEXT_CHARS).await?.and_then(|it| it.value)),
         DomCall::GetAttr { selector, name } => {
@@ -76,43 +60,41 @@ pub async fn perform(page: &Page, converter: &dyn Converter, call: DomCall) -> R
             json!(attributes.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(&name)).map(|(_, value)| value))
         }
         DomCall::Click { selector } => {
-            act(page, converter, &selector, "click", |target| json!({"target": target})).await?
+            act(action, converter, &selector, "click", |target| json!({"target": target})).await?
         }
         DomCall::Type { selector, text } => {
-            act(page, converter, &selector, "keyboard", |target| json!({"target": target, "text": text})).await?
+            act(action, converter, &selector, "keyboard", |target| json!({"target": target, "text": text})).await?
         }
         DomCall::SetValue { selector, value } => {
-            act(page, converter, &selector, "fill", |target| json!({"fields": [{"target": target, "value": value}]}))
+            act(action, converter, &selector, "fill", |target| json!({"fields": [{"target": target, "value": value}]}))
                 .await?
         }
         DomCall::ScrollIntoView { selector } => {
-            act(page, converter, &selector, "mouse", |target| json!({"action": "scroll", "target": target})).await?
+            act(action, converter, &selector, "mouse", |target| json!({"action": "scroll", "target": target})).await?
         }
     })
 }
 
-pub async fn exists(page: &Page, selector: &str) -> Result<bool> {
-    Ok(!tools::attend(page, matches(page, selector, 1)).await?.1.is_empty())
+pub async fn exists(action: &Action, selector: &str) -> Result<bool> {
+    Ok(!tools::attend(action, matches(action, selector, 1)).await?.1.is_empty())
 }
 
-async fn matches(page: &Page, selector: &str, most: usize) -> Result<(Permitted<Read>, Vec<NodeId>)> {
-    let top = page.gate.check::<Full>(&page.call, &page.top()?)?.reading();
-    let found: Option<Vec<NodeId>> =
-        page.probe(&top, "firstMatches", &json!({"selector": selector, "most": most})).await?;
+async fn matches(action: &Action, selector: &str, most: usize) -> Result<(Permitted<Read>, Vec<NodeId>)> {
+    let top = action.gate.check::<Full>(&action.call, &action.top()?)?.reading();
+    let found = action.ask(&top, FirstMatches { selector: selector.into(), most }).await?;
     let invalid =
         || ErrorCode::InvalidArgument.with(format!("{} is not a CSS selector.", quoted(&shortened(selector, 200))));
     Ok((top, found.ok_or_else(invalid)?))
 }
 
-async fn read(page: &Page, selector: String, most: usize, chars: usize) -> Result<Vec<Described>> {
+async fn read(action: &Action, selector: String, most: usize, chars: usize) -> Result<Vec<Described>> {
     let work = async {
-        let (top, nodes) = matches(page, &selector, most).await?;
+        let (top, nodes) = matches(action, &selector, most).await?;
         // Twice the length, so that a secret is recognised before the cut goes through it.
-        let asked = json!({"nodes": nodes, "chars": chars * 2});
-        let mut elements: Vec<Described> = page.probe(&top, "describeElements", &asked).await?;
+        let mut elements = action.ask(&top, DescribeElements { nodes, chars: chars * 2 }).await?;
         let fields = elements.iter().filter(|element| element.value.is_some()).map(|field| field.node);
-        let sensitive = page.sensitive_among(fields.collect()).await?;
-        let hider = page.gate.hider_for([top.frame()]);
+        let sensitive = action.sensitive_among(fields.collect()).await?;
+        let hider = action.gate.hider_for([top.frame()]);
         let links = hider.links_of(&top.frame().url);
         for Described { node, id, class_name, text, value, attributes, .. } in &mut elements {
             if sensitive.contains(node) {
@@ -127,24 +109,27 @@ async fn read(page: &Page, selector: String, most: usize, chars: usize) -> Resul
         }
         Ok(elements)
     };
-    tools::attend(page, work).await
+    tools::attend(action, work).await
 }
 
 /// Acts through the agents' own tool, so that a covered or disabled control is refused and a value is read back.
 async fn act(
-    page: &Page,
+    action: &Action,
     converter: &dyn Converter,
     selector: &str,
     tool: &str,
     arguments: impl FnOnce(String) -> Value,
 ) -> Result<Value> {
     let find = async {
-        let (top, nodes) = matches(page, selector, 1).await?;
+        let (top, nodes) = matches(action, selector, 1).await?;
         let missing = || ErrorCode::NotFound.with(format!("nothing matches {}.", quoted(&shortened(selector, 200))));
-        page.element_at(top.frame(), *nodes.first().ok_or_else(missing)?).await
+        action.element_at(top.frame(), *nodes.first().ok_or_else(missing)?).await
     };
-    let target = tools::attend(page, find).await?.reference.to_string();
-    match tools::run(&page.afresh(), &Request::parse(tool, arguments(target))?, Report::Later, converter).await.error {
+    let target = tools::attend(action, find).await?.reference.to_string();
+    match tools::run(&action.next(), &Request::parse(tool, arguments(target))?, Report::Later, converter, None)
+        .await
+        .error
+    {
         Some(error) => Err(error),
         None => Ok(true.into()),
     }

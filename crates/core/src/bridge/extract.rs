@@ -4,7 +4,13 @@ use serde_json::json;
 use tabreins_protocol::TabId;
 
 use super::{Answer, App};
-use crate::{Call, Result, browser::TabInfo, page::Page, reading::Content, tools};
+use crate::{
+    Call, Result,
+    action::Action,
+    browser::TabInfo,
+    reading::{Content, Reader},
+    tools,
+};
 
 impl App {
     pub(super) async fn extract_current(&self, call: &Call) -> Answer {
@@ -15,13 +21,14 @@ impl App {
         self.extract(call, &self.tab(call, tab).await?).await
     }
 
-    pub(super) async fn content_of(&self, page: &Page) -> Result<Content> {
-        let content = tools::attend(page, page.content(&*self.bridge.parts.converter)).await?;
+    pub(super) async fn content_of(&self, action: &Action) -> Result<Content> {
+        let reader = Reader { viewer: action, converter: &*self.bridge.parts.converter };
+        let content = tools::attend(action, reader.content()).await?;
         let place = self.shown_place(content.title, content.url);
         Ok(Content { title: place.title, url: place.url, ..content })
     }
 
     async fn extract(&self, call: &Call, tab: &TabInfo) -> Answer {
-        self.visit(call, tab, async |page| Ok(json!(self.content_of(page).await?))).await
+        self.visit(call, tab, async |action| Ok(json!(self.content_of(action).await?))).await
     }
 }

@@ -15,7 +15,7 @@ use super::{
     dom::{self, DomCall},
     message::Script,
 };
-use crate::{Call, Result, converter::Converter, gate::Full, page::Page};
+use crate::{Call, Result, action::Action, converter::Converter, gate::Full};
 
 const USUAL_WAIT: Duration = Duration::from_secs(5);
 /// How often the page is looked at while a script waits for an element.
@@ -57,20 +57,20 @@ impl App {
             return Err(ErrorCode::Unsupported.with("this build of the extension runs no scripts.").into());
         };
         let tab = self.tab(call, script.tab_id).await?;
-        self.visit(call, &tab, async |page| {
-            page.gate.check::<Full>(call, &page.top()?)?;
+        self.visit(call, &tab, async |action| {
+            action.gate.check::<Full>(call, &action.top()?)?;
             let mut run = call.bound(sandbox.open()).await?;
-            let action = script.action.as_ref().filter(|action| !action.is_empty());
-            run.send(&json!({"code": script.code, "action": action}).to_string());
-            converse(page, &*self.bridge.parts.converter, &mut *run).await
+            let function = script.action.as_ref().filter(|name| !name.is_empty());
+            run.send(&json!({"code": script.code, "action": function}).to_string());
+            converse(action, &*self.bridge.parts.converter, &mut *run).await
         })
         .await
     }
 }
 
 /// Calls are served in order, but one that waits for an element lets those after it pass.
-async fn converse(page: &Page, converter: &dyn Converter, run: &mut dyn SandboxRun) -> Answer {
-    let (call, mut waits) = (&page.call, Vec::new());
+async fn converse(action: &Action, converter: &dyn Converter, run: &mut dyn SandboxRun) -> Answer {
+    let (call, mut waits) = (&action.call, Vec::new());
     loop {
         let pause = if waits.is_empty() { limits::LONGEST_CALL } else { LOOKING_PAUSE };
         let heard = call.bound(async { call.clock().within(pause, run.receive()).await.transpose() }).await?;
@@ -87,13 +87,13 @@ async fn converse(page: &Page, converter: &dyn Converter, run: &mut dyn SandboxR
                     let patience = timeout.map_or(USUAL_WAIT, |ms| Duration::from_millis(ms as u32 as u64));
                     waits.push(Wait { id, selector, until: call.clock().now() + patience });
                 }
-                Ok(asked) => answer(run, id, Box::pin(dom::perform(page, converter, asked)).await),
+                Ok(asked) => answer(run, id, Box::pin(dom::perform(action, converter, asked)).await),
                 Err(error) => answer(run, id, Err(error)),
             },
             None => {}
         }
         for wait in std::mem::take(&mut waits) {
-            match look_for(page, &wait).await {
+            match look_for(action, &wait).await {
                 Some(ended) => answer(run, wait.id, ended),
                 None => waits.push(wait),
             }
@@ -102,11 +102,11 @@ async fn converse(page: &Page, converter: &dyn Converter, run: &mut dyn SandboxR
 }
 
 /// `None` while the wait goes on, as it does through a navigation.
-async fn look_for(page: &Page, Wait { selector, until, .. }: &Wait) -> Option<Result<Value>> {
-    match dom::exists(page, selector).await {
+async fn look_for(action: &Action, Wait { selector, until, .. }: &Wait) -> Option<Result<Value>> {
+    match dom::exists(action, selector).await {
         Ok(true) => Some(Ok(true.into())),
         Err(error) if error.code != ErrorCode::StaleRef => Some(Err(error)),
-        _ if page.call.clock().now() < *until => None,
+        _ if action.call.clock().now() < *until => None,
         _ => Some(Err(ErrorCode::NotFound.with(format!("waited in vain for {}.", quoted(&shortened(selector, 200)))))),
     }
 }

@@ -1,16 +1,15 @@
 //! A request's stay in one of the person's tabs. Nothing of it is left there afterwards but the probe.
 
-use std::{cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
 use tabreins_protocol::{ErrorCode, outcome::Place};
 
 use super::{Answer, App, Code, Failure};
 use crate::{
     Call, Result,
+    action::{Action, Tab},
     browser::TabInfo,
-    page::{Page, TabState},
     tools,
-    view::Refs,
 };
 
 impl App {
@@ -19,7 +18,7 @@ impl App {
         &self,
         call: &Call,
         tab: &TabInfo,
-        work: impl AsyncFnOnce(&Page) -> Answer<T>,
+        work: impl AsyncFnOnce(&Action) -> Answer<T>,
     ) -> Answer<T> {
         if tab.discarded {
             return Err(ErrorCode::TabCrashed.with("the browser discarded the tab to save memory.").into());
@@ -29,14 +28,14 @@ impl App {
         let place = lanes.borrow_mut().entry(tab.id).or_default().join();
         let _turn = call.bound(async { Ok(place.reached().await) }).await?;
 
-        let state = TabState::new(tab.id, &*parts.drivers, parts.easel.clone(), parts.clock.clone());
+        let state = Tab::new(tab.id, &*parts.drivers, parts.easel.clone(), parts.clock.clone());
         state.shared.set(true);
-        let page = Page::new(call.clone(), state, self.gate().clone(), Rc::new(RefCell::new(Refs::after(0))));
-        let answer = match tools::attend(&page, async { page.readable(&page.top()?) }).await {
-            Ok(_) => Box::pin(work(&page)).await,
+        let action = state.action(call.clone(), self.gate().clone(), Rc::default());
+        let answer = match tools::attend(&action, async { action.readable(&action.top()?) }).await {
+            Ok(_) => Box::pin(work(&action)).await,
             Err(error) => Err(Failure::from(error).or(Code::InjectionFailed)),
         };
-        page.driver().release().await;
+        action.driver().release().await;
         match answer {
             Err(_) if parts.browser.tab(tab.id).await.is_none() => Err(ErrorCode::NoTab.with("the tab closed.").into()),
             answer => answer,
@@ -44,8 +43,8 @@ impl App {
     }
 
     /// The title and address of the document that the gate has just judged.
-    pub(super) async fn place_of(&self, page: &Page) -> Result<Place> {
-        let top = page.readable(&page.top()?)?;
-        Ok(self.shown_place(page.driver().title(&top).await, top.frame().url.clone()))
+    pub(super) async fn place_of(&self, action: &Action) -> Result<Place> {
+        let top = action.readable(&action.top()?)?;
+        Ok(self.shown_place(action.driver().title(&top).await, top.frame().url.clone()))
     }
 }

@@ -3,13 +3,12 @@
 use serde::Deserialize;
 use serde_json::Value;
 use tabreins_protocol::{
-    SitePattern,
     keys::{Key, Modifiers},
     outcome::Base64,
     tools::{Button, ColorScheme, ImageFormat},
 };
 
-use super::{Point, Rect};
+use crate::frame::{Point, Rect};
 
 /// The `tangentialPressure` of an agent's trusted mouse events, by which the indicator tells them from the person's.
 pub const AGENTS_MOUSE_MARK: f64 = 1.0 / (1 << 20) as f64;
@@ -58,14 +57,6 @@ pub enum Route {
     },
     /// Through a history that the driver cannot list.
     Steps(isize),
-}
-
-/// The sites that no document may be requested from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Fence {
-    pub blocked: Vec<SitePattern>,
-    /// If present, so are all sites but these.
-    pub only: Option<Vec<SitePattern>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -7,7 +7,11 @@ use std::{collections::VecDeque, time::Duration};
 
 use tabreins_protocol::TabId;
 
-use super::{DownloadId, Frame, Shown, StartedDownload};
+use super::Shown;
+use crate::{
+    browser::{DownloadId, StartedDownload},
+    frame::Frame,
+};
 
 const KEPT_LOADS: usize = 500;
 /// How long after its end a request may still become a download, in a very busy browser.

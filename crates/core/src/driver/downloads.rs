@@ -1,32 +1,16 @@
 //! The browser's downloads, as core needs them.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use futures::future::{LocalBoxFuture, Shared};
-use serde::{Deserialize, Serialize};
 use tabreins_protocol::{TabId, outcome::Download};
 use url::Url;
 
-use super::{DocumentId, Frame, FrameId};
 use crate::{
     Result,
+    browser::DownloadId,
+    frame::{DocumentId, Frame, FrameId},
     gate::{Act, Permitted, Read},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DownloadId(pub i32);
-
-/// A download, as one tab's doing.
-#[derive(Clone, Debug, PartialEq)]
-pub struct StartedDownload {
-    /// `None` if it cannot be told from somebody else's, so that nothing can be done to either.
-    pub id: Option<DownloadId>,
-    /// What the gate judges: each address that the request passed, or the frame that made the file.
-    pub sources: Vec<Frame>,
-    /// When the tab asked for it, since 1970.
-    pub asked_at: Duration,
-}
 
 /// What a tab shows. It is known without entering the tab, which a PDF viewer does not allow.
 #[derive(Clone, Debug, Default, PartialEq)]

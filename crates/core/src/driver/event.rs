@@ -7,7 +7,10 @@ use tabreins_protocol::{
     outcome::{ConsoleEntry, OpenDialog},
 };
 
-use super::{Frame, FrameId, StartedDownload};
+use crate::{
+    browser::StartedDownload,
+    frame::{Frame, FrameId},
+};
 
 /// The driver's own name for a request.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,23 +4,24 @@ mod commands;
 mod download_causes;
 mod downloads;
 mod event;
-mod frame;
+mod keystrokes;
 
 use std::rc::Rc;
 
 use async_trait::async_trait;
 pub use commands::*;
 pub use download_causes::{DownloadCauses, LoadStep, without_fragment};
-pub use downloads::{DownloadId, DownloadRecord, Downloads, Shown, StartedDownload, Starting};
+pub use downloads::{DownloadRecord, Downloads, Shown, Starting};
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
-pub use frame::{DocumentId, Frame, FrameId, NodeId, Point, Rect, Spot};
 use futures::future::LocalBoxFuture;
 use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};
 use url::Url;
 
 use crate::{
     Result,
-    gate::{Act, Destination, Full, Permitted, Read},
+    frame::{Frame, FrameId, NodeId, Point, Spot},
+    gate::{Act, Destination, Fence, Full, Permitted, Read},
+    probe::ProbeCall,
 };
 
 pub type EventSink = Rc<dyn Fn(PageEvent)>;
@@ -34,7 +35,7 @@ pub type Carry<'a> = LocalBoxFuture<'a, Result<Vec<Point>>>;
 
 pub trait Drivers {
     /// Touches nothing until the driver is first woken.
-    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver>;
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver>;
 }
 
 /// What any call answers when its frame has moved on to another document.
@@ -55,6 +56,8 @@ pub fn asks_for_password(url: &str) -> ToolError {
 pub trait PageDriver {
     /// Comes before `wake`, for a driver that cannot ask the judge about each load.
     fn set_fence(&self, _source: FenceSource) {}
+    /// Finds out whether the browser has dropped the tab unannounced, so that `wake` takes it up anew.
+    async fn check_hold(&self) {}
     /// Takes up the tab if need be, and keeps it painting in the background until `rest`.
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()>;
     fn rest(&self);
@@ -86,26 +89,12 @@ pub trait PageDriver {
     async fn navigate(&self, to: &Destination, route: Route) -> Result<()>;
     fn stop_loading(&self);
 
-    /// Calls a method of the probe with JSON text, and answers with the probe's JSON text.
-    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String>;
+    /// Answers with the probe's JSON text.
+    async fn ask(&self, call: ProbeCall<'_, Read>) -> Result<String>;
     async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>>;
     async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId>;
     /// Tells the probe which elements have pointer listeners.
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()>;
-
-    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()>;
-    /// Moving and turning the wheel count as reading.
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()>;
-    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go. Points are in
-    /// the top frame.
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()>;
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
-    /// Hands the input behind the latest file chooser to the probe.
-    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
-    /// Without a pass, the dialog is dismissed.
-    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()>;
-    /// Runs the body of an async function in the page's world.
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
     /// False if a picture can hold only what is on the screen, so that the tab must come to the front for it.
@@ -119,4 +108,23 @@ pub trait PageDriver {
     async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
     fn downloads(&self) -> &dyn Downloads;
+}
+
+/// The rest of a driver, which only [`crate::action`] holds.
+#[async_trait(?Send)]
+pub trait InputDriver: PageDriver {
+    async fn change(&self, call: ProbeCall<'_, Act>) -> Result<String>;
+    async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()>;
+    /// Moving and turning the wheel count as reading.
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()>;
+    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go. Points are in
+    /// the top frame.
+    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()>;
+    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
+    /// Hands the input behind the latest file chooser to the probe.
+    async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
+    /// Without a pass, the dialog is dismissed.
+    async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()>;
+    /// Runs the body of an async function in the page's world.
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
 }

@@ -6,7 +6,7 @@ use tabreins_protocol::TabId;
 use url::Url;
 
 use super::{Engine, events::ACTIVATION};
-use crate::driver::{PageEvent, StartedDownload};
+use crate::{browser::StartedDownload, driver::PageEvent};
 
 /// A driver that opens a tab for a page may learn its id after its download has begun.
 const POPUP_NOTICE: Duration = Duration::from_secs(1);

@@ -1,10 +1,10 @@
 //! A call's way from its door to its tab.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use futures::FutureExt;
 use tabreins_protocol::{
-    Action, Outcome, Part, Request, TabId,
+    Outcome, Part, Request, TabId, ToolArgs,
     outcome::Base64,
     wire::{Progress, ToolCall},
 };
@@ -12,11 +12,12 @@ use tabreins_protocol::{
 use super::{Engine, clients::Session, ownership::Seat};
 use crate::{
     Call, Result,
+    action::{Action, Report},
     clock::unless,
     gate::SessionGate,
-    page::Page,
+    paging::Collector,
+    pictures::Indicator,
     sessions::{Turn, Wish},
-    tools::{Report, screenshot::Indicator},
 };
 
 /// Refs are reserved in the store this many at a time, so that most calls write nothing.
@@ -38,6 +39,8 @@ pub(super) struct Run {
     pub here: Option<TabId>,
     /// Kept from step to step, so that no other call comes between them.
     pub work: Option<Work>,
+    /// For a step that reads one page of a list in each round.
+    pub collector: Option<Rc<RefCell<Collector>>>,
     /// The call was not run, because one ahead of it was refused.
     pub is_held_back: bool,
 }
@@ -56,7 +59,15 @@ impl Engine {
         let call = Call::new(self.parts.clock.clone(), request.timeout(), asked.attachments, progress);
         session.presence.borrow_mut().call_began();
         Ok(Job {
-            run: Run { engine: self.clone(), session, gate, here: None, work: None, is_held_back: false },
+            run: Run {
+                engine: self.clone(),
+                session,
+                gate,
+                here: None,
+                work: None,
+                collector: None,
+                is_held_back: false,
+            },
             call,
             request,
         })
@@ -88,11 +99,11 @@ impl Job {
         let Self { mut run, call, request } = self;
         let gate = run.gate.clone();
         let work = async {
-            let outcome = match &request.action {
-                Action::Batch(batch) => run.batch(&call, &request, batch).await,
+            let outcome = match &request.args {
+                ToolArgs::Batch(batch) => run.batch(&call, &request, batch).await,
                 _ => run.step(&call, &request, false, Report::Now).await,
             };
-            if let Some(still) = still.filter(|_| request.action.may_change_page()) {
+            if let Some(still) = still.filter(|_| request.traits().changes_page) {
                 *still = run.still(&call, Indicator::Kept).await;
             }
             outcome
@@ -112,12 +123,12 @@ impl Job {
 impl Run {
     /// Runs any tool but `batch`.
     pub async fn step(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Outcome {
-        let outcome = match &request.action {
-            Action::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
-            Action::Pool(pool) => Ok(self.pool(pool).await),
-            Action::Record(record) => self.record(call, request.tab, record).boxed_local().await,
-            Action::Film(film) => self.film(call, request.tab, film).boxed_local().await,
-            Action::SavedPrompts(wanted) => self.saved_prompts(wanted).await,
+        let outcome = match &request.args {
+            ToolArgs::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
+            ToolArgs::Pool(pool) => Ok(self.pool(pool).await),
+            ToolArgs::Record(record) => self.record(call, request.tab, record).boxed_local().await,
+            ToolArgs::Film(film) => self.film(call, request.tab, film).boxed_local().await,
+            ToolArgs::SavedPrompts(wanted) => self.saved_prompts(wanted).await,
             _ => self.on_page(call, request, optional, report).await,
         };
         outcome.unwrap_or_else(Outcome::from)
@@ -130,9 +141,9 @@ impl Run {
         self.turn_on(call, tab).await
     }
 
-    pub async fn page(&mut self, call: &Call, tab: TabId) -> Result<Page> {
-        let state = self.move_to(call, tab).await?.state.clone();
-        Ok(Page::new(call.clone(), state, self.gate.clone(), self.session.refs.clone()))
+    pub async fn action(&mut self, call: &Call, tab: TabId) -> Result<Action> {
+        let seat = self.move_to(call, tab).await?;
+        Ok(seat.state.action(call.clone(), self.gate.clone(), self.session.refs.clone()))
     }
 
     pub async fn turn_on(&mut self, call: &Call, tab: TabId) -> Result<Rc<Seat>> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 use tabreins_conversion::film::{self, Frame, Gif, Overlays};
 use tabreins_protocol::{
-    Action, ErrorCode, Outcome, Part, Request, TabId,
+    ErrorCode, Outcome, Part, Request, TabId, ToolArgs,
     outcome::Base64,
     quote::{one_line, shortened},
     tools::{Fill, Film, FilmAction},
@@ -14,10 +14,11 @@ use tabreins_protocol::{
 use super::execute::Run;
 use crate::{
     Call, Result,
+    action::Action,
     converter::Module,
-    page::Page,
+    pictures::{self, Indicator},
     sessions::{Choice, Reel, Wish},
-    tools::{self, screenshot::Indicator},
+    tools,
 };
 
 /// A page that gives no picture in this time is left out.
@@ -56,9 +57,9 @@ impl Run {
     }
 
     /// Adds the frames that a step took before its presses, and one of what came of it.
-    pub async fn film_step(&mut self, page: &Page, request: &Request, outcome: &Outcome) {
-        let mut frames = page.frames_taken.take().unwrap_or_default();
-        let after = self.still(&page.call, Indicator::Hidden).await;
+    pub async fn film_step(&mut self, action: &Action, request: &Request, outcome: &Outcome) {
+        let mut frames = action.take_gif_frames();
+        let after = self.still(&action.call, Indicator::Hidden).await;
         frames.extend(after.map(|Base64(jpeg)| Frame { jpeg, label: String::new(), mark: None }));
         let label = shortened(&label(request, outcome), LABEL_CHARS);
         frames
@@ -68,11 +69,11 @@ impl Run {
 
     /// A small JPEG of the tab that the call is in.
     pub async fn still(&mut self, call: &Call, indicator: Indicator) -> Option<Base64> {
-        let page = self.page(&call.step(PICTURE_TIME), self.here?).await.ok()?;
-        if page.open_dialog().is_some() {
+        let action = self.action(&call.step(PICTURE_TIME), self.here?).await.ok()?;
+        if action.open_dialog().is_some() {
             return None;
         }
-        tools::attend(&page, tools::screenshot::still(&page, indicator)).await.ok().map(|still| still.jpeg)
+        tools::attend(&action, pictures::still(&action, indicator)).await.ok().map(|still| still.jpeg)
     }
 
     pub async fn export(&self, call: &Call, args: &Film) -> Result<Outcome> {
@@ -110,8 +111,8 @@ impl Run {
 fn label(request: &Request, outcome: &Outcome) -> String {
     let said = outcome.parts.iter().find_map(|part| if let Part::Did(did) = part { Some(did.clone()) } else { None });
     let title = outcome.tab.as_ref().and_then(|tab| tab.place.as_ref()).map(|place| one_line(&place.title));
-    let form = match &request.action {
-        Action::Fill(Fill { fields, .. }) if fields.len() > 1 => Some(format!("Filled {} fields", fields.len())),
+    let form = match &request.args {
+        ToolArgs::Fill(Fill { fields, .. }) if fields.len() > 1 => Some(format!("Filled {} fields", fields.len())),
         _ => None,
     };
     let label = form.or(said).or(title).unwrap_or_else(|| request.tool.name.into());

@@ -11,11 +11,11 @@ use tabreins_protocol::{ErrorCode, TabId, ToolError};
 use super::{Engine, clients::Session};
 use crate::{
     Call, Result,
+    action::Tab,
     gate::SessionGate,
-    page::{Page, TabState},
+    probe::HoldsUnsentInput,
     sessions::{Holder, Holding, Lane, Origin, OwnWindow, SessionId},
     signal::Signal,
-    view::Refs,
 };
 
 /// For a page to say whether it holds unsent input, and for the browser to close a tab.
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A held tab as this worker knows it.
 pub(super) struct Seat {
-    pub state: Rc<TabState>,
+    pub state: Rc<Tab>,
     pub lane: Lane,
     pub worked_at: Cell<Duration>,
     loss: RefCell<Option<ToolError>>,
@@ -40,7 +40,7 @@ impl Seat {
 /// A tab that has left the ledger, and is yet to be closed or handed over.
 pub(super) struct Vacated {
     holding: Holding,
-    state: Rc<TabState>,
+    state: Rc<Tab>,
 }
 
 impl Vacated {
@@ -107,7 +107,7 @@ impl Engine {
     /// The seat of a tab that is in the ledger.
     pub(super) fn seat(&self, tab: TabId) -> Rc<Seat> {
         let new = || {
-            let state = TabState::new(tab, &*self.parts.drivers, self.parts.easel.clone(), self.parts.clock.clone());
+            let state = Tab::new(tab, &*self.parts.drivers, self.parts.easel.clone(), self.parts.clock.clone());
             state.shared.set(self.ledger.borrow().tabs.get(&tab).is_some_and(|held| held.origin == Origin::Shared));
             let (lane, worked_at, loss, lost) = Default::default();
             Rc::new(Seat { state, lane, worked_at, loss, lost })
@@ -116,7 +116,7 @@ impl Engine {
     }
 
     /// Ends the calls on a tab and forgets its seat.
-    pub(super) fn unseat(&self, tab: TabId, reason: &ToolError) -> Rc<TabState> {
+    pub(super) fn unseat(&self, tab: TabId, reason: &ToolError) -> Rc<Tab> {
         let seat = self.seat(tab);
         self.seats.borrow_mut().remove(&tab);
         seat.loss.replace(Some(reason.clone()));
@@ -171,23 +171,24 @@ impl Engine {
         }
     }
 
-    async fn holds_unsent_input(&self, tab: &Rc<TabState>, gate: &Rc<SessionGate>) -> Result<bool> {
+    async fn holds_unsent_input(&self, tab: &Rc<Tab>, gate: &Rc<SessionGate>) -> Result<bool> {
         let call = Call::new(self.parts.clock.clone(), PATIENCE, Vec::new(), |_| ());
-        let page = Page::new(call, tab.clone(), gate.clone(), Rc::new(RefCell::new(Refs::after(0))));
+        let action = tab.action(call, gate.clone(), Rc::default());
         let ask_frames = async {
-            page.driver().wake(None).await?;
-            for frame in page.frames() {
+            action.driver().check_hold().await;
+            action.driver().wake(None).await?;
+            for frame in action.frames() {
                 // An agent typed only where it may read, unless its leave has been withdrawn since.
-                let pass = match page.readable(&frame) {
+                let pass = match action.readable(&frame) {
                     Err(_) if frame.parent.is_some() => continue,
                     pass => pass?,
                 };
-                if page.probe(&pass, "holdsUnsentInput", &()).await? {
+                if action.ask(&pass, HoldsUnsentInput {}).await? {
                     return Ok(true);
                 }
             }
             Ok(false)
         };
-        page.call.bound(ask_frames).await
+        action.call.bound(ask_frames).await
     }
 }

@@ -1,18 +1,19 @@
 //! Finding a call its tab, or opening one for it.
 
-use tabreins_protocol::{Action, ErrorCode, Outcome, Request, TabId};
+use tabreins_protocol::{ErrorCode, Outcome, Request, TabId};
 
 use super::execute::Run;
 use crate::{
     Call, Result,
+    action::Report,
     sessions::{Choice, Origin, Wish},
-    tools::{self, Report},
+    tools,
     view::parse_cursor,
 };
 
 impl Run {
     pub async fn on_page(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Result<Outcome> {
-        let acts = acts(&request.action);
+        let acts = request.traits().acts;
         if acts {
             self.follow_new_tabs(call, request).await?;
         }
@@ -30,7 +31,7 @@ impl Run {
     /// An action that names no tab means the one that an earlier call is still opening, and not the one before that.
     async fn follow_new_tabs(&mut self, call: &Call, request: &Request) -> Result<()> {
         let names_tab = request.tab.or(self.here).is_some() || request.first_ref().is_some();
-        if names_tab || !self.session.opening.is_busy() || tools::address_to_load(&request.action)?.is_some() {
+        if names_tab || !self.session.opening.is_busy() || tools::address_to_load(&request.args)?.is_some() {
             return Ok(());
         }
         call.awaiting("an earlier call to open its tab");
@@ -45,7 +46,7 @@ impl Run {
     pub async fn choose(&self, request: &Request) -> Result<Option<TabId>> {
         let named_ref = request.first_ref();
         let implied = self.implied_tab(request);
-        let loads_address = tools::address_to_load(&request.action)?.is_some();
+        let loads_address = tools::address_to_load(&request.args)?.is_some();
         let wish = Wish { tab: request.tab.or(implied).or(self.here), loads_address };
         let choice = self.engine.ledger.borrow().choose(&self.session.id, wish);
         let tab = match (choice, wish.tab, named_ref) {
@@ -73,11 +74,7 @@ impl Run {
 
     /// A ref implies its tab, and so does a cursor.
     pub fn implied_tab(&self, request: &Request) -> Option<TabId> {
-        let of_cursor = || match &request.action {
-            Action::Snapshot(snapshot) => Some(parse_cursor(snapshot.cursor.as_ref()?)?.0),
-            Action::Read(read) => Some(parse_cursor(read.cursor.as_ref()?)?.0),
-            _ => None,
-        };
+        let of_cursor = || Some(parse_cursor(request.traits().cursor?)?.0);
         self.session.refs.borrow().tab_of(request.first_ref().or_else(of_cursor)?)
     }
 
@@ -104,7 +101,7 @@ impl Run {
         private: bool,
         report: Report,
     ) -> Result<Outcome> {
-        let Some(url) = tools::address_to_load(&request.action)? else {
+        let Some(url) = tools::address_to_load(&request.args)? else {
             return Err(ErrorCode::InvalidArgument.with("a new tab has no history. Give `url` an address."));
         };
         call.bound(self.gate.destination(call, &url)).await?;
@@ -126,13 +123,5 @@ impl Run {
             let _ = engine.close(vacated).await;
         }
         Err(error)
-    }
-}
-
-/// Whether it would do harm on a page that it was not meant for.
-fn acts(action: &Action) -> bool {
-    match action {
-        Action::Wait(wait) => wait.ask.is_some(),
-        action => action.may_change_page(),
     }
 }

@@ -9,7 +9,7 @@ use tabreins_protocol::{
 };
 
 use super::{Holder, execute::Run};
-use crate::{Call, Result, browser::TabInfo, sessions::Origin, tools::Report};
+use crate::{Call, Result, action::Report, browser::TabInfo, sessions::Origin};
 
 impl Run {
     pub async fn tabs(&mut self, call: &Call, request: &Request, args: &Tabs, report: Report) -> Result<Outcome> {

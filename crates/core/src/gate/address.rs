@@ -3,7 +3,7 @@
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError, quote::shortened};
 use url::Url;
 
-use crate::{Result, driver::Frame};
+use crate::{Result, frame::Frame};
 
 /// Browsers let no extension work here, because these pages can install extensions.
 const STORES: [&str; 2] = ["chromewebstore.google.com", "microsoftedge.microsoft.com"];

@@ -3,7 +3,14 @@
 use tabreins_protocol::{Level, SitePattern};
 
 use super::SessionGate;
-use crate::driver::Fence;
+
+/// The sites that no document may be requested from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fence {
+    pub blocked: Vec<SitePattern>,
+    /// If present, so are all sites but these.
+    pub only: Option<Vec<SitePattern>>,
+}
 
 impl SessionGate {
     /// Whatever [`Self::refuses_load`] refuses, this refuses too.

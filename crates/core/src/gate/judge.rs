@@ -8,7 +8,7 @@ use super::{
     address::{self, Owner},
     run::covers,
 };
-use crate::{Call, Result, driver::Frame, sessions::SessionId};
+use crate::{Call, Result, frame::Frame, sessions::SessionId};
 
 pub const THEIR_DECISION: &str = "This was the person's decision: do not look for another way. Tell them, and go on \
                                   only if they ask you to.";

@@ -29,6 +29,7 @@ use std::{
 };
 
 use async_trait::async_trait;
+pub use fence::Fence;
 use futures::lock::Mutex;
 pub use pass::{Access, Act, Destination, Full, Permitted, Read};
 pub(crate) use private_values::sites_of;

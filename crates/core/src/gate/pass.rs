@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use tabreins_protocol::Level;
 use url::Url;
 
-use crate::driver::Frame;
+use crate::frame::Frame;
 
 /// A level of permission, as a type.
 pub trait Access: Copy {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Result,
-    driver::Frame,
+    frame::Frame,
     store::{Lifetime, Record, Store},
 };
 
@@ -44,8 +44,8 @@ pub fn sites_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Vec<SitePatt
 }
 
 impl Gate {
-    pub(super) async fn hide(&self, value: PrivateValue) -> Result<()> {
-        if !self.hider.borrow_mut().learn(value) {
+    pub(super) async fn hide(&self, values: Vec<PrivateValue>) -> Result<()> {
+        if values.into_iter().filter(|value| self.hider.borrow_mut().learn(value.clone())).count() == 0 {
             return Ok(());
         }
         let saving = self.around.store.save(&PrivateValues(self.hider.borrow().values().cloned().collect()));
@@ -65,21 +65,21 @@ impl SessionGate {
         if hider.values().next().is_none() { hider } else { hider.on(sites_of(frames)) }
     }
 
-    /// Keeps a value out of every later result. This must end before a page is given the value.
-    pub async fn hide(&self, value: PrivateValue) -> Result<()> {
-        self.gate.hide(value).await
+    /// Keeps values out of every later result. This must end before a page is given them.
+    pub async fn hide(&self, values: Vec<PrivateValue>) -> Result<()> {
+        self.gate.hide(values).await
     }
 
     /// A password in an address is typed like any other.
     pub(super) async fn hide_password_in(&self, url: &Url) -> Result<()> {
         let Some(written) = password_in(url.as_str()).map(|place| &url.as_str()[place]) else { return Ok(()) };
-        self.hide(PrivateValue {
+        self.hide(vec![PrivateValue {
             value: percent_encoding::percent_decode_str(written).decode_utf8_lossy().into_owned(),
             kind: Kind::Typed,
             sites: SitePattern::origin_of(url).into_iter().collect(),
             prefixes: vec![format!("{}:", url.username())],
             is_common: false,
-        })
+        }])
         .await
     }
 }

@@ -14,7 +14,7 @@ use super::{
     address::{self, Owner},
     judge::THEIR_DECISION,
 };
-use crate::{Call, Result, driver::Frame};
+use crate::{Call, Result, frame::Frame};
 
 /// MCP clients commonly give up after a minute.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);

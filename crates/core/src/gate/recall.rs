@@ -104,7 +104,7 @@ impl Gate {
             is_news.then(|| self.around.store.save(used))
         };
         let kind = Kind::Secret(name.into());
-        self.hide(PrivateValue { value, kind, sites, prefixes: Vec::new(), is_common: false }).await?;
+        self.hide(vec![PrivateValue { value, kind, sites, prefixes: Vec::new(), is_common: false }]).await?;
         match saving {
             Some(saving) => saving.await.map_err(|error| ErrorCode::Internal.with(error.to_string())),
             None => Ok(()),

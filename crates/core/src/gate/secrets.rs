@@ -9,7 +9,7 @@ use tabreins_protocol::{
 };
 
 use super::{SessionGate, sites_of};
-use crate::{Call, Result, driver::Frame};
+use crate::{Call, Result, frame::Frame};
 
 /// A stretch of the text that is to be typed.
 #[derive(Clone, Debug)]

@@ -15,7 +15,9 @@ use tabreins_protocol::{
 use super::logs::{LoggedRequest, Logs, push_bounded};
 use crate::{
     Clock,
-    driver::{Frame, FrameId, LoadPhase, PageEvent, StartedDownload, Starting},
+    browser::StartedDownload,
+    driver::{LoadPhase, PageEvent, Starting},
+    frame::{Frame, FrameId},
     signal::Signal,
 };
 

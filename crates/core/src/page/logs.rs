@@ -7,7 +7,10 @@ use tabreins_protocol::{
     outcome::{ConsoleEntry, NetworkEntry},
 };
 
-use crate::driver::{Frame, Headers, RequestId};
+use crate::{
+    driver::{Headers, RequestId},
+    frame::Frame,
+};
 
 /// So many errors outlast the other lines of a full console.
 const KEPT_ERRORS: usize = 100;

@@ -1,132 +1,83 @@
-//! The handle that a tool works on: one call, one tab, and the session's gate.
+//! One call's hold on one tab: its frames, the gate's leave to read them, and the probe in them.
 
-pub(crate) mod aim;
 pub(crate) mod journal;
-pub(crate) mod keys;
+mod loading;
 mod logs;
-pub(crate) mod press;
-mod private_input;
 mod report;
-mod settle;
 mod tab;
 
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
+    time::Duration,
 };
 
+use futures::FutureExt;
 pub use journal::{CANCELLED, Journal};
-pub use private_input::PrivateArgument;
-pub(crate) use private_input::PrivateInput;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub(crate) use settle::Unfinished;
+pub(crate) use loading::{ARRIVAL, parts_are_loading, top_is_loading};
 pub use tab::TabState;
-use tabreins_conversion::film;
-use tabreins_protocol::{ErrorCode, Part, Target, quote::one_line};
+use tabreins_hiding::Hider;
+use tabreins_protocol::{ErrorCode, Part, Target, ToolError, quote::one_line};
 
 use crate::{
     Call, Result,
-    driver::{Frame, FrameId, NodeId, PageDriver, asks_for_password, document_gone},
-    gate::{Access, Act, Permitted, Read, SessionGate},
-    view::{Refs, View},
+    driver::{PageDriver, asks_for_password, document_gone},
+    frame::{Frame, FrameId, NodeId, Point},
+    gate::{Access, Permitted, Read, SessionGate},
+    probe::{Operation, OuterPoint, PointInParent, ProbeCall, read_answer},
 };
 
 const UNAUTHORIZED: u32 = 401;
+const APPEARING: Duration = Duration::from_secs(2);
+const BECOMING_READY: Duration = Duration::from_millis(1100);
 
 pub struct Page {
     pub call: Call,
     pub tab: Rc<TabState>,
     pub gate: Rc<SessionGate>,
-    refs: Rc<RefCell<Refs>>,
     /// What the tool has to say so far. It outlives a tool that is cut short.
     pub(crate) said: RefCell<Vec<Part>>,
-    /// What the tool will have done if a dialog opens now.
-    pub(crate) last_step: Cell<Option<String>>,
-    /// The tool has sent all that it was asked to.
-    pub(crate) all_sent: Cell<bool>,
-    /// The tool scrolled in order to see more, so its result shows the viewport.
-    pub(crate) scrolled: Cell<bool>,
     /// The agent set the deadline itself, so a missing target is waited for until then.
     pub(crate) patient: Cell<bool>,
-    /// Each target that held a ref, with one that names the same element by role and name.
-    pub(crate) stable_targets: RefCell<Vec<(Target, Target)>>,
-    /// Where this call's arguments spell out a password or the like.
-    pub(crate) private_arguments: RefCell<Vec<PrivateArgument>>,
-    /// While a GIF is recorded: the page as it was before each press of this call.
-    pub(crate) frames_taken: RefCell<Option<Vec<film::Frame>>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum ProbeAnswer<T> {
-    Ok(T),
-    Gone,
-    Failed(String),
-}
-
-fn broken_probe(method: &str, cause: &dyn std::fmt::Display) -> tabreins_protocol::ToolError {
-    ErrorCode::Internal.with(format!("the page probe failed in `{method}`: {}", one_line(&cause.to_string())))
-}
-
-/// The value in the probe's JSON text. A node that has gone gives `stale_ref`.
-pub fn read_answer<T: DeserializeOwned>(method: &str, answer: &str) -> Result<T> {
-    match serde_json::from_str(answer).map_err(|cause| broken_probe(method, &cause))? {
-        ProbeAnswer::Ok(value) => Ok(value),
-        ProbeAnswer::Gone => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
-        ProbeAnswer::Failed(cause) => Err(broken_probe(method, &cause)),
-    }
+    /// The top frame and its document's own title, as of a look that no input has followed.
+    pub(crate) title_seen: RefCell<Option<(Frame, String)>>,
 }
 
 impl Page {
-    pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Self {
-        let (said, last_step, all_sent, scrolled, patient, stable_targets, private_arguments, frames_taken) =
-            Default::default();
-        Self {
-            call,
-            tab,
-            gate,
-            refs,
-            said,
-            last_step,
-            all_sent,
-            scrolled,
-            patient,
-            stable_targets,
-            private_arguments,
-            frames_taken,
-        }
-    }
-
-    /// The same call on the same tab, for another tool.
-    pub(crate) fn afresh(&self) -> Self {
-        Self::new(self.call.clone(), self.tab.clone(), self.gate.clone(), self.refs.clone())
+    pub fn new(call: Call, tab: Rc<TabState>, gate: Rc<SessionGate>) -> Self {
+        Self { call, tab, gate, said: RefCell::default(), patient: Cell::default(), title_seen: RefCell::default() }
     }
 
     pub fn driver(&self) -> &dyn PageDriver {
         &*self.tab.driver
     }
 
-    pub fn view(&self) -> &RefCell<View> {
-        &self.tab.view
-    }
-
-    pub fn refs(&self) -> &RefCell<Refs> {
-        &self.refs
-    }
-
     pub fn say(&self, part: Part) {
         self.said.borrow_mut().push(part);
     }
 
-    /// Announces the tool's last input, so that a dialog that it opens does not make it look undone.
-    pub(crate) fn finishing_with(&self, did: String) {
-        self.last_step.set(Some(did));
+    /// For text from any frame of the tab as it is now.
+    pub(crate) fn hider(&self) -> Hider {
+        self.gate.hider_for(&self.frames())
     }
 
-    /// That input has gone through.
-    pub(crate) fn finished(&self) {
-        self.all_sent.set(true);
-        self.said.borrow_mut().extend(self.last_step.take().map(Part::Did));
+    /// How long an obstacle is waited out.
+    pub(crate) fn patience(&self, error: &ToolError) -> Duration {
+        match error.code {
+            ErrorCode::NotFound if self.patient.get() => Duration::MAX,
+            ErrorCode::NotFound => APPEARING,
+            ErrorCode::NotVisible | ErrorCode::Covered | ErrorCode::Disabled => BECOMING_READY,
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Only a ref names one element for good. Any other target may match again after a render.
+    pub(crate) fn patience_for(&self, target: &Target, error: &ToolError) -> Duration {
+        if error.code == ErrorCode::StaleRef && target.first_ref().is_none() {
+            BECOMING_READY
+        } else {
+            self.patience(error)
+        }
     }
 
     /// The frames that hold a document, the top one first.
@@ -171,25 +122,17 @@ impl Page {
     }
 
     /// Asks the probe. A node or document that has gone gives `stale_ref`.
-    pub async fn probe<T: DeserializeOwned>(
-        &self,
-        pass: &Permitted<Read>,
-        method: &str,
-        args: &impl Serialize,
-    ) -> Result<T> {
-        let args = serde_json::to_string(args).map_err(|cause| broken_probe(method, &cause))?;
-        read_answer(method, &self.driver().probe(pass, method, &args).await?)
+    pub async fn ask<O: Operation<Level = Read>>(&self, pass: &Permitted<Read>, operation: O) -> Result<O::Answer> {
+        read_answer(O::NAME, &self.driver().ask(ProbeCall::new(pass, &operation)).await?)
     }
 
-    /// Has the probe change something in the page.
-    pub async fn perform<T: DeserializeOwned>(
-        &self,
-        pass: &Permitted<Act>,
-        method: &str,
-        args: &impl Serialize,
-    ) -> Result<T> {
-        self.call.sending_input();
-        self.probe(&pass.reading(), method, args).await
+    pub async fn ask_in<O: Operation<Level = Read>>(&self, frame: &Frame, operation: O) -> Result<O::Answer> {
+        self.ask(&self.readable(frame)?, operation).await
+    }
+
+    /// For a probe that has answered before, and whose answer now would change nothing.
+    pub(crate) fn tell<O: Operation<Level = Read>>(&self, pass: &Permitted<Read>, operation: O) {
+        self.ask(pass, operation).now_or_never();
     }
 
     /// The frame that an `iframe` element holds, once it has a document.
@@ -197,12 +140,11 @@ impl Page {
         Ok(self.driver().child_frame(pass, owner).await?.and_then(|id| self.frame(&id).ok()))
     }
 
-    pub async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
-        self.driver().mark_listeners(pass).await
-    }
-
-    /// For a flow: the targets of this call that held refs, each with its lasting form.
-    pub fn take_stable_targets(&self) -> Vec<(Target, Target)> {
-        self.stable_targets.take()
+    /// Where a point of a frame lies in its parent, if it has one.
+    pub(crate) async fn point_in_parent(&self, frame: &Frame, point: Point) -> Result<Option<(Frame, OuterPoint)>> {
+        let Some(parent) = &frame.parent else { return Ok(None) };
+        let pass = self.readable(&self.frame(parent)?)?;
+        let node = self.driver().frame_owner(&pass, &frame.id).await?;
+        Ok(Some((pass.frame().clone(), self.ask(&pass, PointInParent { node, point }).await?)))
     }
 }

@@ -10,8 +10,9 @@ use url::Url;
 
 use super::{Page, journal::PendingDialog, logs::LoggedRequest};
 use crate::{
-    driver::{Frame, StartedDownload},
-    gate::Read,
+    browser::StartedDownload,
+    frame::Frame,
+    gate::{Permitted, Read},
 };
 
 /// Of failed requests, and of console errors. `inspect` has the rest.
@@ -27,12 +28,27 @@ impl Page {
         self.gate.check::<Read>(&self.call, frame).is_ok()
     }
 
+    /// The browser is asked only if the last look does not tell.
+    pub(crate) async fn title(&self, top: &Permitted<Read>) -> String {
+        let (url, seen) =
+            (&top.frame().url, self.title_seen.take().filter(|(frame, _)| frame.document == top.frame().document));
+        let known = self.tab.untitled.borrow().clone().filter(|place| place.url == *url);
+        match (seen.map(|(_, title)| title), known) {
+            (Some(title), _) if !title.is_empty() => title,
+            (Some(_), Some(place)) => place.title,
+            (seen, _) => {
+                let title = self.driver().title(top).await;
+                self.tab.untitled.replace(seen.map(|_| Place { title: title.clone(), url: url.clone() }));
+                title
+            }
+        }
+    }
+
     /// With `only_news`, the title and address are left out when the agent has heard them.
     pub(crate) async fn heading(&self, only_news: bool) -> TabHeading {
         let mut place = None;
         if let Ok(top) = self.top().and_then(|top| self.readable(&top)) {
-            let title = self.driver().title(&top).await;
-            place = Some(Place { title, url: top.frame().url.clone() });
+            place = Some(Place { title: self.title(&top).await, url: top.frame().url.clone() });
         }
         let heard = self.tab.place.replace(place.clone());
         TabHeading { id: self.tab.id, place: place.filter(|place| !only_news || Some(place) != heard.as_ref()) }

@@ -1,4 +1,4 @@
-//! What a session keeps about one of its tabs between calls.
+//! A tab's driver and state, kept between calls.
 
 use std::{
     cell::{Cell, RefCell},
@@ -9,11 +9,9 @@ use tabreins_protocol::{TabId, outcome::Place};
 
 use super::Journal;
 use crate::{
-    Clock,
-    driver::{Drivers, Emulation, PageDriver},
+    driver::{Emulation, PageDriver},
     easel::Easel,
     gate::{Permitted, Read, SessionGate},
-    view::View,
 };
 
 /// Who last did something in a tab that could make it load or open another.
@@ -34,11 +32,12 @@ pub struct TabState {
     pub journal: Rc<Journal>,
     /// The person browses in this tab too, so loads are judged only while a call runs.
     pub shared: Cell<bool>,
-    pub(super) view: RefCell<View>,
     pub(crate) in_call: Cell<bool>,
     last_actor: Cell<LastActor>,
     /// The title and address that the agent last heard.
     pub(crate) place: RefCell<Option<Place>>,
+    /// What the browser calls the page at an address, if that has no title.
+    pub(super) untitled: RefCell<Option<Place>>,
     /// CSS pixels to one pixel of the last viewport screenshot.
     pub(crate) picture_scale: Cell<Option<f64>>,
     /// The frames that a capture has changed, and that are yet to be put back.
@@ -52,26 +51,24 @@ pub struct TabState {
 }
 
 impl TabState {
-    pub fn new(id: TabId, drivers: &dyn Drivers, easel: Rc<dyn Easel>, clock: Rc<dyn Clock>) -> Rc<Self> {
-        let journal = Rc::new(Journal::new(clock));
-        let sink = journal.clone();
-        Rc::new(Self {
+    pub fn new(id: TabId, driver: Rc<dyn PageDriver>, easel: Rc<dyn Easel>, journal: Rc<Journal>) -> Self {
+        Self {
             id,
-            driver: drivers.for_tab(id, Rc::new(move |event| sink.record(event))),
+            driver,
             easel,
             journal,
             shared: Cell::default(),
-            view: RefCell::default(),
             in_call: Cell::default(),
             last_actor: Cell::default(),
             place: RefCell::default(),
+            untitled: RefCell::default(),
             picture_scale: Cell::default(),
             dressed: RefCell::default(),
             emulation: Cell::default(),
             suspect: Cell::default(),
             was_synthetic: Cell::default(),
             changed_drivers: Cell::default(),
-        })
+        }
     }
 
     pub(crate) fn leave_to_person(&self) {

@@ -20,10 +20,9 @@ use turn::Watch;
 
 use crate::{
     Result,
-    converter::Converter,
     gate::Read,
-    page::{CANCELLED, Page},
-    reading::{Order, Reading, incomplete},
+    page::CANCELLED,
+    reading::{Order, Reader, Reading, incomplete},
 };
 
 const PAUSE: Duration = Duration::from_millis(120);
@@ -31,14 +30,9 @@ const PAUSE: Duration = Duration::from_millis(120);
 const LAST_LOOK: Duration = Duration::from_millis(700);
 const ADDRESS_CHARS: usize = 200;
 
-impl Page {
+impl Reader<'_> {
     /// This round's content, less what earlier rounds gave. `None` if the page has nothing to add.
-    pub(crate) async fn collect(
-        &self,
-        collector: &RefCell<Collector>,
-        converter: &dyn Converter,
-        order: Order<'_>,
-    ) -> Result<Option<Converted>> {
+    pub(crate) async fn collect(&self, collector: &RefCell<Collector>, order: Order<'_>) -> Result<Option<Converted>> {
         let clock = self.call.clock();
         let (started, allowed) = (clock.now(), self.call.remaining().saturating_sub(LAST_LOOK));
         let mut watch = Watch::new(allowed);
@@ -47,7 +41,7 @@ impl Page {
             self.admit::<Read>(&self.top()?).await?;
             // Asked first: if nothing was under way, then the reading is of the finished page.
             let mut unfinished = self.unfinished().await;
-            let reading = self.reading(converter, order);
+            let reading = self.reading(order);
             // A ref does not come back with the next document.
             let by_ref = order.target.is_some_and(|target| target.first_ref().is_some());
             let reading = if by_ref { reading.await.map(Some) } else { self.unless_leaving(reading).await };

@@ -6,7 +6,7 @@ use super::{
     Collector,
     sheet::{Position, Sheet},
 };
-use crate::page::Unfinished;
+use crate::probe::Unfinished;
 
 /// A page may get its rows by a way that cannot be followed, such as a socket. It has this long to show some effect.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -1,23 +1,23 @@
 //! A tab's content for reading. The view says what can be seen, and the reader module gives it its form.
 
-mod pages;
 mod pdf;
 mod sites;
 mod tables;
 
-pub(crate) use pages::Frozen;
+use std::ops::Deref;
+
 use serde::Serialize;
 use serde_json::json;
 pub(crate) use tables::incomplete;
 use tabreins_conversion::{Answer, Converted, Format, Job};
-use tabreins_page::{Details, Excerpt, Key, facts::NodeId, listing::Listing, matching::Visibility};
+use tabreins_page::{Details, Excerpt, Key, listing::Listing, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target};
 
 use crate::{
     Result,
     converter::{Converter, Module},
-    page::Page,
-    view::{Look, Reach, Wish},
+    probe::{ContentType, Reach, ReadingDetails, SelectedText},
+    view::{Look, Viewer, Wish},
 };
 
 const MAX_HTML_BYTES: usize = 30_000_000;
@@ -37,6 +37,8 @@ pub(crate) struct Order<'a> {
     pub for_file: bool,
     /// A PDF that is not in the browser's cache may be fetched again.
     pub may_request: bool,
+    /// It is one of the pages of a list.
+    pub is_paged: bool,
 }
 
 pub(crate) struct Reading {
@@ -58,23 +60,43 @@ pub struct Content {
     pub content_type: String,
 }
 
-impl Page {
+/// Reads a tab during one call. It can do all that a [`Viewer`] can.
+pub(crate) struct Reader<'a> {
+    pub viewer: &'a Viewer,
+    pub converter: &'a dyn Converter,
+}
+
+impl Deref for Reader<'_> {
+    type Target = Viewer;
+
+    fn deref(&self) -> &Viewer {
+        self.viewer
+    }
+}
+
+impl Reader<'_> {
     /// The selection if it is long, or else the main content as Markdown. It never prompts and makes no request.
-    pub async fn content(&self, converter: &dyn Converter) -> Result<Content> {
+    pub async fn content(&self) -> Result<Content> {
         let top = self.readable(&self.top()?)?;
         let (content, content_type) = match self.long_selection().await? {
             Some(selection) => (selection, "selection".to_owned()),
             None => {
-                let order =
-                    Order { format: Format::Markdown, main: true, target: None, for_file: false, may_request: false };
-                let Reading { converted, site, .. } = self.reading(converter, order).await?;
+                let order = Order {
+                    format: Format::Markdown,
+                    main: true,
+                    target: None,
+                    for_file: false,
+                    may_request: false,
+                    is_paged: false,
+                };
+                let Reading { converted, site, .. } = self.reading(order).await?;
                 let kind = || json!(converted.kind).as_str().unwrap_or_default().to_owned();
                 let content_type = site.unwrap_or_else(kind);
                 (converted.text, content_type)
             }
         };
         Ok(Content {
-            title: self.driver().title(&top).await,
+            title: self.title(&top).await,
             url: top.frame().url.clone(),
             content: content.chars().take(CONTENT_CHARS).collect(),
             content_type,
@@ -83,7 +105,7 @@ impl Page {
 
     async fn long_selection(&self) -> Result<Option<String>> {
         let is_long = |text: &String| text.trim().chars().count() > SELECTION_CHARS;
-        let selected: String = self.probe(&self.readable(&self.top()?)?, "selectedText", &()).await?;
+        let selected = self.ask_in(&self.top()?, SelectedText {}).await?;
         if !is_long(&selected) {
             return Ok(None);
         }
@@ -91,15 +113,11 @@ impl Page {
         Ok(Some(self.hider().text(seen.trim()).into_owned()).filter(is_long))
     }
 
-    pub(crate) async fn reading(&self, converter: &dyn Converter, order: Order<'_>) -> Result<Reading> {
+    pub(crate) async fn reading(&self, order: Order<'_>) -> Result<Reading> {
         let top = self.readable(&self.top()?)?;
-        if self.probe::<String>(&top, "contentType", &()).await? == "application/pdf" {
+        if self.ask(&top, ContentType {}).await? == "application/pdf" {
             let job = self.pdf_job(&top, order).await?;
-            return Ok(Reading {
-                converted: self.convert(converter, &job).await?,
-                site: None,
-                listing: Listing::default(),
-            });
+            return Ok(Reading { converted: self.convert(&job).await?, site: None, listing: Listing::default() });
         }
         let look = self.look_for_reading().await?;
         let root = match order.target {
@@ -129,8 +147,8 @@ impl Page {
         if html.len() > MAX_HTML_BYTES {
             return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
         }
-        let (title, main) = (self.driver().title(&top).await, order.main && order.target.is_none() && !by_rule);
-        let mut converted = self.convert(converter, &Job::Page { html, title, format: order.format, main }).await?;
+        let (title, main) = (self.title(&top).await, order.main && order.target.is_none() && !by_rule);
+        let mut converted = self.convert(&Job::Page { html, title, format: order.format, main }).await?;
 
         let partial = |grid| format!("A grid has {grid} on the page; scroll or page it for the others.");
         // A file is refused, or filled over the rounds of a batch.
@@ -143,7 +161,7 @@ impl Page {
             converted.notes.push(format!("{} tables, with a blank line between; `target` picks one.", roots.len()));
         }
         converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
-        let listing = if self.call.collector.is_some() { look.tree().listing(&roots) } else { Listing::default() };
+        let listing = if order.is_paged { look.tree().listing(&roots) } else { Listing::default() };
         Ok(Reading { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing })
     }
 
@@ -154,8 +172,7 @@ impl Page {
     async fn details(&self, look: &Look) -> Result<Details> {
         let mut details = Details::default();
         for (document, pass) in &look.passes {
-            let asked = self.probe::<Vec<(NodeId, Vec<(String, String)>)>>(pass, "readingDetails", &());
-            let found = match asked.await {
+            let found = match self.ask(pass, ReadingDetails {}).await {
                 // A frame that has moved on since is read without them.
                 Err(gone) if gone.code == ErrorCode::StaleRef && pass.frame().parent.is_some() => continue,
                 found => found?,
@@ -170,9 +187,9 @@ impl Page {
         Ok(details)
     }
 
-    async fn convert(&self, converter: &dyn Converter, job: &Job) -> Result<Converted> {
+    async fn convert(&self, job: &Job) -> Result<Converted> {
         self.call.awaiting("the content to be converted");
-        let answer: Option<Answer> = converter.ask(Module::Reader, job).await?;
+        let answer: Option<Answer> = self.converter.ask(Module::Reader, job).await?;
         let answer = answer.unwrap_or_else(|| Err("it has a form that the reader does not know".into()));
         let unreadable =
             |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));

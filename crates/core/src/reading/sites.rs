@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tabreins_protocol::{ErrorCode, SitePattern};
 use url::Url;
 
-use crate::{Result, page::Page, view::Look};
+use crate::{Result, reading::Reader, view::Look};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,7 +30,7 @@ fn sites() -> Result<Vec<Site>> {
     serde_json::from_str(include_str!("sites.json")).map_err(|cause| ErrorCode::Internal.with(cause.to_string()))
 }
 
-impl Page {
+impl Reader<'_> {
     pub(super) async fn site_of(&self, look: &Look) -> Result<Option<Site>> {
         let Ok(url) = Url::parse(&self.top()?.url) else { return Ok(None) };
         let mut sites = sites()?;

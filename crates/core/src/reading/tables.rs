@@ -6,7 +6,7 @@ use tabreins_protocol::{
     quote::{quoted, shortened},
 };
 
-use crate::{Result, page::Page, view::Look};
+use crate::{Result, reading::Reader, view::Look};
 
 const TABLES_LISTED: usize = 20;
 const ROW_CHARS: usize = 100;
@@ -23,7 +23,7 @@ pub(crate) fn incomplete(grid: &PartialGrid) -> ToolError {
     ))
 }
 
-impl Page {
+impl Reader<'_> {
     pub(super) async fn tables(&self, look: &Look, root: usize, only_one: bool) -> Result<Vec<usize>> {
         let tree = look.tree();
         let tables = tree.tables_at(root);
@@ -38,7 +38,7 @@ impl Page {
             format!("\n{} [{reference}] starting {start}", tree.role(*table))
         };
         let list: String = tables.iter().take(TABLES_LISTED).map(line).collect();
-        self.save_refs(look).await;
+        self.save_refs(look);
         Err(ErrorCode::Ambiguous
             .with(format!("a file holds one table, and there are {}. Give `target`:{list}", tables.len())))
     }

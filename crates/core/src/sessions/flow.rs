@@ -5,11 +5,9 @@ use std::{collections::BTreeSet, ops::Range};
 use serde_json::{Map, Value, json};
 use tabreins_hiding::{Found, Hider, replaced};
 use tabreins_protocol::{
-    Action, Request, TabId, Target,
-    tools::{Keyboard, Read, Screenshot, Tabs, TabsAction},
+    Request, TabId, Target, ToolArgs,
+    tools::{Keyboard, Tabs, TabsAction},
 };
-
-use crate::page::PrivateArgument;
 
 const FILE_VERSION: u32 = 1;
 const MOST_STEPS: usize = 1_000;
@@ -25,17 +23,26 @@ pub struct Flow {
     tab: Option<TabId>,
 }
 
-/// What a step must not write out.
-#[derive(Default)]
-pub struct Private {
-    pub arguments: Vec<PrivateArgument>,
-    pub hider: Hider,
+/// What a tool found out that its step needs.
+#[derive(Clone, Default)]
+pub struct Recorded {
+    /// Each target that held a ref, with one that names the same element by role and name.
+    pub stable_targets: Vec<(Target, Target)>,
+    pub private: Vec<PrivateArgument>,
 }
 
-impl Private {
-    fn in_text(&self, field: usize, text: &str) -> Vec<Range<usize>> {
-        let typed = self.arguments.iter().filter(|it| it.field == field).map(|it| it.range.clone());
-        typed.chain(ranges(self.hider.find_in_text(text))).collect()
+/// Where a call's arguments spell out a password or the like.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PrivateArgument {
+    /// Which of a `fill`'s fields. Zero for any other tool.
+    pub field: usize,
+    pub range: Range<usize>,
+}
+
+impl Recorded {
+    fn private_in(&self, hider: &Hider, field: usize, text: &str) -> Vec<Range<usize>> {
+        let typed = self.private.iter().filter(|it| it.field == field).map(|it| it.range.clone());
+        typed.chain(ranges(hider.find_in_text(text))).collect()
     }
 }
 
@@ -50,15 +57,9 @@ impl Flow {
         Self { caveats: BTreeSet::from([caveat]), ..Self::default() }
     }
 
-    /// Notes a call that succeeded. `stable` gives each ref a lasting form.
-    pub fn add(
-        &mut self,
-        request: &Request,
-        optional: bool,
-        tab: TabId,
-        stable: &[(Target, Target)],
-        private: &Private,
-    ) {
+    /// Notes a call that succeeded.
+    pub fn add(&mut self, request: &Request, optional: bool, tab: TabId, recorded: &Recorded, hider: &Hider) {
+        let stable = &recorded.stable_targets;
         let Some((tool, mut args)) = replayable(request) else { return };
         if self.steps.len() >= MOST_STEPS || self.bytes >= MOST_BYTES {
             self.caveats.insert("A flow holds 1,000 steps and 2 MB, and the later steps are missing.");
@@ -75,23 +76,23 @@ impl Flow {
         }
         for (name, value) in &mut args {
             let Some(text) = value.as_str() else { continue };
-            let hidden = match (&request.action, name.as_str()) {
-                (Action::Keyboard(_) | Action::Dialog(_), "text") => private.in_text(0, text),
-                (Action::Navigate(_), "url") => ranges(private.hider.find_in_address(text)),
-                (_, "text" | "gone" | "url" | "script" | "ask") => ranges(private.hider.find_in_text(text)),
+            let hidden = match (&request.args, name.as_str()) {
+                (ToolArgs::Keyboard(_) | ToolArgs::Dialog(_), "text") => recorded.private_in(hider, 0, text),
+                (ToolArgs::Navigate(_), "url") => ranges(hider.find_in_address(text)),
+                (_, "text" | "gone" | "url" | "script" | "ask") => ranges(hider.find_in_text(text)),
                 _ => continue,
             };
             *value = self.with_variables(text, hidden).into();
         }
-        match &request.action {
-            Action::Fill(fill) => {
+        match &request.args {
+            ToolArgs::Fill(fill) => {
                 let fields = fill.fields.iter().enumerate().map(|(number, field)| {
-                    let value = self.with_variables(&field.value, private.in_text(number, &field.value));
+                    let value = self.with_variables(&field.value, recorded.private_in(hider, number, &field.value));
                     json!({"target": self.lasting(&field.target, stable), "value": value})
                 });
                 args.insert("fields".into(), fields.collect());
             }
-            Action::Keyboard(Keyboard { keys: Some(keys), .. }) if !private.arguments.is_empty() => {
+            ToolArgs::Keyboard(Keyboard { keys: Some(keys), .. }) if !recorded.private.is_empty() => {
                 args.insert("keys".into(), self.variable(&keys.to_string()).into());
             }
             _ => {}
@@ -151,15 +152,12 @@ fn variable_name(number: usize) -> String {
     if number == 1 { "password".into() } else { format!("password{number}") }
 }
 
-/// Looking at a page leaves no trace, so it is no step.
 fn replayable(request: &Request) -> Option<(&'static str, Map<String, Value>)> {
-    match &request.action {
-        Action::Tabs(Tabs { action: Some(TabsAction::Open), url: Some(url), .. }) => {
+    match &request.args {
+        ToolArgs::Tabs(Tabs { action: Some(TabsAction::Open), url: Some(url), .. }) => {
             Some(("navigate", Map::from_iter([("url".into(), url.as_str().into())])))
         }
-        Action::Tabs(_) | Action::Snapshot(_) | Action::Find(_) | Action::Inspect(_) => None,
-        Action::Screenshot(Screenshot { save: None, .. }) | Action::Read(Read { save: None, .. }) => None,
-        _ if !request.tool.is_listed() => None,
+        _ if !request.traits().is_recorded => None,
         _ => {
             let args = request.written.iter().filter(|(name, _)| *name != "tab");
             Some((request.tool.name, args.map(|(name, value)| (name.clone(), value.clone())).collect()))

@@ -12,7 +12,7 @@ mod reel;
 mod tests;
 
 pub use choice::{Choice, Wish};
-pub use flow::{Flow, Private};
+pub use flow::{Flow, PrivateArgument, Recorded};
 pub use fronts::Fronts;
 pub use lane::{Lane, Turn};
 pub use ledger::{Holder, Holding, Ledger, Origin, OwnWindow, SessionId, SessionRecord};

@@ -169,12 +169,11 @@ fn the_focus_goes_back_only_if_a_popup_has_just_taken_it() {
 #[test]
 fn a_flow_holds_no_ref_tab_password_or_mere_look() {
     let mut flow = Flow::default();
-    let stable = [("ref_4".parse().unwrap(), "textbox \"Password\"".parse().unwrap())];
+    let stable_targets = vec![("ref_4".parse().unwrap(), "textbox \"Password\"".parse().unwrap())];
     let fields = json!([{"target": "ref_4", "value": "hunter2"}, {"target": "text=Code", "value": "{{secret:code}}"}]);
-    let private =
-        Private { arguments: vec![crate::page::PrivateArgument { field: 0, range: 0..7 }], ..Private::default() };
+    let recorded = Recorded { stable_targets, private: vec![PrivateArgument { field: 0, range: 0..7 }] };
     for (tool, args) in [("snapshot", json!({})), ("fill", json!({"fields": fields, "tab": 7}))] {
-        flow.add(&Request::parse(tool, args).unwrap(), false, TabId(7), &stable, &private);
+        flow.add(&Request::parse(tool, args).unwrap(), false, TabId(7), &recorded, &Default::default());
     }
     let fields = json!([
         {"target": "textbox \"Password\"", "value": "{{var:password}}"},

@@ -1,84 +1,62 @@
 //! `click`.
 
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_protocol::{
     Part,
     tools::{Button, Click},
 };
 
-use super::{download, screenshot::film_press};
+use super::download;
 use crate::{
     Result,
-    driver::{Frame, NodeId},
-    gate::Act,
-    page::{Page, aim::disabled, press::Press},
+    action::{Action, Press, disabled},
+    probe::{DropDownOf, SelectOptions},
     view::Element,
 };
 
-pub async fn click(page: &Page, args: &Click) -> Result<()> {
-    let press = Press {
-        button: args.button.unwrap_or_default(),
-        count: args.count.unwrap_or(1),
-        held: args.modifiers.unwrap_or_default(),
-    };
-    let frame = match &args.target {
+pub async fn click(action: &Action, args: &Click) -> Result<()> {
+    let (button, count) = (args.button.unwrap_or_default(), args.count.unwrap_or(1));
+    let press = Press { button, count, held: args.modifiers.unwrap_or_default() };
+    match &args.target {
         Some(target) => {
-            page.with_target(target, async |element, attempt| {
-                if element.role == "option" && choose_in_drop_down(page, &element, attempt).await? {
-                    return Ok(element.frame);
-                }
-                page.finishing_with(format!("{} {element}.", verb(press)));
-                page.press_on(&element, press, attempt).await.map(|()| element.frame)
-            })
-            .await?
+            action.with_target(target, async |it, attempt| click_on(action, &it, press, attempt).await).await?
         }
-        None => click_in_picture(page, args.at.unwrap_or_default(), press).await?,
-    };
-    page.finished();
-    page.settle(Some(&frame)).await?;
-    if page.tab.journal.read().recent.file_chooser.is_some() {
-        page.say(Part::Note("That opens a file chooser. Use `upload` on it instead.".into()));
+        None => click_in_picture(action, args.at.unwrap_or_default(), press).await?,
+    }
+    action.settle().await?;
+    if action.tab.journal.read().recent.file_chooser.is_some() {
+        action.say(Part::Note("That opens a file chooser. Use `upload` on it instead.".into()));
     }
     match &args.download {
-        Some(path) => download::save(page, path, download::Wanted::Pdf).await,
+        Some(path) => download::save(action, path, download::Wanted::Pdf).await,
         None => Ok(()),
     }
 }
 
-#[derive(Deserialize)]
-struct DropDown {
-    select: NodeId,
-    index: usize,
-    disabled: bool,
-}
-
-/// Answers false for any other option, which takes a real click.
-async fn choose_in_drop_down(page: &Page, option: &Element, attempt: usize) -> Result<bool> {
-    let pass = page.admit::<Act>(&option.frame).await?;
-    let found: Option<DropDown> = page.probe(&pass.reading(), "dropDownOf", &json!({"node": option.node})).await?;
-    let Some(list) = found else { return Ok(false) };
-    if list.disabled {
-        return Err(disabled(option));
+async fn click_on(action: &Action, element: &Element, press: Press, attempt: usize) -> Result<()> {
+    let judged = action.judge(element).await?;
+    // The system draws a drop-down's list, out of a pointer's reach.
+    if element.role == "option"
+        && let Some(list) = action.ask(&judged.reading(), DropDownOf { node: element.node }).await?
+    {
+        if list.disabled {
+            return Err(disabled(element));
+        }
+        let select = action.describe(&element.frame, list.select).await?;
+        action.reach_field(&select, attempt).await?;
+        let choice = SelectOptions { node: list.select, chosen: vec![list.index] };
+        return action.change(judged.last(format!("Chose {element} in {select}.")), choice).await;
     }
-    let select = page.describe(&option.frame, list.select).await?;
-    page.reach_field(&select, attempt).await?;
-    page.begin_action(&option.frame).await?;
-    page.finishing_with(format!("Chose {option} in {select}."));
-    page.perform(&pass, "selectOptions", &json!({"node": list.select, "chosen": [list.index]})).await.map(|()| true)
+    action.press(judged.last(format!("{} {element}.", verb(press))), press, attempt).await
 }
 
-async fn click_in_picture(page: &Page, at: [f64; 2], press: Press) -> Result<Frame> {
-    let hit = page.hit_in_picture(at).await?;
-    let pass = page.admit(&hit.frame).await?;
-    let element = page.describe(&hit.frame, hit.node).await?;
+async fn click_in_picture(action: &Action, at: [f64; 2], press: Press) -> Result<()> {
+    let (hit, element) = action.hit_in_picture(at).await?;
+    let judged = action.judge(&element).await?;
     if hit.disabled {
         return Err(disabled(&element));
     }
-    film_press(page, hit.spot.outer(), None).await;
-    page.begin_action(&hit.frame).await?;
-    page.finishing_with(format!("{} {element} at [{}, {}].", verb(press), at[0], at[1]));
-    page.press_at(&pass, &hit.spot, press).await.map(|()| hit.frame)
+    let did = format!("{} {element} at [{}, {}].", verb(press), at[0], at[1]);
+    action.press_at(judged.last(did), &hit.spot, press).await
 }
 
 fn verb(press: Press) -> &'static str {

@@ -3,11 +3,11 @@
 use tabreins_page::sensitive::{is_card_number, tells_of_a_secret};
 use tabreins_protocol::{ErrorCode, tools::Dialog};
 
-use crate::{Result, gate::Act, page::Page};
+use crate::{Result, action::Action};
 
-pub async fn dialog(page: &Page, args: &Dialog) -> Result<()> {
-    let pending = page.tab.journal.read().dialog.clone();
-    let (Some(pending), Some(shown)) = (pending, page.open_dialog()) else {
+pub async fn dialog(action: &Action, args: &Dialog) -> Result<()> {
+    let pending = action.tab.journal.read().dialog.clone();
+    let (Some(pending), Some(shown)) = (pending, action.open_dialog()) else {
         return Err(
             ErrorCode::NotFound.with("no dialog is open in this tab. One drawn by the page itself takes `click`.")
         );
@@ -16,19 +16,15 @@ pub async fn dialog(page: &Page, args: &Dialog) -> Result<()> {
     let accept =
         accept.ok_or_else(|| ErrorCode::InvalidArgument.with(format!("give `accept`, true or false, for {shown}.")))?;
     // Dismissing needs no leave from a frame's own site, or a refused frame could freeze the page for good.
-    let pass = page.admit::<Act>(&if accept { pending.source.clone() } else { page.top()? }).await?;
-
+    let judged = action.judge_frame(&if accept { pending.source.clone() } else { action.top()? }).await?;
     if let Some(answer) = args.text.as_ref().filter(|text| tells_of_a_secret(&shown.message) || is_card_number(text)) {
-        page.before_answering(&pending.source, answer).await?;
+        action.before_answering(&pending.source, answer).await?;
     }
-
     // Leave to go carries on the navigation that asked for it.
     if !(accept && shown.kind == "beforeunload") {
-        page.tab.journal.begin_action();
+        action.tab.journal.begin_action();
     }
-    page.finishing_with(format!("{} {shown}.", if accept { "Accepted" } else { "Dismissed" }));
-    page.call.sending_input();
-    page.driver().answer_dialog(accept.then_some(&pass), args.text.as_ref().unwrap_or(&pending.default_text)).await?;
-    page.finished();
-    page.settle(Some(&pending.source)).await
+    let did = format!("{} {shown}.", if accept { "Accepted" } else { "Dismissed" });
+    let text = args.text.as_deref().unwrap_or(&pending.default_text);
+    action.answer_dialog(judged.last(did), &pending.source, accept.then_some(text)).await
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tabreins_protocol::{
-    Action, ErrorCode, Part, TabId, ToolError,
+    ErrorCode, Part, TabId, ToolArgs, ToolError,
     outcome::DownloadState,
     quote::quoted,
     tools::{Click, Navigate},
@@ -11,9 +11,11 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
-    driver::{DownloadId, DownloadRecord, Downloads, Frame, Shown, StartedDownload},
+    action::Action,
+    browser::{DownloadId, StartedDownload},
+    driver::{DownloadRecord, Downloads, Shown},
+    frame::Frame,
     gate::{Act, Permitted},
-    page::Page,
 };
 
 /// How long a page may take to prepare a file after a click.
@@ -31,50 +33,52 @@ enum File {
     Shown(TabId, Shown),
 }
 
-pub async fn save(page: &Page, path: &str, wanted: Wanted) -> Result<()> {
-    let patience = |_: &ToolError| if page.patient.get() { Duration::MAX } else { PREPARATION };
-    let look = async |_| caused_file(page, wanted).await.ok_or_else(|| nothing_started(page));
-    let part = match page.call.retry(patience, look).await?? {
+pub async fn save(action: &Action, path: &str, wanted: Wanted) -> Result<()> {
+    action.outdate_last_look();
+    let patience = |_: &ToolError| if action.patient.get() { Duration::MAX } else { PREPARATION };
+    let look = async |_| caused_file(action, wanted).await.ok_or_else(|| nothing_started(action));
+    let part = match action.call.retry(patience, look).await?? {
         File::Started(started) => {
-            page.tab.journal.edit().news.downloads.retain(|other| *other != started);
+            action.tab.journal.edit().news.downloads.retain(|other| *other != started);
             let id = started.id.ok_or_else(cannot_be_told)?;
-            let unless_admitted = Discard(page.driver().downloads(), Some(id));
-            let pass = unless_admitted.unless(admit_all(page, &started.sources)).await?;
-            finished(page, &pass, id, path, Wanted::Anything).await?
+            let unless_admitted = Discard(action.driver().downloads(), Some(id));
+            let pass = unless_admitted.unless(admit_all(action, &started.sources)).await?;
+            finished(action, &pass, id, path, Wanted::Anything).await?
         }
-        File::Shown(tab, shown) => save_shown(page, tab, &shown, path, wanted).await?,
+        File::Shown(tab, shown) => save_shown(action, tab, &shown, path, wanted).await?,
     };
-    page.say(part);
+    action.say(part);
     Ok(())
 }
 
 /// For a reload with `download`: a PDF viewer lets no driver in, and a blob is no address to load. Answers whether
 /// the tab shows one of these.
-pub async fn save_without_loading(page: &Page, path: &str) -> Result<bool> {
-    let Some(shown) = page.driver().downloads().shown_in(page.tab.id).await.filter(may_be_pdf) else {
+pub async fn save_without_loading(action: &Action, path: &str) -> Result<bool> {
+    let Some(shown) = action.driver().downloads().shown_in(action.tab.id).await.filter(may_be_pdf) else {
         return Ok(false);
     };
-    page.say(save_shown(page, page.tab.id, &shown, path, Wanted::Anything).await?);
+    action.say(save_shown(action, action.tab.id, &shown, path, Wanted::Anything).await?);
     Ok(true)
 }
 
 /// A PDF viewer shuts the driver out as it opens, which ends the call's work but need not keep the file from it.
-pub async fn save_though_shut_out(page: &Page, action: &Action, error: ToolError) -> Result<()> {
-    let (path, wanted) = match action {
-        Action::Click(Click { download: Some(path), .. }) => (path, Wanted::Pdf),
-        Action::Navigate(Navigate { download: Some(path), .. }) => (path, Wanted::Anything),
+pub async fn save_though_shut_out(action: &Action, args: &ToolArgs, error: ToolError) -> Result<()> {
+    let (path, wanted) = match args {
+        ToolArgs::Click(Click { download: Some(path), .. }) => (path, Wanted::Pdf),
+        ToolArgs::Navigate(Navigate { download: Some(path), .. }) => (path, Wanted::Anything),
         _ => return Err(error),
     };
-    let has_moved = page.tab.journal.read().recent.has_moved && (page.all_sent.get() || page.call.has_sent_input());
+    let has_moved =
+        action.tab.journal.read().recent.has_moved && (action.has_sent_all() || action.call.has_sent_input());
     if !has_moved || !matches!(error.code, ErrorCode::Interrupted | ErrorCode::RestrictedPage) {
         return Err(error);
     }
     let is_file = |part: &Part| matches!(part, Part::DownloadToMove { .. });
-    if page.said.borrow().iter().any(is_file) {
+    if action.said.borrow().iter().any(is_file) {
         return Ok(());
     }
-    page.finished();
-    page.call.bound(save(page, path, wanted)).await
+    action.all_sent();
+    action.call.bound(save(action, path, wanted)).await
 }
 
 fn is_blob(shown: &Shown) -> bool {
@@ -86,17 +90,17 @@ fn may_be_pdf(shown: &Shown) -> bool {
     shown.is_pdf || is_blob(shown)
 }
 
-async fn caused_file(page: &Page, wanted: Wanted) -> Option<Result<File>> {
+async fn caused_file(action: &Action, wanted: Wanted) -> Option<Result<File>> {
     let mut tabs = {
-        let recent = &page.tab.journal.read().recent;
+        let recent = &action.tab.journal.read().recent;
         if let Some(known) = recent.download.clone().map(Ok).or(recent.download_refusal.clone().map(Err)) {
             return Some(known.map(File::Started));
         }
-        recent.has_moved.then_some(page.tab.id).into_iter().chain(recent.popups.clone()).collect::<Vec<_>>()
+        recent.has_moved.then_some(action.tab.id).into_iter().chain(recent.popups.clone()).collect::<Vec<_>>()
     };
-    tabs.retain(|tab| wanted == Wanted::Pdf || *tab == page.tab.id);
+    tabs.retain(|tab| wanted == Wanted::Pdf || *tab == action.tab.id);
     for tab in tabs {
-        let shown = page.driver().downloads().shown_in(tab).await;
+        let shown = action.driver().downloads().shown_in(tab).await;
         if let Some(shown) = shown.filter(|shown| wanted == Wanted::Anything || may_be_pdf(shown)) {
             return Some(Ok(File::Shown(tab, shown)));
         }
@@ -104,8 +108,8 @@ async fn caused_file(page: &Page, wanted: Wanted) -> Option<Result<File>> {
     None
 }
 
-fn nothing_started(page: &Page) -> ToolError {
-    page.tab.journal.read().recent.side_refusal.clone().unwrap_or_else(|| {
+fn nothing_started(action: &Action) -> ToolError {
+    action.tab.journal.read().recent.side_refusal.clone().unwrap_or_else(|| {
         ErrorCode::NotFound.with("no download started, so nothing was saved. See what the page shows instead.")
     })
 }
@@ -118,10 +122,10 @@ fn cannot_be_told() -> ToolError {
 }
 
 /// Gives the pass for the last, where the file itself came from.
-async fn admit_all(page: &Page, sources: &[Frame]) -> Result<Permitted<Act>> {
-    let mut last = Err(nothing_started(page));
+async fn admit_all(action: &Action, sources: &[Frame]) -> Result<Permitted<Act>> {
+    let mut last = Err(nothing_started(action));
     for source in sources {
-        last = Ok(page.gate.admit(&page.call, source).await?);
+        last = Ok(action.gate.admit(&action.call, source).await?);
     }
     last
 }
@@ -146,10 +150,10 @@ impl Drop for Discard<'_> {
 }
 
 /// The browser keeps its copy of what it shows to itself, so the address is fetched again.
-async fn save_shown(page: &Page, tab: TabId, shown: &Shown, path: &str, wanted: Wanted) -> Result<Part> {
+async fn save_shown(action: &Action, tab: TabId, shown: &Shown, path: &str, wanted: Wanted) -> Result<Part> {
     let sources: Vec<_> = shown.addresses.iter().map(|url| Frame::of_file(tab, url)).collect();
-    let pass = admit_all(page, &sources).await?;
-    let request = page.request_for(pass.frame()).filter(|_| tab == page.tab.id);
+    let pass = admit_all(action, &sources).await?;
+    let request = action.request_for(pass.frame()).filter(|_| tab == action.tab.id);
     if let Some(status @ 400..) = request.and_then(|request| request.status) {
         let message = format!("the server answered HTTP {status}, so nothing was saved. Check the address.");
         return Err(ErrorCode::NavigationFailed.with(message));
@@ -161,13 +165,13 @@ async fn save_shown(page: &Page, tab: TabId, shown: &Shown, path: &str, wanted: 
         ));
     }
     let wanted = if shown.is_pdf { Wanted::Pdf } else { wanted };
-    let downloads = page.driver().downloads();
+    let downloads = action.driver().downloads();
     // A call that loses its tab here comes back, and must not fetch the file once more.
-    let begun = page.tab.journal.edit().recent.fetching.clone().filter(|_| page.all_sent.get());
+    let begun = action.tab.journal.edit().recent.fetching.clone().filter(|_| action.has_sent_all());
     let starting = begun.unwrap_or_else(|| downloads.start(&pass));
-    page.tab.journal.edit().recent.fetching = Some(starting.clone());
+    action.tab.journal.edit().recent.fetching = Some(starting.clone());
     match starting.await {
-        Ok(id) => finished(page, &pass, id, path, wanted).await,
+        Ok(id) => finished(action, &pass, id, path, wanted).await,
         Err(_) if is_blob(shown) => Err(ErrorCode::Unsupported.with(
             "this browser gives an extension no file that a page has made. The person can save it from its tab.",
         )),
@@ -175,17 +179,17 @@ async fn save_shown(page: &Page, tab: TabId, shown: &Shown, path: &str, wanted: 
     }
 }
 
-async fn finished(page: &Page, pass: &Permitted<Act>, id: DownloadId, path: &str, wanted: Wanted) -> Result<Part> {
-    let downloads = page.driver().downloads();
-    page.call.awaiting("the download to finish");
+async fn finished(action: &Action, pass: &Permitted<Act>, id: DownloadId, path: &str, wanted: Wanted) -> Result<Part> {
+    let downloads = action.driver().downloads();
+    action.call.awaiting("the download to finish");
     let patience = |error: &ToolError| if error.code == ErrorCode::Timeout { Duration::MAX } else { Duration::ZERO };
-    let ended = page.call.retry(patience, async |_| match downloads.find(&pass.reading(), id).await {
-        Some(record) if record.download.state == DownloadState::InProgress => Err(page.call.timed_out()),
+    let ended = action.call.retry(patience, async |_| match downloads.find(&pass.reading(), id).await {
+        Some(record) if record.download.state == DownloadState::InProgress => Err(action.call.timed_out()),
         Some(record) => Ok(record),
         None => Err(ErrorCode::FileError.with("the download was taken off the browser's list. Try again.")),
     });
     let DownloadRecord { download, mime } = ended.await?;
-    page.tab.journal.edit().news.downloads.retain(|other| other.id != Some(id));
+    action.tab.journal.edit().news.downloads.retain(|other| other.id != Some(id));
     let Some(from) = download.path.filter(|_| download.state == DownloadState::Complete) else {
         return Err(
             ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&download.name)))
@@ -194,7 +198,7 @@ async fn finished(page: &Page, pass: &Permitted<Act>, id: DownloadId, path: &str
     let checked = async {
         // An address that is fetched again may lead elsewhere, or give a sign-in page.
         if download.url.starts_with("http") {
-            page.gate.admit::<Act>(&page.call, &Frame::of_file(page.tab.id, &download.url)).await?;
+            action.gate.admit::<Act>(&action.call, &Frame::of_file(action.tab.id, &download.url)).await?;
         }
         if wanted == Wanted::Pdf && !mime.is_empty() && !mime.contains("pdf") {
             return Err(ErrorCode::Unsupported.with(format!(

@@ -8,31 +8,32 @@ use tabreins_protocol::{
     tools::Evaluate,
 };
 
-use crate::{Result, driver::ScriptResult, gate::Full, page::Page};
+use crate::{Result, action::Action, driver::ScriptResult};
 
 /// About 8,000 tokens.
 const SHOWN_CHARS: usize = 30_000;
 
-pub async fn evaluate(page: &Page, args: &Evaluate) -> Result<()> {
-    let (frame, node) = match &args.target {
-        Some(target) => page.any_element(target).await.map(|element| (element.frame, Some(element.node)))?,
-        None => (page.top()?, None),
+pub async fn evaluate(action: &Action, args: &Evaluate) -> Result<()> {
+    let (judged, node) = match &args.target {
+        Some(target) => {
+            let element = action.any_element(target).await?;
+            (action.judge(&element).await?, Some(element.node))
+        }
+        None => (action.judge_frame(&action.top()?).await?, None),
     };
-    let pass = page.admit::<Full>(&frame).await?;
-    page.call.awaiting("the script to finish");
-    page.call.sending_input();
+    action.call.awaiting("the script to finish");
     let mut complaint = String::new();
     // A reading that does not parse has not run, so trying the next one repeats nothing.
     for body in readings(&args.script) {
-        match page.driver().evaluate(&pass, &body, node).await {
-            Ok(ScriptResult::Returned(value)) => return deliver(page, value, args.save.as_deref()),
+        match action.run_script(&judged, &body, node).await {
+            Ok(ScriptResult::Returned(value)) => return deliver(action, value, args.save.as_deref()),
             Ok(ScriptResult::Unparsed(cause)) => complaint = cause,
             Ok(ScriptResult::Threw(cause)) => {
-                return Err(ErrorCode::ScriptError.with(one_line(&shortened(&page.hider().log(&cause), 1_000))));
+                return Err(ErrorCode::ScriptError.with(one_line(&shortened(&action.hider().log(&cause), 1_000))));
             }
             Err(error) if error.code == ErrorCode::StaleRef => {
                 let message = "the page moved on before the script finished, so its value is lost.";
-                return Err(ErrorCode::ScriptError.with(message).and(page.call.whether_input_was_sent()));
+                return Err(ErrorCode::ScriptError.with(message).and(action.call.whether_input_was_sent()));
             }
             Err(error) => return Err(error),
         }
@@ -52,31 +53,31 @@ fn readings(script: &str) -> Vec<String> {
     expressions.chain(ending).chain([script.to_owned()]).collect()
 }
 
-fn deliver(page: &Page, value: Value, save: Option<&str>) -> Result<()> {
+fn deliver(action: &Action, value: Value, save: Option<&str>) -> Result<()> {
     // Before it is cut or written out, so that half a secret is not left, and a saved file is still JSON.
-    let value = page.hider().json(value);
+    let value = action.hider().json(value);
     match save.map(|path| Evaluate::file_content(path, &value).map(|content| (path, content))).transpose() {
         Ok(Some((path, content))) => {
-            page.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
+            action.say(Part::FileToSave { path: path.to_owned(), data: Base64::encode(content) });
         }
-        Ok(None) => show(page, value),
+        Ok(None) => show(action, value),
         Err(unfit) => {
-            show(page, value);
+            show(action, value);
             return Err(unfit.and("The script ran and gave this value. Only a string is saved as it is."));
         }
     }
     Ok(())
 }
 
-fn show(page: &Page, value: Value) {
+fn show(action: &Action, value: Value) {
     let json = value.to_string();
     if json.len() > SHOWN_CHARS {
-        page.say(Part::Lines { text: one_line(&shortened(&json, SHOWN_CHARS)), cursor: None });
-        page.say(Part::Note(format!(
+        action.say(Part::Lines { text: one_line(&shortened(&json, SHOWN_CHARS)), cursor: None });
+        action.say(Part::Note(format!(
             "Cut: the value has {} bytes. Return less, or write it to a file with `save`.",
             json.len()
         )));
     } else {
-        page.say(Part::Value(value));
+        action.say(Part::Value(value));
     }
 }

@@ -2,11 +2,11 @@
 
 use tabreins_protocol::{ErrorCode, tools::Find};
 
-use crate::{Result, page::Page};
+use crate::{Result, view::Viewer};
 
 const MAX_QUERY_BYTES: usize = 1_000;
 
-pub async fn run(page: &Page, args: &Find) -> Result<()> {
+pub async fn run(viewer: &Viewer, args: &Find) -> Result<()> {
     let query = args.query.trim();
     if query.is_empty() {
         return Err(ErrorCode::InvalidArgument.with("`query` is empty. Say what to look for, such as \"search box\"."));
@@ -16,6 +16,6 @@ pub async fn run(page: &Page, args: &Find) -> Result<()> {
             ErrorCode::TooLarge.with(format!("a query is at most {MAX_QUERY_BYTES} bytes long. Give a few words."))
         );
     }
-    page.say(page.find(query).await?);
+    viewer.say(viewer.find(query).await?);
     Ok(())
 }

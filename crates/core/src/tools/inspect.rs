@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
-    Action, ErrorCode, Part, Target,
+    ErrorCode, Part, Target,
     limits::LOG_ENTRIES,
     outcome::Exchange,
     quote::shortened,
@@ -16,9 +15,9 @@ use url::Url;
 
 use crate::{
     Result,
-    driver::Rect,
+    action::Action,
     gate::{Full, Read},
-    page::Page,
+    probe::InspectElement,
 };
 
 const USUAL_LIMIT: u32 = 50;
@@ -29,52 +28,43 @@ const ATTRIBUTE_CHARS: usize = 500;
 /// A stuck page hands over nothing, and its logs are wanted all the same.
 const COLLECTING_TIME: Duration = Duration::from_secs(1);
 
-/// The logs are kept outside the page, so they can be read while it is frozen.
-pub fn reads_only_logs(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::Inspect(Inspect { what: Subject::Console | Subject::Network | Subject::Downloads, id: None, .. })
-            | Action::Log(_)
-    )
-}
-
-pub async fn inspect(page: &Page, args: &Inspect) -> Result<()> {
-    inspect_within(page, args, LISTED_CHARS).await
+pub async fn inspect(action: &Action, args: &Inspect) -> Result<()> {
+    inspect_within(action, args, LISTED_CHARS).await
 }
 
 /// For a door that picks the entries itself.
-pub async fn whole_log(page: &Page, &Log { what, clear }: &Log) -> Result<()> {
+pub async fn whole_log(action: &Action, &Log { what, clear }: &Log) -> Result<()> {
     let all = Inspect { what, clear, limit: Some(u32::MAX), pattern: None, target: None, id: None };
-    inspect_within(page, &all, usize::MAX).await
+    inspect_within(action, &all, usize::MAX).await
 }
 
-async fn inspect_within(page: &Page, args: &Inspect, room: usize) -> Result<()> {
+async fn inspect_within(action: &Action, args: &Inspect, room: usize) -> Result<()> {
     // The logs matter most when the page failed to load, so an error page is let through.
-    page.gate.admit::<Read>(&page.call, &page.top()?).await?;
+    action.gate.admit::<Read>(&action.call, &action.top()?).await?;
     if matches!(args.what, Subject::Console | Subject::Network) && args.id.is_none() {
-        let is_frozen = page.open_dialog().is_some();
-        let patience = if is_frozen { Duration::ZERO } else { COLLECTING_TIME.min(page.call.remaining() / 2) };
-        page.call.clock().within(patience, page.driver().collect_logs()).await;
+        let is_frozen = action.open_dialog().is_some();
+        let patience = if is_frozen { Duration::ZERO } else { COLLECTING_TIME.min(action.call.remaining() / 2) };
+        action.call.clock().within(patience, action.driver().collect_logs()).await;
     }
     let part = match (args.what, args.id, &args.target) {
-        (Subject::Element, _, Some(target)) => element(page, target).await?,
-        (Subject::Network, Some(id), _) => exchange(page, id).await?,
-        (Subject::Network, ..) => network(page, args, room),
-        (Subject::Downloads, ..) => downloads(page, args).await,
-        _ => console(page, args, room),
+        (Subject::Element, _, Some(target)) => element(action, target).await?,
+        (Subject::Network, Some(id), _) => exchange(action, id).await?,
+        (Subject::Network, ..) => network(action, args, room),
+        (Subject::Downloads, ..) => downloads(action, args).await,
+        _ => console(action, args, room),
     };
-    let dropped = take_dropped(page, &part, args.clear);
-    page.say(part);
+    let dropped = take_dropped(action, &part, args.clear);
+    action.say(part);
     if dropped > 0 {
         let kept = format!("the log keeps at most the latest {LOG_ENTRIES}");
-        page.say(Part::Note(format!("{dropped} other entries were dropped: {kept}.")));
+        action.say(Part::Note(format!("{dropped} other entries were dropped: {kept}.")));
     }
     Ok(())
 }
 
 /// How many entries the log that `part` lists has lost.
-fn take_dropped(page: &Page, part: &Part, clear: bool) -> u32 {
-    let logs = &mut page.tab.journal.edit().logs;
+fn take_dropped(action: &Action, part: &Part, clear: bool) -> u32 {
+    let logs = &mut action.tab.journal.edit().logs;
     let dropped = match part {
         Part::Console { .. } => &mut logs.dropped_console,
         Part::Network { .. } => &mut logs.dropped_requests,
@@ -93,44 +83,44 @@ fn latest<T: ToString>(entries: impl Iterator<Item = T>, args: &Inspect, mut roo
     (entries.split_off(earlier), earlier)
 }
 
-fn console(page: &Page, args: &Inspect, room: usize) -> Part {
-    let log = page.tab.journal.read().logs.console.clone();
-    let readable = log.into_iter().filter(|(source, _)| page.may_read(source));
+fn console(action: &Action, args: &Inspect, room: usize) -> Part {
+    let log = action.tab.journal.read().logs.console.clone();
+    let readable = log.into_iter().filter(|(source, _)| action.may_read(source));
     let shown = readable.map(|(source, mut entry)| {
-        page.gate.hider_for([&source]).console_entry(&mut entry);
+        action.gate.hider_for([&source]).console_entry(&mut entry);
         entry
     });
     let (entries, earlier) = latest(shown, args, room);
     if args.clear {
-        page.tab.journal.edit().logs.console.clear();
+        action.tab.journal.edit().logs.console.clear();
     }
     Part::Console { entries, earlier }
 }
 
-fn network(page: &Page, args: &Inspect, room: usize) -> Part {
+fn network(action: &Action, args: &Inspect, room: usize) -> Part {
     let (entries, earlier) = {
-        let state = page.tab.journal.read();
-        let readable = state.logs.requests.iter().filter(|request| page.may_read(&request.source));
-        latest(readable.map(|request| page.shown_request(request)), args, room)
+        let state = action.tab.journal.read();
+        let readable = state.logs.requests.iter().filter(|request| action.may_read(&request.source));
+        latest(readable.map(|request| action.shown_request(request)), args, room)
     };
     if args.clear {
-        page.tab.journal.edit().logs.requests.clear();
+        action.tab.journal.edit().logs.requests.clear();
     }
     Part::Network { entries, earlier }
 }
 
-async fn exchange(page: &Page, id: u32) -> Result<Part> {
-    let request = page.tab.journal.read().logs.requests.iter().find(|request| request.entry.id == id).cloned();
-    let request = request.filter(|request| page.may_read(&request.source)).ok_or_else(|| {
+async fn exchange(action: &Action, id: u32) -> Result<Part> {
+    let request = action.tab.journal.read().logs.requests.iter().find(|request| request.entry.id == id).cloned();
+    let request = request.filter(|request| action.may_read(&request.source)).ok_or_else(|| {
         ErrorCode::NotFound.with(format!("the log holds no request with id={id}. Leave `id` out to list them."))
     })?;
-    let pass = page.gate.admit::<Full>(&page.call, &request.source).await?;
-    let mut bodies = page.driver().bodies(&pass, &request.id).await?;
+    let pass = action.gate.admit::<Full>(&action.call, &request.source).await?;
+    let mut bodies = action.driver().bodies(&pass, &request.id).await?;
     // An answer is its server's, whoever asked. The hops of a redirect share an id, and the body is the last one's.
-    let is_last = page.tab.journal.edit().logs.request(&request.id).is_some_and(|last| last.entry.id == id);
-    let servers = page.redirects_before(&request).into_iter().chain(Url::parse(&request.entry.url).ok());
+    let is_last = action.tab.journal.edit().logs.request(&request.id).is_some_and(|last| last.entry.id == id);
+    let servers = action.redirects_before(&request).into_iter().chain(Url::parse(&request.entry.url).ok());
     for url in servers.filter(|url| matches!(url.scheme(), "http" | "https")) {
-        page.gate.destination(&page.call, &url).await?;
+        action.gate.destination(&action.call, &url).await?;
     }
     bodies.response.take_if(|_| !is_last);
     let shown = |body: String| match shortened(&body, BODY_CHARS) {
@@ -144,42 +134,32 @@ async fn exchange(page: &Page, id: u32) -> Result<Part> {
         response_headers: request.response_headers,
         response_body: bodies.response.map(shown),
     };
-    page.gate.hider_for([&request.source]).exchange(&mut exchange);
+    action.gate.hider_for([&request.source]).exchange(&mut exchange);
     Ok(Part::Exchange(Box::new(exchange)))
 }
 
-async fn downloads(page: &Page, args: &Inspect) -> Part {
-    let started = page.tab.journal.read().downloads.clone();
+async fn downloads(action: &Action, args: &Inspect) -> Part {
+    let started = action.tab.journal.read().downloads.clone();
     let mut downloads = Vec::new();
     for download in &started {
-        downloads.extend(page.download_state(download).await);
+        downloads.extend(action.download_state(download).await);
     }
     if args.clear {
-        page.tab.journal.edit().downloads.clear();
+        action.tab.journal.edit().downloads.clear();
     }
     Part::Downloads(latest(downloads.into_iter(), args, LISTED_CHARS).0)
 }
 
-#[derive(Deserialize, Serialize)]
-pub(super) struct ElementFacts {
-    tag: String,
-    attributes: Map<String, Value>,
-    styles: Map<String, Value>,
-    #[serde(rename = "box")]
-    pub area: Rect,
-}
-
-async fn element(page: &Page, target: &Target) -> Result<Part> {
-    let element = page.any_element(target).await?;
-    let pass = page.readable(&element.frame)?;
-    let mut facts: ElementFacts = page.probe(&pass, "elementFacts", &json!({"node": element.node})).await?;
-    let hider = page.gate.hider_for([&element.frame]);
+async fn element(action: &Action, target: &Target) -> Result<Part> {
+    let element = action.any_element(target).await?;
+    let mut facts = action.ask_in(&element.frame, InspectElement { node: element.node }).await?;
+    let hider = action.gate.hider_for([&element.frame]);
     for (name, value) in &mut facts.attributes {
         let text = hider.log(value.as_str().unwrap_or_default());
         // Frameworks copy what is typed into attributes.
         let hidden = element.sensitive && name.contains("value");
         *value = if hidden { HIDDEN.into() } else { shortened(&text, ATTRIBUTE_CHARS).into() };
     }
-    page.say(Part::Did(element.to_string()));
+    action.say(Part::Did(element.to_string()));
     Ok(Part::Value(json!(facts)))
 }

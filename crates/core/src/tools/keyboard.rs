@@ -1,6 +1,5 @@
 //! `keyboard`: text and shortcuts, key by key.
 
-use serde_json::json;
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     ErrorCode, Target,
@@ -9,12 +8,13 @@ use tabreins_protocol::{
     tools::Keyboard,
 };
 
-use super::fill::field::Field;
 use crate::{
     Result,
-    driver::{DocumentId, Frame, Keystroke, NodeId},
-    gate::{Act, Full, Permitted, Piece},
-    page::{Page, aim::disabled, keys::keystrokes, press::Press},
+    action::{Action, Judged, Press, disabled},
+    driver::Keystroke,
+    frame::{DocumentId, Frame},
+    gate::{Act, Full, Piece},
+    probe::{DescribeField, Focus},
     view::Element,
 };
 
@@ -46,81 +46,84 @@ struct Presses {
     confined: bool,
 }
 
-pub async fn keyboard(page: &Page, args: &Keyboard) -> Result<()> {
+pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
     let repeat = args.repeat.unwrap_or(1) as usize;
     let count =
         args.keys.as_ref().map_or_else(|| args.text.iter().flat_map(|text| text.chars()).count(), |keys| keys.0.len());
     if count * repeat > MOST_KEYS {
         return Err(ErrorCode::TooLarge.with(format!("that is over {MOST_KEYS} keys. `fill` takes long text at once.")));
     }
-    page.admit::<Act>(&page.top()?).await?;
-    page.remember().await?;
+    action.admit::<Act>(&action.top()?).await?;
+    action.remember().await?;
     if let Some(target) = &args.target {
-        focus_on(page, target).await?;
+        focus_on(action, target).await?;
     }
-    let (frame, node) = page.focus().await?;
+    let (frame, node) = action.focus(true).await?;
     let element = match node {
-        Some(node) => Some(page.describe(&frame, node).await?),
+        Some(node) => Some(action.describe(&frame, node).await?),
         None => None,
     };
     let place = element.as_ref().map_or("the page, with no field in focus".to_owned(), ToString::to_string);
     let mut presses = match &args.keys {
-        Some(keys) => shortcuts(page, &frame, keys).await?,
-        None => typing(page, &frame, element.as_ref(), args.text.as_deref().unwrap_or_default()).await?,
+        Some(keys) => shortcuts(action, &frame, keys).await?,
+        None => typing(action, &frame, element.as_ref(), args.text.as_deref().unwrap_or_default()).await?,
     };
     presses.keys = presses.keys.iter().cycle().take(presses.keys.len() * repeat).cloned().collect();
     let did = || {
         let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
         match &args.keys {
-            Some(_) if !page.private_arguments.borrow().is_empty() => format!("Pressed {HIDDEN} in {place}."),
+            Some(_) if !action.recorded().private.is_empty() => format!("Pressed {HIDDEN} in {place}."),
             Some(keys) => format!("Pressed {}{times} in {place}.", one_line(&keys.to_string())),
             None => format!("Typed in {place}."),
         }
     };
-    let frame = send(page, frame, element, &presses, did).await?;
-    page.settle(Some(&frame)).await
+    let confined_to = presses.confined.then(|| frame.document.clone());
+    let (keys_left, focus_is_known) = (presses.keys.len(), true);
+    let mut sending = Sending { action, frame, element, focus_is_known, has_begun: false, confined_to, keys_left };
+    sending.send(&presses.keys, did).await
 }
 
 /// What takes no focus by script, such as a canvas, may take it from a click.
-async fn focus_on(page: &Page, target: &Target) -> Result<()> {
-    page.with_target(target, async |element, attempt| {
-        let pass = page.admit::<Act>(&element.frame).await?;
-        let field = Field::behind(page, &element).await?;
-        if field.disabled {
-            return Err(disabled(&element));
-        }
-        page.aim(&element, attempt, true).await?;
-        if page.probe(&pass.reading(), "focus", &json!({"node": field.node, "select": false})).await? {
-            return Ok(());
-        }
-        page.press_on(&element, Press::default(), attempt).await
-    })
-    .await
+async fn focus_on(action: &Action, target: &Target) -> Result<()> {
+    action
+        .with_target(target, async |element, attempt| {
+            let judged = action.judge(&element).await?;
+            let field = action.ask(&judged.reading(), DescribeField { node: element.node }).await?;
+            if field.disabled {
+                return Err(disabled(&element));
+            }
+            action.aim(&element, attempt, true).await?;
+            if action.change(&judged, Focus { node: field.node, select: false }).await? {
+                return Ok(());
+            }
+            action.press(&judged, Press::default(), attempt).await
+        })
+        .await
 }
 
-async fn shortcuts(page: &Page, frame: &Frame, keys: &Chords) -> Result<Presses> {
+async fn shortcuts(action: &Action, frame: &Frame, keys: &Chords) -> Result<Presses> {
     let pastes = |Chord { modifiers, key }: &Chord| {
         (key.code == "KeyV" && modifiers.make_a_shortcut()) || (key.code == "Insert" && modifiers.shift)
     };
     let confined = keys.0.iter().any(pastes);
     if confined {
         // The clipboard is the person's, and holds whatever they last copied anywhere.
-        page.admit::<Full>(frame).await?;
+        action.admit::<Full>(frame).await?;
     }
     let press = |chord: &Chord| {
         let text = chord.key.text.filter(|text| !text.is_control() && !chord.modifiers.make_a_shortcut());
         let typed = text.map(|text| Piece { text: text.into(), written: 0..0, secret: None });
-        KeyPress { strokes: keystrokes(chord, page.driver().on_mac()), typed }
+        KeyPress { strokes: Keystroke::of(chord, action.driver().on_mac()), typed }
     };
     Ok(Presses { keys: keys.0.iter().map(press).collect(), confined })
 }
 
-async fn typing(page: &Page, frame: &Frame, element: Option<&Element>, written: &str) -> Result<Presses> {
-    page.admit::<Act>(frame).await?;
-    let pieces = page.gate.expand_secrets(&page.call, frame, written).await?;
+async fn typing(action: &Action, frame: &Frame, element: Option<&Element>, written: &str) -> Result<Presses> {
+    action.admit::<Act>(frame).await?;
+    let pieces = action.gate.expand_secrets(&action.call, frame, written).await?;
     let mut multiline = false;
     if let Some(element) = element {
-        let field = Field::behind(page, element).await?;
+        let field = action.ask_in(frame, DescribeField { node: element.node }).await?;
         field.check_writable(element)?;
         multiline = field.is_multiline();
     }
@@ -130,7 +133,7 @@ async fn typing(page: &Page, frame: &Frame, element: Option<&Element>, written: 
             chord if chord.key.code.is_empty() || (character == '\t' && multiline) => {
                 vec![Keystroke::Insert(character.into())]
             }
-            chord => keystrokes(&chord, page.driver().on_mac()),
+            chord => Keystroke::of(&chord, action.driver().on_mac()),
         };
         KeyPress { strokes, typed: (multiline || !matches!(character, '\t' | '\r' | '\n')).then_some(piece) }
     };
@@ -147,94 +150,74 @@ async fn typing(page: &Page, frame: &Frame, element: Option<&Element>, written: 
     Ok(Presses { keys: characters.into_iter().map(press).collect(), confined })
 }
 
-/// Sends the keys one field at a time, since each field may take what must be hidden.
-async fn send(
-    page: &Page,
-    frame: Frame,
-    element: Option<Element>,
-    presses: &Presses,
-    did: impl Fn() -> String,
-) -> Result<Frame> {
-    let first_document = page.admit::<Act>(&frame).await?.frame().document.clone();
-    page.begin_action(&frame).await?;
-    let mut keyboard = Sending {
-        page,
-        frame,
-        node: element.as_ref().map(|element| element.node),
-        focus_is_known: true,
-        confined_to: presses.confined.then_some(first_document),
-        keys_left: presses.keys.len(),
-    };
-    let leaves_field = |press: &KeyPress| press.typed.is_none() && press.may_move_focus();
-    for keys in presses.keys.split_inclusive(leaves_field) {
-        let pieces = Piece::joined(keys.iter().filter_map(|press| press.typed.clone()));
-        let mut private = None;
-        if !pieces.is_empty() {
-            let pass = keyboard.follow_focus().await?;
-            let target = match (keyboard.node, &element) {
-                (Some(node), Some(first)) if first.node == node && first.frame.document == pass.frame().document => {
-                    Some(first.clone())
-                }
-                (Some(node), _) => Some(page.element_at(pass.frame(), node).await?),
-                (None, _) => None,
-            };
-            private = page.before_typing(&pass, target.as_ref(), 0, &pieces).await?;
-        }
-        match private {
-            Some(private) => {
-                // What the field made of the value must be known before Enter sends it.
-                let (inside, leaving) = keys.split_at(keys.len() - usize::from(keys.last().is_some_and(leaves_field)));
-                keyboard.press(inside, &did).await?;
-                page.after_typing(&private).await?;
-                keyboard.press(leaving, &did).await?;
-            }
-            None => keyboard.press(keys, &did).await?,
-        }
-    }
-    page.finished();
-    Ok(keyboard.frame)
-}
-
 /// Keys on their way into the page.
 struct Sending<'a> {
-    page: &'a Page,
+    action: &'a Action,
     frame: Frame,
-    node: Option<NodeId>,
-    /// No key has been sent since `frame` and `node` had the focus.
+    element: Option<Element>,
+    /// No key has been sent since `frame` and `element` had the focus.
     focus_is_known: bool,
+    has_begun: bool,
     confined_to: Option<DocumentId>,
     keys_left: usize,
 }
 
 impl Sending<'_> {
-    async fn follow_focus(&mut self) -> Result<Permitted<Act>> {
+    /// One field at a time, since each may take what must be hidden.
+    async fn send(&mut self, keys: &[KeyPress], did: impl Fn() -> String) -> Result<()> {
+        let (action, leaves_field) = (self.action, |press: &KeyPress| press.typed.is_none() && press.may_move_focus());
+        for keys in keys.split_inclusive(leaves_field) {
+            let pieces = Piece::joined(keys.iter().filter_map(|press| press.typed.clone()));
+            let judged = self.judge_focus(!pieces.is_empty()).await?;
+            let private = action.private_input(&judged, 0, &pieces);
+            // What the field made of a private value must be known before Enter sends it.
+            let holds_back = private.is_some() && keys.last().is_some_and(leaves_field);
+            let (inside, leaving) = keys.split_at(keys.len() - usize::from(holds_back));
+            action.before_typing(&judged, private.as_ref()).await?;
+            self.press(inside, &did).await?;
+            action.after_typing(&judged, private.as_ref()).await?;
+            self.press(leaving, &did).await?;
+        }
+        Ok(())
+    }
+
+    async fn judge_focus(&mut self, takes_text: bool) -> Result<Judged<Act>> {
         if !std::mem::replace(&mut self.focus_is_known, true) {
-            self.page.finish_loading().await?;
-            (self.frame, self.node) = self.page.focus().await?;
+            self.action.finish_loading().await?;
+            let (frame, node) = self.action.focus(true).await?;
+            let known = self.element.take().filter(|it| Some(it.node) == node && it.frame.document == frame.document);
+            self.element = match (known, node) {
+                // Only the field tells whether its text must be hidden.
+                (None, Some(node)) if takes_text => Some(self.action.element_at(&frame, node).await?),
+                (None, Some(node)) => self.action.element_at(&frame, node).await.ok(),
+                (known, _) => known,
+            };
+            self.frame = frame;
         }
         if self.confined_to.as_ref().is_some_and(|document| *document != self.frame.document) {
             return Err(ErrorCode::Rejected.with(
                 "the focus left the document part way, so the rest was not sent. Send it in a call of its own.",
             ));
         }
-        self.page.admit(&self.frame).await
+        let judged = match &self.element {
+            Some(element) => self.action.judge(element).await?,
+            None => self.action.judge_frame(&self.frame).await?,
+        };
+        Ok(judged.carrying_on(self.has_begun))
     }
 
     /// Keys go out together, but only up to one that may move the focus: the gate must judge where the next ones land.
     async fn press(&mut self, keys: &[KeyPress], did: impl Fn() -> String) -> Result<()> {
-        let page = self.page;
-        let all_permitted = page.frames().iter().all(|frame| page.gate.check::<Act>(&page.call, frame).is_ok());
+        let action = self.action;
+        let all_permitted = action.frames().iter().all(|frame| action.gate.check::<Act>(&action.call, frame).is_ok());
         let runs = keys.split_inclusive(|press| !all_permitted || press.may_move_focus());
         for run in runs.flat_map(|run| run.chunks(KEYS_AT_ONCE)).collect::<Vec<_>>() {
-            let pass = self.follow_focus().await?;
-            self.keys_left -= run.len();
-            if self.keys_left == 0 {
-                page.finishing_with(did());
-            }
-            self.focus_is_known = false;
-            page.strike(&pass, &run.iter().flat_map(|press| press.strokes.clone()).collect::<Vec<_>>()).await?;
+            let judged = self.judge_focus(false).await?;
+            (self.keys_left, self.focus_is_known, self.has_begun) = (self.keys_left - run.len(), false, true);
+            let strokes: Vec<_> = run.iter().flat_map(|press| press.strokes.clone()).collect();
+            action.strike(if self.keys_left == 0 { judged.last(did()) } else { &judged }, &strokes).await?;
             if run.iter().any(|press| press.is_of("Tab")) {
-                page.let_focus_land().await;
+                action.let_focus_land().await;
             }
         }
         Ok(())

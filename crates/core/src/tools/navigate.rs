@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use tabreins_protocol::{
-    Action, ErrorCode,
+    ErrorCode, ToolArgs,
     quote::{one_line, quoted, shortened},
     tools::Navigate,
 };
 use url::{Host, Url};
 
-use super::{download, presence};
+use super::download;
 use crate::{
     Result,
-    driver::{Frame, LoadPhase, Route},
+    action::{Action, presence},
+    driver::{LoadPhase, Route},
+    frame::Frame,
     gate::{Act, Destination, Read},
-    page::{Page, journal::CANCELLED},
+    page::journal::CANCELLED,
 };
 
 /// The browser reports a download a moment after it gives up the navigation.
@@ -60,95 +62,97 @@ fn goal(written: &str) -> Result<Goal> {
 }
 
 /// The address that a call would load, unless it stays within its tab's history.
-pub fn address_to_load(action: &Action) -> Result<Option<Url>> {
-    let Action::Navigate(args) = action else { return Ok(None) };
+pub fn address_to_load(args: &ToolArgs) -> Result<Option<Url>> {
+    let ToolArgs::Navigate(args) = args else { return Ok(None) };
     Ok(if let Goal::Address(url) = goal(&args.url)? { Some(url) } else { None })
 }
 
-pub async fn navigate(page: &Page, args: &Navigate) -> Result<()> {
+pub async fn navigate(action: &Action, args: &Navigate) -> Result<()> {
     let goal = goal(&args.url)?;
     if let (Goal::Reload { .. }, Some(path)) = (&goal, &args.download)
-        && download::save_without_loading(page, path).await?
+        && download::save_without_loading(action, path).await?
     {
         return Ok(());
     }
     if let Goal::Address(url) = &goal {
         // Asked first, so that a refusal leaves even a dead page as it is.
-        page.gate.destination(&page.call, url).await?;
+        action.gate.destination(&action.call, url).await?;
     }
-    let (url, route) = plan(page, goal).await?;
-    let destination = page.gate.destination(&page.call, &url).await?;
+    let (url, route) = plan(action, goal).await?;
+    let destination = action.gate.destination(&action.call, &url).await?;
     if args.download.is_some() {
-        let server = Frame { url: url.to_string(), origin: url.origin().ascii_serialization(), ..page.top()? };
-        page.gate.admit::<Act>(&page.call, &server).await?;
+        let server = Frame { url: url.to_string(), origin: url.origin().ascii_serialization(), ..action.top()? };
+        action.gate.admit::<Act>(&action.call, &server).await?;
     }
     // An answer of the person's may have changed what is refused.
-    presence::wake(page).await?;
+    presence::wake(action).await?;
 
-    page.tab.journal.begin_action();
-    page.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
-    page.call.awaiting(format!("{} to load", one_line(url.as_str())));
-    page.all_sent.set(true);
-    let mut load = Load { page, is_given_up: true };
-    let followed = follow(page, &destination, route).await;
+    action.tab.journal.begin_action();
+    action.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
+    action.call.awaiting(format!("{} to load", one_line(url.as_str())));
+    action.all_sent();
+    let mut load = Load { action, is_given_up: true };
+    let followed = follow(action, &destination, route).await;
     load.is_given_up = false;
     followed?;
     match &args.download {
-        Some(path) => download::save(page, path, download::Wanted::Anything).await,
-        None => page.admit::<Read>(&page.top()?).await.map(drop),
+        Some(path) => download::save(action, path, download::Wanted::Anything).await,
+        None => action.admit::<Read>(&action.top()?).await.map(drop),
     }
 }
 
 /// Stops a load whose call was cancelled or ran out of time. Until its server answers, it holds up every later call.
 struct Load<'a> {
-    page: &'a Page,
+    action: &'a Action,
     is_given_up: bool,
 }
 
 impl Drop for Load<'_> {
     fn drop(&mut self) {
-        let state = self.page.tab.journal.read();
+        let state = self.action.tab.journal.read();
         let hangs = matches!(state.recent.top_load, Some(LoadPhase::Requested | LoadPhase::Started));
         // The load goes on after a dialog is answered, and a call goes on after the debugger is lost.
         let is_paused = state.dialog.is_some() || state.lost.is_some();
         drop(state);
         if self.is_given_up && hangs && !is_paused {
-            self.page.driver().stop_loading();
+            self.action.driver().stop_loading();
         }
     }
 }
 
-async fn follow(page: &Page, destination: &Destination, route: Route) -> Result<()> {
-    if let Err(error) = page.driver().navigate(destination, route).await {
-        if let Some(refusal) = page.tab.journal.read().recent.refusal.clone() {
+async fn follow(action: &Action, destination: &Destination, route: Route) -> Result<()> {
+    if let Err(error) = action.driver().navigate(destination, route).await {
+        if let Some(refusal) = action.tab.journal.read().recent.refusal.clone() {
             return Err(refusal);
         }
         let aborted = error.message.contains(CANCELLED);
-        if !aborted || !page.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await {
-            page.finish_loading().await?;
+        if !aborted || !action.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await {
+            action.finish_loading().await?;
             return Err(error);
         }
     }
-    page.settle(None).await
+    action.settle_page(None).await
 }
 
 /// Leaves a dead page for a blank one first, which puts it one step back in history.
-async fn plan(page: &Page, goal: Goal) -> Result<(Url, Route)> {
-    let alive = match presence::answers(page).await {
+async fn plan(action: &Action, goal: Goal) -> Result<(Url, Route)> {
+    let alive = match presence::answers(action).await {
         Err(error) if matches!(error.code, ErrorCode::TabCrashed | ErrorCode::RestrictedPage) => false,
         answered => answered?,
     };
     if !alive {
-        page.driver().abandon_page().await?;
-        presence::wake(page).await?;
+        action.driver().abandon_page().await?;
+        presence::wake(action).await?;
     }
     let steps = match goal {
         Goal::Address(url) => return Ok((url, Route::Load)),
-        Goal::Reload { skip_cache } if alive => return Ok((address(&page.top()?.url)?, Route::Reload { skip_cache })),
+        Goal::Reload { skip_cache } if alive => {
+            return Ok((address(&action.top()?.url)?, Route::Reload { skip_cache }));
+        }
         Goal::Reload { .. } => -1,
         Goal::Steps(steps) => steps - isize::from(!alive && steps < 0),
     };
-    let history = match page.driver().history().await {
+    let history = match action.driver().history().await {
         // Where that leads is judged as the load begins, and again before anything there is read.
         Err(error) if error.code == ErrorCode::Unsupported => {
             return Ok((address("about:blank")?, Route::Steps(steps)));

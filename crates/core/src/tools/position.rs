@@ -1,23 +1,21 @@
 //! The unlisted tools that go by position: `point` and `scrollto`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tabreins_protocol::{
     Part,
     tools::{PointAt, ScrollTo},
 };
 
-use crate::{Result, page::Page};
+use crate::{Result, action::Action, gate::Read, probe::ScrollToPosition};
 
-pub async fn point(page: &Page, args: &PointAt) -> Result<()> {
-    let place = super::mouse::place(page, None, Some(args.at)).await?;
-    page.say(Part::Value(place.element.reference.to_string().into()));
+pub async fn point(action: &Action, args: &PointAt) -> Result<()> {
+    action.say(Part::Value(action.hit_in_picture(args.at).await?.1.reference.to_string().into()));
     Ok(())
 }
 
-pub async fn scroll_to(page: &Page, args: &ScrollTo) -> Result<()> {
-    let top = page.readable(&page.top()?)?;
-    page.begin_action(top.frame()).await?;
-    let reached: Value = page.probe(&top, "scrollToPosition", &json!({"left": args.x, "top": args.y})).await?;
-    page.say(Part::Value(reached));
-    page.settle(Some(top.frame())).await
+pub async fn scroll_to(action: &Action, args: &ScrollTo) -> Result<()> {
+    let top = action.judge_frame::<Read>(&action.top()?).await?;
+    action.watch(&top).await?;
+    action.say(Part::Value(json!(action.ask(&top.reading(), ScrollToPosition { left: args.x, top: args.y }).await?)));
+    Ok(())
 }

@@ -1,7 +1,5 @@
 //! `mouse` with `scroll`: turning the wheel over whatever really scrolls.
 
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_protocol::{
     Part, Target,
     tools::{Direction, Mouse},
@@ -10,57 +8,44 @@ use tabreins_protocol::{
 use super::mouse::place;
 use crate::{
     Result,
-    driver::{Frame, NodeId, Point, Spot},
-    page::Page,
+    action::Action,
+    frame::{Frame, Point, Spot},
+    gate::Read,
+    probe::{
+        Aim, NextFrame, ScrollAtRest, ScrollByScript, ScrollPlace, ScrollSample, ScrollSurvey, Scrolled, WatchScroll,
+    },
 };
 
 /// Of the scroller's height, so that the last lines stay in view.
 const USUAL_SHARE: f64 = 0.8;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Sample {
-    point: Point,
-    scroller: Option<NodeId>,
-    in_dialog: bool,
-    in_frame: bool,
-}
-
-#[derive(Deserialize)]
-struct Scrolled {
-    moved: f64,
-    position: f64,
-    range: f64,
-}
-
-pub async fn scroll(page: &Page, args: &Mouse) -> Result<()> {
+pub async fn scroll(action: &Action, args: &Mouse) -> Result<()> {
     if let (Some(target), None, None) = (&args.target, args.direction, args.amount) {
-        return scroll_to(page, target).await;
+        return scroll_to(action, target).await;
     }
     let direction = args.direction.unwrap_or_default();
     let vertical = matches!(direction, Direction::Down | Direction::Up);
     let (frame, spot) = if args.target.is_some() || args.at.is_some() {
-        place(page, args.target.as_ref(), args.at).await.map(|place| (place.element.frame, place.spot))?
+        place(action, args.target.as_ref(), args.at).await.map(|(spot, element)| (element.frame, spot))?
     } else {
-        main_scroller(page, vertical).await?
+        main_scroller(action, vertical).await?
     };
-    let pass = page.readable(&frame)?;
-    page.begin_action(&frame).await?;
-    let shown: f64 = page.probe(&pass, "watchScroll", &json!({"point": spot.inner(), "vertical": vertical})).await?;
+    let shown = action.ask_in(&frame, WatchScroll { point: spot.inner(), vertical }).await?;
     let amount = args.amount.unwrap_or((shown * USUAL_SHARE).round());
     let by = if matches!(direction, Direction::Up | Direction::Left) { -amount } else { amount };
 
     let wheel = if vertical { Point { x: 0.0, y: by } } else { Point { x: by, y: 0.0 } };
-    page.driver().hover(&pass, &spot, Some(wheel)).await?;
-    let way = json!({"vertical": vertical, "by": by});
-    let mut scrolled: Scrolled = page.probe(&pass, "scrollAtRest", &way).await?;
+    action.hover(&action.judge_frame(&frame).await?, &spot, Some(wheel)).await?;
+    let mut scrolled = action.ask_in(&frame, ScrollAtRest { vertical, by }).await?;
     if scrolled.moved == 0.0 {
-        scrolled = page.probe(&pass, "scrollByScript", &way).await?;
+        scrolled = action.ask_in(&frame, ScrollByScript { vertical, by }).await?;
     }
-    page.scrolled.set(scrolled.moved != 0.0);
-    page.finishing_with(sentence(direction, &scrolled));
-    page.finished();
-    page.settle(Some(&frame)).await
+    if scrolled.moved != 0.0 {
+        action.show_viewport();
+    }
+    action.say(Part::Did(sentence(direction, &scrolled)));
+    action.all_sent();
+    Ok(())
 }
 
 fn sentence(direction: Direction, Scrolled { moved, position, range }: &Scrolled) -> String {
@@ -71,26 +56,25 @@ fn sentence(direction: Direction, Scrolled { moved, position, range }: &Scrolled
     }
 }
 
-async fn scroll_to(page: &Page, target: &Target) -> Result<()> {
-    let element = page.shown_element(target).await?;
-    page.begin_action(&element.frame).await?;
-    let pass = page.readable(&element.frame)?;
-    page.probe::<serde::de::IgnoredAny>(&pass, "aim", &json!({"node": element.node, "scroll": "center"})).await?;
-    page.probe::<()>(&pass, "nextFrame", &()).await?;
-    page.scrolled.set(true);
-    page.say(Part::Did(format!("Scrolled to {element}.")));
-    page.settle(Some(&element.frame)).await
+async fn scroll_to(action: &Action, target: &Target) -> Result<()> {
+    let element = action.shown_element(target).await?;
+    action.watch(&action.judge::<Read>(&element).await?).await?;
+    action.ask_in(&element.frame, Aim { node: element.node, scroll: Some(ScrollPlace::Center) }).await?;
+    action.ask_in(&element.frame, NextFrame {}).await?;
+    action.show_viewport();
+    action.say(Part::Did(format!("Scrolled to {element}.")));
+    Ok(())
 }
 
 /// A point over an open dialog's scroller, or else over the one that fills most of the viewport.
-async fn main_scroller(page: &Page, vertical: bool) -> Result<(Frame, Spot)> {
-    let top = page.readable(&page.top()?)?;
-    let samples: Vec<Sample> = page.probe(&top, "scrollSurvey", &json!({"vertical": vertical})).await?;
+async fn main_scroller(action: &Action, vertical: bool) -> Result<(Frame, Spot)> {
+    let top = action.top()?;
+    let samples = action.ask_in(&top, ScrollSurvey { vertical }).await?;
     let share =
-        |sample: &Sample| samples.iter().filter(|it| it.scroller.is_some() && it.scroller == sample.scroller).count();
+        |of: &ScrollSample| samples.iter().filter(|it| it.scroller.is_some() && it.scroller == of.scroller).count();
     // When the page itself does not scroll, a frame may.
-    let rank = |sample: &&Sample| (sample.in_dialog, share(sample), sample.in_frame == sample.scroller.is_none());
+    let rank = |sample: &&ScrollSample| (sample.in_dialog, share(sample), sample.in_frame == sample.scroller.is_none());
     let point = samples.iter().rev().max_by_key(rank).map(|sample| sample.point).unwrap_or_default();
-    let on_top = || (top.frame().clone(), Spot(vec![(top.frame().id.clone(), point)]));
-    Ok(page.hit(point).await?.map_or_else(on_top, |hit| (hit.frame, hit.spot)))
+    let on_top = || (top.clone(), Spot(vec![(top.id.clone(), point)]));
+    Ok(action.hit(point).await?.map_or_else(on_top, |hit| (hit.frame, hit.spot)))
 }

@@ -4,20 +4,22 @@ use tabreins_protocol::tools::{Snapshot, SnapshotFilter, SnapshotScope};
 
 use crate::{
     Result,
-    page::Page,
-    view::{Extent, SNAPSHOT_TOKENS},
+    view::{Extent, SNAPSHOT_TOKENS, Viewer},
 };
 
-pub async fn run(page: &Page, args: &Snapshot) -> Result<()> {
+pub async fn run(viewer: &Viewer, args: &Snapshot) -> Result<()> {
     let max_tokens = args.max_tokens.map_or(SNAPSHOT_TOKENS, |tokens| tokens as usize);
     let interactive = args.filter == Some(SnapshotFilter::Interactive);
     let whole_page = args.scope.map_or(interactive || args.target.is_some(), |scope| scope == SnapshotScope::Page);
     let extent =
         Extent { whole_page, interactive, target: args.target.as_ref(), depth: args.depth.map(|depth| depth as usize) };
-    page.say(match &args.cursor {
-        Some(cursor) => page.continue_snapshot(cursor, max_tokens)?,
+    viewer.say(match &args.cursor {
+        Some(cursor) => viewer.continue_snapshot(cursor, max_tokens)?,
         None => {
-            page.call.retry(|error| page.patience(error), async |_| page.snapshot(&extent, max_tokens).await).await?
+            viewer
+                .call
+                .retry(|error| viewer.patience(error), async |_| viewer.snapshot(&extent, max_tokens).await)
+                .await?
         }
     });
     Ok(())

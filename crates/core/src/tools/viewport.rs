@@ -6,6 +6,7 @@ use crate::{
     Result,
     driver::{Emulation, Screen},
     page::Page,
+    probe::{Measure, NextFrame},
 };
 
 const DEVICES: [(&str, u32, u32, Option<f64>); 10] = [
@@ -47,9 +48,9 @@ pub async fn viewport(page: &Page, args: &Viewport) -> Result<()> {
     page.driver().emulate(&top, emulation).await?;
     page.tab.emulation.set(emulation);
     page.tab.picture_scale.set(None);
-    page.probe::<()>(&top, "nextFrame", &()).await?;
+    page.ask(&top, NextFrame {}).await?;
 
-    let view = super::screenshot::measure(page, &top).await?.view;
+    let view = page.ask(&top, Measure {}).await?.view;
     let screen = screen.map(|screen| format!("Emulating a {}x{} screen. ", screen.width, screen.height));
     let scheme = emulation.color_scheme.map(|scheme| format!(", {}", scheme.word()));
     let (screen, scheme) = (screen.unwrap_or_default(), scheme.unwrap_or_default());

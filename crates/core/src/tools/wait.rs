@@ -2,47 +2,32 @@
 
 use std::time::Duration;
 
-use tabreins_protocol::{Action, ErrorCode, Part, ToolError, tools::Wait};
+use tabreins_protocol::{ErrorCode, Part, ToolError, tools::Wait};
 
-use crate::{Result, page::Page};
+use crate::{Result, view::Viewer};
 
-pub fn hands_over(action: &Action) -> bool {
-    matches!(action, Action::Wait(Wait { ask: Some(_), .. }))
-}
-
-/// Notes what a call that is starting means for a hand-over in its tab.
-pub fn note_call(page: &Page, action: &Action) {
-    if hands_over(action) {
-        return page.tab.leave_to_person();
-    }
-    page.gate.forget_help_in(page.tab.id);
-    if action.may_change_page() && !matches!(action, Action::Wait(_)) {
-        page.tab.begin_acting();
-    }
-}
-
-pub async fn wait(page: &Page, args: &Wait) -> Result<()> {
+pub async fn wait(viewer: &Viewer, args: &Wait) -> Result<()> {
     let (condition, pause) = (described(args), args.ms.map(|ms| Duration::from_millis(ms.into())));
     let did = if let Some(message) = &args.ask {
         let met = async {
-            if condition.is_empty() { std::future::pending().await } else { until_met(page, args, None).await }
+            if condition.is_empty() { std::future::pending().await } else { until_met(viewer, args, None).await }
         };
-        match page.gate.hand_over(&page.call, page.tab.id, message, met).await? {
+        match viewer.gate.hand_over(&viewer.call, viewer.tab.id, message, met).await? {
             Some(()) => format!("Saw {condition}."),
             None => "The user says they are done.".to_owned(),
         }
     } else {
-        page.remember().await?;
+        viewer.remember().await?;
         if condition.is_empty() {
-            page.call.clock().sleep(pause.unwrap_or_default()).await;
+            viewer.call.clock().sleep(pause.unwrap_or_default()).await;
             format!("Waited {} ms.", args.ms.unwrap_or_default())
         } else {
-            page.call.awaiting(&condition);
-            until_met(page, args, pause).await?;
+            viewer.call.awaiting(&condition);
+            until_met(viewer, args, pause).await?;
             format!("Saw {condition}.")
         }
     };
-    page.say(Part::Did(did));
+    viewer.say(Part::Did(did));
     Ok(())
 }
 
@@ -57,7 +42,7 @@ fn described(args: &Wait) -> String {
 }
 
 /// Beside a condition, `ms` is the longest wait.
-async fn until_met(page: &Page, args: &Wait, longest: Option<Duration>) -> Result<()> {
+async fn until_met(viewer: &Viewer, args: &Wait, longest: Option<Duration>) -> Result<()> {
     let not_yet = |error: &ToolError| match error.code {
         ErrorCode::InvalidArgument | ErrorCode::TooLarge | ErrorCode::Internal => false,
         // The person may pass through any site, and it stays unreadable meanwhile.
@@ -66,8 +51,10 @@ async fn until_met(page: &Page, args: &Wait, longest: Option<Duration>) -> Resul
         code => matches!(code, ErrorCode::NotFound | ErrorCode::NotVisible | ErrorCode::NeedsApproval),
     };
     let patience = |error: &ToolError| if not_yet(error) { longest.unwrap_or(Duration::MAX) } else { Duration::ZERO };
-    match page.call.retry(patience, async |_| met(page, args).await).await {
-        Err(_) if args.ask.is_some() && page.call.remaining() < Duration::from_secs(1) => std::future::pending().await,
+    match viewer.call.retry(patience, async |_| met(viewer, args).await).await {
+        Err(_) if args.ask.is_some() && viewer.call.remaining() < Duration::from_secs(1) => {
+            std::future::pending().await
+        }
         Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => {
             Err(ErrorCode::Timeout
                 .with(format!("waited in vain for {}. `snapshot` shows what is there.", described(args))))
@@ -76,16 +63,16 @@ async fn until_met(page: &Page, args: &Wait, longest: Option<Duration>) -> Resul
     }
 }
 
-async fn met(page: &Page, args: &Wait) -> Result<()> {
-    let top = page.readable(&page.top()?)?;
+async fn met(viewer: &Viewer, args: &Wait) -> Result<()> {
+    let top = viewer.readable(&viewer.top()?)?;
     let mut met = args.url.as_ref().is_none_or(|url| url.matches(&top.frame().url));
     for (pattern, wanted) in [(&args.text, true), (&args.gone, false)] {
         if let Some(pattern) = pattern.as_ref().filter(|_| met) {
-            met = page.shows_text(pattern).await? == wanted;
+            met = viewer.shows_text(pattern).await? == wanted;
         }
     }
     match args.target.as_ref().filter(|_| met) {
-        Some(target) => match page.locate(target).await {
+        Some(target) => match viewer.locate(target).await {
             Err(error) if error.code != ErrorCode::Ambiguous => Err(error),
             _ => Ok(()),
         },

@@ -3,7 +3,6 @@
 use std::{rc::Rc, time::Duration};
 
 use futures::future::join_all;
-use serde::Serialize;
 use tabreins_page::{
     Document, DocumentKey, Embedded, Key, Mirror, Outline, Tree,
     facts::{Capture, NodeId},
@@ -11,32 +10,21 @@ use tabreins_page::{
 };
 use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
 
-use super::View;
+use super::{View, Viewer};
 use crate::{
     Result,
-    driver::{DocumentId, Frame, FrameId},
+    frame::{DocumentId, Frame, FrameId},
     gate::{Permitted, Read},
-    page::Page,
+    probe::{Reach, See},
 };
 
 /// Of a larger document only the viewport is read.
 const MAX_ELEMENTS: usize = 300_000;
 const MAX_FRAMES: usize = 100;
 /// A frame that is stuck must not hold up the page around it.
-pub const FRAME_TIME: Duration = Duration::from_secs(3);
+const FRAME_TIME: Duration = Duration::from_secs(3);
 
-/// How much of each document is looked at again.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reach {
-    /// As `Changes`, but a large document that is not yet known is read only in the viewport.
-    Glance,
-    /// What was mutated, the state of controls, and the viewport.
-    Changes,
-    Whole,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Wish {
     pub reach: Reach,
     pub viewport: bool,
@@ -47,15 +35,6 @@ pub struct Wish {
 impl Wish {
     pub const CHANGES: Wish = Wish { reach: Reach::Changes, viewport: false, listeners: false };
     pub const WHOLE: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: true };
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct See {
-    version: u32,
-    reach: Reach,
-    viewport: bool,
-    max_elements: usize,
 }
 
 /// One document of the tab.
@@ -102,18 +81,18 @@ pub fn too_large() -> ToolError {
 }
 
 /// One document that was read, less its facts.
-struct Reading {
+pub(super) struct Reading {
     key: DocumentKey,
     pass: Permitted<Read>,
     capture: Capture,
     has_new_elements: bool,
 }
 
-impl Page {
+impl Viewer {
     pub(crate) async fn look(&self, wish: Wish) -> Result<Look> {
         let frames = self.frames();
-        self.view().borrow_mut().forget_all_but(&frames);
-        let mut readings = vec![self.read_document(self.readable(&self.top()?)?, wish).await?];
+        self.view.borrow_mut().forget_all_but(&frames);
+        let mut readings = vec![self.read_top(wish, false).await?];
         let mut entered = 0;
         while entered < readings.len() {
             let room = MAX_FRAMES.saturating_sub(readings.len()) / (readings.len() - entered);
@@ -122,27 +101,54 @@ impl Page {
             entered = readings.len();
             readings.extend(level.into_iter().flatten());
         }
-        Ok(self.view().borrow_mut().assemble(readings))
+        Ok(self.view.borrow_mut().assemble(readings))
     }
 
-    async fn read_document(&self, pass: Permitted<Read>, wish: Wish) -> Result<Reading> {
+    /// Sent along with the wait for the page to settle, this spares the report a look of its own.
+    pub(crate) async fn look_once_settled(&self) {
+        if self.is_remembered()
+            && let Ok(reading) = self.read_top(Wish::CHANGES, true).await
+        {
+            self.ahead.replace(Some((reading, true)));
+        }
+    }
+
+    /// For when input is sent or time passes.
+    pub(crate) fn outdate_last_look(&self) {
+        self.title_seen.take();
+        self.ahead.borrow_mut().iter_mut().for_each(|(_, is_current)| *is_current = false);
+    }
+
+    async fn read_top(&self, wish: Wish, once_settled: bool) -> Result<Reading> {
+        let pass = self.readable(&self.top()?)?;
+        let ahead = self.ahead.take().filter(|(ahead, _)| ahead.pass.frame().document == pass.frame().document);
+        let had_new_elements = ahead.as_ref().is_some_and(|(ahead, _)| ahead.has_new_elements);
+        let reading = match ahead {
+            Some((ahead, true)) if wish == Wish::CHANGES && !once_settled => ahead,
+            _ => self.read_document(pass, wish, once_settled).await?,
+        };
+        self.title_seen.replace(Some((reading.pass.frame().clone(), reading.capture.title.clone())));
+        Ok(Reading { has_new_elements: reading.has_new_elements || had_new_elements, ..reading })
+    }
+
+    async fn read_document(&self, pass: Permitted<Read>, wish: Wish, once_settled: bool) -> Result<Reading> {
         if wish.listeners {
-            self.mark_listeners(&pass).await?;
+            self.driver().mark_listeners(&pass).await?;
         }
         let document = &pass.frame().document;
         let (key, version, is_new) = {
-            let mut view = self.view().borrow_mut();
+            let mut view = self.view.borrow_mut();
             let held = view.held(document);
             (held.key, held.mirror.version(), held.mirror.size() == 0)
         };
         if is_new {
             self.restore_refs(key, &pass).await?;
         }
-        let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS };
-        let mut capture: Capture = self.probe(&pass, "see", &see).await?;
+        let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS, once_settled };
+        let mut capture = self.ask(&pass, see).await?;
         self.gate.hider_for([pass.frame()]).facts(&pass.frame().url, &mut capture.facts);
 
-        let mut view = self.view().borrow_mut();
+        let mut view = self.view.borrow_mut();
         let held = view.held(document);
         let has_new_elements = held.mirror.lacks_any_of(&capture);
         if held.mirror.update(&mut capture) {
@@ -153,7 +159,7 @@ impl Page {
 
     async fn read_frames_of(&self, parent: &Reading, wish: Wish, room: usize) -> Vec<Reading> {
         let document = &parent.pass.frame().document;
-        let owners = self.view().borrow_mut().held(document).mirror.frames().to_vec();
+        let owners = self.view.borrow_mut().held(document).mirror.frames().to_vec();
         let results = join_all(owners.iter().enumerate().map(|(place, owner)| async move {
             if place >= room {
                 return Err(format!("the page has more than {MAX_FRAMES} frames"));
@@ -169,7 +175,7 @@ impl Page {
             ));
             readings.extend(result.ok());
         }
-        let mut view = self.view().borrow_mut();
+        let mut view = self.view.borrow_mut();
         if view.held(document).frames != frames {
             view.held(document).frames = frames;
             view.current = None;
@@ -189,7 +195,7 @@ impl Page {
             }
             code => format!("{code}: {site}"),
         })?;
-        self.read_document(pass, wish).await.map_err(|error| match error.code {
+        self.read_document(pass, wish, false).await.map_err(|error| match error.code {
             ErrorCode::StaleRef => LOADING.to_owned(),
             code => code.to_string(),
         })
@@ -197,12 +203,12 @@ impl Page {
 
     async fn frame_in(&self, parent: &Permitted<Read>, owner: NodeId) -> Option<Frame> {
         let document = &parent.frame().document;
-        let known = self.view().borrow_mut().held(document).owners.iter().find(|(node, _)| *node == owner).cloned();
+        let known = self.view.borrow_mut().held(document).owners.iter().find(|(node, _)| *node == owner).cloned();
         if let Some(frame) = known.and_then(|(_, id)| self.frame(&id).ok()) {
             return Some(frame);
         }
         let frame = self.child_frame(parent, owner).await.ok()??;
-        let mut view = self.view().borrow_mut();
+        let mut view = self.view.borrow_mut();
         let owners = &mut view.held(document).owners;
         owners.retain(|(node, _)| *node != owner);
         owners.push((owner, frame.id.clone()));

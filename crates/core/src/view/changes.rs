@@ -5,8 +5,11 @@ use std::rc::Rc;
 use tabreins_page::{DocumentKey, Key, Outline, report};
 use tabreins_protocol::{Part, TextPattern};
 
-use super::capture::{Look, Reach, Wish};
-use crate::{Result, page::Page};
+use super::{
+    Viewer,
+    capture::{Look, Wish},
+};
+use crate::{Result, probe::Reach};
 
 /// A new page is told as its first snapshot, within what a report may cost.
 const NEW_PAGE_TOKENS: usize = 900;
@@ -19,11 +22,10 @@ pub struct Baseline {
     focused: Option<Key>,
 }
 
-impl Page {
+impl Viewer {
     /// Makes sure that there is something to compare the page with after an action.
     pub async fn remember(&self) -> Result<()> {
-        let top = self.view().borrow().key_of(&self.top()?.document);
-        if !self.has_baseline_of(top) {
+        if !self.is_remembered() {
             self.take_as_seen(&self.look(Wish { listeners: true, ..Wish::CHANGES }).await?);
         }
         Ok(())
@@ -31,8 +33,7 @@ impl Page {
 
     /// A new page, and one too large to compare, is told by its viewport instead.
     pub async fn changes(&self) -> Result<Part> {
-        let top = self.view().borrow().key_of(&self.top()?.document);
-        if !self.has_baseline_of(top) {
+        if !self.is_remembered() {
             return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
         }
         let mut look = self.look(Wish::CHANGES).await?;
@@ -40,7 +41,7 @@ impl Page {
             look = self.look(Wish { listeners: true, ..Wish::CHANGES }).await?;
         }
         let (baseline, handled) = {
-            let mut view = self.view().borrow_mut();
+            let mut view = self.view.borrow_mut();
             (view.baseline.take(), std::mem::take(&mut view.handled))
         };
         let Some(baseline) = baseline.filter(|baseline| look.is_whole && baseline.top == look.top()) else {
@@ -49,7 +50,7 @@ impl Page {
         self.take_as_seen(&look);
         let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
         let report = self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, focused, numbering));
-        self.save_refs(&look).await;
+        self.save_refs(&look);
         Ok(report)
     }
 
@@ -59,12 +60,15 @@ impl Page {
         Ok(pattern.matches(look.tree().visible_text()))
     }
 
-    pub(super) fn has_baseline_of(&self, top: Option<DocumentKey>) -> bool {
-        top.is_some() && self.view().borrow().baseline.as_ref().is_some_and(|baseline| baseline.top == top)
+    /// Whether the top document has been seen whole.
+    pub(super) fn is_remembered(&self) -> bool {
+        let view = self.view.borrow();
+        let top = self.top().ok().and_then(|top| view.key_of(&top.document));
+        top.is_some() && view.baseline.as_ref().is_some_and(|baseline| baseline.top == top)
     }
 
     pub(super) fn take_as_seen(&self, look: &Look) {
         let baseline = Baseline { top: look.top(), outline: look.outline.clone(), focused: look.focused };
-        self.view().borrow_mut().baseline = look.is_whole.then_some(baseline);
+        self.view.borrow_mut().baseline = look.is_whole.then_some(baseline);
     }
 }

@@ -3,16 +3,16 @@
 use tabreins_hiding::is_word_of;
 use tabreins_page::Key;
 
-use super::capture::{Reach, Wish};
+use super::{Viewer, capture::Wish};
 use crate::{
     Result,
-    driver::{FrameId, NodeId},
-    page::Page,
+    frame::{FrameId, NodeId},
+    probe::Reach,
 };
 
 const EVERYTHING: Wish = Wish { listeners: false, ..Wish::WHOLE };
 
-impl Page {
+impl Viewer {
     /// Those of the top frame's nodes whose values are never shown.
     pub(crate) async fn sensitive_among(&self, nodes: Vec<NodeId>) -> Result<Vec<NodeId>> {
         if nodes.is_empty() {
@@ -39,7 +39,7 @@ impl Page {
 
     /// Whether `value` is a plain word that `label` has, or that the page had when it was last shown.
     pub(crate) fn shows_word(&self, label: &str, value: &str) -> bool {
-        let view = self.view().borrow();
+        let view = self.view.borrow();
         let seen = view.baseline.as_ref().map(|baseline| &baseline.outline);
         let outline = seen.or(view.current.as_ref().map(|(_, outline)| outline));
         is_word_of(label, value) || outline.is_some_and(|outline| is_word_of(outline.tree.visible_text(), value))

@@ -4,19 +4,20 @@ use tabreins_page::{Key, facts::NodeId, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target, quote::quoted, target::Step};
 
 use super::{
-    Element,
-    capture::{Look, Reach, Wish, too_large},
+    Element, Viewer,
+    capture::{Look, Wish, too_large},
 };
 use crate::{
     Result,
-    driver::{Frame, document_gone},
-    page::Page,
+    driver::document_gone,
+    frame::Frame,
+    probe::{Matching, Reach},
 };
 
 /// More than any one report needs.
 const HANDLED_KEPT: usize = 200;
 
-impl Page {
+impl Viewer {
     /// One attempt to find the one visible element that a target names.
     pub async fn locate(&self, target: &Target) -> Result<Element> {
         self.locate_with(target, Visibility::Required).await
@@ -43,7 +44,7 @@ impl Page {
             for step in target.steps() {
                 match step {
                     Step::Ref(reference) => {
-                        given.push((step, vec![self.view().borrow().refs.resolve(look.tree(), *reference)?]))
+                        given.push((step, vec![self.view.borrow().refs.resolve(look.tree(), *reference)?]))
                     }
                     Step::Css(selector) => given.push((step, self.select(look, selector).await?)),
                     Step::Role { .. } | Step::Text(_) => {}
@@ -58,11 +59,10 @@ impl Page {
     pub(crate) async fn select(&self, look: &Look, selector: &str) -> Result<Vec<usize>> {
         let mut found = Vec::new();
         for (document, pass) in &look.passes {
-            let nodes: Option<Vec<NodeId>> =
-                match self.probe(pass, "matching", &serde_json::json!({"selector": selector})).await {
-                    Err(gone) if gone.code == ErrorCode::StaleRef => continue,
-                    answer => answer?,
-                };
+            let nodes = match self.ask(pass, Matching { selector: selector.into() }).await {
+                Err(gone) if gone.code == ErrorCode::StaleRef => continue,
+                answer => answer?,
+            };
             let way_out = "To match by text, write text=Save or button \"Save\".";
             let nodes = nodes.ok_or_else(|| {
                 ErrorCode::InvalidArgument.with(format!("{} is not a CSS selector. {way_out}", quoted(selector)))
@@ -95,23 +95,23 @@ impl Page {
         look.in_view.controls(look.tree()).map(|control| self.element(&look, control)).collect()
     }
 
-    /// A target that names the element by role and name, and so holds on a later visit.
-    pub async fn stable_target(&self, element: &Element) -> Result<Target> {
-        let current = self.view().borrow().current.as_ref().map(|(_, outline)| outline.tree.clone());
-        let document = self.view().borrow().key_of(&element.frame.document).ok_or_else(document_gone)?;
-        let tree = match current {
-            Some(tree) => tree,
-            None => self.look(Wish::CHANGES).await?.tree().clone(),
-        };
-        let index = tree.index_of(Key { document, node: element.node }).ok_or_else(document_gone)?;
-        tree.stable_target(index)
-            .ok_or_else(|| ErrorCode::Ambiguous.with(format!("only its ref tells {element} from others like it.")))
+    /// For an element that was just found: a target that names it by role and name, and so holds on a later visit.
+    pub fn stable_target(&self, element: &Element) -> Option<Target> {
+        let view = self.view.borrow();
+        let tree = &view.current.as_ref()?.1.tree;
+        tree.stable_target(tree.index_of(Key { document: view.key_of(&element.frame.document)?, node: element.node })?)
+    }
+
+    /// The node that a bare ref was given to in this frame, whatever has become of it since.
+    pub(crate) fn node_of_ref(&self, frame: &Frame, target: &Target) -> Option<NodeId> {
+        let (reference, view) = (target.first_ref().filter(|_| target.steps().count() == 1)?, self.view.borrow());
+        view.refs.key_of(reference).filter(|key| Some(key.document) == view.key_of(&frame.document)).map(|key| key.node)
     }
 
     async fn look_at(&self, frame: &Frame, node: NodeId) -> Result<(Look, usize)> {
         for wish in [Wish::CHANGES, Wish::WHOLE] {
             let look = self.look(wish).await?;
-            let document = self.view().borrow().key_of(&frame.document).ok_or_else(document_gone)?;
+            let document = self.view.borrow().key_of(&frame.document).ok_or_else(document_gone)?;
             if let Some(index) = look.tree().index_of(Key { document, node }) {
                 return Ok((look, index));
             }
@@ -121,7 +121,7 @@ impl Page {
 
     fn hand_out(&self, look: &Look, index: usize) -> Result<Element> {
         let element = self.element(look, index)?;
-        let handled = &mut self.view().borrow_mut().handled;
+        let handled = &mut self.view.borrow_mut().handled;
         handled.drain(..handled.len().saturating_sub(HANDLED_KEPT));
         handled.extend(look.tree().control_around(index).map(|control| look.tree().key(control)));
         Ok(element)
@@ -137,6 +137,7 @@ impl Page {
             role: role.to_string(),
             name,
             reference: self.numbered(|numbering| numbering.reference(tree, index)),
+            form: tree.form_around(index).map(|form| tree.key(form).node),
             sensitive: tree.is_sensitive(index),
         })
     }

@@ -7,10 +7,11 @@ mod locate;
 mod refs;
 mod rows;
 mod snapshots;
+mod texts;
 
-use std::{collections::VecDeque, fmt, rc::Rc};
+use std::{cell::RefCell, collections::VecDeque, fmt, ops::Deref, rc::Rc};
 
-pub(crate) use capture::{Look, Reach, Wish};
+pub(crate) use capture::{Look, Wish};
 pub use refs::Refs;
 pub use snapshots::parse_cursor;
 pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};
@@ -21,7 +22,7 @@ use tabreins_protocol::{
 };
 
 use crate::{
-    driver::{Frame, NodeId},
+    frame::{Frame, NodeId},
     page::Page,
 };
 
@@ -38,7 +39,7 @@ pub struct View {
     /// Snapshots that were cut, oldest first, each under a number from the session's supply.
     frozen: VecDeque<(u32, Rc<Snapshot>)>,
     /// The same for readings.
-    pub(crate) texts: Vec<crate::reading::Frozen>,
+    texts: Vec<texts::Frozen>,
     /// Elements that tools were handed since the last report. That one of them has the focus is no news.
     handled: Vec<Key>,
 }
@@ -51,6 +52,8 @@ pub struct Element {
     pub role: String,
     pub name: String,
     pub reference: Ref,
+    /// The form around it.
+    pub form: Option<NodeId>,
     /// Its value must not appear in a result.
     pub sensitive: bool,
 }
@@ -65,9 +68,38 @@ impl fmt::Display for Element {
     }
 }
 
-impl Page {
+/// Looks at a tab during one call. It can do all that a [`Page`] can.
+pub struct Viewer {
+    page: Page,
+    view: Rc<RefCell<View>>,
+    refs: Rc<RefCell<Refs>>,
+    /// The top document as it was when the page settled, and whether the next look can do with that.
+    ahead: RefCell<Option<(capture::Reading, bool)>>,
+}
+
+impl Deref for Viewer {
+    type Target = Page;
+
+    fn deref(&self) -> &Page {
+        &self.page
+    }
+}
+
+impl Viewer {
+    pub(crate) fn new(page: Page, view: Rc<RefCell<View>>, refs: Rc<RefCell<Refs>>) -> Self {
+        Self { page, view, refs, ahead: RefCell::default() }
+    }
+
+    pub(crate) fn afresh(&self) -> Self {
+        Self::new(
+            Page::new(self.call.clone(), self.tab.clone(), self.gate.clone()),
+            self.view.clone(),
+            self.refs.clone(),
+        )
+    }
+
     pub(crate) fn numbered<T>(&self, print: impl FnOnce(&mut Numbering<'_>) -> T) -> T {
-        let (mut view, mut refs) = (self.view().borrow_mut(), self.refs().borrow_mut());
+        let (mut view, mut refs) = (self.view.borrow_mut(), self.refs.borrow_mut());
         print(&mut Numbering { table: &mut view.refs, next: &mut || refs.issue(self.tab.id) })
     }
 }

@@ -1,15 +1,13 @@
 //! A session's supply of ref numbers and the tab that each went to, and how refs outlive the worker.
 
-use futures::future::join_all;
-use serde_json::json;
 use tabreins_page::{DocumentKey, SavedRef};
 use tabreins_protocol::{Ref, TabId};
 
-use super::capture::Look;
+use super::{Viewer, capture::Look};
 use crate::{
     Result,
     gate::{Permitted, Read},
-    page::Page,
+    probe::{SaveRefs, SavedRefs},
 };
 
 #[derive(Debug, Default)]
@@ -50,27 +48,26 @@ impl Refs {
     }
 }
 
-impl Page {
+impl Viewer {
     /// Leaves each document the refs that were issued for it. The worker may stop at any moment, and the page goes on.
-    pub(crate) async fn save_refs(&self, look: &Look) {
-        let saving = look.passes.iter().map(|(document, pass)| async move {
-            let refs = self.view().borrow_mut().refs.take_unsaved(*document);
+    pub(crate) fn save_refs(&self, look: &Look) {
+        for (document, pass) in &look.passes {
+            let refs = self.view.borrow_mut().refs.take_unsaved(*document);
             if !refs.is_empty() {
                 // A ref that was not saved is only stale after a restart.
-                let _ = self.probe::<()>(pass, "saveRefs", &json!({"session": self.gate.id(), "refs": refs})).await;
+                self.tell(pass, SaveRefs { session: self.gate.id().into(), refs });
             }
-        });
-        self.call.clock().within(super::capture::FRAME_TIME, join_all(saving)).await;
+        }
     }
 
     pub(super) async fn restore_refs(&self, document: DocumentKey, pass: &Permitted<Read>) -> Result<()> {
-        let inherited = self.refs().borrow().inherited;
+        let inherited = self.refs.borrow().inherited;
         let changed_drivers = self.tab.changed_drivers.get();
         if inherited > 0 || changed_drivers {
-            let saved: Vec<SavedRef> = self.probe(pass, "savedRefs", &json!({"session": self.gate.id()})).await?;
-            let table = &mut self.view().borrow_mut().refs;
+            let saved = self.ask(pass, SavedRefs { session: self.gate.id().into() }).await?;
+            let table = &mut self.view.borrow_mut().refs;
             let is_own = |saved: &SavedRef| {
-                saved.0.0 <= inherited || changed_drivers && self.refs().borrow().tab_of(saved.0) == Some(self.tab.id)
+                saved.0.0 <= inherited || changed_drivers && self.refs.borrow().tab_of(saved.0) == Some(self.tab.id)
             };
             saved.into_iter().filter(is_own).for_each(|saved| table.restore(document, saved));
         }

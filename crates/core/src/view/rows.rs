@@ -3,12 +3,12 @@
 use tabreins_page::rows::Wanted;
 use tabreins_protocol::{Part, limits, quote::shortened, tools::Outline};
 
-use super::capture::Wish;
-use crate::{Result, page::Page};
+use super::{Viewer, capture::Wish};
+use crate::Result;
 
 const HREF_CHARS: usize = 500;
 
-impl Page {
+impl Viewer {
     pub(crate) async fn outline_rows(&self, args: &Outline) -> Result<()> {
         let look =
             self.call.retry(|error| self.patience(error), async |_| self.look(Wish::WHOLE).await).await?.whole()?;
@@ -23,7 +23,7 @@ impl Page {
         for href in outline.rows.iter_mut().flat_map(|row| &mut row.href) {
             *href = shortened(&hider.address(href), HREF_CHARS);
         }
-        self.save_refs(&look).await;
+        self.save_refs(&look);
         self.say(Part::Outline(outline));
         Ok(())
     }

@@ -9,8 +9,11 @@ use tabreins_page::{
 };
 use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
 
-use super::capture::{Look, Reach, Wish};
-use crate::{Result, page::Page};
+use super::{
+    Viewer,
+    capture::{Look, Wish},
+};
+use crate::{Result, probe::Reach};
 
 pub const SNAPSHOT_TOKENS: usize = 4_000;
 /// What the heading and the cursor's line may take of a budget.
@@ -27,7 +30,7 @@ pub struct Extent<'a> {
     pub depth: Option<usize>,
 }
 
-impl Page {
+impl Viewer {
     pub async fn first_snapshot(&self) -> Result<Part> {
         self.viewport_snapshot(SNAPSHOT_TOKENS).await
     }
@@ -55,14 +58,14 @@ impl Page {
         let selection =
             Selection { interactive: extent.interactive, depth: extent.depth, viewport, focused: look.focused };
         let first_page = self.page_of(Rc::new(Snapshot::new(outline, &selection)), None, 0, max_tokens);
-        self.save_refs(&look).await;
+        self.save_refs(&look);
         Ok(first_page)
     }
 
     /// The next page of a snapshot that was cut.
     pub(crate) fn continue_snapshot(&self, cursor: &str, max_tokens: usize) -> Result<Part> {
         let found = parse_cursor(cursor).and_then(|(Ref(number), start)| {
-            let view = self.view().borrow();
+            let view = self.view.borrow();
             let (_, snapshot) =
                 view.frozen.iter().find(|(known, snapshot)| *known == number && start < snapshot.lines())?;
             Some((snapshot.clone(), number, start))
@@ -80,13 +83,13 @@ impl Page {
         let look = self.look(Wish::WHOLE).await?.whole()?;
         self.take_as_seen_unless_known(&look);
         let text = self.numbered(|numbering| find::find(&look.outline, query, numbering));
-        self.save_refs(&look).await;
+        self.save_refs(&look);
         Ok(Part::Lines { text, cursor: None })
     }
 
     /// Showing a part of the page must not swallow the news about the rest.
     fn take_as_seen_unless_known(&self, look: &Look) {
-        if !self.has_baseline_of(look.top()) {
+        if !self.is_remembered() {
             self.take_as_seen(look);
         }
     }
@@ -100,8 +103,8 @@ impl Page {
 
     /// The number comes from the supply of refs, so a cursor is never mistaken for one of another tab or an earlier worker.
     fn freeze(&self, snapshot: Rc<Snapshot>) -> u32 {
-        let Ref(number) = self.refs().borrow_mut().issue(self.tab.id);
-        let frozen = &mut self.view().borrow_mut().frozen;
+        let Ref(number) = self.refs.borrow_mut().issue(self.tab.id);
+        let frozen = &mut self.view.borrow_mut().frozen;
         frozen.drain(..frozen.len().saturating_sub(FROZEN_KEPT - 1));
         frozen.push_back((number, snapshot));
         number

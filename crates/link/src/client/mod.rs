@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tabreins_protocol::tools::{Batch, Tabs, TabsAction};
 use tabreins_protocol::wire::{Attachment, Progress, SessionSpec};
-use tabreins_protocol::{Action, ErrorCode, Outcome, Part, Request, ToolError, limits};
+use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolArgs, ToolError, limits};
 use tokio::sync::Mutex;
 
 pub use self::cdp::CdpLine;
@@ -109,7 +109,7 @@ impl Session {
         if args.to_string().len() > limits::MESSAGE_BYTES {
             return Err(ErrorCode::TooLarge.with("a call's arguments may be 10 MB at most. Send less at once."));
         }
-        if let Action::Tabs(Tabs { action, browser, .. }) = &request.action
+        if let ToolArgs::Tabs(Tabs { action, browser, .. }) = &request.args
             && (browser.is_some() || *action == Some(TabsAction::Use))
         {
             let name = self.route.lock().await.switch_to(browser.clone()).await?;
@@ -158,7 +158,7 @@ impl Session {
 }
 
 fn patience(request: &Request) -> Duration {
-    let rounds = if let Action::Batch(Batch { repeat: Some(rounds), .. }) = request.action { rounds } else { 1 };
+    let rounds = if let ToolArgs::Batch(Batch { repeat: Some(rounds), .. }) = request.args { rounds } else { 1 };
     let steps: Duration = request.each().into_iter().map(Request::timeout).sum();
     (steps * rounds).max(request.timeout()) + GRACE
 }

@@ -205,6 +205,10 @@ impl Tree {
         })
     }
 
+    pub fn form_around(&self, index: usize) -> Option<usize> {
+        self.lineage(index).find(|outer| self.tag(*outer) == "form")
+    }
+
     /// The control that a click on this node works.
     pub fn control_around(&self, index: usize) -> Option<usize> {
         self.lineage(index).find_map(|at| if self.is_control(at) { Some(at) } else { self.labelled_control(at) })

@@ -1,8 +1,10 @@
-//! Each tool, declared once. Agents pay for every word here on every turn.
+//! Each tool, declared once with its arguments and its traits. Agents pay for every quoted word here on every turn.
+
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::Step;
+use super::{InDialog, Needs, Shows, Step, Traits};
 use crate::{
     Level, SitePattern, Target, TextPattern,
     keys::{Chords, Modifiers},
@@ -36,11 +38,14 @@ tools! {
         sites: Option<Vec<SitePattern>> = "",
         level: Option<Level> = "",
         browser: Option<String> = "",
-    }
+    } => |_| Traits::on_session(),
     Navigate("navigate", Read, "Load a page and return its snapshot.") {
         url: String = "Or back, forward, reload, hard_reload",
         download: Option<String> = "Path to save the file to",
-    }
+    } => |it| {
+        let shows = if it.download.is_some() { Shows::Nothing } else { Shows::FirstSnapshot };
+        Traits { needs: Needs::Tab, shows, ..Traits::changing().downloading(&it.download) }
+    },
     Snapshot("snapshot", Read, "The page as a tree with refs. A target is ref_12, button \"Save\", text=Label, css=#id, or row \"Mug\" >> button \"Delete\".") {
         filter: Option<SnapshotFilter> = "",
         scope: Option<SnapshotScope> = "",
@@ -48,10 +53,10 @@ tools! {
         depth: Option<u32> = "",
         max_tokens: Option<u32> = "",
         cursor: Option<String> = "",
-    }
+    } => |it| Traits { cursor: it.cursor.as_deref(), ..Traits::reading().on(&it.target) },
     Find("find", Read, "Best matches anywhere on the page by role, name or text, with refs.") {
         query: String = "",
-    }
+    } => |_| Traits::reading(),
     Read("read", Read, "The content of a page or PDF for reading; tables as csv.") {
         format: Option<ReadFormat> = "",
         scope: Option<ReadScope> = "",
@@ -60,7 +65,9 @@ tools! {
         cursor: Option<String> = "",
         save: Option<String> = "Path",
         append: bool = "Add to the saved file",
-    }
+    } => |it| {
+        Traits { cursor: it.cursor.as_deref(), appends: it.append, ..Traits::reading().on(&it.target).saving(&it.save) }
+    },
     Screenshot("screenshot", Read, "Picture of the viewport, a target, a region or the full page.") {
         target: Option<Target> = "",
         region: Option<[f64; 4]> = "x0,y0,x1,y1",
@@ -69,7 +76,7 @@ tools! {
         format: Option<ImageFormat> = "",
         ocr: bool = "Return its text",
         save: Option<String> = "Path",
-    }
+    } => |it| Traits::reading().on(&it.target).saving(&it.save),
     Click("click", Act, "Click and report what changed; no snapshot is needed after it.") {
         target: Option<Target> = "",
         at: Option<[f64; 2]> = "x,y in the last screenshot",
@@ -77,17 +84,17 @@ tools! {
         count: Option<u32> = "",
         modifiers: Option<Modifiers> = "ctrl+shift",
         download: Option<String> = "Path to save the file to",
-    }
+    } => |it| Traits::input().on(&it.target).downloading(&it.download),
     Fill("fill", Act, "Set text fields, editors, selects, comboboxes, checkboxes (true/false), radios, ISO dates. A value may hold {{secret:NAME}}.") {
         fields: Vec<Field> = "",
         submit: bool = "",
-    }
+    } => |it| Traits { types: true, ..Traits::input().on(it.fields.iter().map(|field| &field.target)) },
     Keyboard("keyboard", Act, "Type text or press keys.") {
         text: Option<String> = "",
         keys: Option<Chords> = "ctrl+a Backspace",
         target: Option<Target> = "",
         repeat: Option<u32> = "",
-    }
+    } => |it| Traits { types: true, ..Traits::input().on(&it.target) },
     Mouse("mouse", Act, "Hover, drag or scroll. scroll with a target and no direction scrolls to it.") {
         action: MouseAction = "",
         target: Option<Target> = "",
@@ -96,15 +103,15 @@ tools! {
         to_at: Option<[f64; 2]> = "",
         direction: Option<Direction> = "",
         amount: Option<f64> = "Pixels",
-    }
+    } => |it| Traits::input().on(it.target.iter().chain(&it.to)),
     Upload("upload", MoveFiles, "Give files to a file input, chooser button or drop zone.") {
         target: Target = "",
         paths: Vec<String> = "",
-    }
+    } => |it| Traits { types: true, shows: Shows::Changes, uploads: &it.paths, ..Traits::changing().on([&it.target]) },
     Dialog("dialog", Act, "Answer an alert, confirm, prompt or beforeunload.") {
         accept: Option<bool> = "",
         text: Option<String> = "",
-    }
+    } => |_| Traits { in_dialog: InDialog::Answers, ..Traits::input() },
     Wait("wait", Read, "Wait for text, gone text, a target, a url (substring or /regex/) or ms.") {
         text: Option<TextPattern> = "",
         gone: Option<TextPattern> = "",
@@ -112,12 +119,18 @@ tools! {
         url: Option<TextPattern> = "",
         ms: Option<u32> = "",
         ask: Option<String> = "Show the user this request, e.g. to sign in",
-    }
+    } => |it| {
+        let pause = Duration::from_millis(it.ms.unwrap_or_default().into());
+        let waiting = Traits { acts: false, shows: Shows::Changes, pause, ..Traits::changing().on(&it.target) };
+        // The person may be passing through any site.
+        let handing_over = Traits { hands_over: true, acts: true, needs: Needs::LivePage, in_dialog: InDialog::Works, ..waiting.clone() };
+        if it.ask.is_some() { handing_over } else { waiting }
+    },
     Evaluate("evaluate", RunScript, "Run JavaScript in the page; returns JSON. The target is `element`.") {
         script: String = "",
         target: Option<Target> = "",
         save: Option<String> = "Path",
-    }
+    } => |it| Traits { turns_page: true, ..Traits::changing().on(&it.target).saving(&it.save) },
     Inspect("inspect", Read, "Logs of the tab, or an element's attributes, styles and box.") {
         what: Subject = "",
         pattern: Option<TextPattern> = "",
@@ -125,48 +138,52 @@ tools! {
         id: Option<u32> = "One request, with bodies",
         limit: Option<u32> = "",
         clear: bool = "",
-    }
+    } => |it| {
+        // The logs are kept outside the page.
+        let in_dialog = if it.what == Subject::Element || it.id.is_some() { InDialog::Refused } else { InDialog::Works };
+        Traits { needs: Needs::LivePage, in_dialog, ..Traits::looking().on(&it.target) }
+    },
     Viewport("viewport", Read, "Emulate a device, size or color scheme.") {
         device: Option<String> = "iphone-14, ipad-mini, laptop, ... or reset",
         width: Option<u32> = "",
         height: Option<u32> = "",
         color_scheme: Option<ColorScheme> = "",
         window: bool = "Resize your own window",
-    }
+    } => |_| Traits::changing(),
     Record("record", Read, "Save this session's actions as a GIF, or as a replayable flow (which needs no start).") {
         action: Option<RecordAction> = "",
         format: Option<RecordFormat> = "",
         save: Option<String> = "Path",
         watermark: Option<String> = "",
-    }
+    } => |it| Traits { save: it.save.as_deref(), ..Traits::on_session() },
     Batch("batch", RunScript, "Run several tools in one call, stopping at the first error. repeat goes round until a target is gone or disabled.") {
         steps: Vec<Step> = "",
         repeat: Option<u32> = "",
-    }
+    } => |_| Traits { changes_page: true, acts: true, ..Traits::on_session() },
     ;
     Outline("outline", Read, "The lines of a whole-page snapshot, as data.") {
         roles: Option<Vec<String>> = "Only these, and `limit` of each",
         depth: Option<u32> = "",
         limit: u32 = "",
-    }
+    } => |_| Traits::reading(),
     Log("log", Read, "All of the tab's console or network log.") {
         what: Subject = "",
         clear: bool = "",
-    }
+    } => |_| Traits { needs: Needs::LivePage, in_dialog: InDialog::Works, ..Traits::looking() },
     Picture("picture", Read, "The viewport at a given scale and quality.") {
         format: ImageFormat = "",
         quality: u32 = "",
         scale: f64 = "",
         annotate: bool = "",
         quiet_ms: Option<u32> = "First wait this long at most for the page to be quiet",
-    }
+    } => |_| Traits::looking(),
     PointAt("point", Read, "The ref of the element at a point.") {
         at: [f64; 2] = "x,y in the last screenshot",
-    }
+    } => |_| Traits::looking(),
     ScrollTo("scrollto", Read, "Scroll the page to a position.") {
         x: Option<f64> = "",
         y: Option<f64> = "",
-    }
+    } => |_| Traits { is_recorded: false, ..Traits::changing() },
     Film("film", Read, "A GIF recording, step by step. Without `save`, an export is an image.") {
         action: FilmAction = "",
         save: Option<String> = "Path",
@@ -175,13 +192,13 @@ tools! {
         no_drags: bool = "",
         no_labels: bool = "",
         no_progress: bool = "",
-    }
+    } => |it| Traits { save: it.save.as_deref(), ..Traits::on_session() },
 
     SavedPrompts("prompts", Read, "The user's saved prompts.") {
         name: Option<String> = "Only this one",
-    }
+    } => |_| Traits::on_session(),
 
     Pool("pool", Read, "This session's tabs, who holds the others, and who waits for one.") {
         queue: bool = "Join the queue if no tab is free",
-    }
+    } => |_| Traits::on_session(),
 }

@@ -55,15 +55,28 @@ macro_rules! record {
     };
 }
 
-/// Every tool: its name, what it may do, its description and its arguments. Those after the `;` are not listed.
+/// Every tool: its name, what it may do, its description, its arguments and its traits. Those after the `;` are
+/// not listed.
 macro_rules! tools {
-    ($($type:ident $head:tt $fields:tt)* ; $($unlisted:ident $unlisted_head:tt $unlisted_fields:tt)*) => {
+    (
+        $($type:ident $head:tt $fields:tt => $traits:expr,)* ;
+        $($unlisted:ident $unlisted_head:tt $unlisted_fields:tt => $unlisted_traits:expr,)*
+    ) => {
         $(record!($type $fields);)*
         $(record!($unlisted $unlisted_fields);)*
 
         /// A tool with its arguments.
         #[derive(Clone, Debug)]
-        pub enum Action { $($type($type),)* $($unlisted($unlisted),)* }
+        pub enum ToolArgs { $($type($type),)* $($unlisted($unlisted),)* }
+
+        impl ToolArgs {
+            pub fn traits(&self) -> Traits<'_> {
+                match self {
+                    $(Self::$type(args) => ($traits as fn(&$type) -> Traits<'_>)(args),)*
+                    $(Self::$unlisted(args) => ($unlisted_traits as fn(&$unlisted) -> Traits<'_>)(args),)*
+                }
+            }
+        }
 
         pub static TOOLS: &[$crate::tools::Tool] = &[$(tools!(@one $type $head)),*];
         /// What only a dialect needs. These pass the same gate, but no door offers them by name.
@@ -75,7 +88,7 @@ macro_rules! tools {
             effect: $crate::tools::Effect::$effect,
             description: $description,
             own_params: $type::PARAMS,
-            take: |members| $type::take(members).map(Action::$type),
+            take: |members| $type::take(members).map(ToolArgs::$type),
         }
     };
 }

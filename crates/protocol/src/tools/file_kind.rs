@@ -1,7 +1,7 @@
 //! The one rule that ties a saved file's name to its content: an ending that names a format gets that format.
 
 use super::{
-    Action, Evaluate, Film, ImageFormat, Read, ReadFormat, Record, RecordFormat, Screenshot, argument::invalid,
+    Evaluate, Film, ImageFormat, Read, ReadFormat, Record, RecordFormat, Screenshot, ToolArgs, argument::invalid,
 };
 use crate::{ErrorCode, ToolError};
 
@@ -159,15 +159,15 @@ impl Evaluate {
 }
 
 /// A download is not checked: its content is the server's, and its name the agent's.
-pub(super) fn check(action: &Action) -> Result<(), ToolError> {
-    match action {
-        Action::Read(read) => read.chosen_format().map(drop),
-        Action::Screenshot(screenshot) => screenshot.chosen_format().map(drop),
-        Action::Record(record) => record.chosen_format().map(drop),
-        Action::Evaluate(Evaluate { save: Some(path), .. }) => {
+pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
+    match args {
+        ToolArgs::Read(read) => read.chosen_format().map(drop),
+        ToolArgs::Screenshot(screenshot) => screenshot.chosen_format().map(drop),
+        ToolArgs::Record(record) => record.chosen_format().map(drop),
+        ToolArgs::Evaluate(Evaluate { save: Some(path), .. }) => {
             FileKind::choose(&[FileKind::AnyText, FileKind::Json], path).map(drop)
         }
-        Action::Film(Film { save: Some(path), .. }) => FileKind::Gif.check(path),
+        ToolArgs::Film(Film { save: Some(path), .. }) => FileKind::Gif.check(path),
         _ => Ok(()),
     }
 }

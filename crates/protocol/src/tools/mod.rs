@@ -7,6 +7,7 @@ mod catalog;
 mod file_kind;
 mod rules;
 pub mod schema;
+mod traits;
 
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use argument::{Members, invalid};
 pub use catalog::*;
 pub use file_kind::FileKind;
 use serde_json::{Map, Value};
+pub use traits::{InDialog, Needs, Shows, Traits};
 
 use crate::{Ref, TabId, Target, ToolError, limits};
 
@@ -33,7 +35,7 @@ pub struct Tool {
     pub effect: Effect,
     pub description: &'static str,
     own_params: &'static [Param],
-    take: fn(&mut Members) -> Result<Action, ToolError>,
+    take: fn(&mut Members) -> Result<ToolArgs, ToolError>,
 }
 
 record!(Common { tab: Option<TabId> = "", timeout_ms: Option<u32> = "" });
@@ -53,20 +55,11 @@ impl Tool {
     }
 }
 
-impl Action {
-    pub fn may_change_page(&self) -> bool {
-        use Action::*;
-        let looks = matches!(self, Snapshot(_) | Find(_) | Read(_) | Screenshot(_) | Inspect(_));
-        let looks_unlisted = matches!(self, Outline(_) | Log(_) | Picture(_) | PointAt(_));
-        !(looks || looks_unlisted || matches!(self, Tabs(_) | Pool(_) | Record(_) | Film(_) | SavedPrompts(_)))
-    }
-}
-
 /// One call to a tool.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub tool: &'static Tool,
-    pub action: Action,
+    pub args: ToolArgs,
     pub tab: Option<TabId>,
     pub timeout_ms: Option<u32>,
     /// The arguments as given, under their right names.
@@ -87,82 +80,43 @@ impl Request {
         let mut members = Members::new(args, tool.params())?;
         let written = members.as_map().clone();
         let Common { tab, timeout_ms } = Common::take(&mut members)?;
-        let action = (tool.take)(&mut members)?;
-        rules::check(&action)?;
-        file_kind::check(&action)?;
-        Ok(Self { tool, action, tab, timeout_ms: timeout_ms.filter(|ms| *ms > 0), written })
+        let args = (tool.take)(&mut members)?;
+        rules::check(&args)?;
+        file_kind::check(&args)?;
+        Ok(Self { tool, args, tab, timeout_ms: timeout_ms.filter(|ms| *ms > 0), written })
+    }
+
+    pub fn traits(&self) -> Traits<'_> {
+        self.args.traits()
     }
 
     /// How long the call may take. A batch's steps each have their own.
     pub fn timeout(&self) -> Duration {
-        let usual = match &self.action {
-            Action::Click(Click { download: None, .. })
-            | Action::Fill(_)
-            | Action::Keyboard(_)
-            | Action::Mouse(_)
-            | Action::Dialog(_) => limits::ACTION_TIME,
-            _ => limits::CALL_TIME,
-        };
-        let pause = match &self.action {
-            Action::Wait(Wait { ms: Some(ms), .. }) => Duration::from_millis((*ms).into()),
-            _ => Duration::ZERO,
-        };
-        self.timeout_ms.map_or(usual, |ms| Duration::from_millis(ms.into()).min(limits::LONGEST_CALL)) + pause
-    }
-
-    /// The targets that this call names itself, without those of its steps.
-    pub fn targets(&self) -> Vec<&Target> {
-        match &self.action {
-            Action::Snapshot(Snapshot { target, .. })
-            | Action::Read(Read { target, .. })
-            | Action::Screenshot(Screenshot { target, .. })
-            | Action::Click(Click { target, .. })
-            | Action::Keyboard(Keyboard { target, .. })
-            | Action::Wait(Wait { target, .. })
-            | Action::Evaluate(Evaluate { target, .. })
-            | Action::Inspect(Inspect { target, .. }) => target.iter().collect(),
-            Action::Mouse(Mouse { target, to, .. }) => target.iter().chain(to).collect(),
-            Action::Upload(Upload { target, .. }) => vec![target],
-            Action::Fill(Fill { fields, .. }) => fields.iter().map(|field| &field.target).collect(),
-            _ => Vec::new(),
-        }
+        let Traits { time, pause, .. } = self.traits();
+        self.timeout_ms.map_or(time, |ms| Duration::from_millis(ms.into()).min(limits::LONGEST_CALL)) + pause
     }
 
     /// A ref implies its tab.
     pub fn first_ref(&self) -> Option<Ref> {
-        self.targets().into_iter().find_map(Target::first_ref)
+        self.traits().targets.into_iter().find_map(Target::first_ref)
     }
 
     /// This call, or a batch's steps.
     pub fn each(&self) -> Vec<&Request> {
-        match &self.action {
-            Action::Batch(batch) => batch.steps.iter().map(|step| &step.request).collect(),
+        match &self.args {
+            ToolArgs::Batch(batch) => batch.steps.iter().map(|step| &step.request).collect(),
             _ => vec![self],
         }
     }
 
     /// The files that the agent's process must send along.
     pub fn paths_read(&self) -> Vec<&str> {
-        let uploads = self.each().into_iter().filter_map(|request| match &request.action {
-            Action::Upload(upload) => Some(&upload.paths),
-            _ => None,
-        });
-        uploads.flatten().map(String::as_str).collect()
+        self.each().into_iter().flat_map(|request| request.traits().uploads).map(String::as_str).collect()
     }
 
     /// The paths that the result will be written to, so that they can be refused before anything happens.
     pub fn paths_written(&self) -> Vec<&str> {
-        let paths = self.each().into_iter().filter_map(|request| match &request.action {
-            Action::Navigate(Navigate { download: path, .. })
-            | Action::Click(Click { download: path, .. })
-            | Action::Read(Read { save: path, .. })
-            | Action::Screenshot(Screenshot { save: path, .. })
-            | Action::Evaluate(Evaluate { save: path, .. })
-            | Action::Film(Film { save: path, .. })
-            | Action::Record(Record { save: path, .. }) => path.as_deref(),
-            _ => None,
-        });
-        paths.collect()
+        self.each().into_iter().filter_map(|request| request.traits().save).collect()
     }
 }
 
@@ -201,7 +155,7 @@ mod tests {
     fn values_written_as_strings_work_like_clean_ones() {
         let args = json!({"at": "[3, 4.5]", "Count": "2", "button": " RIGHT", "target": null, "timeoutMs": 5.0});
         let request = Request::parse("Click", args).unwrap();
-        let Action::Click(click) = request.action else { panic!("not a click") };
+        let ToolArgs::Click(click) = request.args else { panic!("not a click") };
         assert_eq!((click.at, click.count, click.button), (Some([3.0, 4.5]), Some(2), Some(Button::Right)));
         assert_eq!(request.timeout_ms, Some(5));
     }
@@ -209,7 +163,7 @@ mod tests {
     #[test]
     fn a_field_keeps_its_value_as_text() {
         let fields = r#"[{"target": "ref_1", "value": true}, {"target": "ref_2", "value": "007"}]"#;
-        let Action::Fill(fill) = Request::parse("fill", json!({"fields": fields})).unwrap().action else {
+        let ToolArgs::Fill(fill) = Request::parse("fill", json!({"fields": fields})).unwrap().args else {
             panic!("not a fill")
         };
         assert_eq!(fill.fields.iter().map(|field| field.value.as_str()).collect::<Vec<_>>(), ["true", "007"]);

@@ -1,29 +1,31 @@
 //! What a tool's arguments must satisfy together, checked before any browser is asked.
 
-use super::{Action, Mouse, MouseAction, Subject, Viewport, argument::invalid};
+use super::{Mouse, MouseAction, Subject, ToolArgs, Viewport, argument::invalid};
 use crate::{ErrorCode, ToolError, limits};
 
-pub(super) fn check(action: &Action) -> Result<(), ToolError> {
-    match action {
-        Action::Click(click) => {
+pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
+    match args {
+        ToolArgs::Click(click) => {
             exactly_one(&[("target", click.target.is_some()), ("at", click.at.is_some())])?;
             within("count", click.count, 1, 3)
         }
-        Action::Fill(fill) => at_least_one(&[("fields", !fill.fields.is_empty())]),
-        Action::Keyboard(keyboard) => {
+        ToolArgs::Fill(fill) => at_least_one(&[("fields", !fill.fields.is_empty())]),
+        ToolArgs::Keyboard(keyboard) => {
             exactly_one(&[("text", keyboard.text.is_some()), ("keys", keyboard.keys.is_some())])?;
             within("repeat", keyboard.repeat, 1, limits::KEY_REPEATS)
         }
-        Action::Mouse(mouse) => check_mouse(mouse),
-        Action::Read(read) if read.append && read.save.is_none() => Err(invalid("`append` needs the file in `save`.")),
-        Action::Read(read) => at_most_one(&[("cursor", read.cursor.is_some()), ("save", read.save.is_some())]),
-        Action::Screenshot(shot) => at_most_one(&[
+        ToolArgs::Mouse(mouse) => check_mouse(mouse),
+        ToolArgs::Read(read) if read.append && read.save.is_none() => {
+            Err(invalid("`append` needs the file in `save`."))
+        }
+        ToolArgs::Read(read) => at_most_one(&[("cursor", read.cursor.is_some()), ("save", read.save.is_some())]),
+        ToolArgs::Screenshot(shot) => at_most_one(&[
             ("target", shot.target.is_some()),
             ("region", shot.region.is_some()),
             ("full_page", shot.full_page),
         ]),
-        Action::Upload(upload) => at_least_one(&[("paths", !upload.paths.is_empty())]),
-        Action::Wait(wait) => {
+        ToolArgs::Upload(upload) => at_least_one(&[("paths", !upload.paths.is_empty())]),
+        ToolArgs::Wait(wait) => {
             at_least_one(&[
                 ("text", wait.text.is_some()),
                 ("gone", wait.gone.is_some()),
@@ -34,23 +36,25 @@ pub(super) fn check(action: &Action) -> Result<(), ToolError> {
             ])?;
             within("ms", wait.ms, 0, limits::WAIT_MS)
         }
-        Action::Evaluate(evaluate) if evaluate.script.len() > limits::SCRIPT_BYTES => {
+        ToolArgs::Evaluate(evaluate) if evaluate.script.len() > limits::SCRIPT_BYTES => {
             Err(ErrorCode::TooLarge.with("a script may be 1 MB at most. Split it."))
         }
-        Action::Inspect(inspect) if inspect.what == Subject::Element => {
+        ToolArgs::Inspect(inspect) if inspect.what == Subject::Element => {
             at_least_one(&[("target", inspect.target.is_some())])
         }
         // The prompt refuses these too, but this way the agent hears of it and the person is not troubled.
         // The worker does without the list. The prompt checks again.
         #[cfg(all(feature = "public-suffix", not(target_family = "wasm")))]
-        Action::Tabs(tabs) => tabs.sites.iter().flatten().try_for_each(|site| site.clone().with_one_owner().map(drop)),
-        Action::Viewport(viewport) => check_viewport(viewport),
-        Action::Batch(batch) if batch.steps.len() > limits::BATCH_STEPS => Err(ErrorCode::TooLarge.with(format!(
+        ToolArgs::Tabs(tabs) => {
+            tabs.sites.iter().flatten().try_for_each(|site| site.clone().with_one_owner().map(drop))
+        }
+        ToolArgs::Viewport(viewport) => check_viewport(viewport),
+        ToolArgs::Batch(batch) if batch.steps.len() > limits::BATCH_STEPS => Err(ErrorCode::TooLarge.with(format!(
             "a batch holds at most {} steps, not {}. Split it.",
             limits::BATCH_STEPS,
             batch.steps.len()
         ))),
-        Action::Batch(batch) => {
+        ToolArgs::Batch(batch) => {
             at_least_one(&[("steps", !batch.steps.is_empty())])?;
             within("repeat", batch.repeat, 1, limits::BATCH_ROUNDS)
         }

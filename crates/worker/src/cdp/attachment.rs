@@ -31,17 +31,20 @@ const KEPT_BODY_BYTES: u32 = 20_000_000;
 pub type Ready = Shared<LocalBoxFuture<'static, Result<()>>>;
 
 impl CdpTab {
-    pub(super) async fn take_up(&self, judge: Option<LoadJudge>) -> Result<()> {
-        self.wakings.set(self.wakings.get().wrapping_add(1));
-        let intercept = judge.is_some();
-        self.judge.replace(judge);
-        // Not every detachment is announced. The browser itself answers this, so a stuck page does not hold it up.
+    /// Not every detachment is announced. The browser itself answers this, so a stuck page does not hold it up.
+    pub(super) async fn check_attachment(&self) {
         let attached = self.live.borrow().ready.as_ref().is_some_and(|ready| ready.peek().is_some());
         let is_shut_out = |error: ToolError| error == link::detached() || error.code == ErrorCode::RestrictedPage;
         if attached && self.root.send("Target.getTargetInfo", json!({})).await.is_err_and(is_shut_out) {
             self.was_thrown_off.set(true);
             self.live.take();
         }
+    }
+
+    pub(super) async fn take_up(&self, judge: Option<LoadJudge>) -> Result<()> {
+        self.wakings.set(self.wakings.get().wrapping_add(1));
+        let intercept = judge.is_some();
+        self.judge.replace(judge);
         let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();
         if let Err(error) = ready.await {
             self.was_thrown_off.set(error == link::detached());

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Capture, Clip, Emulation, Frame},
+    driver::{Capture, Clip, Emulation},
+    frame::Frame,
 };
 use tabreins_protocol::{
     outcome::Base64,

@@ -6,7 +6,8 @@ use futures::future::try_join;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Carry, Frame, Point, Pointer},
+    driver::{Carry, Pointer},
+    frame::{Frame, Point},
 };
 use tabreins_protocol::{keys::Modifiers, tools::Button};
 

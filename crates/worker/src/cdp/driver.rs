@@ -5,10 +5,12 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Emulation, Frame, FrameId, History, Keystroke, LoadJudge, NodeId,
-        PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Emulation, History, InputDriver, Keystroke, LoadJudge, PageDriver, Pointer,
+        RequestId, Route, ScriptResult,
     },
+    frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
+    probe::ProbeCall,
 };
 use tabreins_protocol::{keys::Modifiers, outcome::Base64};
 
@@ -17,6 +19,10 @@ use crate::{downloads::BrowserDownloads, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for CdpTab {
+    async fn check_hold(&self) {
+        self.check_attachment().await;
+    }
+
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
         self.take_up(judge).await
     }
@@ -76,8 +82,9 @@ impl PageDriver for CdpTab {
         self.root.post("Page.stopLoading", json!({}));
     }
 
-    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
-        self.ask_probe(pass.frame(), method, args).await
+    async fn ask(&self, call: ProbeCall<'_, Read>) -> Result<String> {
+        let (frame, name, args) = call.parts();
+        self.ask_probe(frame, &name, args).await
     }
 
     async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
@@ -90,6 +97,32 @@ impl PageDriver for CdpTab {
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
         self.pass_listeners(pass.frame()).await
+    }
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+        self.take_picture(top.frame(), capture).await
+    }
+
+    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
+        self.apply_emulation(emulation).await
+    }
+
+    async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
+        self.fetch_bodies(pass.frame(), request).await
+    }
+
+    fn downloads(&self) -> &dyn Downloads {
+        &BrowserDownloads
+    }
+}
+
+#[async_trait(?Send)]
+impl InputDriver for CdpTab {
+    async fn change(&self, call: ProbeCall<'_, Act>) -> Result<String> {
+        // The page takes the two in order.
+        drop(self.begin_acting());
+        let (frame, name, args) = call.parts();
+        self.ask_probe(frame, &name, args).await
     }
 
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
@@ -122,21 +155,5 @@ impl PageDriver for CdpTab {
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
         self.begin_acting().await;
         self.run_script(pass.frame(), body, element).await
-    }
-
-    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
-        self.take_picture(top.frame(), capture).await
-    }
-
-    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
-        self.apply_emulation(emulation).await
-    }
-
-    async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
-        self.fetch_bodies(pass.frame(), request).await
-    }
-
-    fn downloads(&self) -> &dyn Downloads {
-        &BrowserDownloads
     }
 }

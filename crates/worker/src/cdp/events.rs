@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use tabreins_core::driver::{Frame, FrameId, LoadPhase, PageEvent};
+use tabreins_core::{
+    driver::{LoadPhase, PageEvent},
+    frame::{Frame, FrameId},
+};
 use tabreins_protocol::outcome::OpenDialog;
 use tabreins_webext::{Event, Result, runtime};
 use wasm_bindgen_futures::spawn_local;

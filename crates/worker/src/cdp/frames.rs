@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use tabreins_core::{
     Result,
-    driver::{DocumentId, Frame, FrameId, document_gone},
+    driver::document_gone,
+    frame::{DocumentId, Frame, FrameId},
 };
 
 use super::link::Link;
@@ -33,7 +34,7 @@ pub enum World {
     Page,
     /// One of the extension's. The browser makes these anew, and empty, for a frame's next document.
     Ours,
-    /// One of the extension's in which the probe has answered.
+    /// One of the extension's that holds the probe.
     Probe,
 }
 
@@ -168,8 +169,8 @@ impl FrameTable {
         self.contexts.iter().filter(move |it| it.frame == frame && it.world == world && Some(&it.link) == link)
     }
 
-    pub fn found_probe_in(&mut self, context: &Context) {
-        self.contexts.iter_mut().filter(|it| it.unique_id == context.unique_id).for_each(|it| it.world = World::Probe);
+    pub fn set_world(&mut self, context: &Context, world: World) {
+        self.contexts.iter_mut().filter(|it| it.unique_id == context.unique_id).for_each(|it| it.world = world);
     }
 
     /// The frame whose own scripts run in this context.

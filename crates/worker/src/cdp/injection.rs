@@ -4,10 +4,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, future::join_all};
 use serde_json::json;
-use tabreins_core::{
-    Result,
-    driver::{Frame, document_gone},
-};
+use tabreins_core::{Result, driver::document_gone, frame::Frame};
 use tabreins_protocol::ErrorCode;
 use tabreins_webext::run;
 
@@ -35,7 +32,11 @@ impl CdpTab {
     }
 
     pub(super) async fn probe_context(&self, judged: &Frame) -> Result<Context> {
-        if let Some(context) = self.look_for_probe(judged).await? {
+        // A frame mostly has the probe from its top document's turn, but a new top document has none.
+        let is_new = judged.parent.is_none()
+            && self.known_context(judged, World::Probe)?.is_none()
+            && self.live.borrow_mut().injected.replace(judged.document.clone()).as_ref() != Some(&judged.document);
+        if !is_new && let Some(context) = self.look_for_probe(judged).await? {
             return Ok(context);
         }
         // The extension and the debugger number frames differently, so the probe goes into all. It idles until asked.
@@ -43,10 +44,13 @@ impl CdpTab {
         let injection = json!({"target": target, "files": [PROBE_FILE], "injectImmediately": true});
         let injected = run("scripting.executeScript", (injection,)).boxed_local().shared();
         for _ in 0..MOST_LOOKS {
-            let ended = self.clock.within(LOOK_AGAIN, injected.clone()).await.is_some();
+            let ended = self.clock.within(LOOK_AGAIN, injected.clone()).await;
+            if is_new && ended == Some(Ok(())) {
+                self.assume_probe(judged);
+            }
             if let Some(context) = self.look_for_probe(judged).await? {
                 return Ok(context);
-            } else if ended {
+            } else if ended.is_some() {
                 break;
             }
         }
@@ -56,6 +60,15 @@ impl CdpTab {
         match self.look_for_probe(judged).await? {
             Some(context) => Ok(context),
             None => self.make_world(judged).await,
+        }
+    }
+
+    /// With one world of the extension's, the probe went there. A call that finds otherwise has it looked for.
+    fn assume_probe(&self, judged: &Frame) {
+        let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();
+        if let [only @ Context { is_fallback: false, .. }] = &candidates[..] {
+            self.live.borrow_mut().frames.set_world(only, World::Probe);
+            self.prepare_listing(judged);
         }
     }
 
@@ -73,7 +86,7 @@ impl CdpTab {
         let answers = join_all(candidates.iter().map(ask)).await;
         let live =
             candidates.iter().zip(answers).find(|(_, answer)| answer.as_ref().is_ok_and(|it| it.result.value == true));
-        live.into_iter().for_each(|(context, _)| self.live.borrow_mut().frames.found_probe_in(context));
+        live.into_iter().for_each(|(context, _)| self.live.borrow_mut().frames.set_world(context, World::Probe));
         self.known_context(judged, World::Probe)
     }
 

@@ -4,7 +4,8 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{AGENTS_MOUSE_MARK, Frame, Keystroke, Point, Pointer, Spot},
+    driver::{AGENTS_MOUSE_MARK, Keystroke, Pointer},
+    frame::{Frame, Point, Spot},
 };
 use tabreins_protocol::{
     keys::{Key, Modifiers},

@@ -11,6 +11,7 @@ mod frames;
 mod injection;
 mod input;
 mod link;
+mod listeners;
 mod navigation;
 mod network;
 mod page_world;
@@ -20,7 +21,7 @@ mod script;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     rc::{Rc, Weak},
 };
 
@@ -30,7 +31,8 @@ pub use raw::RawDebugger;
 use serde_json::Value;
 use tabreins_core::{
     Clock,
-    driver::{DocumentId, Drivers, EventSink, LoadJudge, PageDriver},
+    driver::{Drivers, EventSink, InputDriver, LoadJudge},
+    frame::DocumentId,
     signal::Signal,
 };
 use tabreins_protocol::TabId;
@@ -74,7 +76,9 @@ struct Live {
     crashed: bool,
     dragged: Option<Value>,
     file_chooser: Option<i32>,
-    marked_listeners: HashMap<DocumentId, HashSet<i32>>,
+    listeners: HashMap<DocumentId, listeners::Listed>,
+    /// The latest top document that the probe was sent into.
+    injected: Option<DocumentId>,
 }
 
 impl CdpDrivers {
@@ -106,7 +110,7 @@ impl CdpDrivers {
 }
 
 impl Drivers for CdpDrivers {
-    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn PageDriver> {
+    fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {
         let driver = Rc::new_cyclic(|me| CdpTab {
             me: me.clone(),
             root: Link::to_tab(tab),

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Bodies, Frame, FrameId, Headers, PageEvent, RequestId},
+    driver::{Bodies, Headers, PageEvent, RequestId},
+    frame::{Frame, FrameId},
 };
 use tabreins_protocol::{outcome::Base64, quote::shortened};
 use url::Url;

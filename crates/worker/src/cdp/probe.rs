@@ -1,12 +1,11 @@
 //! Calling the probe, and passing between its nodes and the debugger's.
 
-use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Frame, FrameId, NodeId, document_gone},
-    page::read_answer,
+    driver::document_gone,
+    frame::{Frame, FrameId, NodeId},
 };
 use tabreins_protocol::ErrorCode;
 
@@ -16,11 +15,9 @@ use super::{
     frames::{Context, World},
 };
 
-const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-/// Each costs a round trip, and a page with more than this has them on everything.
-const LISTENERS_AT_ONCE: usize = 500;
 /// A busy page may hear of the extension's reload only after its old probe was found. That probe has then done nothing.
 const CUT_OFF: &str = r#""cut off""#;
+const NO_PROBE: &str = "no probe";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -84,12 +81,15 @@ impl CdpTab {
 
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
         // Both are JSON, which is data in a script too.
-        let call = format!("tabreins.answer({}, {args})", json!(method));
+        let call = format!("globalThis.tabreins?.answer({}, {args}) ?? {NO_PROBE:?}", json!(method));
         loop {
             let (answer, context) = self.in_probe(judged, &call).await?;
             match answer.value {
                 Value::String(answer) if answer == CUT_OFF => {
                     self.live.borrow_mut().frames.forget_contexts(|it| it.unique_id == context.unique_id);
+                }
+                Value::String(answer) if answer == NO_PROBE => {
+                    self.live.borrow_mut().frames.set_world(&context, World::Ours)
                 }
                 Value::String(answer) => return Ok(answer),
                 _ => return Err(document_gone()),
@@ -130,52 +130,5 @@ impl CdpTab {
         })?;
         let input = Handle::to_node(&self.probe_context(judged).await?, input).await?;
         input.call("function () { tabreins.answer('holdChooser', this) }", Vec::new()).await.map(drop)
-    }
-
-    pub(super) async fn pass_listeners(&self, judged: &Frame) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Listeners {
-            listeners: Vec<Listening>,
-        }
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Listening {
-            #[serde(rename = "type")]
-            event: String,
-            backend_node_id: Option<i32>,
-        }
-        // Asked of the probe's own `document`, the browser mixes up the two worlds' objects and the page crashes.
-        let Some(page) = self.known_context(judged, World::Page)? else { return Ok(()) };
-        let params = json!({"expression": "document", "uniqueContextId": page.unique_id});
-        let document = page.link.ask::<Evaluated>("Runtime.evaluate", params);
-        let heard = self.ask_probe(judged, "listListeners", r#"{"onlyIfLarge": true}"#).await;
-        let document = Handle::to(document.await?.result, &page)?;
-        if read_answer("listListeners", &heard?)? {
-            return Ok(());
-        }
-        let everywhere = json!({"objectId": document.id, "depth": -1, "pierce": true});
-        let found: Listeners = document.context.link.ask("DOMDebugger.getEventListeners", everywhere).await?;
-        let fresh: Vec<i32> = {
-            let live = &mut *self.live.borrow_mut();
-            let documents: Vec<_> = live.frames.all().into_iter().map(|frame| frame.document).collect();
-            live.marked_listeners.retain(|document, _| documents.contains(document));
-            let marked = live.marked_listeners.entry(judged.document.clone()).or_default();
-            let pointing = found.listeners.iter().filter(|it| POINTER_EVENTS.contains(&it.event.as_str()));
-            pointing
-                .filter_map(|it| it.backend_node_id)
-                .filter(|node| marked.insert(*node))
-                .take(LISTENERS_AT_ONCE)
-                .collect()
-        };
-        if fresh.is_empty() {
-            return Ok(());
-        }
-        let document = self.handle(judged, "document").await?;
-        let nodes = join_all(fresh.into_iter().map(|node| Handle::to_node(&document.context, node))).await;
-        let arguments = nodes.iter().flatten().map(|node| json!({"objectId": node.id})).collect();
-        document
-            .call("function (...nodes) { for (const it of nodes) tabreins.listening.add(it) }", arguments)
-            .await
-            .map(drop)
     }
 }

@@ -3,7 +3,8 @@
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Frame, NodeId, ScriptResult},
+    driver::ScriptResult,
+    frame::{Frame, NodeId},
 };
 use tabreins_protocol::ErrorCode;
 

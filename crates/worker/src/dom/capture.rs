@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Capture, Clip, Frame, Rect},
+    driver::{Capture, Clip},
     easel::{Collage, Easel, Piece},
+    frame::{Frame, Rect},
 };
 use tabreins_protocol::{ErrorCode, ToolError, outcome::Base64, quote::one_line, tools::ImageFormat};
 use tabreins_webext::{call, exists, tabs};
@@ -59,7 +60,7 @@ impl DomTab {
 
     async fn draw(&self, judged: &Frame, mut options: Value, clip: Option<Clip>) -> Result<Base64> {
         if let Some(Clip { area, scale, .. }) = clip {
-            let Measures { view, pixel_ratio } = self.ask(judged, "screen", ()).await?;
+            let Measures { view, pixel_ratio } = self.ask(judged, "measure", ()).await?;
             // The page's pixel ratio holds the person's zoom, which the browser applies once more.
             let zoom: f64 = call("tabs.getZoom", (self.id,)).await.map_err(|_| tab_closed())?;
             options["scale"] = (scale * pixel_ratio / zoom).into();
@@ -73,7 +74,7 @@ impl DomTab {
 
     async fn cut(&self, judged: &Frame, Capture { format, quality, .. }: Capture, clip: Clip) -> Result<Base64> {
         let picture = self.shoot(judged, json!({"format": "png"})).await?;
-        let Measures { view, pixel_ratio } = self.ask(judged, "screen", ()).await?;
+        let Measures { view, pixel_ratio } = self.ask(judged, "measure", ()).await?;
         let (x, y) = ((clip.area.x - view.x).max(0.0), (clip.area.y - view.y).max(0.0));
         let width = (clip.area.x - view.x + clip.area.width).min(view.width) - x;
         let height = (clip.area.y - view.y + clip.area.height).min(view.height) - y;

@@ -6,10 +6,12 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Emulation, FenceSource, Frame, FrameId, History, HistoryEntry, Keystroke,
-        LoadJudge, NodeId, PageDriver, Point, Pointer, RequestId, Route, ScriptResult, Spot,
+        Bodies, Capture, Carry, Downloads, Emulation, FenceSource, History, HistoryEntry, InputDriver, Keystroke,
+        LoadJudge, PageDriver, Pointer, RequestId, Route, ScriptResult,
     },
+    frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
+    probe::ProbeCall,
 };
 use tabreins_protocol::{ErrorCode, keys::Modifiers, outcome::Base64};
 
@@ -92,8 +94,9 @@ impl PageDriver for DomTab {
         self.later(async move |tab| drop(tab.ask::<()>(&top, "stopLoading", ()).await));
     }
 
-    async fn probe(&self, pass: &Permitted<Read>, method: &str, args: &str) -> Result<String> {
-        self.ask_probe(pass.frame(), method, args).await
+    async fn ask(&self, call: ProbeCall<'_, Read>) -> Result<String> {
+        let (frame, name, args) = call.parts();
+        self.ask_probe(frame, &name, args).await
     }
 
     async fn child_frame(&self, pass: &Permitted<Read>, owner: NodeId) -> Result<Option<FrameId>> {
@@ -106,6 +109,43 @@ impl PageDriver for DomTab {
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
         self.ask::<bool>(pass.frame(), "listListeners", json!({"onlyIfLarge": false})).await.map(drop)
+    }
+
+    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+        self.take_picture(top.frame(), capture).await
+    }
+
+    fn captures_beyond_viewport(&self) -> bool {
+        draws_hidden_tabs()
+    }
+
+    async fn keep_in_view(&self, _top: &Permitted<Read>) -> Result<()> {
+        self.stay_in_front().await
+    }
+
+    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
+        if emulation == Emulation::default() {
+            return Ok(());
+        }
+        Err(ErrorCode::Unsupported.with(
+            "only a debugger can emulate a screen or a colour scheme. `window` resizes a window of the session's own.",
+        ))
+    }
+
+    async fn bodies(&self, _pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
+        Ok(self.kept_bodies(request))
+    }
+
+    fn downloads(&self) -> &dyn Downloads {
+        &BrowserDownloads
+    }
+}
+
+#[async_trait(?Send)]
+impl InputDriver for DomTab {
+    async fn change(&self, call: ProbeCall<'_, Act>) -> Result<String> {
+        let (frame, name, args) = call.parts();
+        self.ask_probe(frame, &name, args).await
     }
 
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()> {
@@ -144,34 +184,5 @@ impl PageDriver for DomTab {
                  Nothing ran. `snapshot`, `read` and `inspect` work all the same.",
             )),
         }
-    }
-
-    async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
-        self.take_picture(top.frame(), capture).await
-    }
-
-    fn captures_beyond_viewport(&self) -> bool {
-        draws_hidden_tabs()
-    }
-
-    async fn keep_in_view(&self, _top: &Permitted<Read>) -> Result<()> {
-        self.stay_in_front().await
-    }
-
-    async fn emulate(&self, _top: &Permitted<Read>, emulation: Emulation) -> Result<()> {
-        if emulation == Emulation::default() {
-            return Ok(());
-        }
-        Err(ErrorCode::Unsupported.with(
-            "only a debugger can emulate a screen or a colour scheme. `window` resizes a window of the session's own.",
-        ))
-    }
-
-    async fn bodies(&self, _pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies> {
-        Ok(self.kept_bodies(request))
-    }
-
-    fn downloads(&self) -> &dyn Downloads {
-        &BrowserDownloads
     }
 }

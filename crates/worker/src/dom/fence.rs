@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::driver::Fence;
+use tabreins_core::gate::Fence;
 use tabreins_protocol::{SitePattern, TabId, ToolError};
 use tabreins_webext::{call, exists, run};
 use url::Url;

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{DocumentId, Frame, FrameId, NodeId, document_gone},
+    driver::document_gone,
+    frame::{DocumentId, Frame, FrameId, NodeId},
 };
 use tabreins_protocol::TabId;
 use tabreins_webext::call;

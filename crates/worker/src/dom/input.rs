@@ -4,7 +4,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Carry, Frame, Keystroke, NodeId, Point, Pointer, document_gone},
+    driver::{Carry, Keystroke, Pointer, document_gone},
+    frame::{Frame, NodeId, Point},
 };
 use tabreins_protocol::{
     ErrorCode,

@@ -14,12 +14,7 @@ use futures::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
-use tabreins_core::{
-    Result,
-    clock::unless,
-    driver::{Frame, document_gone},
-    page::read_answer,
-};
+use tabreins_core::{Result, clock::unless, driver::document_gone, frame::Frame, probe::read_answer};
 use tabreins_protocol::{ErrorCode, ToolError, quote::one_line};
 use tabreins_webext::{Error, Inbox, Port, run, tabs};
 use wasm_bindgen_futures::spawn_local;

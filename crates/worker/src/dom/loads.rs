@@ -5,7 +5,10 @@ use std::{
     time::Duration,
 };
 
-use tabreins_core::driver::{Frame, FrameId, LoadPhase, PageEvent};
+use tabreins_core::{
+    driver::{LoadPhase, PageEvent},
+    frame::{Frame, FrameId},
+};
 use tabreins_protocol::ToolError;
 use tabreins_webext::Listener;
 use url::Url;

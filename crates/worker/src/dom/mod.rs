@@ -22,18 +22,21 @@ use std::{
     rc::{Rc, Weak},
 };
 
-use futures::{FutureExt, future::LocalBoxFuture, future::Shared};
+pub use self::screen::is_only_a_capture;
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared},
+};
 use tabreins_core::{
     Clock,
     browser::BrowserEvent,
-    driver::{DocumentId, Drivers, EventSink, FenceSource, LoadJudge, PageDriver},
+    driver::{Drivers, EventSink, FenceSource, InputDriver, LoadJudge},
+    frame::DocumentId,
     signal::Signal,
 };
 use tabreins_protocol::TabId;
 use tabreins_webext::Listener;
 use wasm_bindgen_futures::spawn_local;
-
-pub use self::screen::is_only_a_capture;
 
 type Popups = Box<dyn Fn(BrowserEvent)>;
 
@@ -109,7 +112,7 @@ impl DomDrivers {
 }
 
 impl Drivers for DomDrivers {
-    fn for_tab(&self, id: TabId, events: EventSink) -> Rc<dyn PageDriver> {
+    fn for_tab(&self, id: TabId, events: EventSink) -> Rc<dyn InputDriver> {
         Rc::new_cyclic(|me| DomTab {
             me: me.clone(),
             id,

@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Frame, LoadPhase, PageEvent, Route},
+    driver::{LoadPhase, PageEvent, Route},
+    frame::Frame,
     page::CANCELLED,
 };
 use tabreins_protocol::{ErrorCode, ToolError};

@@ -4,11 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::{
-    Result,
-    browser::BrowserEvent,
-    driver::{Frame, PageEvent},
-};
+use tabreins_core::{Result, browser::BrowserEvent, driver::PageEvent, frame::Frame};
 use tabreins_protocol::{ErrorCode, TabId, outcome::OpenDialog};
 use tabreins_webext::tabs;
 use url::Url;

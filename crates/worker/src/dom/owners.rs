@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Frame, FrameId, NodeId, document_gone},
+    driver::document_gone,
+    frame::{Frame, FrameId, NodeId},
 };
 
 use super::{DomTab, frames::frame_id};

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use futures::FutureExt;
 use tabreins_core::{
-    driver::{Bodies, Frame, PageEvent, RequestId, StartedDownload},
+    browser::StartedDownload,
+    driver::{Bodies, PageEvent, RequestId},
+    frame::Frame,
     page::CANCELLED,
 };
 use tabreins_protocol::quote::shortened;

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Clock,
-    driver::{DownloadId, DownloadRecord, Downloads, Shown, Starting, without_fragment},
+    browser::DownloadId,
+    driver::{DownloadRecord, Downloads, Shown, Starting, without_fragment},
     gate::{Act, Permitted, Read},
 };
 use tabreins_protocol::{

@@ -10,8 +10,9 @@ use std::{
 use serde::Deserialize;
 use tabreins_core::{
     Clock,
-    browser::BrowserEvent,
-    driver::{DownloadCauses, DownloadId, Frame, LoadStep, Shown, StartedDownload, without_fragment},
+    browser::{BrowserEvent, DownloadId, StartedDownload},
+    driver::{DownloadCauses, LoadStep, Shown, without_fragment},
+    frame::Frame,
     signal::Signal,
 };
 use tabreins_protocol::TabId;

@@ -5,22 +5,16 @@ mod rounds;
 use std::time::Duration;
 
 use futures::FutureExt;
-use rounds::{Rounds, may_turn_page};
+use rounds::Rounds;
 use tabreins_protocol::{
-    Action, ErrorCode, Outcome, Part, Request, ToolError, limits,
+    ErrorCode, Outcome, Part, Request, ToolArgs, ToolError, limits,
     outcome::{Base64, TabHeading},
     tools::{Batch, Step},
     wire::Progress,
 };
 
 use super::execute::Run;
-use crate::{
-    Call, Result,
-    clock::unless,
-    page::Unfinished,
-    paging::Ending,
-    tools::{self, Report},
-};
+use crate::{Call, Result, action::Report, clock::unless, paging::Ending, probe::Unfinished, tools};
 
 /// For the report of changes, once the steps have had their own time.
 const REPORT_TIME: Duration = Duration::from_secs(5);
@@ -92,10 +86,10 @@ impl Run {
         let mut has_acted = false;
         for (done, (round, number, step)) in (0..).zip(steps) {
             let at = Position { round: (count > 1).then_some(round), number, tool: step.request.tool.name };
-            let action = &step.request.action;
+            let traits = step.request.traits();
             call.report(Progress::Step { done, total: Some(total), message: at.name() });
             // A collector does its own waiting.
-            let looks = !action.may_change_page();
+            let looks = !traits.changes_page;
             if count > 1
                 && (looks || number == 1)
                 && std::mem::take(&mut has_acted)
@@ -103,7 +97,7 @@ impl Run {
             {
                 self.let_finish(call, |unfinished| unfinished.requests || looks && unfinished.timers).await;
             }
-            has_acted |= may_turn_page(action);
+            has_acted |= traits.turns_page;
             let failed = |error: ToolError| error.code.with(format!("{} failed: {}", at.name(), error.message));
             let ended = |why: &str| Some(Part::Note(format!("The rounds ended at {}: {why}", at.name())));
             let is_end = |error: &ToolError| count > 1 && ends_the_rounds(error, done);
@@ -135,12 +129,12 @@ impl Run {
 
     /// Gives what the last action began some time to end. Answers with what is left of it, if there was any.
     async fn let_finish(&mut self, call: &Call, counts: impl Fn(Unfinished) -> bool) -> Option<Unfinished> {
-        let page = self.page(&call.step(limits::CALL_TIME), self.here?).await.ok()?;
+        let action = self.action(&call.step(limits::CALL_TIME), self.here?).await.ok()?;
         let (end, mut left) = (call.clock().now() + FINISHING_TIME, None);
         let work = async {
             loop {
-                page.finish_loading().await?;
-                let unfinished = page.unfinished().await;
+                action.finish_loading().await?;
+                let unfinished = action.unfinished().await;
                 left = (left.is_some() || counts(unfinished)).then_some(unfinished);
                 if !counts(unfinished) || call.clock().now() >= end {
                     return Ok(());
@@ -149,9 +143,9 @@ impl Run {
             }
         };
         // A dialog freezes the page. That, like any other trouble, is for the next step to meet.
-        let dialog = page.tab.journal.until(|state| state.dialog.as_ref().map(drop));
-        let waiting = async { drop(unless(tools::attend(&page, work), dialog).await) };
-        self.while_held(&page, waiting.map(|()| Outcome::default()).boxed_local()).await.ok()?;
+        let dialog = action.tab.journal.until(|state| state.dialog.as_ref().map(drop));
+        let waiting = async { drop(unless(tools::attend(&action, work), dialog).await) };
+        self.while_held(&action, waiting.map(|()| Outcome::default()).boxed_local()).await.ok()?;
         left
     }
 
@@ -177,19 +171,20 @@ impl Run {
         // A shared tab is replaced only when it is named, by the step or by the batch.
         let follows_shared =
             self.work.as_ref().is_some_and(|work| work.seat.state.shared.get()) && self.here != batch.tab;
-        if follows_shared && request.tab.is_none() && matches!(tools::address_to_load(&request.action), Ok(Some(_))) {
+        if follows_shared && request.tab.is_none() && matches!(tools::address_to_load(&request.args), Ok(Some(_))) {
             self.report_changes(call, tally).await;
             self.here = None;
         }
         let implied = self.implied_tab(&request);
-        if matches!(request.action, Action::Tabs(_))
+        if matches!(request.args, ToolArgs::Tabs(_))
             || request.tab.or(implied).is_some_and(|tab| Some(tab) != self.here)
         {
             self.report_changes(call, tally).await;
         }
-        let call = call.step(request.timeout()).collecting(rounds.collector(at.number));
+        let call = call.step(request.timeout());
+        self.collector = rounds.collector(at.number);
         let outcome = self.step(&call, &request, step.optional, Report::Later).await;
-        tally.unreported |= request.action.may_change_page();
+        tally.unreported |= request.traits().changes_page;
         tally.step_sent_input = call.has_sent_input();
         let errors: Vec<_> = rounds.pass(at, outcome).into_iter().filter_map(|(at, it)| tally.add(at, it)).collect();
         match errors.into_iter().next()? {
@@ -203,8 +198,8 @@ impl Run {
     /// A report that cannot be made leaves the steps' own results standing.
     async fn report_changes(&mut self, call: &Call, tally: &mut Tally) {
         let Some(tab) = self.here.filter(|_| std::mem::take(&mut tally.unreported)) else { return };
-        let Ok(page) = self.page(&call.step(REPORT_TIME), tab).await else { return };
-        let report = self.while_held(&page, tools::report(&page)).await.unwrap_or_else(Outcome::from);
+        let Ok(action) = self.action(&call.step(REPORT_TIME), tab).await else { return };
+        let report = self.while_held(&action, tools::report(&action)).await.unwrap_or_else(Outcome::from);
         tally.note_heading(report.tab);
         tally.outcome.parts.extend(report.parts);
         if let Some(error) = report.error.filter(|_| tally.outcome.error.is_none()) {

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use tabreins_protocol::{
-    Action, Outcome, Part,
+    Outcome, Part, ToolArgs,
     quote::quoted,
     tools::{Batch, MouseAction, Read, ReadFormat},
 };
@@ -30,28 +30,16 @@ struct PagedRead {
     ended: Option<String>,
 }
 
-pub(super) fn may_turn_page(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::Click(_)
-            | Action::Keyboard(_)
-            | Action::Mouse(_)
-            | Action::Fill(_)
-            | Action::Evaluate(_)
-            | Action::Dialog(_)
-    )
-}
-
 impl Rounds {
     pub fn of(batch: &Batch) -> Self {
-        let actions = || batch.steps.iter().map(|step| &step.request.action);
-        if batch.repeat.unwrap_or(1) == 1 || !actions().any(may_turn_page) {
+        let actions = || batch.steps.iter().map(|step| &step.request.args);
+        if batch.repeat.unwrap_or(1) == 1 || !actions().any(|args| args.traits().turns_page) {
             return Self::default();
         }
-        let scrolls = actions().any(|it| matches!(it, Action::Mouse(mouse) if mouse.action == MouseAction::Scroll));
+        let scrolls = actions().any(|it| matches!(it, ToolArgs::Mouse(mouse) if mouse.action == MouseAction::Scroll));
         let gathers = |read: &Read| read.append || read.save.is_none() && read.format == Some(ReadFormat::Csv);
         let reads = (1..).zip(actions()).filter_map(|(step, action)| match action {
-            Action::Read(read) if gathers(read) && read.cursor.is_none() => {
+            ToolArgs::Read(read) if gathers(read) && read.cursor.is_none() => {
                 let (file, collector) = (read.save.clone(), Rc::new(RefCell::new(Collector::new(scrolls))));
                 Some(PagedRead { step, file, collector, held: Vec::new(), pages_given: 0, ended: None })
             }

@@ -21,7 +21,7 @@ use super::{fixture::World, *};
 use crate::{
     Call, Result,
     clock::JumpingClock,
-    driver::{DocumentId, Frame, FrameId},
+    frame::{DocumentId, Frame, FrameId},
 };
 
 const SHOP: &str = "https://shop.test/cart";

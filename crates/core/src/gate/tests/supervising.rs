@@ -5,10 +5,7 @@ use tabreins_protocol::{
 };
 
 use super::*;
-use crate::{
-    gate::fixture::Keychain,
-    store::{Lifetime, Store},
-};
+use crate::{gate::fixture::Keychain, store::Lifetime};
 
 fn with_secret(value: &str) -> Scene {
     let scene = Scene::personal();

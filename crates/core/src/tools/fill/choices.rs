@@ -3,24 +3,20 @@
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_protocol::{ErrorCode, Part, ToolError, quote::quoted, tools::truth};
 
 use super::{
     Entry, Expected,
     matching::{listed, pick, plain},
 };
-use crate::{Result, page::press::Press, view::Element};
+use crate::{
+    Result,
+    probe::{Blur, DescribeOption, OptionFacts, SelectOptions, TextAround},
+    view::Element,
+};
 
 /// After the page has settled, for options that come by a route that nothing follows.
 const LATE_OPTIONS: Duration = Duration::from_millis(700);
-
-#[derive(Deserialize)]
-struct OptionFacts {
-    value: Option<String>,
-    selected: bool,
-}
 
 impl Entry<'_> {
     pub(super) async fn set_select(&self) -> Result<Expected> {
@@ -43,9 +39,8 @@ impl Entry<'_> {
                 self.element
             )));
         }
-        self.page
-            .perform::<()>(&self.pass, "selectOptions", &json!({"node": self.field.node, "chosen": chosen}))
-            .await?;
+        let choice = SelectOptions { node: self.field.node, chosen: chosen.clone() };
+        self.action.settle_after(&self.judged, self.action.change(&self.judged, choice)).await?;
         Ok(Expected::Selected(chosen))
     }
 
@@ -57,29 +52,24 @@ impl Entry<'_> {
             if self.kind == super::Kind::Radio && !wanted {
                 return Err(self.unfit("A radio button is turned off by choosing another."));
             }
-            self.press(&self.element).await?;
+            self.action.click(&self.element, None).await?;
         }
         Ok(Expected::Checked(wanted))
-    }
-
-    pub(super) async fn press(&self, element: &Element) -> Result<()> {
-        let press = async |attempt| self.page.press_on(element, Press::default(), attempt).await;
-        self.page.call.retry(|error| self.page.patience(error), press).await
     }
 
     pub(super) async fn open_and_pick(&self) -> Result<Expected> {
         let always_open = matches!(self.element.role.as_str(), "listbox" | "radiogroup" | "group");
         let opened = !always_open && !self.field.expanded;
-        if opened && self.page.aim(&self.element, 0, true).await.is_ok() {
-            self.press(&self.element).await?;
+        if opened && self.action.aim(&self.element, 0, true).await.is_ok() {
+            self.action.click(&self.element, None).await?;
         } else if opened {
             // The widget's own input can be a speck under its decoration.
-            self.take_focus(false).await?;
-            self.page.press_key(&self.pass, "ArrowDown").await?;
+            self.take_focus(&self.judged, false).await?;
+            self.action.press_key(&self.judged, "ArrowDown").await?;
         }
         match self.matching_option(false).await {
             Ok(option) => self.choose(&option).await,
-            Err(error) if opened => self.page.press_key(&self.pass, "Escape").await.and(Err(error)),
+            Err(error) if opened => self.action.press_key(&self.judged, "Escape").await.and(Err(error)),
             Err(error) => Err(error),
         }
     }
@@ -98,23 +88,23 @@ impl Entry<'_> {
         if self.field.is_search() {
             return Ok(as_typed);
         }
-        if !self.page.options_for(&self.element).await?.is_empty() {
+        if !self.action.options_for(&self.element).await?.is_empty() {
             return Err(error.and("The text stays typed, with nothing picked."));
         }
         // A field that insists on one of its options drops other text when it loses the focus.
-        self.page.perform::<()>(&self.pass, "blur", &self.node()).await?;
-        self.page.say(Part::Note(format!("{} offered no options for that text.", self.element)));
+        self.action.change(&self.judged, Blur { node: self.field.node }).await?;
+        self.action.say(Part::Note(format!("{} offered no options for that text.", self.element)));
         Ok(as_typed)
     }
 
     async fn matching_option(&self, by_start: bool) -> Result<Element> {
-        self.page.settle(Some(&self.element.frame)).await?;
+        self.action.settle().await?;
         let patience = |error: &ToolError| match error.code {
             ErrorCode::NotFound | ErrorCode::StaleRef if !self.field.is_search() => LATE_OPTIONS,
             _ => Duration::ZERO,
         };
         let attempt = async |_| {
-            let mut options = self.page.options_for(&self.element).await?;
+            let mut options = self.action.options_for(&self.element).await?;
             if options.is_empty() {
                 return Err(
                     ErrorCode::NotFound.with(format!("{} shows no options. `click` it and look.", self.element))
@@ -126,24 +116,23 @@ impl Entry<'_> {
             let at = pick(&offered, &self.value, by_start, &self.element.to_string())?;
             Ok(options.swap_remove(at))
         };
-        self.page.call.retry(patience, attempt).await
+        self.action.call.retry(patience, attempt).await
     }
 
     async fn option_facts(&self, option: &Element) -> Result<OptionFacts> {
-        self.page.probe(&self.page.readable(&option.frame)?, "optionValue", &json!({"node": option.node})).await
+        self.action.ask_in(&option.frame, DescribeOption { node: option.node }).await
     }
 
     /// A widget shows its choice as a marked option, in its own text, or beside itself.
     async fn choose(&self, option: &Element) -> Result<Expected> {
-        self.press(option).await?;
-        self.page.settle(Some(&self.element.frame)).await?;
+        self.action.click(option, None).await?;
         let picked = format!("Picked {} in {}", listed([option.name.as_str()].into_iter()), self.element);
-        let around = self.page.probe::<Vec<String>>(&self.pass.reading(), "textAround", &self.node()).await;
-        let Some(around) = self.page.unless_leaving(async { around }).await? else {
+        let around = self.action.ask(&self.judged.reading(), TextAround { node: self.field.node }).await;
+        let Some(around) = self.action.unless_leaving(async { around }).await? else {
             return Ok(Expected::Seen(format!("{picked}, which then left the page.")));
         };
         let marked = self.option_facts(option).await.is_ok_and(|facts| facts.selected);
-        let list_closed = self.page.options_for(&self.element).await?.is_empty();
+        let list_closed = self.action.options_for(&self.element).await?.is_empty();
         let (name, own) = (plain(&option.name), around.first().cloned().unwrap_or_default());
         let shown = around.iter().any(|text| plain(text).contains(&name));
         if marked || (shown && list_closed) || plain(&own) == name {

@@ -1,44 +1,8 @@
 //! What kind of field an element is, from the probe's facts.
 
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_protocol::ErrorCode;
 
-use crate::{
-    Result,
-    driver::NodeId,
-    page::{Page, aim::disabled},
-    view::Element,
-};
-
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Field {
-    pub node: NodeId,
-    tag: String,
-    #[serde(rename = "type")]
-    pub input_type: String,
-    role: String,
-    pub editable: bool,
-    pub disabled: bool,
-    read_only: bool,
-    pub value: String,
-    pub checked: bool,
-    popup: String,
-    autocomplete: String,
-    pub expanded: bool,
-    in_search: bool,
-    pub multiple: bool,
-    pub options: Vec<SelectOption>,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct SelectOption {
-    pub label: String,
-    pub value: String,
-    pub selected: bool,
-    pub disabled: bool,
-}
+use crate::{Result, action::disabled, probe::Field, view::Element};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -58,11 +22,7 @@ pub enum Kind {
 }
 
 impl Field {
-    pub async fn behind(page: &Page, element: &Element) -> Result<Self> {
-        page.probe(&page.readable(&element.frame)?, "field", &json!({"node": element.node})).await
-    }
-
-    pub fn kind(&self, element: &Element) -> Kind {
+    pub(super) fn kind(&self, element: &Element) -> Kind {
         let has_list = self.role == "combobox"
             || matches!(self.popup.as_str(), "listbox" | "menu" | "true")
             || matches!(self.autocomplete.as_str(), "list" | "both");

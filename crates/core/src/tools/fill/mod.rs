@@ -1,15 +1,14 @@
 //! `fill`: setting fields of every kind, reading each back, and only then submitting.
 
 mod choices;
-pub(super) mod field;
+mod field;
 mod matching;
 mod submit;
 mod text;
 
-use field::{Field, Kind};
-use futures::future::join_all;
+use field::Kind;
+use futures::future::{OptionFuture, join, join_all, try_join};
 use matching::{Kept, SHOWN_CHARS, kept};
-use serde_json::json;
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     ErrorCode, Part, ToolError,
@@ -19,15 +18,16 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
-    gate::{Act, Permitted},
-    page::{Page, PrivateInput},
+    action::{Action, Judged, PrivateInput},
+    gate::{Act, Permitted, Read},
+    probe::{Aim, CommitEdit, DescribeField, Field},
     view::Element,
 };
 
 /// One field that is ready for its value.
 struct Entry<'a> {
-    page: &'a Page,
-    pass: Permitted<Act>,
+    action: &'a Action,
+    judged: Judged<Act>,
     /// The field itself, which a target may name through its label or a wrapper.
     element: Element,
     field: Field,
@@ -45,78 +45,74 @@ enum Expected {
     Seen(String),
 }
 
-pub async fn fill(page: &Page, args: &Fill) -> Result<()> {
+pub async fn fill(action: &Action, args: &Fill) -> Result<()> {
     let mut filled: Vec<(Entry, Expected)> = Vec::new();
-    let result = set_all(page, args, &mut filled).await;
+    let result = set_all(action, args, &mut filled).await;
     // A later field, or losing the focus, can change an earlier one.
     let mut failure = result.err();
-    for seen in join_all(filled.iter().map(|(entry, expected)| entry.read_back(expected))).await {
+    let last = filled.last().filter(|_| args.submit && failure.is_none());
+    let reading_back = join_all(filled.iter().map(|(entry, expected)| entry.read_back(expected)));
+    let (read_back, form) = join(reading_back, OptionFuture::from(last.map(|(entry, _)| entry.form()))).await;
+    for seen in read_back {
         match seen {
-            Ok(did) => page.say(Part::Did(did)),
+            Ok(did) => action.say(Part::Did(did)),
             Err(error) => drop(failure.get_or_insert(error)),
         }
     }
-    match (failure, filled.last()) {
+    match (failure, last.zip(form)) {
         (Some(error), _) if args.submit => Err(error.and("Nothing was submitted.")),
         (Some(error), _) => Err(error),
-        (None, Some((last, _))) if args.submit => last.submit().await,
-        _ => Ok(()),
+        (None, Some(((last, _), form))) => last.submit(form).await,
+        (None, None) => Ok(()),
     }
 }
 
-async fn set_all<'a>(page: &'a Page, args: &Fill, filled: &mut Vec<(Entry<'a>, Expected)>) -> Result<()> {
+async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(Entry<'a>, Expected)>) -> Result<()> {
     for (number, wanted) in args.fields.iter().enumerate() {
-        let last = number + 1 == args.fields.len();
-        let entry = ready(page, number, wanted).await?;
-        page.begin_action(&entry.element.frame).await?;
-        if last && !args.submit {
-            page.finishing_with(format!("Set {}; a dialog keeps it from being read back.", entry.element));
-        }
-        let expected = entry.set(last && args.submit).await?;
-        if let Some(private) = &entry.private {
-            page.after_typing(private).await?;
-        }
-        if last && !args.submit && entry.kind == Kind::Text && !entry.field.editable {
-            // A search box would close its suggestions if the focus left.
-            let commit = json!({"node": entry.field.node, "keepFocus": entry.field.is_search()});
-            page.unless_leaving(page.perform::<()>(&entry.pass, "commitEdit", &commit)).await?;
-        }
-        // Only typing can do without a wait: what a choice reveals is often the next field.
-        if last || entry.kind != Kind::Text {
-            page.settle(Some(&entry.element.frame)).await?;
-        }
-        page.last_step.take();
-        if !last {
-            entry.read_back(&expected).await?;
-        }
+        // A field that did not keep its value ends the call before the next one is touched.
+        let kept = OptionFuture::from(filled.last().map(|(entry, expected)| entry.read_back(expected)));
+        let (_, entry) = try_join(async { kept.await.transpose() }, ready(action, number, wanted)).await?;
+        let is_last = number + 1 == args.fields.len();
+        let setting = entry.set_and_settle(is_last, args.submit);
+        let expected = if is_last && !args.submit {
+            action
+                .before_reading_back(format!("Set {}; a dialog keeps it from being read back.", entry.element), setting)
+                .await?
+        } else {
+            setting.await?
+        };
         filled.retain(|(earlier, _)| earlier.element.reference != entry.element.reference);
         filled.push((entry, expected));
     }
     Ok(())
 }
 
-async fn ready<'a>(page: &'a Page, number: usize, wanted: &tools::Field) -> Result<Entry<'a>> {
-    let (pass, element, field) = page
-        .with_target(&wanted.target, async |named, attempt| {
-            let pass = page.admit::<Act>(&named.frame).await?;
-            let field = Field::behind(page, &named).await?;
-            field.check_writable(&named)?;
-            let element =
-                if field.node == named.node { named } else { page.describe(&named.frame, field.node).await? };
-            page.reach_field(&element, attempt).await.map(|()| (pass, element, field))
-        })
-        .await?;
-    let pieces = page.gate.expand_secrets(&page.call, &element.frame, &wanted.value).await?;
-    let private = page.before_typing(&pass, Some(&element), number, &pieces).await?;
+async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> Result<Entry<'a>> {
+    let survey = async |pass: &Permitted<Read>, node| {
+        try_join(action.ask(pass, DescribeField { node }), action.ask(pass, Aim { node, scroll: None })).await
+    };
+    let find = async |attempt| {
+        let (named, surveyed) = action.locate_asking(&wanted.target, &survey).await?;
+        let judged = action.judge::<Act>(&named).await?;
+        let (field, aimed) =
+            if let Some(surveyed) = surveyed { surveyed } else { survey(&judged.reading(), named.node).await? };
+        field.check_writable(&named)?;
+        if field.node == named.node && named.frame.parent.is_none() && aimed.clear_point().is_some() {
+            return Ok((judged, named, field));
+        }
+        let element = if field.node == named.node { named } else { action.describe(&named.frame, field.node).await? };
+        action.reach_field(&element, attempt).await?;
+        Ok((action.judge(&element).await?, element, field))
+    };
+    let (judged, element, field) = action.call.retry(|error| action.patience_for(&wanted.target, error), find).await?;
+    let pieces = action.gate.expand_secrets(&action.call, &element.frame, &wanted.value).await?;
+    let private = action.private_input(&judged, number, &pieces);
     let (kind, value) = (field.kind(&element), pieces.into_iter().map(|piece| piece.text).collect::<String>());
-    Ok(Entry { page, pass, element, field, kind, value: value.replace("\r\n", "\n"), private })
+    action.remember().await?;
+    Ok(Entry { action, judged, element, field, kind, value: value.replace("\r\n", "\n"), private })
 }
 
 impl Entry<'_> {
-    fn node(&self) -> serde_json::Value {
-        json!({"node": self.field.node})
-    }
-
     fn shown(&self, value: &str) -> String {
         if self.private.is_some() { HIDDEN.into() } else { quoted(&shortened(value, SHOWN_CHARS)) }
     }
@@ -125,7 +121,27 @@ impl Entry<'_> {
         ErrorCode::InvalidArgument.with(format!("{} cannot take {}. {way_out}", self.element, self.shown(&self.value)))
     }
 
+    async fn set_and_settle(&self, is_last: bool, submits: bool) -> Result<Expected> {
+        let (action, judged) = (self.action, &self.judged);
+        let expected = self.set(is_last && submits).await?;
+        action.after_typing(judged, self.private.as_ref()).await?;
+        if is_last && !submits && self.kind == Kind::Text && !self.field.editable {
+            // A search box would close its suggestions if the focus left.
+            let commit = CommitEdit { node: self.field.node, keep_focus: self.field.is_search() };
+            action.settle_after(judged, action.unless_leaving(action.change(judged, commit))).await?;
+        }
+        // Only typing can do without a wait: what a choice reveals is often the next field.
+        if is_last || self.kind != Kind::Text {
+            action.settle().await?;
+        }
+        Ok(expected)
+    }
+
     async fn set(&self, submit_follows: bool) -> Result<Expected> {
+        // Typed text has this done along with taking the focus.
+        if !matches!(self.kind, Kind::Text | Kind::Autocomplete) {
+            self.action.before_typing(&self.judged, self.private.as_ref()).await?;
+        }
         match self.kind {
             Kind::Text => self.set_text().await,
             Kind::Formatted => self.set_formatted().await,
@@ -141,7 +157,9 @@ impl Entry<'_> {
 
     /// The field as it is now. `None` if it has left the page.
     async fn now(&self) -> Result<Option<Field>> {
-        self.page.unless_leaving(self.page.probe(&self.pass.reading(), "field", &self.node())).await
+        self.action
+            .unless_leaving(self.action.ask(&self.judged.reading(), DescribeField { node: self.field.node }))
+            .await
     }
 
     async fn read_back(&self, expected: &Expected) -> Result<String> {
@@ -157,7 +175,7 @@ impl Entry<'_> {
         };
         if let Some(private) = &self.private {
             // Losing the focus may have reformatted it once more.
-            self.page.hide_held(private, &now.value).await?;
+            self.action.hide_held(private, self.element.node, &now.value).await?;
         }
         match expected {
             Expected::Text(text) => match kept(text, &now.value, now.editable) {

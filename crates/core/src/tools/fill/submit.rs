@@ -1,84 +1,68 @@
 //! Submitting a form as a person would, unless the browser would refuse to.
 
-use serde::Deserialize;
-use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
+use tabreins_protocol::{ErrorCode, quote::quoted};
 
-use super::{Entry, Field, Kind};
-use crate::{Result, driver::NodeId, page::aim::disabled};
-
-#[derive(Deserialize)]
-struct Form {
-    button: Option<SubmitButton>,
-    invalid: Vec<Invalid>,
-}
-
-#[derive(Deserialize)]
-struct SubmitButton {
-    node: NodeId,
-    disabled: bool,
-    drawn: bool,
-}
-
-#[derive(Deserialize)]
-struct Invalid {
-    node: NodeId,
-    message: String,
-}
+use super::{Entry, Kind};
+use crate::{
+    Result,
+    action::disabled,
+    probe::{DescribeField, Form, FormOf, InvalidField, SubmitForm},
+};
 
 impl Entry<'_> {
-    pub(super) async fn submit(&self) -> Result<()> {
-        let (page, frame) = (self.page, &self.element.frame);
-        let form = page.call.retry(|error| page.patience(error), async |_| self.submittable_form().await).await?;
+    pub(super) async fn form(&self) -> Result<Option<Form>> {
+        self.action.ask(&self.judged.reading(), FormOf { node: self.field.node }).await
+    }
+
+    /// `first_look` is the form as it was when the fields were read back.
+    pub(super) async fn submit(&self, first_look: Result<Option<Form>>) -> Result<()> {
+        let (action, element, node) = (self.action, &self.element, self.field.node);
+        let look =
+            async |attempt| self.submittable(if attempt == 0 { first_look.clone()? } else { self.form().await? }).await;
+        let form = action.call.retry(|error| action.patience(error), look).await;
         let takes_enter = !self.field.is_multiline()
             && (self.kind == Kind::Text || (self.kind == Kind::Autocomplete && self.field.is_search()));
-        page.begin_action(frame).await?;
-        match form.map(|form| form.button) {
+        match form.map_err(|error| error.and("Nothing was submitted."))?.map(|form| form.button) {
             // Enter presses the form's button, also when suggestions or a calendar lie over it.
-            Some(Some(_)) | None if takes_enter => self.press_enter().await?,
+            Some(Some(_)) | None if takes_enter => self.press_enter().await,
             Some(Some(button)) if button.drawn => {
-                let button = page.describe(frame, button.node).await?;
-                page.finishing_with(format!("Clicked {button} to submit."));
-                self.press(&button).await?;
+                let button = action.describe(&element.frame, button.node).await?;
+                action.click(&button, Some(&format!("Clicked {button} to submit."))).await
             }
-            Some(None) if takes_enter && self.field.is_search() => self.press_enter().await?,
+            Some(None) if takes_enter && self.field.is_search() => self.press_enter().await,
             Some(_) => {
-                page.finishing_with("Submitted the form.".into());
-                page.perform::<()>(&self.pass, "submitForm", &self.node()).await?;
+                action
+                    .change(action.judge(element).await?.last("Submitted the form.".into()), SubmitForm { node })
+                    .await
             }
             // A chat box sends on Enter.
-            None if self.field.is_multiline() => self.press_enter().await?,
-            None => {
-                let message =
-                    format!("{} is in no form, so nothing was submitted. `click` the page's button.", self.element);
-                return Err(ErrorCode::NotFound.with(message));
-            }
+            None if self.field.is_multiline() => self.press_enter().await,
+            None => Err(ErrorCode::NotFound
+                .with(format!("{element} is in no form, so nothing was submitted. `click` the page's button."))),
         }
-        page.finished();
-        page.settle(Some(frame)).await
     }
 
     async fn press_enter(&self) -> Result<()> {
-        self.take_focus(false).await?;
-        self.page.finishing_with(format!("Pressed Enter in {} to submit.", self.element));
-        self.page.press_key(&self.pass, "Enter").await
+        let judged = self.action.judge(&self.element).await?;
+        self.take_focus(&judged, false).await?;
+        self.action.press_key(judged.last(format!("Pressed Enter in {} to submit.", self.element)), "Enter").await
     }
 
-    async fn submittable_form(&self) -> Result<Option<Form>> {
-        let not_submitted = |error: ToolError| error.and("Nothing was submitted.");
-        let frame = &self.element.frame;
-        let form: Option<Form> =
-            self.page.probe(&self.pass.reading(), "formOf", &self.node()).await.map_err(not_submitted)?;
+    async fn submittable(&self, form: Option<Form>) -> Result<Option<Form>> {
+        let (action, frame) = (self.action, &self.element.frame);
         let Some(form) = form else { return Ok(None) };
-        if let Some(Invalid { node, message }) = form.invalid.first() {
-            let field = self.page.describe(frame, *node).await?;
-            let held = if field.sensitive { Field::behind(self.page, &field).await?.value } else { String::new() };
-            let message = self.page.hider().about_field(message, &held);
-            return Err(not_submitted(
-                ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(&message))),
-            ));
+        if let Some(InvalidField { node, message }) = form.invalid.first() {
+            let field = action.describe(frame, *node).await?;
+            let held = if field.sensitive {
+                action.ask_in(frame, DescribeField { node: field.node }).await?.value
+            } else {
+                String::new()
+            };
+            let message = action.hider().about_field(message, &held);
+            return Err(ErrorCode::Rejected.with(format!("the form refuses {field}: {}", quoted(&message))));
         }
         match form.button.as_ref().filter(|button| button.disabled) {
-            Some(button) => Err(not_submitted(disabled(&self.page.describe(frame, button.node).await?))),
+            Some(button) => Err(disabled(&action.describe(frame, button.node).await?)),
             None => Ok(Some(form)),
         }
     }

@@ -1,13 +1,19 @@
 //! Fields that take a value as it is written: text, editors, dates and sliders.
 
-use serde_json::json;
+use futures::future::try_join;
 use tabreins_protocol::{
     ErrorCode,
     keys::{Key, Modifiers},
 };
 
 use super::{Entry, Expected};
-use crate::{Result, driver::Keystroke};
+use crate::{
+    Result,
+    action::Judged,
+    driver::Keystroke,
+    gate::Act,
+    probe::{Focus, Paste, SetValue, TryValue},
+};
 
 const MOST_SLIDER_STEPS: usize = 1_000;
 
@@ -21,8 +27,8 @@ impl Entry<'_> {
         Ok(Expected::Text(value.to_owned()))
     }
 
-    pub(super) async fn take_focus(&self, select: bool) -> Result<()> {
-        if self.page.perform(&self.pass, "focus", &json!({"node": self.field.node, "select": select})).await? {
+    pub(super) async fn take_focus(&self, judged: &Judged<Act>, select: bool) -> Result<()> {
+        if self.action.change(judged, Focus { node: self.field.node, select }).await? {
             return Ok(());
         }
         Err(ErrorCode::Rejected
@@ -30,23 +36,24 @@ impl Entry<'_> {
     }
 
     pub(super) async fn replace_text(&self, value: &str) -> Result<()> {
-        self.take_focus(true).await?;
+        try_join(self.action.before_typing(&self.judged, self.private.as_ref()), self.take_focus(&self.judged, true))
+            .await?;
         if self.field.editable {
             // An editor keeps a selection of its own, and a long document is not all in the page.
-            self.page.press_key(&self.pass, "mod+a").await?;
-            self.page.press_key(&self.pass, "Backspace").await?;
+            self.action.press_key(&self.judged, "mod+a").await?;
+            self.action.press_key(&self.judged, "Backspace").await?;
         } else if value.is_empty() && !self.field.value.is_empty() {
-            self.page.press_key(&self.pass, "Delete").await?;
+            self.action.press_key(&self.judged, "Delete").await?;
         }
         // Editors lose lines that are inserted at once, and Enter would indent them or send a chat message.
         let pastes = self.field.editable && value.contains('\n');
-        if value.is_empty() || pastes && self.page.perform(&self.pass, "paste", &json!({"text": value})).await? {
+        if value.is_empty() || pastes && self.action.change(&self.judged, Paste { text: value.into() }).await? {
             return Ok(());
         }
         // Some pages search or validate on `keyup`. This is the one that an input method ends its text with.
         let key = Key { key: "Unidentified".into(), code: String::new(), key_code: 0, text: None, needs_shift: false };
         let release = Keystroke::Up { key, modifiers: Modifiers::default() };
-        self.page.strike(&self.pass, &[Keystroke::Insert(value.to_owned()), release]).await
+        self.action.strike(&self.judged, &[Keystroke::Insert(value.to_owned()), release]).await
     }
 
     pub(super) async fn set_formatted(&self) -> Result<Expected> {
@@ -56,8 +63,8 @@ impl Entry<'_> {
             ("date", value) => value.split('T').next().unwrap_or_default().to_owned(),
             (_, value) => value.to_owned(),
         };
-        let args = |only_try| json!({"node": self.field.node, "value": written, "onlyTry": only_try});
-        let taken: String = self.page.probe(&self.pass.reading(), "setValue", &args(true)).await?;
+        let node = self.field.node;
+        let taken = self.action.ask(&self.judged.reading(), TryValue { node, value: written.clone() }).await?;
         let understood = match self.field.input_type.as_str() {
             "range" => written.parse::<f64>().is_ok(),
             "color" => taken != "#000000" || ["#000000", "#000", "black"].contains(&written.as_str()),
@@ -66,20 +73,20 @@ impl Entry<'_> {
         if !understood {
             return Err(self.unfit(&format!("Write it like {}.", example(&self.field.input_type))));
         }
-        self.page.perform::<String>(&self.pass, "setValue", &args(false)).await?;
+        self.action.change(&self.judged, SetValue { node, value: written.clone() }).await?;
         Ok(Expected::Text(if self.field.input_type == "range" { written } else { taken }))
     }
 
     /// A slider drawn by the page moves by arrow keys.
     pub(super) async fn set_slider(&self) -> Result<Expected> {
         let wanted: f64 = self.value.trim().parse().map_err(|_| self.unfit("Give a number."))?;
-        self.take_focus(false).await?;
+        self.take_focus(&self.judged, false).await?;
         let mut gap = wanted - self.field.value.parse().unwrap_or(0.0);
         for _ in 0..MOST_SLIDER_STEPS {
             if gap == 0.0 {
                 break;
             }
-            self.page.press_key(&self.pass, if gap > 0.0 { "ArrowUp" } else { "ArrowDown" }).await?;
+            self.action.press_key(&self.judged, if gap > 0.0 { "ArrowUp" } else { "ArrowDown" }).await?;
             let now = self.now().await?.and_then(|field| field.value.parse::<f64>().ok());
             match now.map(|now| wanted - now).filter(|left| left.abs() < gap.abs()) {
                 Some(left) => gap = left,

@@ -5,45 +5,47 @@ use std::time::Duration;
 use serde_json::json;
 use tabreins_protocol::{ErrorCode, Part, tools::Picture};
 
-use super::{Dress, Measures, dimensions, measure, shoot, size};
+use super::{Dress, dimensions, shoot, size};
 use crate::{
     Result,
     driver::{Capture, Clip},
-    page::{Page, journal::State},
+    page::journal::State,
+    probe::{Measure, Measures, PaintedAndIdle},
+    view::Viewer,
 };
 
 /// These stay open for as long as their page does.
 const ENDLESS: [&str; 3] = ["eventsource", "websocket", "media"];
 
-pub async fn scaled(page: &Page, args: &Picture) -> Result<()> {
+pub async fn scaled(viewer: &Viewer, args: &Picture) -> Result<()> {
     if let Some(ms) = args.quiet_ms {
-        let began = page.call.clock().now();
+        let began = viewer.call.clock().now();
         // The picture itself needs some of the call's time.
-        let longest = Duration::from_millis(ms.into()).min(page.call.remaining() / 2);
-        let timed_out = page.call.clock().within(longest, until_quiet(page)).await.transpose()?.is_none();
-        let waited = page.call.clock().now().saturating_sub(began).as_millis() as u64;
-        page.say(Part::Value(json!({"waitMs": waited, "timedOut": timed_out})));
+        let longest = Duration::from_millis(ms.into()).min(viewer.call.remaining() / 2);
+        let timed_out = viewer.call.clock().within(longest, until_quiet(viewer)).await.transpose()?.is_none();
+        let waited = viewer.call.clock().now().saturating_sub(began).as_millis() as u64;
+        viewer.say(Part::Value(json!({"waitMs": waited, "timedOut": timed_out})));
     }
-    let (top, dress) = (page.readable(&page.top()?)?, Dress::new(args.annotate));
-    dress.put_on(page).await?;
-    let Measures { view, pixel_ratio, page_scale, .. } = measure(page, &top).await?;
+    let (top, dress) = (viewer.readable(&viewer.top()?)?, Dress::new(args.annotate));
+    dress.put_on(viewer).await?;
+    let Measures { view, pixel_ratio, page_scale, .. } = viewer.ask(&top, Measure {}).await?;
     let scale = args.scale.min(size::for_model(view.width * pixel_ratio, view.height * pixel_ratio));
     let clip = Some(Clip { area: view, scale: scale * page_scale, beyond_viewport: false });
-    let data = shoot(page, &top, Capture { format: args.format, quality: args.quality, clip }).await?;
+    let data = shoot(viewer, &top, Capture { format: args.format, quality: args.quality, clip }).await?;
     if data.0.len() > size::BASE64_CHARS {
         return Err(
             ErrorCode::TooLarge.with("the picture is too large for a model. Use JPEG, or a lower scale or quality.")
         );
     }
     let (width, height) = dimensions(&data)?;
-    dress.notes().for_each(|note| page.say(note));
-    page.say(Part::Image { mime: format!("image/{}", args.format.word()), width, height, data });
+    dress.notes().for_each(|note| viewer.say(note));
+    viewer.say(Part::Image { mime: format!("image/{}", args.format.word()), width, height, data });
     Ok(())
 }
 
-async fn until_quiet(page: &Page) -> Result<()> {
-    page.finish_loading().await?;
-    let frames = page.frames();
+async fn until_quiet(viewer: &Viewer) -> Result<()> {
+    viewer.finish_loading().await?;
+    let frames = viewer.frames();
     let is_quiet = |state: &State| {
         state.logs.requests.iter().all(|request| {
             // A `fetch` whose body the page never reads does not finish.
@@ -53,6 +55,6 @@ async fn until_quiet(page: &Page) -> Result<()> {
             is_over || !has_document || ENDLESS.contains(&request.entry.kind.as_str())
         })
     };
-    page.tab.journal.until(|state| is_quiet(state).then_some(())).await;
-    page.probe(&page.readable(&page.top()?)?, "paintedAndIdle", &()).await
+    viewer.tab.journal.until(|state| is_quiet(state).then_some(())).await;
+    viewer.ask_in(&viewer.top()?, PaintedAndIdle {}).await
 }

@@ -1,15 +1,16 @@
 //! Small pictures for a person to look at: the frames of a GIF, and those in the chat's cards.
 
-use futures::FutureExt;
 use tabreins_conversion::film::{Frame, Mark};
 use tabreins_protocol::{ErrorCode, outcome::Base64, tools::ImageFormat};
 
-use super::{Dress, dimensions, measure, shoot, undress};
+use super::{Dress, dimensions, shoot, undress};
 use crate::{
     Result,
-    driver::{Capture, Point, Rect},
+    driver::Capture,
     easel::{Collage, Piece},
-    page::Page,
+    frame::{Point, Rect},
+    probe::Measure,
+    view::Viewer,
 };
 
 const LONGEST_SIDE: f64 = 960.0;
@@ -27,18 +28,18 @@ pub enum Indicator {
     Kept,
 }
 
-pub async fn still(page: &Page, indicator: Indicator) -> Result<Still> {
-    if !page.driver().captures_beyond_viewport() {
+pub async fn still(viewer: &Viewer, indicator: Indicator) -> Result<Still> {
+    if !viewer.driver().captures_beyond_viewport() {
         return Err(ErrorCode::Unsupported.with("a picture would take the screen from the user."));
     }
-    let top = page.readable(&page.top()?)?;
-    Dress::default().put_on(page).await?;
-    let view = measure(page, &top).await?.view;
+    let top = viewer.readable(&viewer.top()?)?;
+    Dress::default().put_on(viewer).await?;
+    let view = viewer.ask(&top, Measure {}).await?.view;
     // Scaled afterwards, because the browser scales a capture by laying the page out anew.
     let capture = Capture { format: ImageFormat::Jpeg, quality: 90, clip: None };
     let picture = match indicator {
-        Indicator::Hidden => shoot(page, &top, capture).await?,
-        Indicator::Kept => page.driver().capture(&top, capture).await?,
+        Indicator::Hidden => shoot(viewer, &top, capture).await?,
+        Indicator::Kept => viewer.driver().capture(&top, capture).await?,
     };
     let (width, height) = dimensions(&picture)?;
     let from = Rect { x: 0.0, y: 0.0, width: width.into(), height: height.into() };
@@ -46,20 +47,15 @@ pub async fn still(page: &Page, indicator: Indicator) -> Result<Still> {
     let to = Rect { width: (from.width * scale).round(), height: (from.height * scale).round(), ..from };
     let (width, height, pieces) = (to.width as u32, to.height as u32, vec![Piece { picture: &picture, from, to }]);
     let collage = Collage { width, height, pieces, format: ImageFormat::Jpeg, quality: QUALITY };
-    Ok(Still { jpeg: page.tab.easel.paste(collage).await?, view })
+    Ok(Still { jpeg: viewer.tab.easel.paste(collage).await?, view })
 }
 
-/// While a GIF is recorded, takes the frame that shows where the pointer goes down and, in a drag, up.
-pub async fn film_press(page: &Page, down: Point, up: Option<Point>) {
-    if page.frames_taken.borrow().is_none() {
-        return;
-    }
-    let taken = still(page, Indicator::Hidden).boxed_local().await;
-    undress(page).await;
-    let Ok(Still { jpeg: Base64(jpeg), view }) = taken else { return };
+/// The frame of a GIF that shows where the pointer goes down and, in a drag, up.
+pub async fn press_frame(viewer: &Viewer, down: Point, up: Option<Point>) -> Option<Frame> {
+    let taken = still(viewer, Indicator::Hidden).await;
+    undress(viewer).await;
+    let Still { jpeg: Base64(jpeg), view } = taken.ok()?;
     let place = |Point { x, y }| [x / view.width, y / view.height];
     let mark = up.map_or(Mark::Click(place(down)), |up| Mark::Drag(place(down), place(up)));
-    if let Some(frames) = page.frames_taken.borrow_mut().as_mut() {
-        frames.push(Frame { jpeg, label: String::new(), mark: Some(mark) });
-    }
+    Some(Frame { jpeg, label: String::new(), mark: Some(mark) })
 }

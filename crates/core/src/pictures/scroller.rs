@@ -1,13 +1,11 @@
 //! Finding what holds a page's content: the window, or a pane that scrolls inside it.
 
-use serde::Deserialize;
-use serde_json::json;
-
 use crate::{
     Result,
-    driver::NodeId,
+    frame::NodeId,
     gate::{Permitted, Read},
     page::Page,
+    probe::{MovablePanes, Pane, Panes, SurveyPanes},
 };
 
 /// The panes of Google Docs, Notion, Gmail and SharePoint.
@@ -24,34 +22,17 @@ pub enum Scroller {
     Pane(NodeId),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Survey {
-    known: Vec<Pane>,
-    window_range: f64,
-    under_grid: Vec<Pane>,
-}
-
-#[derive(Deserialize)]
-struct Pane {
-    node: NodeId,
-    /// How far it can scroll.
-    range: f64,
-    /// Of the viewport.
-    share: f64,
-}
-
 pub async fn find(page: &Page, top: &Permitted<Read>) -> Result<Scroller> {
-    let survey: Survey = page.probe(top, "surveyPanes", &json!({"known": KNOWN_PANES})).await?;
+    let survey = page.ask(top, SurveyPanes { known: KNOWN_PANES.into() }).await?;
     if let Some(found) = survey.choice() {
         return Ok(found);
     }
     // Some pages hide their overflow and scroll by script. Only trying shows that, so it comes last.
-    let movable: Vec<Pane> = page.probe(top, "movablePanes", &json!({"leastShare": LEAST_SHARE})).await?;
+    let movable = page.ask(top, MovablePanes { least_share: LEAST_SHARE }).await?;
     Ok(best(&movable).unwrap_or(Scroller::Window))
 }
 
-impl Survey {
+impl Panes {
     fn choice(&self) -> Option<Scroller> {
         let window = (self.window_range >= LEAST_RANGE_PX).then_some(Scroller::Window);
         best(&self.known).or(window).or_else(|| best(&self.under_grid))
@@ -73,7 +54,7 @@ mod tests {
         let panes = |rows: &[(u32, f64, f64)]| {
             rows.iter().map(|&(node, range, share)| Pane { node: NodeId(node), range, share }).collect()
         };
-        Survey { known: panes(known), window_range, under_grid: panes(under_grid) }.choice()
+        Panes { known: panes(known), window_range, under_grid: panes(under_grid) }.choice()
     }
 
     #[test]

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::json;
 use tabreins_protocol::{outcome::Base64, tools::ImageFormat, wire::Progress};
 
 use super::{dress::Dress, scroller::Scroller, shoot};
 use crate::{
     Result,
-    driver::{Capture, Rect},
+    driver::Capture,
     gate::{Permitted, Read},
-    page::Page,
+    probe::{BeginScrolling, PinOnce, ScrollStop, ScrollToScreen},
+    view::Viewer,
 };
 
 pub const MOST_SCREENS: usize = 50;
@@ -22,19 +21,8 @@ const LOADING_TIME: Duration = Duration::from_secs(2);
 /// The share of a call's time that is kept for joining and sending the pictures.
 const TIME_KEPT: f64 = 0.35;
 
-/// Where the scroller has come to rest. Lengths are in CSS pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Stop {
-    pub top: f64,
-    /// The furthest that it can scroll for now.
-    pub range: f64,
-    /// The part of the viewport that scrolls.
-    pub pane: Rect,
-    pub viewport: Rect,
-}
-
 pub struct Screenful {
-    pub stop: Stop,
+    pub stop: ScrollStop,
     pub picture: Base64,
 }
 
@@ -57,15 +45,15 @@ impl Allowance {
 
 /// The page is put back as it was when the call ends, however it ends.
 pub struct Tour<'a> {
-    page: &'a Page,
+    viewer: &'a Viewer,
     top: &'a Permitted<Read>,
-    stop: Stop,
+    stop: ScrollStop,
     visited: usize,
     most_screens: usize,
     time_kept: Duration,
 }
 
-impl Stop {
+impl ScrollStop {
     fn is_end(&self) -> bool {
         self.top + 1.0 >= self.range
     }
@@ -77,25 +65,25 @@ impl Stop {
 
 impl<'a> Tour<'a> {
     /// Goes to the first screen.
-    pub async fn begin(page: &'a Page, top: &'a Permitted<Read>, scroller: Scroller) -> Result<Self> {
-        let time_kept = page.call.remaining().mul_f64(TIME_KEPT);
-        page.driver().keep_in_view(top).await?;
-        page.tab.dressed.borrow_mut().push(top.clone());
+    pub async fn begin(viewer: &'a Viewer, top: &'a Permitted<Read>, scroller: Scroller) -> Result<Self> {
+        let time_kept = viewer.call.remaining().mul_f64(TIME_KEPT);
+        viewer.driver().keep_in_view(top).await?;
+        viewer.tab.dressed.borrow_mut().push(top.clone());
         let node = match scroller {
             Scroller::Window => None,
             Scroller::Pane(node) => Some(node),
         };
-        page.probe::<()>(top, "beginTour", &json!({"node": node})).await?;
-        let stop = scroll(page, top, 0.0).await?;
+        viewer.ask(top, BeginScrolling { node }).await?;
+        let stop = scroll(viewer, top, 0.0).await?;
         let most_screens = MOST_SCREENS.min(stop.screens_after().saturating_add(1 + MOST_NEW_SCREENS));
-        Ok(Self { page, top, stop, visited: 1, most_screens, time_kept })
+        Ok(Self { viewer, top, stop, visited: 1, most_screens, time_kept })
     }
 
     /// Lets the page load everything, and returns to the first screen. Answers whether the page goes on.
     pub async fn walk(mut self) -> Result<bool> {
         while !self.is_last() && self.advance().await? {}
         if self.visited > 1 {
-            scroll(self.page, self.top, 0.0).await?;
+            scroll(self.viewer, self.top, 0.0).await?;
         }
         Ok(!self.stop.is_end())
     }
@@ -106,12 +94,12 @@ impl<'a> Tour<'a> {
         let (mut taken, mut chars) = (Vec::new(), 0);
         loop {
             let last = self.is_last();
-            self.page.probe::<()>(self.top, "pinOnce", &json!({"first": taken.is_empty(), "last": last})).await?;
+            self.viewer.ask(self.top, PinOnce { first: taken.is_empty(), last }).await?;
             // A rule, a frame or a secret can arrive with any screen.
-            self.page.readable(self.top.frame())?;
-            dress.put_on(self.page).await?;
+            self.viewer.readable(self.top.frame())?;
+            dress.put_on(self.viewer).await?;
             let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
-            let picture = shoot(self.page, self.top, capture).await?;
+            let picture = shoot(self.viewer, self.top, capture).await?;
             chars += picture.0.len();
             taken.push(Screenful { stop: self.stop, picture });
             self.report(last);
@@ -122,13 +110,13 @@ impl<'a> Tour<'a> {
     }
 
     fn is_last(&self) -> bool {
-        self.stop.is_end() || self.visited >= self.most_screens || self.page.call.remaining() <= self.time_kept
+        self.stop.is_end() || self.visited >= self.most_screens || self.viewer.call.remaining() <= self.time_kept
     }
 
     /// False if the page would not scroll further.
     async fn advance(&mut self) -> Result<bool> {
         let before = self.stop;
-        self.stop = scroll(self.page, self.top, before.top + before.pane.height.floor()).await?;
+        self.stop = scroll(self.viewer, self.top, before.top + before.pane.height.floor()).await?;
         self.visited += 1;
         Ok(self.stop.top > before.top)
     }
@@ -137,11 +125,11 @@ impl<'a> Tour<'a> {
         let ahead = if last { 0 } else { self.stop.screens_after().min(self.most_screens - self.visited) };
         let (done, total) = (self.visited as u32, (self.visited + ahead) as u32);
         let message = format!("Captured screen {done} of {total}");
-        self.page.call.report(Progress::Step { done, total: Some(total), message });
+        self.viewer.call.report(Progress::Step { done, total: Some(total), message });
     }
 }
 
-async fn scroll(page: &Page, top: &Permitted<Read>, to: f64) -> Result<Stop> {
-    let limit = LOADING_TIME.min(page.call.remaining() / 8);
-    page.probe(top, "tourTo", &json!({"top": to, "limitMs": limit.as_millis() as u64})).await
+async fn scroll(viewer: &Viewer, top: &Permitted<Read>, to: f64) -> Result<ScrollStop> {
+    let limit = LOADING_TIME.min(viewer.call.remaining() / 8);
+    viewer.ask(top, ScrollToScreen { top: to, limit_ms: limit.as_millis() as u32 }).await
 }

@@ -2,17 +2,19 @@
 
 use std::{rc::Rc, time::Duration};
 
-use futures::future::pending;
-use tabreins_protocol::{
-    Action, ErrorCode, Request, ToolError,
-    tools::{Click, Navigate},
+use futures::{
+    FutureExt,
+    future::{pending, try_join},
 };
+use tabreins_protocol::{ErrorCode, Request, ToolError, tools::Needs};
 
+use super::Action;
 use crate::{
     Result,
     clock::unless,
     driver::{LoadJudge, LoadPhase},
     page::{Page, TabState},
+    pictures,
 };
 
 /// For a page that has already let one call time out, or is being left anyway.
@@ -21,21 +23,34 @@ const FIRST_DOUBT: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(6);
 
 /// While it lives, the tab is awake and its loads are judged.
-pub(super) struct Presence(Rc<TabState>);
+pub(crate) struct Presence(Rc<TabState>);
 
 impl Presence {
     pub async fn enter(page: &Page, request: Option<&Request>) -> Result<Self> {
         let presence = Self(page.tab.clone());
         page.tab.in_call.set(true);
-        request.inspect(|request| super::wait::note_call(page, &request.action));
-        // `navigate` wakes the tab itself, since it is the way out of a page that cannot be woken.
-        if !request.is_some_and(|request| matches!(request.action, Action::Navigate(_))) {
-            let frozen_by_dialog = page.tab.journal.read().dialog.is_some();
-            if !page.tab.suspect.get() || frozen_by_dialog {
-                wake(page).await?;
-            } else if !answers(page).await? {
-                return Err(stuck(page));
+        let traits = request.map(Request::traits).unwrap_or_default();
+        if traits.hands_over {
+            page.tab.leave_to_person();
+        } else if request.is_some() {
+            page.gate.forget_help_in(page.tab.id);
+            if traits.acts {
+                page.tab.begin_acting();
             }
+        }
+        // The first look for a target fails by itself if the browser has dropped the tab.
+        let looks_first = traits.needs == Needs::ReadablePage && !traits.targets.is_empty();
+        let frozen_by_dialog = page.tab.journal.read().dialog.is_some();
+        match () {
+            // `navigate` wakes the tab itself, since it is the way out of a page that cannot be woken.
+            () if traits.needs == Needs::Tab => {}
+            () if page.tab.suspect.get() && !frozen_by_dialog => {
+                answers(page).await?.then_some(()).ok_or_else(|| stuck(page))?
+            }
+            () if looks_first && !frozen_by_dialog && page.top().is_ok_and(|top| page.readable(&top).is_ok()) => {
+                wake(page).await?
+            }
+            () => check_and_wake(page).await?,
         }
         Ok(presence)
     }
@@ -50,7 +65,12 @@ impl Drop for Presence {
     }
 }
 
-pub(super) async fn wake(page: &Page) -> Result<()> {
+async fn check_and_wake(page: &Page) -> Result<()> {
+    page.driver().check_hold().await;
+    wake(page).await
+}
+
+pub(crate) async fn wake(page: &Page) -> Result<()> {
     let (tab, gate) = (Rc::downgrade(&page.tab), page.gate.clone());
     // The person's own browsing is not the gate's to judge.
     let gate_in_charge = move || {
@@ -70,13 +90,14 @@ pub(super) async fn wake(page: &Page) -> Result<()> {
 }
 
 /// Wakes the tab, and tells whether its page answers promptly.
-pub(super) async fn answers(page: &Page) -> Result<bool> {
+pub(crate) async fn answers(page: &Page) -> Result<bool> {
     // Attaching for the first time takes a busy browser longer than a ping.
     let patience = if page.frames().is_empty() && !page.tab.suspect.get() { SILENCE } else { QUICK_ANSWER };
     let answer = async {
-        wake(page).await?;
-        page.driver().ping().await;
-        Ok::<_, ToolError>(())
+        if page.frames().is_empty() {
+            check_and_wake(page).await?;
+        }
+        try_join(check_and_wake(page), page.driver().ping().map(Ok)).await
     };
     Ok(in_time(page, patience, answer).await.transpose()?.is_some())
 }
@@ -99,31 +120,24 @@ async fn in_time<T>(page: &Page, patience: Duration, answer: impl Future<Output 
 
 /// A call that lost the debugger goes on if the tab can be taken up again, and no input would be repeated.
 /// Answers whether all of its input has been sent, so that only the report remains.
-pub(super) async fn carry_on(page: &Page, action: &Action, error: &ToolError) -> Option<bool> {
-    let is_done = page.all_sent.get() && !action_saves_download(action);
-    let is_safe = is_done || !page.call.has_sent_input() && !page.all_sent.get();
+pub(crate) async fn carry_on(action: &Action, request: &Request, error: &ToolError) -> Option<bool> {
+    let is_done = action.has_sent_all() && !request.traits().is_download;
+    let is_safe = is_done || !action.call.has_sent_input() && !action.has_sent_all();
     let is_shut_out = error.code == ErrorCode::RestrictedPage;
-    if !(is_shut_out || error.code == ErrorCode::Interrupted) || !is_safe || page.driver().is_synthetic() {
+    if !(is_shut_out || error.code == ErrorCode::Interrupted) || !is_safe || action.driver().is_synthetic() {
         return None;
     }
     // The tab may be lost again while it is taken up.
     let patience = |error: &ToolError| if error.code == ErrorCode::Interrupted { QUICK_ANSWER } else { Duration::ZERO };
-    page.call.bound(page.call.retry(patience, async |_| wake(page).await)).await.ok()?;
-    if is_shut_out && !page.driver().is_synthetic() {
+    action.call.bound(action.call.retry(patience, async |_| check_and_wake(action).await)).await.ok()?;
+    if is_shut_out && !action.driver().is_synthetic() {
         return None;
     }
     // The end of a load that the debugger was following may have gone unheard.
-    let recent = &mut page.tab.journal.edit().recent;
+    let recent = &mut action.tab.journal.edit().recent;
     recent.frame_loads.clear();
     recent.top_load = recent.top_load.map(|_| LoadPhase::Parsed);
     Some(is_done)
-}
-
-fn action_saves_download(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::Click(Click { download: Some(_), .. }) | Action::Navigate(Navigate { download: Some(_), .. })
-    )
 }
 
 fn stuck(page: &Page) -> ToolError {
@@ -133,14 +147,14 @@ fn stuck(page: &Page) -> ToolError {
 }
 
 /// Runs a call's work within its deadline, and ends it early if the tab is lost or stuck.
-pub(super) async fn watch<T>(
+pub(crate) async fn watch<T>(
     page: &Page,
     request: Option<&Request>,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
     page.tab.journal.edit().lost = None;
     // Whoever gave a deadline, or is waiting for a load, expects a long silence.
-    let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && !matches!(it.action, Action::Navigate(_)));
+    let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && it.traits().needs != Needs::Tab);
     let lost = page.tab.journal.until(|state| state.lost.clone());
     let trouble = async { unless(lost, falls_silent(page, doubtful)).await.unwrap_or_else(|lost| lost) };
     let explained = |error: ToolError| match error.code {
@@ -149,7 +163,7 @@ pub(super) async fn watch<T>(
     };
     let result = page.call.bound(async { unless(trouble, work).await.flatten().map_err(explained) }).await;
     // Here, so that a capture that is cancelled or out of time puts the page back too.
-    super::screenshot::undress(page).await;
+    pictures::undress(page).await;
     page.tab.suspect.set(result.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
     result
 }

@@ -1,4 +1,4 @@
-//! `screenshot`.
+//! Pictures of a tab.
 
 mod dress;
 mod scaled;
@@ -9,13 +9,11 @@ mod still;
 mod stitch;
 mod tour;
 
-pub(super) use dress::undress;
+pub use dress::undress;
 pub use scaled::scaled;
-use serde::Deserialize;
-use serde_json::json;
-pub use still::{Indicator, film_press, still};
+pub use still::{Indicator, press_frame, still};
 use tabreins_protocol::{
-    ErrorCode, Part, Target, ToolError,
+    ErrorCode, Part, ToolError,
     outcome::Base64,
     tools::{ImageFormat, Screenshot},
 };
@@ -28,13 +26,13 @@ use self::{
     stitch::Strip,
     tour::Tour,
 };
-use super::inspect::ElementFacts;
 use crate::{
     Result,
-    driver::{Capture, Clip, Point, Rect},
+    driver::{Capture, Clip},
+    frame::{Point, Rect},
     gate::{Permitted, Read},
-    page::Page,
-    view::Element,
+    probe::{InspectElement, Measure, Measures, NextFrame, RevealForPicture},
+    view::{Element, Viewer},
 };
 
 const FIRST_QUALITY: u32 = 85;
@@ -44,39 +42,26 @@ const SHRINK_STEP: f64 = 0.8;
 /// Enough of a picture's start to hold its size, in whole groups of base64.
 const HEADER_CHARS: usize = 16_000;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Measures {
-    pub view: Rect,
-    page: Rect,
-    pixel_ratio: f64,
-    /// Below 1 where a phone shrinks a wide page.
-    page_scale: f64,
-}
-
-pub(super) async fn measure(page: &Page, top: &Permitted<Read>) -> Result<Measures> {
-    page.probe(top, "screen", &()).await
-}
-
-pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
+pub async fn screenshot(viewer: &Viewer, args: &Screenshot, element: Option<&Element>) -> Result<()> {
     let format = args.chosen_format()?;
-    let top = page.readable(&page.top()?)?;
+    let top = viewer.readable(&viewer.top()?)?;
     let dress = Dress::new(args.annotate);
     let data = if format == ImageFormat::Pdf {
-        dress.put_on_for(page, true).await?;
-        page.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await?
+        dress.put_on_for(viewer, true).await?;
+        viewer.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await?
     } else if args.full_page {
-        whole_page(page, &top, args, &dress, format).await?
+        whole_page(viewer, &top, args, &dress, format).await?
     } else {
-        let element = match &args.target {
-            Some(target) => Some(revealed(page, target).await?),
-            None => None,
-        };
-        dress.put_on_for(page, element.is_some()).await?;
-        picture(page, &top, args, element.as_ref(), format).await?
+        if let Some(element) = element {
+            let pass = viewer.readable(&element.frame)?;
+            viewer.tab.dressed.borrow_mut().push(pass.clone());
+            viewer.ask(&pass, RevealForPicture { node: element.node }).await?;
+        }
+        dress.put_on_for(viewer, element.is_some()).await?;
+        picture(viewer, &top, args, element, format).await?
     };
-    dress.notes().for_each(|note| page.say(note));
-    page.say(match &args.save {
+    dress.notes().for_each(|note| viewer.say(note));
+    viewer.say(match &args.save {
         save if args.ocr => Part::PictureToRead { data, save: save.clone() },
         Some(path) => Part::FileToSave { path: path.clone(), data },
         None => {
@@ -88,28 +73,21 @@ pub async fn screenshot(page: &Page, args: &Screenshot) -> Result<()> {
 }
 
 /// Each screen of the page's real scroller, as a PNG of the viewport.
-pub async fn screens(page: &Page, allowance: Allowance) -> Result<Screens> {
-    let top = page.readable(&page.top()?)?;
-    let tour = Tour::begin(page, &top, scroller::find(page, &top).await?).await?;
+pub async fn screens(viewer: &Viewer, allowance: Allowance) -> Result<Screens> {
+    let top = viewer.readable(&viewer.top()?)?;
+    let tour = Tour::begin(viewer, &top, scroller::find(viewer, &top).await?).await?;
     tour.photograph(&Dress::default(), allowance).await
 }
 
 /// The viewport as a PNG at the screen's own resolution.
-pub async fn screen(page: &Page) -> Result<Base64> {
-    let top = page.readable(&page.top()?)?;
-    Dress::default().put_on(page).await?;
-    shoot(page, &top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
-}
-
-async fn revealed(page: &Page, target: &Target) -> Result<Element> {
-    let element = page.shown_element(target).await?;
-    let pass = page.readable(&element.frame)?;
-    page.tab.dressed.borrow_mut().push(pass.clone());
-    page.probe::<()>(&pass, "revealForCapture", &json!({"node": element.node})).await.map(|()| element)
+pub async fn screen(viewer: &Viewer) -> Result<Base64> {
+    let top = viewer.readable(&viewer.top()?)?;
+    Dress::default().put_on(viewer).await?;
+    shoot(viewer, &top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
 }
 
 async fn whole_page(
-    page: &Page,
+    viewer: &Viewer,
     top: &Permitted<Read>,
     args: &Screenshot,
     dress: &Dress,
@@ -119,39 +97,39 @@ async fn whole_page(
         if cut {
             let note =
                 "The page is very long or keeps growing, so its end is missing or not loaded. Scroll to see more.";
-            page.say(Part::Note(note.into()));
+            viewer.say(Part::Note(note.into()));
         }
     };
-    let scroller = scroller::find(page, top).await?;
-    let tour = Tour::begin(page, top, scroller).await?;
+    let scroller = scroller::find(viewer, top).await?;
+    let tour = Tour::begin(viewer, top, scroller).await?;
     // One capture of it all would move Stop from under the pointer of a person who is watching.
-    if scroller == Scroller::Window && page.driver().captures_beyond_viewport() && !is_watched(page, top).await? {
+    if scroller == Scroller::Window && viewer.driver().captures_beyond_viewport() && !is_watched(viewer, top).await? {
         note_cut(tour.walk().await?);
-        dress.put_on_for(page, true).await?;
-        return picture(page, top, args, None, format).await;
+        dress.put_on_for(viewer, true).await?;
+        return picture(viewer, top, args, None, format).await;
     }
     let Screens { taken, cut } = tour.photograph(dress, Allowance::MOST).await?;
     note_cut(cut);
     let (first, later) = taken.split_first().ok_or_else(no_picture)?;
     let strip = Strip::of(first, later);
     let ratio = f64::from(dimensions(&first.picture)?.0) / strip.width;
-    let draw = async |scale, quality| page.tab.easel.paste(strip.collage(ratio, scale, format, quality)).await;
+    let draw = async |scale, quality| viewer.tab.easel.paste(strip.collage(ratio, scale, format, quality)).await;
     fitted(args, format, first_scale(args, strip.width * ratio, strip.height * ratio), draw).await
 }
 
 async fn picture(
-    page: &Page,
+    viewer: &Viewer,
     top: &Permitted<Read>,
     args: &Screenshot,
     element: Option<&Element>,
     format: ImageFormat,
 ) -> Result<Base64> {
     let part = match (element, args.region) {
-        (Some(element), _) => Some(box_on_screen(page, element).await?),
-        (None, Some(region)) => Some(region_on_screen(page, region)),
+        (Some(element), _) => Some(box_on_screen(viewer, element).await?),
+        (None, Some(region)) => Some(region_on_screen(viewer, region)),
         (None, None) => None,
     };
-    let Measures { view, page: whole, pixel_ratio, page_scale } = measure(page, top).await?;
+    let Measures { view, page: whole, pixel_ratio, page_scale } = viewer.ask(top, Measure {}).await?;
     let area = match part {
         Some(part) => {
             let in_page = Rect { x: part.x + view.x, y: part.y + view.y, ..part };
@@ -171,7 +149,7 @@ async fn picture(
         overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
     let draw = async |scale: f64, quality| {
         let clip = (!is_viewport || scale != 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
-        shoot(page, top, Capture { format, quality, clip }).await
+        shoot(viewer, top, Capture { format, quality, clip }).await
     };
     let (width, height) = (area.width * pixel_ratio, area.height * pixel_ratio);
     // A viewport picture is for pointing at even when saved, so it has one size.
@@ -179,7 +157,7 @@ async fn picture(
     let scale = if for_pointing { size::for_model(width, height) } else { first_scale(args, width, height) };
     let data = fitted(args, format, scale, draw).await?;
     if for_pointing {
-        page.tab.picture_scale.set(Some(view.width / f64::from(dimensions(&data)?.0)));
+        viewer.tab.picture_scale.set(Some(view.width / f64::from(dimensions(&data)?.0)));
     }
     Ok(data)
 }
@@ -212,22 +190,22 @@ async fn fitted(
     }
 }
 
-fn region_on_screen(page: &Page, region: [f64; 4]) -> Rect {
-    let [x0, y0, x1, y1] = region.map(|edge| edge * page.tab.picture_scale.get().unwrap_or(1.0));
+fn region_on_screen(viewer: &Viewer, region: [f64; 4]) -> Rect {
+    let [x0, y0, x1, y1] = region.map(|edge| edge * viewer.tab.picture_scale.get().unwrap_or(1.0));
     Rect { x: x0, y: y0, width: x1 - x0, height: y1 - y0 }
 }
 
-async fn box_on_screen(page: &Page, element: &Element) -> Result<Rect> {
-    let pass = page.readable(&element.frame)?;
+async fn box_on_screen(viewer: &Viewer, element: &Element) -> Result<Rect> {
+    let pass = viewer.readable(&element.frame)?;
     if element.frame.parent.is_some() {
         // A frame in another process scrolls its parent a moment later.
-        page.probe::<()>(&pass, "nextFrame", &()).await?;
+        viewer.ask(&pass, NextFrame {}).await?;
     }
-    let own = page.probe::<ElementFacts>(&pass, "elementFacts", &json!({"node": element.node})).await?.area;
+    let own = viewer.ask(&pass, InspectElement { node: element.node }).await?.area;
     let mut corners = [Point { x: own.x, y: own.y }, Point { x: own.x + own.width, y: own.y + own.height }];
     for corner in &mut corners {
         let mut frame = element.frame.clone();
-        while let Some((parent, outer)) = page.out_of_frame(&frame, *corner).await? {
+        while let Some((parent, outer)) = viewer.point_in_parent(&frame, *corner).await? {
             (frame, *corner) = (parent, outer.point);
         }
     }

@@ -4,8 +4,8 @@ use tabreins_protocol::tools::ImageFormat;
 
 use super::tour::Screenful;
 use crate::{
-    driver::Rect,
     easel::{Collage, Piece},
+    frame::Rect,
 };
 
 pub struct Strip<'a> {
@@ -68,14 +68,15 @@ fn on_pixels(rect: Rect, ratio: f64) -> Rect {
 mod tests {
     use tabreins_protocol::outcome::Base64;
 
-    use super::{super::tour::Stop, *};
+    use super::*;
+    use crate::probe::ScrollStop;
 
     #[test]
     fn the_pieces_cover_the_whole_picture_at_any_scale() {
         let screen = |top| {
             let viewport = Rect { x: 0.0, y: 0.0, width: 100.0, height: 80.0 };
             let pane = Rect { x: 20.0, y: 10.5, width: 75.0, height: 60.0 };
-            Screenful { stop: Stop { top, range: 127.0, pane, viewport }, picture: Base64(String::new()) }
+            Screenful { stop: ScrollStop { top, range: 127.0, pane, viewport }, picture: Base64(String::new()) }
         };
         let (first, later) = (screen(0.0), [60.0, 120.0, 127.0].map(screen));
         let strip = Strip::of(&first, &later);

@@ -7,19 +7,20 @@ use tabreins_protocol::{
     quote::{one_line, quoted, shortened},
 };
 
-use crate::{Result, page::Page, view::parse_cursor};
+use super::{Viewer, parse_cursor};
+use crate::Result;
 
 /// What the heading and the cursor's line may take of a budget.
 const FRAMING_TOKENS: usize = 80;
 const FROZEN_KEPT: usize = 3;
 
 /// A text that was cut, under a number from the session's supply of refs.
-pub(crate) struct Frozen {
+pub(super) struct Frozen {
     number: u32,
     text: String,
 }
 
-impl Page {
+impl Viewer {
     /// The notes go with the first page, which may be the only one that is read.
     pub(crate) fn first_page(&self, text: &str, notes: &[String], max_tokens: usize) -> Part {
         let notes: String = notes.iter().map(|note| format!("\n({})", one_line(note))).collect();
@@ -30,7 +31,7 @@ impl Page {
     }
 
     pub(crate) fn next_page(&self, cursor: &str, max_tokens: usize) -> Result<Part> {
-        let view = self.view().borrow();
+        let view = self.view.borrow();
         let found = parse_cursor(cursor).and_then(|(Ref(number), start)| {
             let frozen = view.texts.iter().find(|frozen| frozen.number == number)?;
             Some((number, start, frozen.text.get(start..).filter(|rest| !rest.is_empty())?))
@@ -46,8 +47,8 @@ impl Page {
     }
 
     fn freeze_text(&self, text: &str) -> u32 {
-        let Ref(number) = self.refs().borrow_mut().issue(self.tab.id);
-        let texts = &mut self.view().borrow_mut().texts;
+        let Ref(number) = self.refs.borrow_mut().issue(self.tab.id);
+        let texts = &mut self.view.borrow_mut().texts;
         texts.drain(..texts.len().saturating_sub(FROZEN_KEPT - 1));
         texts.push(Frozen { number, text: text.into() });
         number

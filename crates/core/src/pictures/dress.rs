@@ -3,10 +3,14 @@
 use std::{cell::Cell, time::Duration};
 
 use futures::future::{join_all, try_join_all};
-use serde_json::json;
 use tabreins_protocol::Part;
 
-use crate::{Result, page::Page};
+use crate::{
+    Result,
+    page::Page,
+    probe::{Label, NextFrame, PrepareForPicture, RestorePage},
+    view::Viewer,
+};
 
 /// A page that does not answer in this time undresses by itself later.
 const UNDRESSING_TIME: Duration = Duration::from_secs(1);
@@ -24,32 +28,31 @@ impl Dress {
     }
 
     /// For a picture of the viewport.
-    pub async fn put_on(&self, page: &Page) -> Result<()> {
-        self.put_on_for(page, false).await
+    pub async fn put_on(&self, viewer: &Viewer) -> Result<()> {
+        self.put_on_for(viewer, false).await
     }
 
     /// Blanks the frames that may not be read, and whatever results hide.
-    pub async fn put_on_for(&self, page: &Page, beyond_viewport: bool) -> Result<()> {
-        let controls = if self.draws_refs { page.controls_in_view().await? } else { Vec::new() };
-        let secrets = page.showing_secrets(beyond_viewport).await?;
-        let (frames, mut blanked) = (page.frames(), 0);
-        for pass in frames.iter().filter_map(|frame| page.readable(frame).ok()) {
+    pub async fn put_on_for(&self, viewer: &Viewer, beyond_viewport: bool) -> Result<()> {
+        let controls = if self.draws_refs { viewer.controls_in_view().await? } else { Vec::new() };
+        let secrets = viewer.showing_secrets(beyond_viewport).await?;
+        let (frames, mut blanked) = (viewer.frames(), 0);
+        for pass in frames.iter().filter_map(|frame| viewer.readable(frame).ok()) {
             let id = &pass.frame().id;
-            let refused = frames.iter().filter(|child| child.parent.as_ref() == Some(id) && !page.may_read(child));
-            let blank = try_join_all(refused.map(|child| page.driver().frame_owner(&pass, &child.id))).await?;
+            let refused = frames.iter().filter(|child| child.parent.as_ref() == Some(id) && !viewer.may_read(child));
+            let blank = try_join_all(refused.map(|child| viewer.driver().frame_owner(&pass, &child.id))).await?;
             blanked += blank.len();
             let secrets: Vec<_> = secrets.iter().filter(|(frame, _)| frame == id).map(|(_, node)| *node).collect();
             let own = controls.iter().filter(|control| control.frame.id == *id);
-            let labels: Vec<_> = own.map(|it| json!({"node": it.node, "text": it.reference.to_string()})).collect();
+            let labels: Vec<_> = own.map(|it| Label { node: it.node, text: it.reference.to_string() }).collect();
             if pass.frame().parent.is_none() || !blank.is_empty() || !secrets.is_empty() || !labels.is_empty() {
-                page.tab.dressed.borrow_mut().push(pass.clone());
-                let limit = page.call.remaining().as_millis() as u64 + 1_000;
-                let args = json!({"blank": blank, "secrets": secrets, "labels": labels, "limitMs": limit});
-                self.blank_secrets
-                    .set(self.blank_secrets.get() + page.probe::<usize>(&pass, "dressForCapture", &args).await?);
+                viewer.tab.dressed.borrow_mut().push(pass.clone());
+                let limit_ms = viewer.call.remaining().as_millis() as u32 + 1_000;
+                let left_out = viewer.ask(&pass, PrepareForPicture { blank, secrets, labels, limit_ms }).await?;
+                self.blank_secrets.set(self.blank_secrets.get() + left_out);
                 if pass.frame().parent.is_some() {
                     // A frame in another process paints in its own time.
-                    page.probe::<()>(&pass, "nextFrame", &()).await?;
+                    viewer.ask(&pass, NextFrame {}).await?;
                 }
             }
         }
@@ -75,6 +78,6 @@ pub async fn undress(page: &Page) {
     }
     dressed.sort_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
     dressed.dedup_by(|one, other| one.frame() == other.frame());
-    let undressing = join_all(dressed.iter().map(|pass| page.probe::<()>(pass, "undress", &())));
+    let undressing = join_all(dressed.iter().map(|pass| page.ask(pass, RestorePage {})));
     page.call.clock().within(UNDRESSING_TIME, undressing).await;
 }

@@ -1,26 +1,27 @@
 //! Taking a picture without the indicator in it, while its Stop stays where the person can press it.
 
-use serde_json::json;
 use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
 
-use super::{dimensions, measure};
+use super::dimensions;
 use crate::{
     Result,
-    driver::{Capture, Clip, Rect},
+    driver::{Capture, Clip},
     easel::{Collage, Piece},
+    frame::Rect,
     gate::{Permitted, Read},
     page::Page,
+    probe::{Measure, ShowsBar, Veil},
 };
 
 /// Whether the tab is in front, with the indicator drawn in it.
 pub async fn is_watched(page: &Page, top: &Permitted<Read>) -> Result<bool> {
-    page.probe(top, "showsBar", &()).await
+    page.ask(top, ShowsBar {}).await
 }
 
 /// Comes after the page is dressed, for undressing also lifts the veil of a capture that was cut short.
 pub async fn shoot(page: &Page, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
     let displaces = capture.clip.is_some_and(|clip| clip.beyond_viewport);
-    let is_watched: bool = page.probe(top, "veil", &json!({"on": true, "displaces": displaces})).await?;
+    let is_watched = page.ask(top, Veil { on: true, displaces }).await?;
     if !is_watched {
         return page.driver().capture(top, capture).await;
     }
@@ -31,10 +32,10 @@ pub async fn shoot(page: &Page, top: &Permitted<Read>, capture: Capture) -> Resu
         _ => Capture { format: ImageFormat::Jpeg, quality: 100, clip: None },
     };
     let picture = page.driver().capture(top, if cut_later.is_some() { whole } else { capture }).await?;
-    page.probe::<bool>(top, "veil", &json!({"on": false})).await?;
+    page.ask(top, Veil { on: false, displaces }).await?;
     let Some(Clip { area, scale, .. }) = cut_later else { return Ok(picture) };
 
-    let measures = measure(page, top).await?;
+    let measures = page.ask(top, Measure {}).await?;
     let (view, pixels) = (measures.view, f64::from(dimensions(&picture)?.0) / measures.view.width);
     let [x, y, width, height] = [area.x - view.x, area.y - view.y, area.width, area.height].map(|it| it * pixels);
     let from = Rect { x: x.round(), y: y.round(), width, height };

@@ -1,0 +1,97 @@
+//! The only code that sends input or changes a field. All of it takes what the judge returned.
+
+use tabreins_protocol::Level;
+
+use super::{Action, Judged, Press, progress::Stage};
+use crate::{
+    Result,
+    driver::{Carry, Keystroke, Pointer, ScriptResult},
+    frame::{Frame, NodeId, Point, Spot},
+    gate::{Access, Act, Full, Read},
+    probe::{Operation, ProbeCall, read_answer},
+};
+
+impl Action {
+    /// Has the probe change something.
+    pub async fn change<O: Operation<Level = Act>>(&self, judged: &Judged<Act>, operation: O) -> Result<O::Answer> {
+        self.watch_for_probe(judged).await?;
+        self.commit(judged, self.guard(judged, operation)).await
+    }
+
+    /// For an operation that protects the page or a field, and is no input itself.
+    pub(super) async fn guard<O: Operation<Level = Act>>(
+        &self,
+        judged: &Judged<Act>,
+        operation: O,
+    ) -> Result<O::Answer> {
+        read_answer(O::NAME, &self.input.change(ProbeCall::new(&judged.pass, &operation)).await?)
+    }
+
+    pub async fn strike(&self, judged: &Judged<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.commit(judged, self.input.strike(&judged.pass, keys)).await
+    }
+
+    /// Presses one key, written as an agent would write it.
+    pub async fn press_key(&self, judged: &Judged<Act>, written: &str) -> Result<()> {
+        self.strike(judged, &Keystroke::of(&written.parse()?, self.driver().on_mac())).await
+    }
+
+    /// Presses at a spot, whatever is there. [`Self::press`] makes sure of the element.
+    pub async fn press_at(
+        &self,
+        judged: &Judged<Act>,
+        spot: &Spot,
+        Press { button, count, held }: Press,
+    ) -> Result<()> {
+        self.note_for_gif(spot.outer(), None).await;
+        let clicks = (1..=count).flat_map(|count| [Pointer::Down { button, count }, Pointer::Up { button, count }]);
+        let steps: Vec<_> = [Pointer::Move { held: None }].into_iter().chain(clicks).collect();
+        self.commit(judged, self.input.point(&judged.pass, spot, held.on_platform(self.driver().on_mac()), &steps))
+            .await
+    }
+
+    /// Moving the pointer and turning the wheel count as reading.
+    pub async fn hover(&self, judged: &Judged<Read>, spot: &Spot, wheel: Option<Point>) -> Result<()> {
+        self.commit(judged, self.input.hover(&judged.pass, spot, wheel)).await
+    }
+
+    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go.
+    pub async fn drag(&self, from: &Judged<Act>, to: &Judged<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+        self.commit(from, self.input.drag(&from.pass, &to.pass, lift, carry)).await?;
+        self.progress.borrow_mut().unsettled = Some(to.frame().clone());
+        Ok(())
+    }
+
+    /// Without a text, the dialog is dismissed. Its page, `source`, is frozen and so cannot be told to watch.
+    pub async fn answer_dialog(&self, judged: &Judged<Act>, source: &Frame, accepted: Option<&str>) -> Result<()> {
+        judged.is_watched.set(true);
+        self.commit(judged, self.input.answer_dialog(accepted.map(|_| &judged.pass), accepted.unwrap_or(""))).await?;
+        self.progress.borrow_mut().unsettled = Some(source.clone());
+        Ok(())
+    }
+
+    /// Hands the input behind the latest file chooser to the probe.
+    pub async fn hold_file_chooser(&self, judged: &Judged<Act>) -> Result<()> {
+        self.input.hold_file_chooser(&judged.pass).await
+    }
+
+    /// A script awaits what it wants to, so nothing is watched or waited for.
+    pub async fn run_script(&self, judged: &Judged<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.call.sending_input();
+        self.outdate_last_look();
+        self.input.evaluate(&judged.pass, body, element).await
+    }
+
+    async fn commit<L: Access, T>(&self, judged: &Judged<L>, send: impl Future<Output = Result<T>>) -> Result<T> {
+        self.watch(judged).await?;
+        if let Some(did) = judged.last.take() {
+            self.progress.borrow_mut().stage = Stage::SendingLast(did);
+        }
+        if L::LEVEL > Level::Read {
+            self.call.sending_input();
+        }
+        self.progress.borrow_mut().unsettled = Some(judged.frame().clone());
+        self.outdate_last_look();
+        send.await
+    }
+}

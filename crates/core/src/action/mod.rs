@@ -1,0 +1,85 @@
+//! The one way through an action. A handler *prepares* by finding its element, has it *judged*, and *commits* input
+//! with what the judge returned. Whoever ran the handler then *finishes* the action, however it ended.
+#![cfg_attr(doctest, doc = include_str!("../../tests/does-not-compile.md"))]
+
+mod commit;
+mod finish;
+mod focus;
+mod judge;
+mod prepare;
+pub(crate) mod presence;
+mod press;
+mod private_input;
+mod progress;
+mod settle;
+
+use std::{cell::RefCell, ops::Deref, rc::Rc};
+
+pub use finish::Report;
+pub use judge::Judged;
+pub(crate) use prepare::disabled;
+pub use press::Press;
+pub(crate) use private_input::PrivateInput;
+use progress::Progress;
+use tabreins_protocol::TabId;
+
+use crate::{
+    Call, Clock,
+    driver::{Drivers, InputDriver},
+    easel::Easel,
+    gate::SessionGate,
+    page::{Journal, Page, TabState},
+    view::{Refs, View, Viewer},
+};
+
+/// All that a session keeps about one of its tabs between calls.
+pub struct Tab {
+    state: Rc<TabState>,
+    view: Rc<RefCell<View>>,
+    /// Private, so that nothing outside this module can send input.
+    input: Rc<dyn InputDriver>,
+}
+
+/// One tool's work on a tab. It can do all that a [`Viewer`] can.
+pub struct Action {
+    viewer: Viewer,
+    input: Rc<dyn InputDriver>,
+    progress: RefCell<Progress>,
+}
+
+impl Tab {
+    pub fn new(id: TabId, drivers: &dyn Drivers, easel: Rc<dyn Easel>, clock: Rc<dyn Clock>) -> Rc<Self> {
+        let journal = Rc::new(Journal::new(clock));
+        let sink = journal.clone();
+        let input = drivers.for_tab(id, Rc::new(move |event| sink.record(event)));
+        Rc::new(Self { state: Rc::new(TabState::new(id, input.clone(), easel, journal)), view: Rc::default(), input })
+    }
+
+    pub fn action(&self, call: Call, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Action {
+        let viewer = Viewer::new(Page::new(call, self.state.clone(), gate), self.view.clone(), refs);
+        Action { viewer, input: self.input.clone(), progress: RefCell::default() }
+    }
+}
+
+impl Deref for Tab {
+    type Target = TabState;
+
+    fn deref(&self) -> &TabState {
+        &self.state
+    }
+}
+
+impl Action {
+    /// The same call on the same tab, for another tool.
+    pub(crate) fn next(&self) -> Self {
+        Self { viewer: self.viewer.afresh(), input: self.input.clone(), progress: RefCell::default() }
+    }
+}
+
+impl Deref for Action {
+    type Target = Viewer;
+
+    fn deref(&self) -> &Viewer {
+        &self.viewer
+    }
+}
