@@ -43,17 +43,13 @@ test("the hook gives the prompt back as it was written, until the iterations are
 
 test("only the whole promise, in its tags and in the last message, ends the loop", async () => {
   const { run, stop } = project();
-  const said = (text) => ({ type: "assistant", message: { content: [{ type: "text", text }] } });
-  const kept = "So: <promise>\r\nALL  DONE </promise>";
-  for (const ending of [{ last_assistant_message: kept }, { transcript_path: transcript(said("Working"), said(kept)) }]) {
-    await run(["start", "Go on", "--completion-promise", "ALL DONE"], "a");
-    for (const message of ["ALL DONE", "<promise>NOT ALL DONE</promise>", "<promise>ALL DONE"]) {
-      assert.equal((await stop("a", { last_assistant_message: message })).decision, "block");
-    }
-    assert.equal((await stop("a", { transcript_path: transcript(said(kept), said("More")) })).decision, "block");
-    assertHas((await stop("a", ending)).systemMessage, "promise was kept");
-    assert.deepEqual(await stop("a"), {});
+  await run(["start", "Go on", "--completion-promise", "ALL DONE"], "a");
+  for (const message of [undefined, "ALL DONE", "<promise>NOT ALL DONE</promise>", "<promise>ALL DONE"]) {
+    assert.equal((await stop("a", { last_assistant_message: message })).decision, "block");
   }
+  const kept = "So: <promise>\r\nALL  DONE </promise>";
+  assertHas((await stop("a", { last_assistant_message: kept })).systemMessage, "promise was kept");
+  assert.deepEqual(await stop("a"), {});
 });
 
 test("one agent's loop neither holds another agent or a subagent, nor is stopped by one", async () => {

@@ -10,43 +10,43 @@ extern "C" {
     #[wasm_bindgen(constructor, catch)]
     fn new(width: u16, height: u16) -> Result<OffscreenCanvas, JsValue>;
     #[wasm_bindgen(method, js_name = getContext)]
-    fn context(this: &OffscreenCanvas, kind: &str) -> Brush;
+    fn context(this: &OffscreenCanvas, kind: &str) -> Context2d;
     #[wasm_bindgen(method, getter)]
     fn width(this: &OffscreenCanvas) -> f64;
     #[wasm_bindgen(method, getter)]
     fn height(this: &OffscreenCanvas) -> f64;
 
-    pub type Brush;
+    pub type Context2d;
     #[wasm_bindgen(method, getter)]
-    fn canvas(this: &Brush) -> OffscreenCanvas;
+    fn canvas(this: &Context2d) -> OffscreenCanvas;
     #[wasm_bindgen(method, setter, js_name = fillStyle)]
-    pub fn set_fill(this: &Brush, colour: &str);
+    pub fn set_fill(this: &Context2d, colour: &str);
     #[wasm_bindgen(method, setter, js_name = strokeStyle)]
-    pub fn set_stroke(this: &Brush, colour: &str);
+    pub fn set_stroke(this: &Context2d, colour: &str);
     #[wasm_bindgen(method, setter, js_name = lineWidth)]
-    pub fn set_line_width(this: &Brush, width: f64);
+    pub fn set_line_width(this: &Context2d, width: f64);
     #[wasm_bindgen(method, setter)]
-    pub fn set_font(this: &Brush, font: &str);
+    pub fn set_font(this: &Context2d, font: &str);
     #[wasm_bindgen(method, js_name = beginPath)]
-    pub fn begin(this: &Brush);
+    pub fn begin(this: &Context2d);
     #[wasm_bindgen(method, js_name = lineTo)]
-    pub fn line_to(this: &Brush, x: f64, y: f64);
+    pub fn line_to(this: &Context2d, x: f64, y: f64);
     #[wasm_bindgen(method, js_name = roundRect)]
-    pub fn rounded(this: &Brush, x: f64, y: f64, width: f64, height: f64, radius: f64);
+    pub fn rounded(this: &Context2d, x: f64, y: f64, width: f64, height: f64, radius: f64);
     #[wasm_bindgen(method)]
-    pub fn fill(this: &Brush);
+    pub fn fill(this: &Context2d);
     #[wasm_bindgen(method)]
-    pub fn stroke(this: &Brush);
+    pub fn stroke(this: &Context2d);
     #[wasm_bindgen(method, js_name = fillRect)]
-    pub fn block(this: &Brush, x: f64, y: f64, width: f64, height: f64);
+    pub fn block(this: &Context2d, x: f64, y: f64, width: f64, height: f64);
     #[wasm_bindgen(method, js_name = fillText)]
-    pub fn write(this: &Brush, text: &str, x: f64, baseline: f64, most_width: f64);
+    pub fn write(this: &Context2d, text: &str, x: f64, baseline: f64, most_width: f64);
     #[wasm_bindgen(method, js_name = measureText)]
-    pub fn measure(this: &Brush, text: &str) -> TextMetrics;
+    pub fn measure(this: &Context2d, text: &str) -> TextMetrics;
     #[wasm_bindgen(method, js_name = drawImage)]
-    pub fn draw(this: &Brush, bitmap: &Bitmap, x: f64, y: f64, width: f64, height: f64);
+    pub fn draw(this: &Context2d, bitmap: &Bitmap, x: f64, y: f64, width: f64, height: f64);
     #[wasm_bindgen(method, js_name = getImageData)]
-    fn image_data(this: &Brush, x: u16, y: u16, width: u16, height: u16) -> ImageData;
+    fn image_data(this: &Context2d, x: u16, y: u16, width: u16, height: u16) -> ImageData;
 
     pub type TextMetrics;
     #[wasm_bindgen(method, getter)]
@@ -76,7 +76,7 @@ impl Bitmap {
     }
 }
 
-impl Brush {
+impl Context2d {
     pub fn on_new_canvas(width: u16, height: u16) -> Result<Self, JsValue> {
         Ok(OffscreenCanvas::new(width, height)?.context("2d"))
     }

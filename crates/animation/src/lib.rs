@@ -8,10 +8,10 @@ mod overlays;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gif::{DisposalMethod, Encoder, Repeat};
-use tabreins_conversion::film::{Film, Gif};
+use tabreins_conversion::gif::{Gif, GifInput};
 use wasm_bindgen::prelude::*;
 
-use crate::canvas::{Bitmap, Brush};
+use crate::canvas::{Bitmap, Context2d};
 
 /// In hundredths of a second.
 const BEFORE_ACTION: u16 = 70;
@@ -20,26 +20,26 @@ const AT_END: u16 = 250;
 /// The palette is learnt from one pixel in this many.
 const SAMPLING: i32 = 10;
 
-/// Takes a `Film` and gives a `Gif`, both as JSON. The first frame sets the size.
+/// Takes a `GifInput` and gives a `Gif`, both as JSON. The first frame sets the size.
 #[wasm_bindgen]
 pub async fn convert(job: String) -> Result<String, JsValue> {
     console_error_panic_hook::set_once();
-    let Film { frames, overlays } = serde_json::from_str(&job).map_err(JsError::from)?;
+    let GifInput { frames, overlays } = serde_json::from_str(&job).map_err(JsError::from)?;
     let first = Bitmap::of(&frames.first().ok_or("no frames")?.jpeg).await?;
     let (width, height) = (first.width(), first.height());
-    let brush = Brush::on_new_canvas(width, height)?;
+    let context = Context2d::on_new_canvas(width, height)?;
     let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(JsError::from)?;
     encoder.set_repeat(Repeat::Infinite).map_err(JsError::from)?;
     let mut shown = Vec::new();
     for (number, frame) in (1..).zip(&frames) {
         overlays::compose(
-            &brush,
+            &context,
             &Bitmap::of(&frame.jpeg).await?,
             frame,
             &overlays,
             number as f64 / frames.len() as f64,
         );
-        let pixels = brush.pixels(width, height);
+        let pixels = context.pixels(width, height);
         let mut encoded = gif::Frame::from_rgba_speed(width, height, &mut changes(&pixels, &shown), SAMPLING);
         encoded.dispose = DisposalMethod::Keep;
         encoded.delay = match frame.mark {

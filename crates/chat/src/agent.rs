@@ -6,9 +6,9 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use crate::{
-    conversation::{Conversation, Entry, Notice, Output, ToolCall},
-    failure::{Failure, Kind},
-    providers::{Draft, Ending},
+    conversation::{ChatEntry, ChatToolCall, Conversation, Notice, ToolOutput},
+    failure::{Failure, FailureKind},
+    providers::{Draft, StopReason},
     settings::Provider,
     toolbox::ToolSpec,
     web::Web,
@@ -21,8 +21,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 /// The panel, as the agent meets it.
 #[async_trait(?Send)]
-pub trait Host {
-    async fn call(&self, tool: &str, arguments: Value) -> Output;
+pub trait Panel {
+    async fn call(&self, tool: &str, arguments: Value) -> ToolOutput;
     /// Stores and shows the conversation.
     async fn changed(&self);
     /// All the text of the reply that is under way.
@@ -33,7 +33,7 @@ pub trait Host {
 
 pub struct Agent<'a> {
     pub web: &'a dyn Web,
-    pub host: &'a dyn Host,
+    pub host: &'a dyn Panel,
     pub provider: &'a Provider,
     pub tools: &'a [ToolSpec],
     pub most_steps: u32,
@@ -54,8 +54,8 @@ impl Agent<'_> {
             // Stored before any call runs, so that a panel that closes now leaves a trace of them.
             self.host.changed().await;
             match ending {
-                Some(Ending::TooLong) => return Some(Notice::TooLong),
-                _ if ending == Some(Ending::Refused) || !said_something => return Some(Notice::NoAnswer),
+                Some(StopReason::TooLong) => return Some(Notice::TooLong),
+                _ if ending == Some(StopReason::Refused) || !said_something => return Some(Notice::NoAnswer),
                 _ if self.run_calls().await => {}
                 _ => return None,
             }
@@ -89,14 +89,16 @@ impl Agent<'_> {
     fn adapt_to(&self, failure: &Failure) -> bool {
         let mut conversation = self.conversation.borrow_mut();
         let notice = match failure.kind {
-            Kind::ContextFull if conversation.make_room() => Notice::Trimmed,
-            Kind::Refused if failure.mentions("thinking") => return conversation.forget_thoughts(),
-            Kind::Refused | Kind::Overloaded if failure.mentions("image") && conversation.withhold_pictures() => {
+            FailureKind::ContextFull if conversation.make_room() => Notice::Trimmed,
+            FailureKind::Refused if failure.mentions("thinking") => return conversation.forget_thoughts(),
+            FailureKind::Refused | FailureKind::Overloaded
+                if failure.mentions("image") && conversation.withhold_pictures() =>
+            {
                 Notice::NoPictures
             }
             _ => return false,
         };
-        let notice = Entry::Notice(notice);
+        let notice = ChatEntry::Notice(notice);
         if conversation.entries.last() != Some(&notice) {
             conversation.entries.push(notice);
         }
@@ -110,7 +112,7 @@ impl Agent<'_> {
         usage.output += draft.usage.output;
         let blocks = draft.into_blocks(entries.len());
         let said_something = !blocks.is_empty();
-        entries.extend(said_something.then_some(Entry::Reply(blocks)));
+        entries.extend(said_something.then_some(ChatEntry::Reply(blocks)));
         said_something
     }
 
@@ -125,14 +127,15 @@ impl Agent<'_> {
             };
             let failed = output.failed;
             self.with_next_call(|call| call.output = Some(output));
-            while failed && self.with_next_call(|call| call.output = Some(Output::skipped_after(&tool))).is_some() {}
+            while failed && self.with_next_call(|call| call.output = Some(ToolOutput::skipped_after(&tool))).is_some() {
+            }
             self.host.changed().await;
             any = true;
         }
         any
     }
 
-    fn with_next_call<T>(&self, work: impl FnOnce(&mut ToolCall) -> T) -> Option<T> {
+    fn with_next_call<T>(&self, work: impl FnOnce(&mut ChatToolCall) -> T) -> Option<T> {
         let mut conversation = self.conversation.borrow_mut();
         conversation.entries.last_mut()?.calls().find(|call| call.output.is_none()).map(work)
     }

@@ -3,20 +3,20 @@
 
 use tabreins_protocol::quote::shortened;
 
-use crate::conversation::{Block, Conversation, Entry, Output, Picture, SharedPage, ToolCall};
+use crate::conversation::{Block, ChatEntry, ChatToolCall, Conversation, Picture, SharedPage, ToolOutput};
 
 /// An output's start names its tab and says what was done.
 const KEPT_CHARS: usize = 300;
 
 impl Conversation {
     /// Messages and replies. The first is a message, as providers demand.
-    pub(crate) fn sent(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn sent(&self) -> impl Iterator<Item = &ChatEntry> {
         self.sent_places().into_iter().map(|place| &self.entries[place])
     }
 
     fn sent_places(&self) -> Vec<usize> {
-        let is_message = |place: &usize| matches!(self.entries[*place], Entry::Message { .. });
-        let is_reply = |place: &usize| matches!(self.entries[*place], Entry::Reply(_));
+        let is_message = |place: &usize| matches!(self.entries[*place], ChatEntry::Message { .. });
+        let is_reply = |place: &usize| matches!(self.entries[*place], ChatEntry::Reply(_));
         let later: Vec<_> = (self.first_sent..self.entries.len()).filter(|it| is_message(it) || is_reply(it)).collect();
         let task = (0..self.first_sent).rev().find(is_message).filter(|_| later.first().is_none_or(is_reply));
         task.into_iter().chain(later).collect()
@@ -34,7 +34,7 @@ impl Conversation {
 
     /// For a model that takes no pictures. False if none was being sent.
     pub(crate) fn withhold_pictures(&mut self) -> bool {
-        let outputs = self.entries.iter_mut().flat_map(Entry::calls).filter_map(|call| call.output.as_mut());
+        let outputs = self.entries.iter_mut().flat_map(ChatEntry::calls).filter_map(|call| call.output.as_mut());
         let pictured = outputs.filter(|output| !output.pictures.is_empty() && !output.withheld);
         pictured.fold(false, |any, output| !std::mem::replace(&mut output.pictures_withheld, true) | any)
     }
@@ -43,7 +43,7 @@ impl Conversation {
     pub(crate) fn forget_thoughts(&mut self) -> bool {
         let mut forgot = false;
         for entry in &mut self.entries {
-            if let Entry::Reply(blocks) = entry {
+            if let ChatEntry::Reply(blocks) = entry {
                 forgot |= blocks.extract_if(.., |block| matches!(block, Block::Thought(_))).count() > 0;
             }
         }
@@ -53,8 +53,8 @@ impl Conversation {
     fn withhold(&mut self, places: &[usize]) -> bool {
         let mut any = false;
         for place in places {
-            let outputs: Vec<&mut Output> = match &mut self.entries[*place] {
-                Entry::Message { page, .. } => page.iter_mut().map(|page| &mut page.snapshot).collect(),
+            let outputs: Vec<&mut ToolOutput> = match &mut self.entries[*place] {
+                ChatEntry::Message { page, .. } => page.iter_mut().map(|page| &mut page.snapshot).collect(),
                 entry => entry.calls().filter_map(|call| call.output.as_mut()).collect(),
             };
             for output in outputs.into_iter().filter(|output| !output.withheld && output.is_bulky()) {
@@ -73,7 +73,7 @@ impl Conversation {
     }
 }
 
-impl Output {
+impl ToolOutput {
     fn is_bulky(&self) -> bool {
         !self.pictures.is_empty() || self.text.chars().count() > 2 * KEPT_CHARS
     }
@@ -86,9 +86,9 @@ impl Output {
     }
 }
 
-impl ToolCall {
+impl ChatToolCall {
     pub(crate) fn sent_text(&self) -> String {
-        self.output.as_ref().map(Output::sent_text).filter(|text| !text.is_empty()).unwrap_or("(No text.)".into())
+        self.output.as_ref().map(ToolOutput::sent_text).filter(|text| !text.is_empty()).unwrap_or("(No text.)".into())
     }
 
     pub(crate) fn sent_pictures(&self) -> impl Iterator<Item = &Picture> {

@@ -15,7 +15,7 @@ const TITLE_CHARS: usize = 80;
 /// What the list of conversations shows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Head {
+pub struct ChatSummary {
     pub id: String,
     pub title: String,
     /// Milliseconds since 1970.
@@ -25,8 +25,8 @@ pub struct Head {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Conversation {
-    pub head: Head,
-    pub entries: Vec<Entry>,
+    pub head: ChatSummary,
+    pub entries: Vec<ChatEntry>,
     pub usage: Usage,
     /// Earlier entries no longer go to the model.
     pub(crate) first_sent: usize,
@@ -43,7 +43,7 @@ pub struct Usage {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Entry {
+pub enum ChatEntry {
     Message {
         text: String,
         page: Option<SharedPage>,
@@ -57,7 +57,7 @@ pub enum Entry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SharedPage {
     pub title: String,
-    pub snapshot: Output,
+    pub snapshot: ToolOutput,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,32 +66,33 @@ pub enum Block {
     Text(String),
     /// A signed block of reasoning, which its provider wants back unchanged.
     Thought(Value),
-    Call(ToolCall),
+    Call(ChatToolCall),
 }
 
 /// It holds its own output, so that no cut can part the two.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct ToolCall {
+pub struct ChatToolCall {
     pub id: String,
     pub name: String,
     /// As the model wrote them, which need not be JSON.
     pub arguments: String,
-    pub output: Option<Output>,
+    pub output: Option<ToolOutput>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Output {
+pub struct ToolOutput {
     pub text: String,
     pub failed: bool,
     /// The call was not run, because an earlier one of its reply failed.
     pub skipped: bool,
     pub pictures: Vec<Picture>,
     /// For the person alone: the page after the call.
-    pub still: Option<Picture>,
+    #[serde(rename = "still")]
+    pub thumbnail: Option<Picture>,
     /// For the person alone, to save.
-    pub files: Vec<File>,
+    pub files: Vec<ChatFile>,
     /// To make room, the model gets only its start.
     pub withheld: bool,
     /// The model takes no pictures, and gets the text alone.
@@ -105,7 +106,7 @@ pub struct Picture {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct File {
+pub struct ChatFile {
     pub name: String,
     pub data: Base64,
 }
@@ -127,23 +128,23 @@ pub enum Notice {
 
 impl Conversation {
     pub fn new(id: String) -> Self {
-        Self { head: Head { id, ..Head::default() }, ..Self::default() }
+        Self { head: ChatSummary { id, ..ChatSummary::default() }, ..Self::default() }
     }
 
     pub fn say(&mut self, text: String) {
         if self.head.title.is_empty() {
             self.head.title = shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_CHARS);
         }
-        self.entries.push(Entry::Message { text, page: None });
+        self.entries.push(ChatEntry::Message { text, page: None });
     }
 
     /// Takes back the last answer or failure, so that the model can try again. Calls stay, because they happened.
     pub fn rewind(&mut self) {
-        while matches!(self.entries.last(), Some(Entry::Notice(_) | Entry::Fragment(_))) {
+        while matches!(self.entries.last(), Some(ChatEntry::Notice(_) | ChatEntry::Fragment(_))) {
             self.entries.pop();
         }
         let is_call = |block: &Block| matches!(block, Block::Call(_));
-        self.entries.pop_if(|last| matches!(last, Entry::Reply(blocks) if !blocks.iter().any(is_call)));
+        self.entries.pop_if(|last| matches!(last, ChatEntry::Reply(blocks) if !blocks.iter().any(is_call)));
         self.first_sent = self.first_sent.min(self.entries.len());
     }
 
@@ -151,23 +152,23 @@ impl Conversation {
     pub fn conclude(&mut self, fragment: String, notice: Option<Notice>) {
         let cut = || ErrorCode::Interrupted.with("this call may or may not have run. Look before you repeat it.");
         self.calls().for_each(|call| _ = call.output.get_or_insert_with(|| cut().into()));
-        self.entries.extend((!fragment.trim().is_empty()).then_some(Entry::Fragment(fragment)));
-        self.entries.extend(notice.map(Entry::Notice));
+        self.entries.extend((!fragment.trim().is_empty()).then_some(ChatEntry::Fragment(fragment)));
+        self.entries.extend(notice.map(ChatEntry::Notice));
     }
 
-    pub(crate) fn calls(&mut self) -> impl Iterator<Item = &mut ToolCall> {
-        self.entries.iter_mut().flat_map(Entry::calls)
+    pub(crate) fn calls(&mut self) -> impl Iterator<Item = &mut ChatToolCall> {
+        self.entries.iter_mut().flat_map(ChatEntry::calls)
     }
 }
 
-impl Entry {
-    pub(crate) fn calls(&mut self) -> impl Iterator<Item = &mut ToolCall> {
-        let blocks = if let Entry::Reply(blocks) = self { Some(blocks) } else { None };
+impl ChatEntry {
+    pub(crate) fn calls(&mut self) -> impl Iterator<Item = &mut ChatToolCall> {
+        let blocks = if let ChatEntry::Reply(blocks) = self { Some(blocks) } else { None };
         blocks.into_iter().flatten().filter_map(|block| if let Block::Call(call) = block { Some(call) } else { None })
     }
 }
 
-impl ToolCall {
+impl ChatToolCall {
     /// Models write nothing at all for a tool that needs no argument.
     pub fn parsed_arguments(&self) -> Result<Value, ToolError> {
         let written = if self.arguments.trim().is_empty() { "{}" } else { &self.arguments };
@@ -182,7 +183,7 @@ impl Picture {
     }
 }
 
-impl Output {
+impl ToolOutput {
     /// For a call that came with an earlier one to `tool`, which failed.
     pub(crate) fn skipped_after(tool: &str) -> Self {
         let text = format!(
@@ -194,13 +195,13 @@ impl Output {
     }
 }
 
-impl From<ToolError> for Output {
+impl From<ToolError> for ToolOutput {
     fn from(error: ToolError) -> Self {
         Outcome::from(error).into()
     }
 }
 
-impl From<Outcome> for Output {
+impl From<Outcome> for ToolOutput {
     /// The panel has no folder of its own, so what a tool would write is offered to the person.
     fn from(mut outcome: Outcome) -> Self {
         let (mut pictures, mut files) = (Vec::new(), Vec::new());
@@ -210,7 +211,7 @@ impl From<Outcome> for Output {
                 Part::FileToSave { path, data } => {
                     let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
                     let note = Part::Note(format!("The chat now offers {} for the user to save.", quoted(&name)));
-                    files.push(File { name, data: data.clone() });
+                    files.push(ChatFile { name, data: data.clone() });
                     *part = note;
                 }
                 Part::DownloadToMove { name, .. } => {

@@ -1,6 +1,6 @@
 //! A conversation as a Markdown file. It holds no setting, and so no key.
 
-use crate::conversation::{Block, Conversation, Entry, Notice};
+use crate::conversation::{Block, ChatEntry, Conversation, Notice};
 
 /// The words that come from the panel's language.
 pub struct Wording<'a> {
@@ -12,18 +12,18 @@ pub struct Wording<'a> {
 pub fn markdown(conversation: &Conversation, wording: &Wording) -> String {
     let (mut paragraphs, mut speaker) = (vec![format!("# {}", conversation.head.title)], None);
     for entry in &conversation.entries {
-        let is_person = matches!(entry, Entry::Message { .. });
+        let is_person = matches!(entry, ChatEntry::Message { .. });
         if speaker.replace(is_person) != Some(is_person) {
             paragraphs.push(format!("## {}", if is_person { wording.person } else { wording.model }));
         }
         match entry {
-            Entry::Message { text, page } => {
+            ChatEntry::Message { text, page } => {
                 paragraphs.push(text.clone());
                 paragraphs.extend(page.iter().map(|page| fenced(&page.snapshot.text)));
             }
-            Entry::Reply(blocks) => paragraphs.extend(blocks.iter().filter_map(paragraph)),
-            Entry::Fragment(text) => paragraphs.push(text.clone()),
-            Entry::Notice(notice) => paragraphs.push(fenced(&(wording.notice)(notice))),
+            ChatEntry::Reply(blocks) => paragraphs.extend(blocks.iter().filter_map(paragraph)),
+            ChatEntry::Fragment(text) => paragraphs.push(text.clone()),
+            ChatEntry::Notice(notice) => paragraphs.push(fenced(&(wording.notice)(notice))),
         }
     }
     paragraphs.join("\n\n") + "\n"

@@ -13,7 +13,7 @@ const FULL: [&str; 6] =
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum FailureKind {
     Unreachable,
     Unauthorised,
     RateLimited,
@@ -27,7 +27,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    pub kind: Kind,
+    pub kind: FailureKind,
     /// The other side's own words.
     pub detail: String,
     #[serde(skip)]
@@ -35,7 +35,7 @@ pub struct Failure {
     pub retry_after: Option<Duration>,
 }
 
-impl Kind {
+impl FailureKind {
     pub fn with(self, detail: impl Into<String>) -> Failure {
         Failure { kind: self, detail: detail.into(), status: None, retry_after: None }
     }
@@ -52,14 +52,14 @@ impl Failure {
         let lower = body.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
         let kind = match status {
-            Some(401 | 403) => Kind::Unauthorised,
-            _ if says(&["insufficient_quota"]) => Kind::Refused,
-            Some(429) => Kind::RateLimited,
-            _ if status == Some(413) || says(&FULL) => Kind::ContextFull,
-            Some(408 | 500..) => Kind::Overloaded,
-            None if says(&["rate_limit"]) => Kind::RateLimited,
-            None if says(&["overloaded", "api_error", "server_error"]) => Kind::Overloaded,
-            _ => Kind::Refused,
+            Some(401 | 403) => FailureKind::Unauthorised,
+            _ if says(&["insufficient_quota"]) => FailureKind::Refused,
+            Some(429) => FailureKind::RateLimited,
+            _ if status == Some(413) || says(&FULL) => FailureKind::ContextFull,
+            Some(408 | 500..) => FailureKind::Overloaded,
+            None if says(&["rate_limit"]) => FailureKind::RateLimited,
+            None if says(&["overloaded", "api_error", "server_error"]) => FailureKind::Overloaded,
+            _ => FailureKind::Refused,
         };
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let message = [&json["error"]["message"], &json["error"], &json["message"]].into_iter().find_map(Value::as_str);

@@ -8,14 +8,14 @@ use url::Url;
 const DEEPEST: usize = 24;
 
 #[derive(Debug, PartialEq)]
-pub enum Step {
-    Open(Element),
+pub enum MarkdownEvent {
+    Open(MarkdownElement),
     Text(String),
     Close,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Element {
+pub enum MarkdownElement {
     /// One with no attributes.
     Plain(&'static str),
     Link(Url),
@@ -26,19 +26,23 @@ pub enum Element {
 }
 
 /// Every `Open` has its `Close`.
-pub fn steps(markdown: &str) -> Vec<Step> {
+pub fn steps(markdown: &str) -> Vec<MarkdownEvent> {
     let (mut steps, mut opened, mut in_head) = (Vec::new(), Vec::new(), false);
-    let whole = |tag, text: &str| [Step::Open(Element::Plain(tag)), Step::Text(text.into()), Step::Close];
+    let whole = |tag, text: &str| {
+        [MarkdownEvent::Open(MarkdownElement::Plain(tag)), MarkdownEvent::Text(text.into()), MarkdownEvent::Close]
+    };
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
         match event {
             Event::Start(tag) => {
                 in_head = tag == Tag::TableHead || in_head && tag != Tag::TableRow;
                 let element = element(&tag, in_head).filter(|_| opened.len() < DEEPEST);
                 opened.push(element.is_some());
-                steps.extend(element.map(Step::Open));
+                steps.extend(element.map(MarkdownEvent::Open));
             }
-            Event::End(_) => steps.extend((opened.pop() == Some(true)).then_some(Step::Close)),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => steps.push(Step::Text(text.to_string())),
+            Event::End(_) => steps.extend((opened.pop() == Some(true)).then_some(MarkdownEvent::Close)),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                steps.push(MarkdownEvent::Text(text.to_string()))
+            }
             Event::Code(code) => steps.extend(whole("code", &code)),
             Event::SoftBreak | Event::HardBreak => steps.extend(whole("br", "")),
             Event::Rule => steps.extend(whole("hr", "")),
@@ -48,15 +52,15 @@ pub fn steps(markdown: &str) -> Vec<Step> {
     steps
 }
 
-fn element(tag: &Tag, in_head: bool) -> Option<Element> {
-    Some(Element::Plain(match tag {
+fn element(tag: &Tag, in_head: bool) -> Option<MarkdownElement> {
+    Some(MarkdownElement::Plain(match tag {
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
             let url = Url::parse(dest_url).ok()?;
-            return matches!(url.scheme(), "http" | "https" | "mailto").then_some(Element::Link(url));
+            return matches!(url.scheme(), "http" | "https" | "mailto").then_some(MarkdownElement::Link(url));
         }
-        Tag::List(Some(first)) => return Some(Element::Numbered(*first)),
-        Tag::CodeBlock(_) | Tag::HtmlBlock => return Some(Element::Wide("pre")),
-        Tag::Table(_) => return Some(Element::Wide("table")),
+        Tag::List(Some(first)) => return Some(MarkdownElement::Numbered(*first)),
+        Tag::CodeBlock(_) | Tag::HtmlBlock => return Some(MarkdownElement::Wide("pre")),
+        Tag::Table(_) => return Some(MarkdownElement::Wide("table")),
         Tag::Paragraph => "p",
         Tag::Heading { .. } => "h2",
         Tag::BlockQuote(_) => "blockquote",

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use tabreins_protocol::{outcome::Base64, quote::shortened};
 
 use crate::{
-    conversation::{Output, Picture},
-    failure::{Failure, Kind},
-    settings::Server,
+    conversation::{Picture, ToolOutput},
+    failure::{Failure, FailureKind},
+    settings::McpServer,
     toolbox::ToolSpec,
-    web::{self, Request, Response, Web},
+    web::{self, HttpRequest, HttpResponse, Web},
 };
 
 /// The last revision with a handshake, and the first without.
@@ -27,8 +27,8 @@ const OUTPUT_CHARS: usize = 50_000;
 /// What providers take.
 const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-pub struct Connection {
-    pub server: Server,
+pub struct McpConnection {
+    pub server: McpServer,
     revision: RefCell<Option<String>>,
     session: RefCell<Option<String>>,
     last_id: Cell<u64>,
@@ -36,14 +36,14 @@ pub struct Connection {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Listing {
-    tools: Vec<Listed>,
+struct ToolList {
+    tools: Vec<ListedTool>,
     next_cursor: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Listed {
+struct ListedTool {
     name: String,
     description: Option<String>,
     input_schema: Value,
@@ -52,7 +52,7 @@ struct Listed {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Called {
-    content: Vec<Content>,
+    content: Vec<McpContent>,
     structured_content: Option<Value>,
     is_error: bool,
     result_type: Option<String>,
@@ -60,26 +60,26 @@ struct Called {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Content {
+struct McpContent {
     text: Option<String>,
     uri: Option<String>,
     data: String,
     mime_type: String,
-    resource: Option<Box<Content>>,
+    resource: Option<Box<McpContent>>,
 }
 
-impl Connection {
-    pub async fn open(web: &dyn Web, server: &Server) -> Result<(Self, Vec<ToolSpec>), Failure> {
+impl McpConnection {
+    pub async fn open(web: &dyn Web, server: &McpServer) -> Result<(Self, Vec<ToolSpec>), Failure> {
         let (revision, session, last_id) = Default::default();
         let connection = Self { server: server.clone(), revision, session, last_id };
         let listed = match select(Box::pin(connection.list(web)), web.sleep(OPENING_TIME)).await {
             Either::Left((listed, _)) => listed,
-            Either::Right(_) => Err(Kind::Unreachable.with(&server.url)),
+            Either::Right(_) => Err(FailureKind::Unreachable.with(&server.url)),
         };
         listed.map(|tools| (connection, tools))
     }
 
-    pub async fn call(&self, web: &dyn Web, tool: &str, arguments: Value) -> Output {
+    pub async fn call(&self, web: &dyn Web, tool: &str, arguments: Value) -> ToolOutput {
         let params = json!({"name": tool, "arguments": arguments});
         let called = async {
             match self.ask::<Called>(web, "tools/call", params.clone()).await {
@@ -99,8 +99,8 @@ impl Connection {
         self.greet(web).await?;
         let (mut tools, mut params) = (Vec::new(), json!({}));
         for _ in 0..LISTING_PAGES {
-            let page: Listing = self.ask(web, "tools/list", params).await?;
-            tools.extend(page.tools.into_iter().map(|Listed { name, description, input_schema }| ToolSpec {
+            let page: ToolList = self.ask(web, "tools/list", params).await?;
+            tools.extend(page.tools.into_iter().map(|ListedTool { name, description, input_schema }| ToolSpec {
                 name,
                 description: description.unwrap_or_default(),
                 schema: input_schema,
@@ -126,7 +126,7 @@ impl Connection {
                 self.revision.replace(Some(greeting.protocol_version));
                 self.post(web, json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await.map(drop)
             }
-            Err(failure) if failure.kind == Kind::Refused => {
+            Err(failure) if failure.kind == FailureKind::Refused => {
                 self.revision.replace(Some(STATELESS.into()));
                 Ok(())
             }
@@ -145,13 +145,13 @@ impl Connection {
         let mut answer = answer_in(response).await?;
         match answer.get_mut("result") {
             Some(result) => {
-                serde_json::from_value(result.take()).map_err(|cause| Kind::Garbled.with(cause.to_string()))
+                serde_json::from_value(result.take()).map_err(|cause| FailureKind::Garbled.with(cause.to_string()))
             }
             None => Err(Failure::of_answer(None, &answer.to_string(), &self.server.token)),
         }
     }
 
-    async fn post(&self, web: &dyn Web, mut message: Value) -> Result<Response, Failure> {
+    async fn post(&self, web: &dyn Web, mut message: Value) -> Result<HttpResponse, Failure> {
         let revision = self.revision.borrow().clone();
         let mut headers = web::bearer(&self.server.token);
         if revision.as_deref() == Some(STATELESS) {
@@ -166,7 +166,7 @@ impl Connection {
         headers.push(("accept", "application/json, text/event-stream".into()));
         headers.extend(revision.map(|revision| ("mcp-protocol-version", revision)));
         headers.extend(self.session.borrow().clone().map(|session| ("mcp-session-id", session)));
-        let request = Request { url: self.server.url.clone(), headers, body: Some(message.to_string()) };
+        let request = HttpRequest { url: self.server.url.clone(), headers, body: Some(message.to_string()) };
         web::ask(web, request, &self.server.token).await
     }
 }
@@ -176,7 +176,7 @@ fn client() -> Value {
 }
 
 /// On a stream, the server's own notifications may come first.
-async fn answer_in(response: Response) -> Result<Value, Failure> {
+async fn answer_in(response: HttpResponse) -> Result<Value, Failure> {
     if !response.is_event_stream {
         return web::parsed(&response.text().await?);
     }
@@ -187,20 +187,20 @@ async fn answer_in(response: Response) -> Result<Value, Failure> {
             return Ok(message);
         }
     }
-    Err(Kind::Dropped.with("Its answer broke off, so the call may have run."))
+    Err(FailureKind::Dropped.with("Its answer broke off, so the call may have run."))
 }
 
-fn failed(text: String) -> Output {
-    Output { text, failed: true, ..Output::default() }
+fn failed(text: String) -> ToolOutput {
+    ToolOutput { text, failed: true, ..ToolOutput::default() }
 }
 
-fn output(Called { content, structured_content, is_error, result_type }: Called) -> Output {
+fn output(Called { content, structured_content, is_error, result_type }: Called) -> ToolOutput {
     if result_type.is_some_and(|kind| kind != "complete") {
         return failed("The MCP server needs more input for this call, which the chat cannot give.".into());
     }
     let (mut lines, mut pictures) = (Vec::new(), Vec::new());
     for mut part in content {
-        let Content { text, uri, data, mime_type, .. } = part.resource.take().map_or(part, |inner| *inner);
+        let McpContent { text, uri, data, mime_type, .. } = part.resource.take().map_or(part, |inner| *inner);
         match text.or(uri) {
             Some(line) => lines.push(line),
             None if PICTURE_TYPES.contains(&mime_type.as_str()) => {
@@ -210,5 +210,5 @@ fn output(Called { content, structured_content, is_error, result_type }: Called)
         }
     }
     lines.extend(structured_content.filter(|_| lines.is_empty()).map(|value| value.to_string()));
-    Output { text: shortened(&lines.join("\n"), OUTPUT_CHARS), failed: is_error, pictures, ..Output::default() }
+    ToolOutput { text: shortened(&lines.join("\n"), OUTPUT_CHARS), failed: is_error, pictures, ..ToolOutput::default() }
 }

@@ -8,14 +8,14 @@ const USUAL_STEPS: u32 = 50;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Settings {
+pub struct ChatSettings {
     pub provider: Option<Provider>,
     /// How often the model is asked for one message of the person's.
     pub most_steps: u32,
-    pub servers: Vec<Server>,
+    pub servers: Vec<McpServer>,
 }
 
-impl Default for Settings {
+impl Default for ChatSettings {
     fn default() -> Self {
         Self { provider: None, most_steps: USUAL_STEPS, servers: Vec::new() }
     }
@@ -44,7 +44,7 @@ pub struct Provider {
 /// An MCP server, reached by Streamable HTTP.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Server {
+pub struct McpServer {
     pub name: String,
     pub url: String,
     pub token: String,

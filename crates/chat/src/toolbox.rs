@@ -4,7 +4,7 @@ use futures::future::join_all;
 use serde_json::Value;
 use tabreins_protocol::tools::{Effect, TOOLS, schema};
 
-use crate::{failure::Failure, mcp::Connection, settings::Server, web::Web};
+use crate::{failure::Failure, mcp::McpConnection, settings::McpServer, web::Web};
 
 /// Both APIs refuse a longer name.
 const NAME_CHARS: usize = 64;
@@ -19,13 +19,13 @@ pub struct Toolbox {
     pub specs: Vec<ToolSpec>,
     /// The servers whose tools are missing, by name.
     pub failures: Vec<(String, Failure)>,
-    connections: Vec<Connection>,
+    connections: Vec<McpConnection>,
     /// Each server's tool: its name for the model, its connection, and its own name.
     routes: Vec<(String, usize, String)>,
 }
 
 impl Toolbox {
-    pub async fn gather(web: &dyn Web, servers: &[Server]) -> Self {
+    pub async fn gather(web: &dyn Web, servers: &[McpServer]) -> Self {
         // The panel has no files to upload.
         let own = TOOLS.iter().filter(|tool| tool.effect != Effect::MoveFiles).map(|tool| ToolSpec {
             name: tool.name.into(),
@@ -34,7 +34,7 @@ impl Toolbox {
         });
         let (failures, connections, routes) = Default::default();
         let mut toolbox = Self { specs: own.collect(), failures, connections, routes };
-        let answers = join_all(servers.iter().map(|server| Connection::open(web, server))).await;
+        let answers = join_all(servers.iter().map(|server| McpConnection::open(web, server))).await;
         for (server, answer) in servers.iter().zip(answers) {
             match answer {
                 Ok((connection, tools)) => toolbox.add(connection, tools),
@@ -45,18 +45,18 @@ impl Toolbox {
     }
 
     /// Whether it holds the tools of exactly these servers.
-    pub fn serves(&self, servers: &[Server]) -> bool {
+    pub fn serves(&self, servers: &[McpServer]) -> bool {
         self.connections.iter().map(|connection| &connection.server).eq(servers)
     }
 
     /// The server of a tool and its own name for it. `None` for any other tool.
-    pub fn route(&self, name: &str) -> Option<(&Connection, &str)> {
+    pub fn route(&self, name: &str) -> Option<(&McpConnection, &str)> {
         let (_, connection, own_name) = self.routes.iter().find(|(offered, ..)| offered == name)?;
         Some((&self.connections[*connection], own_name))
     }
 
     /// The server's name comes first, so no server can pose as the browser or as another.
-    fn add(&mut self, connection: Connection, tools: Vec<ToolSpec>) {
+    fn add(&mut self, connection: McpConnection, tools: Vec<ToolSpec>) {
         for tool in tools {
             let mut name = identifier(&format!("{}__{}", connection.server.name, tool.name));
             if self.specs.iter().any(|spec| spec.name == name) {

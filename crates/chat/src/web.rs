@@ -7,21 +7,21 @@ use futures::{StreamExt, stream::LocalBoxStream};
 use serde::de::DeserializeOwned;
 use sse_core::{SseDecoder, SseEvent};
 
-use crate::failure::{Failure, Kind};
+use crate::failure::{Failure, FailureKind};
 
 const LARGEST_ANSWER: NonZeroUsize = NonZeroUsize::new(32_000_000).expect("it is not zero");
 
 pub type Headers = Vec<(&'static str, String)>;
 
 /// It has no `Debug`, because its headers hold a key.
-pub struct Request {
+pub struct HttpRequest {
     pub url: String,
     pub headers: Headers,
     /// JSON to post. Without it, the request is a GET.
     pub body: Option<String>,
 }
 
-pub struct Response {
+pub struct HttpResponse {
     pub status: u16,
     pub is_event_stream: bool,
     pub retry_after: Option<Duration>,
@@ -33,14 +33,14 @@ pub struct Response {
 #[async_trait(?Send)]
 pub trait Web {
     /// An error says why no answer came.
-    async fn send(&self, request: Request) -> Result<Response, String>;
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse, String>;
     async fn sleep(&self, time: Duration);
 }
 
 /// Any status but success is a failure. `secret` is kept out of it, for servers quote a key that they refuse.
-pub(crate) async fn ask(web: &dyn Web, request: Request, secret: &str) -> Result<Response, Failure> {
+pub(crate) async fn ask(web: &dyn Web, request: HttpRequest, secret: &str) -> Result<HttpResponse, Failure> {
     let url = request.url.clone();
-    let response = web.send(request).await.map_err(|cause| Kind::Unreachable.with(format!("{url}: {cause}")))?;
+    let response = web.send(request).await.map_err(|cause| FailureKind::Unreachable.with(format!("{url}: {cause}")))?;
     let (status, retry_after) = (response.status, response.retry_after);
     if (200..300).contains(&status) {
         return Ok(response);
@@ -54,10 +54,10 @@ pub(crate) fn bearer(token: &str) -> Headers {
 }
 
 pub(crate) fn parsed<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
-    serde_json::from_str(json).map_err(|cause| Kind::Garbled.with(cause.to_string()))
+    serde_json::from_str(json).map_err(|cause| FailureKind::Garbled.with(cause.to_string()))
 }
 
-impl Response {
+impl HttpResponse {
     pub(crate) async fn text(mut self) -> Result<String, Failure> {
         let (mut bytes, mut read) = (Vec::new(), 0);
         while let Some(chunk) = self.chunk(&mut read).await? {
@@ -71,15 +71,15 @@ impl Response {
     }
 
     async fn chunk(&mut self, read: &mut usize) -> Result<Option<Vec<u8>>, Failure> {
-        let chunk = self.body.next().await.transpose().map_err(|cause| Kind::Dropped.with(cause))?;
+        let chunk = self.body.next().await.transpose().map_err(|cause| FailureKind::Dropped.with(cause))?;
         *read += chunk.as_ref().map_or(0, Vec::len);
-        if *read > LARGEST_ANSWER.get() { Err(Kind::Garbled.with("> 32 MB")) } else { Ok(chunk) }
+        if *read > LARGEST_ANSWER.get() { Err(FailureKind::Garbled.with("> 32 MB")) } else { Ok(chunk) }
     }
 }
 
 /// The data of server-sent events.
 pub(crate) struct Events {
-    response: Response,
+    response: HttpResponse,
     read: usize,
     decoder: SseDecoder,
     ready: VecDeque<String>,

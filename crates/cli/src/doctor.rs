@@ -8,10 +8,10 @@ use anyhow::Context;
 use clap::Args;
 use serde_json::{Value, json};
 use tabreins_link::Home;
-use tabreins_link::audit::{AuditLog, Position};
-use tabreins_link::directory::Listing;
+use tabreins_link::audit::{AuditLog, LogPosition};
+use tabreins_link::directory::HostListing;
 use tabreins_link::setup::brands::Machine;
-use tabreins_link::setup::doctor::{self, Finding, Verdict};
+use tabreins_link::setup::doctor::{self, Finding, Severity};
 use tabreins_protocol::tools::FileKind;
 
 use crate::bundle;
@@ -33,7 +33,7 @@ impl Doctor {
     pub async fn examine(self, home: &Home) -> anyhow::Result<Exit> {
         let machine = Machine::current()?;
         let (findings, running) = doctor::examine(home, &machine, bundle::extension).await?;
-        let ok = findings.iter().all(|finding| finding.verdict != Verdict::Problem);
+        let ok = findings.iter().all(|finding| finding.verdict != Severity::Problem);
         let browsers: Vec<Value> = running.iter().map(describe).collect();
         let mut summary = json!({"ok": ok, "findings": findings, "browsers": browsers});
         if let Some(path) = self.report {
@@ -55,7 +55,7 @@ impl Doctor {
     }
 }
 
-fn describe(browser: &Listing) -> Value {
+fn describe(browser: &HostListing) -> Value {
     json!({
         "name": browser.name,
         "connected": !browser.away,
@@ -68,16 +68,16 @@ fn describe(browser: &Listing) -> Value {
 
 fn line(finding: &Finding) -> String {
     let verdict = match finding.verdict {
-        Verdict::Ok => "ok",
-        Verdict::Note => "note",
-        Verdict::Problem => "PROBLEM",
+        Severity::Ok => "ok",
+        Severity::Note => "note",
+        Severity::Problem => "PROBLEM",
     };
     let fix = finding.fix.as_ref().map(|fix| format!("\n{:19}{fix}", "")).unwrap_or_default();
     format!("{verdict:8}{:11}{}{fix}", finding.check, finding.seen)
 }
 
 /// Sites, sessions and browsers become numbers, and the user's folders become placeholders.
-fn report(home: &Home, machine: &Machine, running: &[Listing], mut summary: Value) -> anyhow::Result<Value> {
+fn report(home: &Home, machine: &Machine, running: &[HostListing], mut summary: Value) -> anyhow::Result<Value> {
     let mut aliases = Aliases::default();
     let mut hidden = vec![(home.path().display().to_string(), "$TABREINS_HOME".to_owned())];
     hidden.extend(machine.user.parent().map(|_| (machine.user.display().to_string(), "~".to_owned())));
@@ -92,7 +92,7 @@ fn report(home: &Home, machine: &Machine, running: &[Listing], mut summary: Valu
             *text = hidden.iter().fold(original, |text, (private, alias)| text.replace(private, alias)).into();
         }
     }
-    let mut calls = AuditLog::of(home).read_on(&mut Position::default())?;
+    let mut calls = AuditLog::of(home).read_on(&mut LogPosition::default())?;
     calls.drain(..calls.len().saturating_sub(REPORTED_CALLS));
     for call in &mut calls {
         call.browser = aliases.of("browser", &call.browser);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::{Map, Value};
 use tabreins_hub::HubClient;
-use tabreins_hub::grid::{self, Grid, WebDriver};
+use tabreins_hub::grid::{self, GridBrowser, WebDriver};
 use tabreins_link::launch::LaunchOptions;
-use tabreins_link::{BrowserChoice, Files, Home, Session, random_id};
+use tabreins_link::{AgentSession, BrowserChoice, Files, Home, random_id};
 use tabreins_protocol::hub::HubAddress;
 use tabreins_protocol::wire::{Door, SessionSpec};
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
@@ -91,7 +91,7 @@ impl SessionFlags {
         Ok(SessionSpec { door, key, title, lasting, unattended: false, allow, block })
     }
 
-    pub fn open(&self, home: Home, spec: SessionSpec) -> Result<Session, ToolError> {
+    pub fn open(&self, home: Home, spec: SessionSpec) -> Result<AgentSession, ToolError> {
         let working = working_folder()?;
         let files = Files::new(&self.files, &working, &home)?;
         let browser = self.which.browser.clone();
@@ -101,10 +101,10 @@ impl SessionFlags {
                     ErrorCode::InvalidArgument.with("a hub carries no raw CDP. Run `relay` beside the browser.")
                 );
             }
-            return Ok(Session::remote(Arc::new(HubClient::new(address, browser)?), spec, files));
+            return Ok(AgentSession::remote(Arc::new(HubClient::new(address, browser)?), spec, files));
         }
         if let Some(driver) = self.grid.clone() {
-            return Ok(Session::remote(Arc::new(self.grid(driver, &spec)?), spec, files));
+            return Ok(AgentSession::remote(Arc::new(self.grid(driver, &spec)?), spec, files));
         }
         let choice = if self.launch {
             let profile_dir = self.profile_dir.as_ref().map(|folder| working.join(folder));
@@ -112,15 +112,15 @@ impl SessionFlags {
         } else {
             BrowserChoice::Running(browser)
         };
-        Ok(Session::new(home, spec, choice, files))
+        Ok(AgentSession::new(home, spec, choice, files))
     }
 
-    fn grid(&self, driver: WebDriver, spec: &SessionSpec) -> Result<Grid, ToolError> {
+    fn grid(&self, driver: WebDriver, spec: &SessionSpec) -> Result<GridBrowser, ToolError> {
         if !matches!(spec.door, Door::Mcp | Door::Flow) {
             let advice = "--grid is for `mcp` and `run`, because its browser ends with the command. Try --launch.";
             return Err(ErrorCode::InvalidArgument.with(advice));
         }
-        Grid::new(grid::Options {
+        GridBrowser::new(grid::GridOptions {
             driver,
             browser: self.which.browser.clone(),
             headed: self.headed,

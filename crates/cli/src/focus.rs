@@ -4,7 +4,7 @@ use anyhow::Context;
 use clap::{Args, Subcommand};
 use serde_json::json;
 use tabreins_link::Home;
-use tabreins_link::focus::{Asker, Loops, Stop, Wish};
+use tabreins_link::focus::{Asker, Loops, NewLoop, StopEvent};
 
 use crate::exit::say;
 
@@ -48,7 +48,7 @@ impl LoopTask {
         let loops = || Loops::open(home);
         let printed = match self {
             Self::Start { prompt, max_iterations, completion_promise: promise, whose } => {
-                loops()?.start(&Asker::shell(whose.agent), Wish { prompt, max_iterations, promise })?;
+                loops()?.start(&Asker::shell(whose.agent), NewLoop { prompt, max_iterations, promise })?;
                 "Started the loop. It needs `tabreins loop hook` as the agent's Stop hook.".to_owned()
             }
             Self::Stop { all: true, .. } => format!("Loops stopped: {}.", loops()?.stop_all()?),
@@ -62,7 +62,7 @@ impl LoopTask {
             }
             // A failure here must not exit with 2, which would keep the agent from stopping.
             Self::Hook => {
-                let stop: Stop = serde_json::from_reader(std::io::stdin().lock())
+                let stop: StopEvent = serde_json::from_reader(std::io::stdin().lock())
                     .context("standard input is not a Stop hook's JSON, so the agent may stop")?;
                 let Some(answer) = loops()?.answer(&stop)? else { return Ok(()) };
                 answer.to_string()

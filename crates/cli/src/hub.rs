@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::{Args, Subcommand, value_parser};
 use serde_json::json;
-use tabreins_hub::register::{CODE_LIFETIME, Offer, Pairing, Register};
-use tabreins_hub::{Endpoint, Options, TOKEN_VARIABLE};
+use tabreins_hub::pairing_store::{CODE_LIFETIME, Offer, Pairing, PairingStore};
+use tabreins_hub::{BoundHub, HubOptions, TOKEN_VARIABLE};
 use tabreins_link::{Home, asked_to_end};
 use tabreins_protocol::ErrorCode;
 use tabreins_protocol::hub::{DEFAULT_PORT, HubAddress, NAME_CHARS};
@@ -18,7 +18,7 @@ use crate::exit::say;
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
-pub struct Hub {
+pub struct HubArgs {
     #[command(subcommand)]
     task: Option<PairingTask>,
     /// The port, or 0 for any that is free
@@ -65,16 +65,16 @@ enum PairingTask {
     },
 }
 
-impl Hub {
+impl HubArgs {
     pub async fn perform(self, home: Home) -> anyhow::Result<()> {
-        let register = Register::of(&home);
+        let register = PairingStore::of(&home);
         match self.task {
             Some(PairingTask::Pair { agent, expires_in, json }) => pair(&register, agent.trim(), expires_in, json),
             Some(PairingTask::List { json }) => list(&register.all(), json),
             Some(PairingTask::Revoke { pairing }) => revoke(&register, pairing.trim()),
             None => {
                 let (listen, tls) = (SocketAddr::new(self.listen, self.port), self.tls_cert.zip(self.tls_key));
-                let endpoint = Endpoint::open(Options { listen, tls, public: self.url }).await?;
+                let endpoint = BoundHub::open(HubOptions { listen, tls, public: self.url }).await?;
                 let ending = asked_to_end()?;
                 say(endpoint.address())?;
                 if register.all().is_empty() {
@@ -87,7 +87,7 @@ impl Hub {
     }
 }
 
-fn pair(register: &Register, agent: &str, seconds: u64, as_json: bool) -> anyhow::Result<()> {
+fn pair(register: &PairingStore, agent: &str, seconds: u64, as_json: bool) -> anyhow::Result<()> {
     if !(1..=NAME_CHARS).contains(&agent.chars().count()) || agent.contains(char::is_control) {
         let advice = format!("an agent's name is one line of 1 to {NAME_CHARS} characters.");
         return Err(ErrorCode::InvalidArgument.with(advice).into());
@@ -125,7 +125,7 @@ fn list(pairings: &[Pairing], as_json: bool) -> anyhow::Result<()> {
     Ok(lines.iter().try_for_each(say)?)
 }
 
-fn revoke(register: &Register, wanted: &str) -> anyhow::Result<()> {
+fn revoke(register: &PairingStore, wanted: &str) -> anyhow::Result<()> {
     let mut meant = register.all();
     meant.retain(|it| it.id.eq_ignore_ascii_case(wanted) || it.agent.to_lowercase() == wanted.to_lowercase());
     let ids: Vec<&str> = meant.iter().map(|pairing| pairing.id.as_str()).collect();

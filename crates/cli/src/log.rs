@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, SecondsFormat, Utc};
 use clap::Args;
 use tabreins_link::Home;
-use tabreins_link::audit::{AuditLog, Line, Position};
+use tabreins_link::audit::{AuditLine, AuditLog, LogPosition};
 use tabreins_protocol::tools::Tool;
 use tabreins_protocol::{SitePattern, quote};
 
@@ -53,7 +53,7 @@ fn time_ago(age: &str) -> Result<u64, &'static str> {
 
 impl Log {
     pub async fn show(self, home: &Home) -> anyhow::Result<()> {
-        let (log, mut position, mut limit) = (AuditLog::of(home), Position::default(), self.limit);
+        let (log, mut position, mut limit) = (AuditLog::of(home), LogPosition::default(), self.limit);
         loop {
             let mut lines = log.read_on(&mut position)?;
             lines.retain(|line| self.wants(line));
@@ -68,7 +68,7 @@ impl Log {
         }
     }
 
-    fn wants(&self, Line { entry, .. }: &Line) -> bool {
+    fn wants(&self, AuditLine { entry, .. }: &AuditLine) -> bool {
         let url = || entry.site.as_ref()?.parse().ok();
         self.session.as_ref().is_none_or(|session| is_named(&entry.session, session))
             && self.tool.is_none_or(|tool| tool.name == entry.tool)
@@ -88,7 +88,7 @@ fn is_named(logged: &str, wanted: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || is_number(rest))
 }
 
-fn readable(Line { entry, .. }: &Line) -> String {
+fn readable(AuditLine { entry, .. }: &AuditLine) -> String {
     let time = DateTime::from_timestamp_millis(entry.time_ms.cast_signed()).unwrap_or_default();
     let error = entry.error.map(|code| code.to_string()).filter(|code| *code != entry.decision);
     quote::one_line(&format!(

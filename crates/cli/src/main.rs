@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use clap::{Command, FromArgMatches, Subcommand};
 use tabreins_link::{Home, host, launch, setup::registration};
-use tabreins_mcp::{Dialect, Server, Surroundings};
+use tabreins_mcp::{Dialect, LocalDeps, Server};
 use tabreins_protocol::ErrorCode;
 use tabreins_protocol::tools::{TOOLS, Tool};
 use tabreins_protocol::wire::Door;
@@ -28,7 +28,7 @@ use crate::exit::{Exit, say};
 use crate::flags::SessionFlags;
 
 #[derive(Subcommand)]
-enum Task {
+enum CliTask {
     /// Serve the tools over MCP on standard input and output
     Mcp {
         /// The set of tool names
@@ -38,11 +38,11 @@ enum Task {
         flags: SessionFlags,
     },
     /// Serve the DevTools protocol to Playwright, Puppeteer and other CDP clients
-    Relay(relay::Relay),
+    Relay(relay::RelayArgs),
     /// Be the meeting point for agents and browsers on different machines
-    Hub(hub::Hub),
+    Hub(hub::HubArgs),
     /// Replay flow files, with no model
-    Run(flow::Run),
+    Run(flow::RunArgs),
     /// End this shell's session now: close its tabs, and its launched browser
     End {
         /// End the MCP session of that name instead
@@ -80,7 +80,7 @@ enum Task {
 }
 
 fn command() -> Command {
-    Task::augment_subcommands(Command::new("tabreins"))
+    CliTask::augment_subcommands(Command::new("tabreins"))
         .subcommands(TOOLS.iter().map(tool::command))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -114,35 +114,35 @@ async fn start() -> anyhow::Result<Exit> {
     };
     match matches.subcommand().and_then(|(name, matches)| Some((Tool::named(name).ok()?, matches))) {
         Some((tool, matches)) => tool::call(home, tool, matches).await,
-        None => perform(home, Task::from_arg_matches(&matches)?).await,
+        None => perform(home, CliTask::from_arg_matches(&matches)?).await,
     }
 }
 
-async fn perform(home: Home, task: Task) -> anyhow::Result<Exit> {
+async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
     match task {
-        Task::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
-        Task::Relay(relay) => relay.serve(home).await?,
-        Task::Hub(hub) => hub.perform(home).await?,
-        Task::Run(run) => return run.replay(home).await,
-        Task::End { mcp, which } => {
+        CliTask::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
+        CliTask::Relay(relay) => relay.serve(home).await?,
+        CliTask::Hub(hub) => hub.perform(home).await?,
+        CliTask::Run(run) => return run.replay(home).await,
+        CliTask::End { mcp, which } => {
             let flags = SessionFlags::from(which);
             flags.open(home, flags.spec(if mcp { Door::Mcp } else { Door::Shell })?)?.end().await?;
             say("Ended the session.")?;
         }
-        Task::Install(how) => install::install(&home, how)?,
-        Task::Uninstall => install::uninstall(&home)?,
-        Task::Extension(task) => task.perform(&home)?,
-        Task::Doctor(doctor) => return doctor.examine(&home).await,
-        Task::Log(log) => log.show(&home).await?,
-        Task::Secret(task) => task.perform(&home)?,
-        Task::Loop(task) => task.perform(&home)?,
-        Task::Completions { shell } => {
+        CliTask::Install(how) => install::install(&home, how)?,
+        CliTask::Uninstall => install::uninstall(&home)?,
+        CliTask::Extension(task) => task.perform(&home)?,
+        CliTask::Doctor(doctor) => return doctor.examine(&home).await,
+        CliTask::Log(log) => log.show(&home).await?,
+        CliTask::Secret(task) => task.perform(&home)?,
+        CliTask::Loop(task) => task.perform(&home)?,
+        CliTask::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "tabreins", &mut script);
             say(String::from_utf8(script)?.trim_end())?;
         }
-        Task::Reference => say(reference::page().trim_end())?,
-        Task::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
+        CliTask::Reference => say(reference::page().trim_end())?,
+        CliTask::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }
     Ok(Exit::Success)
 }
@@ -151,7 +151,7 @@ async fn serve_mcp(home: Home, flags: SessionFlags, dialect: Dialect) -> anyhow:
     let spec = flags.spec(Door::Mcp)?;
     let named = spec.lasting;
     let session = Arc::new(flags.open(home.clone(), spec)?);
-    let server = Server::new(session.clone(), named, dialect, Surroundings { home, bundle: bundle::extension });
+    let server = Server::new(session.clone(), named, dialect, LocalDeps { home, bundle: bundle::extension });
     let serving = async { tokio::join!(session.warm_up(), tabreins_mcp::serve_stdio(server)).1 };
     let served = exit::unless_interrupted(serving).await?;
     session.close().await;

@@ -1,6 +1,6 @@
 //! The tool reference, `docs/tools.md`, made from the declarations.
 
-use tabreins_protocol::tools::{Effect, Kind, Param, TOOLS, Tool};
+use tabreins_protocol::tools::{Effect, Param, ParamKind, TOOLS, Tool};
 
 const INTRODUCTION: &str = include_str!("reference.md");
 const SHARED: [&str; 2] = ["tab", "timeout_ms"];
@@ -30,16 +30,16 @@ fn row(param: &Param) -> String {
     format!("| `{}` | {}{required} | {} |\n", param.name, kind_in_words(&param.kind), param.description)
 }
 
-pub fn kind_in_words(kind: &Kind) -> String {
+pub fn kind_in_words(kind: &ParamKind) -> String {
     match kind {
-        Kind::Text => "text".to_owned(),
-        Kind::Integer => "whole number".to_owned(),
-        Kind::Number => "number".to_owned(),
-        Kind::Flag => "true or false".to_owned(),
-        Kind::Choice(words) => format!("`{}`", words.join("`, `")),
-        Kind::List(Kind::Number) => "list of numbers".to_owned(),
-        Kind::List(item) => format!("list of {}", kind_in_words(item)),
-        Kind::Record(params) => {
+        ParamKind::Text => "text".to_owned(),
+        ParamKind::Integer => "whole number".to_owned(),
+        ParamKind::Number => "number".to_owned(),
+        ParamKind::Flag => "true or false".to_owned(),
+        ParamKind::Choice(words) => format!("`{}`", words.join("`, `")),
+        ParamKind::List(ParamKind::Number) => "list of numbers".to_owned(),
+        ParamKind::List(item) => format!("list of {}", kind_in_words(item)),
+        ParamKind::Record(params) => {
             format!("`{{{}}}`", params.iter().map(|param| param.name).collect::<Vec<_>>().join(", "))
         }
     }

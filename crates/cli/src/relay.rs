@@ -4,13 +4,13 @@ use clap::Args;
 use tabreins_link::Home;
 use tabreins_protocol::gateway::DEFAULT_PORT;
 use tabreins_protocol::wire::Door;
-use tabreins_relay::Endpoint;
+use tabreins_relay::BoundRelay;
 
 use crate::exit::{say, unless_interrupted};
 use crate::flags::SessionFlags;
 
 #[derive(Args)]
-pub struct Relay {
+pub struct RelayArgs {
     /// The port on 127.0.0.1, or 0 for any that is free
     #[arg(long, default_value_t = DEFAULT_PORT)]
     port: u16,
@@ -18,10 +18,10 @@ pub struct Relay {
     flags: SessionFlags,
 }
 
-impl Relay {
+impl RelayArgs {
     pub async fn serve(self, home: Home) -> anyhow::Result<()> {
         let spec = self.flags.spec(Door::Relay)?;
-        let endpoint = Endpoint::open(self.port, self.flags.open(home, spec.clone())?, spec).await?;
+        let endpoint = BoundRelay::open(self.port, self.flags.open(home, spec.clone())?, spec).await?;
         let clients = endpoint.clients();
         say(endpoint.url())?;
         let served = unless_interrupted(endpoint.serve()).await?;

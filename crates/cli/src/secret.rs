@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read};
 use anyhow::Context;
 use clap::Subcommand;
 use tabreins_link::Home;
-use tabreins_link::secrets::{Place, Secrets};
+use tabreins_link::secrets::{SecretPlace, Secrets};
 use tabreins_protocol::wire::StoredSecret;
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
 
@@ -65,10 +65,10 @@ impl SecretTask {
     }
 }
 
-fn in_words(place: Place) -> &'static str {
+fn in_words(place: SecretPlace) -> &'static str {
     match place {
-        Place::Keychain => "the system keychain",
-        Place::File => "a file that only you can read",
+        SecretPlace::Keychain => "the system keychain",
+        SecretPlace::File => "a file that only you can read",
     }
 }
 

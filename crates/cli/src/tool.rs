@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::{Map, Value, json};
 use tabreins_link::Home;
-use tabreins_protocol::tools::{Kind, Param, Tool, truth};
+use tabreins_protocol::tools::{Param, ParamKind, Tool, truth};
 use tabreins_protocol::wire::Door;
 use tabreins_protocol::{ErrorCode, Outcome, Request, ToolError};
 
@@ -26,8 +26,8 @@ pub fn command(tool: &'static Tool) -> Command {
         let flag = Arg::new(param.name).long(param.name.replace('_', "-")).help(help(param)).hide(at == 0);
         let flag = flag.value_name(param.name.to_uppercase()).alias(param.name.contains('_').then_some(param.name));
         match param.kind {
-            Kind::Flag => flag.num_args(0..=1).default_missing_value("true").value_name("BOOL"),
-            Kind::List(_) => flag.action(ArgAction::Append).allow_hyphen_values(true),
+            ParamKind::Flag => flag.num_args(0..=1).default_missing_value("true").value_name("BOOL"),
+            ParamKind::List(_) => flag.action(ArgAction::Append).allow_hyphen_values(true),
             _ => flag.allow_hyphen_values(true),
         }
     });
@@ -74,7 +74,7 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value, ToolError> {
         given.push(match values[..] {
             [] => continue,
             // In `fill --submit '[…]'` the word after the switch is the positional argument.
-            [word] if matches!(param.kind, Kind::Flag) && truth(word).is_none() && first.is_none() => {
+            [word] if matches!(param.kind, ParamKind::Flag) && truth(word).is_none() && first.is_none() => {
                 first = Some(word.clone());
                 (param.name, true.into())
             }

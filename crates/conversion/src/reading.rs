@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Job {
+pub enum ReadJob {
     /// `html` holds only what a person can see. With `main`, the rest of the page is left out where there is an article.
     Page {
         html: String,
@@ -27,11 +27,11 @@ pub enum Format {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Converted {
     pub text: String,
-    pub kind: Kind,
+    pub kind: ContentKind,
     /// Of CSV: the start of `text`, which `append` writes only once.
     pub first_rows: Option<FirstRows>,
     /// Of CSV that holds one table: an entry for each of its records.
-    pub rows: Vec<Row>,
+    pub rows: Vec<RowFacts>,
     /// The grids that draw only a part of themselves.
     pub partial_grids: Vec<PartialGrid>,
     /// Sentences of our own about what is missing.
@@ -46,7 +46,7 @@ pub struct FirstRows {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Row {
+pub struct RowFacts {
     /// Its `aria-rowindex`.
     pub index: Option<usize>,
     /// A footer, or one cell in place of a row, such as "No results".
@@ -55,13 +55,13 @@ pub struct Row {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PartialGrid {
-    pub rows: Option<Share>,
-    pub columns: Option<Share>,
+    pub rows: Option<Coverage>,
+    pub columns: Option<Coverage>,
 }
 
 /// How many rows or columns are on the page, and how many there are if the grid says so.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Share {
+pub struct Coverage {
     pub drawn: usize,
     pub all: Option<usize>,
 }
@@ -69,8 +69,8 @@ pub struct Share {
 impl std::fmt::Display for PartialGrid {
     /// As in "3 of its 21 columns".
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let told = |share: Option<Share>, noun: &str| {
-            share.map(|Share { drawn, all }| match all {
+        let told = |share: Option<Coverage>, noun: &str| {
+            share.map(|Coverage { drawn, all }| match all {
                 Some(all) => format!("{drawn} of its {all} {noun}"),
                 None => format!("{drawn} of an unknown number of {noun}"),
             })
@@ -83,7 +83,7 @@ impl std::fmt::Display for PartialGrid {
 /// What the content turned out to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ContentKind {
     #[default]
     Page,
     Article,
@@ -92,4 +92,4 @@ pub enum Kind {
 }
 
 /// The error says why the input cannot be read.
-pub type Answer = Result<Converted, String>;
+pub type ReadResult = Result<Converted, String>;

@@ -13,7 +13,7 @@ use tabreins_core::{
     Call, Clock,
     browser::TabInfo,
     frame::{DocumentId, Frame, FrameId},
-    gate::{Act, Gate, Host, Lookup, Person, Read, Surroundings},
+    gate::{Act, Gate, GateDeps, Host, Lookup, Person, Read},
     store::MemoryStore,
 };
 use tabreins_protocol::{
@@ -75,8 +75,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 async fn time_per_call(rule_count: usize) -> Result<Duration, Box<dyn Error>> {
     let nobody = Rc::new(Nobody);
     let store = Rc::new(MemoryStore::default());
-    let around = Surroundings { store, clock: nobody.clone(), person: nobody.clone(), host: nobody.clone() };
-    let gate = Gate::start(around, None).await;
+    let deps = GateDeps { store, clock: nobody.clone(), person: nobody.clone(), host: nobody.clone() };
+    let gate = Gate::start(deps, None).await;
     gate.set_rules(rules(rule_count)?).await?;
     let (key, title, allow, block) = Default::default();
     let spec = SessionSpec { door: Door::Mcp, key, title, lasting: false, unattended: true, allow, block };

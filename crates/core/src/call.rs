@@ -23,11 +23,11 @@ pub struct CallId(u64);
 
 #[derive(Clone)]
 pub struct Call {
-    whole: Rc<Whole>,
-    step: Rc<Step>,
+    whole: Rc<CallState>,
+    step: Rc<StepState>,
 }
 
-struct Whole {
+struct CallState {
     id: CallId,
     clock: Rc<dyn Clock>,
     progress: Box<dyn Fn(Progress)>,
@@ -37,7 +37,7 @@ struct Whole {
     input_sent: Cell<bool>,
 }
 
-struct Step {
+struct StepState {
     allowed: Duration,
     deadline: Cell<Duration>,
     input_sent: Cell<bool>,
@@ -45,7 +45,7 @@ struct Step {
     tab: Cell<Option<TabId>>,
 }
 
-impl Step {
+impl StepState {
     fn starting(clock: &dyn Clock, allowed: Duration) -> Rc<Self> {
         let deadline = Cell::new(clock.now() + allowed);
         Rc::new(Self {
@@ -67,8 +67,8 @@ impl Call {
     ) -> Self {
         thread_local!(static LAST_ID: Cell<u64> = const { Cell::new(0) });
         LAST_ID.set(LAST_ID.get() + 1);
-        let step = Step::starting(&*clock, allowed);
-        let whole = Whole {
+        let step = StepState::starting(&*clock, allowed);
+        let whole = CallState {
             id: CallId(LAST_ID.get()),
             clock,
             progress: Box::new(progress),
@@ -82,7 +82,7 @@ impl Call {
 
     /// The same call on a fresh deadline, for a step of a batch.
     pub fn step(&self, allowed: Duration) -> Self {
-        Self { whole: self.whole.clone(), step: Step::starting(self.clock(), allowed) }
+        Self { whole: self.whole.clone(), step: StepState::starting(self.clock(), allowed) }
     }
 
     pub fn id(&self) -> CallId {

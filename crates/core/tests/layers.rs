@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 /// A module may import only those after it.
 const LAYERS: &str = "bridge engine tools action paging reading pictures view page relay driver probe gate sessions \
-                      easel converter browser store frame call clock signal";
+                      canvas converter browser store frame call clock signal";
 
 /// The modules that a source names after `crate::`, alone or in braces.
 fn imports(source: &str) -> Vec<String> {

@@ -22,7 +22,7 @@ pub use credentials::password_in;
 use credentials::{authority_of, credentials_in, is_credential_header};
 pub use outcome::note_on_file;
 use private_value::Sought;
-pub use private_value::{Kind, PrivateValue, is_part_of, is_word_of};
+pub use private_value::{PrivateKind, PrivateValue, is_part_of, is_word_of};
 use search::Search;
 use serde_json::Value;
 use tabreins_protocol::SitePattern;
@@ -63,7 +63,7 @@ impl Hider {
             new.prefixes = joined(&known.prefixes, new.prefixes);
             // By now the page's text may be an echo.
             new.is_common = known.is_common;
-            if matches!(known.kind, Kind::Secret(_)) {
+            if matches!(known.kind, PrivateKind::Secret(_)) {
                 new.kind = known.kind.clone();
             }
             if new == *known {
@@ -73,7 +73,7 @@ impl Hider {
         }
         let sought = Rc::make_mut(&mut self.sought);
         sought.push(Sought::new(new));
-        let oldest = sought.iter().position(|it| !matches!(it.private.kind, Kind::Secret(_)));
+        let oldest = sought.iter().position(|it| !matches!(it.private.kind, PrivateKind::Secret(_)));
         if let Some(oldest) = oldest.filter(|_| sought.len() > MOST_VALUES) {
             sought.remove(oldest);
         }
@@ -91,7 +91,7 @@ impl Hider {
 
     /// Whether [`Self::text`] could hide anything.
     pub fn seeks_anything(&self) -> bool {
-        self.sought.iter().any(|it| matches!(it.private.kind, Kind::Secret(_)) || it.is_on(&self.sites))
+        self.sought.iter().any(|it| matches!(it.private.kind, PrivateKind::Secret(_)) || it.is_on(&self.sites))
     }
 
     /// For what a page shows, and anything else that is data.

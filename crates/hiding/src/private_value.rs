@@ -19,7 +19,7 @@ const SHORTEST_IN_REQUEST: usize = 3;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct PrivateValue {
     pub value: String,
-    pub kind: Kind,
+    pub kind: PrivateKind,
     /// The sites that were given it.
     pub sites: Vec<SitePattern>,
     /// What stands before it in an address that carries it: a field's `name=`, or a `user:`.
@@ -30,7 +30,7 @@ pub struct PrivateValue {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum PrivateKind {
     /// The stored secret of this name. It is sought on every site.
     Secret(String),
     /// What a field made of that secret.
@@ -39,7 +39,7 @@ pub enum Kind {
     Typed,
 }
 
-impl Kind {
+impl PrivateKind {
     pub fn secret(&self) -> Option<&str> {
         match self {
             Self::Secret(name) | Self::FromSecret(name) => Some(name),
@@ -96,7 +96,7 @@ impl Sought {
 
     /// In any text. `at_home` says that the text is from one of the value's sites.
     pub fn in_text(&self, text: &str, at_home: bool) -> Vec<Range<usize>> {
-        if self.is_long() && (at_home || matches!(self.private.kind, Kind::Secret(_))) {
+        if self.is_long() && (at_home || matches!(self.private.kind, PrivateKind::Secret(_))) {
             [self.plain.within(text), self.plain.around_cuts(text), self.base64.within(text)].concat()
         } else if at_home {
             self.after_prefix(text)

@@ -46,7 +46,7 @@ pub struct Search {
 
 /// How far one reading of the text has matched.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Progress {
+struct PartialMatch {
     at: usize,
     new_gaps: usize,
 }
@@ -132,19 +132,19 @@ impl Search {
         start: usize,
         mut note: impl FnMut(usize, usize),
     ) -> Option<usize> {
-        let (mut now, mut next) = (vec![Progress { at: start, new_gaps: 0 }], Vec::new());
+        let (mut now, mut next) = (vec![PartialMatch { at: start, new_gaps: 0 }], Vec::new());
         for (place, wanted) in characters.iter().enumerate() {
             let is_inside = place > 0 && place + 1 < characters.len();
             for progress in now.drain(..) {
                 let mut read = |at: usize, new_gaps: usize| {
                     let alike = readings(&text[at..]).filter(|(character, _)| folded(*character) == *wanted);
-                    next.extend(alike.map(|(_, length)| Progress { at: at + length, new_gaps }));
+                    next.extend(alike.map(|(_, length)| PartialMatch { at: at + length, new_gaps }));
                 };
                 read(progress.at, progress.new_gaps);
                 if is_inside && is_gap(*wanted) {
                     // Its own gaps may have been taken out, or written otherwise.
                     next.push(progress);
-                    next.extend(gap_ends(text, progress.at).map(|at| Progress { at, ..progress }));
+                    next.extend(gap_ends(text, progress.at).map(|at| PartialMatch { at, ..progress }));
                 } else if place > 0 && progress.new_gaps < self.new_gaps {
                     gap_ends(text, progress.at).for_each(|at| read(at, progress.new_gaps + 1));
                 }

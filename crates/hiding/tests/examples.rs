@@ -1,7 +1,7 @@
 //! What is hidden, beside neighbours that must not be.
 
 use serde_json::json;
-use tabreins_hiding::{Hider, Kind, PrivateValue, is_word_of, note_on_file};
+use tabreins_hiding::{Hider, PrivateKind, PrivateValue, is_word_of, note_on_file};
 use tabreins_protocol::{
     Outcome, Part, SitePattern,
     outcome::{Base64, Place},
@@ -11,7 +11,7 @@ fn shop() -> Vec<SitePattern> {
     "https://shop.test".parse().into_iter().collect()
 }
 
-fn knowing(values: &[(&str, Kind)]) -> Hider {
+fn knowing(values: &[(&str, PrivateKind)]) -> Hider {
     let mut hider = Hider::default();
     for (value, kind) in values {
         let (value, kind, prefixes) = ((*value).to_owned(), kind.clone(), vec!["f=".to_owned()]);
@@ -20,8 +20,8 @@ fn knowing(values: &[(&str, Kind)]) -> Hider {
     hider
 }
 
-fn secret(name: &str) -> Kind {
-    Kind::Secret(name.into())
+fn secret(name: &str) -> PrivateKind {
+    PrivateKind::Secret(name.into())
 }
 
 #[test]
@@ -82,20 +82,23 @@ fn a_link_keeps_its_own_token_and_loses_what_the_pages_address_hides() {
 fn a_tab_is_hidden_by_its_own_site_and_its_title_may_be_its_address() {
     let mut place =
         Place { title: "shop.test/in?x=two words1".into(), url: "https://shop.test/in?x=two+words1".into() };
-    knowing(&[("two words1", Kind::Typed)]).place(&mut place);
+    knowing(&[("two words1", PrivateKind::Typed)]).place(&mut place);
     assert_eq!([place.title, place.url], ["https://shop.test/in?x=(hidden)"; 2]);
 }
 
 #[test]
 fn a_form_may_carry_a_typed_value_to_another_site() {
-    let hider = knowing(&[("123", Kind::Typed), ("sunshine", Kind::Typed), ("Tr0ub4dor", Kind::Typed)]);
+    let hider =
+        knowing(&[("123", PrivateKind::Typed), ("sunshine", PrivateKind::Typed), ("Tr0ub4dor", PrivateKind::Typed)]);
     let address = "https://pay.test/123?f=123&q=sunshine&x=Tr0ub4dor";
     assert_eq!(hider.address(address), "https://pay.test/123?f=(hidden)&q=sunshine&x=(hidden)");
 }
 
 #[test]
 fn words_and_numbers_that_only_resemble_a_value_stay() {
-    let hider = knowing(&[("welcome", Kind::Typed), ("123456", Kind::Typed), ("notable", Kind::Typed)]).on(shop());
+    let hider =
+        knowing(&[("welcome", PrivateKind::Typed), ("123456", PrivateKind::Typed), ("notable", PrivateKind::Typed)])
+            .on(shop());
     let text = "Welcome! Not able to show 91234567 on pages 1 2 3 4 5 6";
     assert_eq!(hider.text(text), text);
     assert_eq!(hider.text("WELCOME 123 456 %20123456"), "(hidden) (hidden) %20(hidden)");

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::json;
-use tabreins_hiding::{Hider, Kind, PrivateValue};
+use tabreins_hiding::{Hider, PrivateKind, PrivateValue};
 use tabreins_protocol::{SitePattern, quote::quoted};
 use url::form_urlencoded::byte_serialize;
 
@@ -43,7 +43,7 @@ fn site(origin: &str) -> Vec<SitePattern> {
     origin.parse().into_iter().collect()
 }
 
-fn knowing(value: &str, kind: Kind) -> Hider {
+fn knowing(value: &str, kind: PrivateKind) -> Hider {
     let mut hider = Hider::default();
     let (sites, prefixes) = (site("https://shop.test"), vec!["field=".to_owned()]);
     hider.learn(PrivateValue { value: value.into(), kind, sites, prefixes, is_common: false });
@@ -65,33 +65,33 @@ proptest! {
         outer in select(ENCODINGS),
     ) {
         let written = outer(&inner(&reformat(&value)));
-        let stored = knowing(&value, Kind::Secret("PW".into()));
-        let typed = knowing(&value, Kind::Typed).on(site("https://shop.test"));
+        let stored = knowing(&value, PrivateKind::Secret("PW".into()));
+        let typed = knowing(&value, PrivateKind::Typed).on(site("https://shop.test"));
         prop_assert_eq!(stored.text(&format!("[{written}]")).into_owned(), "[{{secret:PW}}]");
         prop_assert_eq!(typed.text(&quoted(&written)).into_owned(), "\"(hidden)\"");
     }
 
     #[test]
     fn a_cut_leaves_no_more_than_three_characters(value in "Q[g-w0-9]{15}", kept in 4..16_usize) {
-        let hider = knowing(&value, Kind::Secret("PW".into()));
+        let hider = knowing(&value, PrivateKind::Secret("PW".into()));
         prop_assert_eq!(hider.text(&format!("a {}… b", &value[..kept])).into_owned(), "a {{secret:PW}}… b");
         prop_assert_eq!(hider.text(&format!("a …{} b", &value[16 - kept..])).into_owned(), "a …{{secret:PW}} b");
     }
 
     #[test]
     fn other_text_is_unchanged(value in long_value(), text in "[a-zA-PR-Z0-9 ,.%&\\\\\"\n=:?/é-]{0,300}") {
-        prop_assert_eq!(knowing(&value, Kind::Secret("PW".into())).text(&text).into_owned(), text);
+        prop_assert_eq!(knowing(&value, PrivateKind::Secret("PW".into())).text(&text).into_owned(), text);
     }
 
     #[test]
     fn a_typed_value_is_left_alone_on_other_sites(value in long_value()) {
-        let hider = knowing(&value, Kind::Typed).on(site("https://news.test"));
+        let hider = knowing(&value, PrivateKind::Typed).on(site("https://news.test"));
         prop_assert_eq!(hider.text(&value).into_owned(), value);
     }
 
     #[test]
     fn a_short_value_is_hidden_only_where_it_is_sent(value in "[1-9][0-9]{2,4}") {
-        let hider = knowing(&value, Kind::Secret("PIN".into())).on(site("https://shop.test"));
+        let hider = knowing(&value, PrivateKind::Secret("PIN".into())).on(site("https://shop.test"));
         let table = format!("id,price,link\n{value},${value}.00,/item?id={value}\n");
         prop_assert_eq!(hider.text(&table).into_owned(), table);
         prop_assert_eq!(hider.text(&format!("/go?field={value}&n=1")).into_owned(), "/go?field={{secret:PIN}}&n=1");
@@ -101,7 +101,7 @@ proptest! {
 
     #[test]
     fn hiding_twice_is_hiding_once(value in "secret|hidden|[a-c%]{6,8}", text in "([a-c%=?&:/@…é ]|secret|hidden|token=|://){0,40}") {
-        let hider = knowing(&value, Kind::Secret("PW".into()));
+        let hider = knowing(&value, PrivateKind::Secret("PW".into()));
         let once = hider.text(&text).into_owned();
         prop_assert_eq!(hider.text(&once).into_owned(), once);
         let once = hider.log(&text).into_owned();

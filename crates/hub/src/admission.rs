@@ -39,7 +39,7 @@ pub async fn refuse_web_pages(State(own): State<Arc<Option<HubAddress>>>, reques
 pub async fn require_token(State(hub): State<Arc<Hub>>, mut request: Request, next: Next) -> Response {
     let authorization = header(&request, AUTHORIZATION).unwrap_or_default();
     let token = authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    match hub.register.bearing(token.map_or("", |(_, token)| token.trim())) {
+    match hub.pairing_store.bearing(token.map_or("", |(_, token)| token.trim())) {
         Ok(pairing) => {
             request.extensions_mut().insert(pairing);
             next.run(request).await

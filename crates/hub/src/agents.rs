@@ -14,7 +14,7 @@ use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::io::DuplexStream;
 
 use crate::listener::Peer;
-use crate::register::Pairing;
+use crate::pairing_store::Pairing;
 use crate::tunnel::{self, PIECE_BYTES, READ_BYTES};
 use crate::{Hub, log};
 
@@ -32,7 +32,7 @@ pub struct OwnBrowser {
 impl Remote for OwnBrowser {
     async fn dial(&self, wanted: Option<&str>) -> Result<(String, DuplexStream), ToolError> {
         let absent = |why: String| ErrorCode::NoBrowser.with(why);
-        let pairing = self.hub.register.get(&self.pairing).filter(|pairing| !pairing.revoked);
+        let pairing = self.hub.pairing_store.get(&self.pairing).filter(|pairing| !pairing.revoked);
         let pairing = pairing.ok_or_else(|| absent("this token's pairing was revoked.".into()))?;
         let Some(name) = pairing.browser.map(|browser| browser.name) else {
             let way_on = "Ask them to enter the hub's address and the code there, then try again.";
@@ -42,7 +42,7 @@ impl Remote for OwnBrowser {
             log(format_args!("refused {} {:?}: other_browser {other:?}", pairing.id, pairing.agent));
             return Err(ErrorCode::NotYours.with(format!("this token leads only to browser {name:?}, not {other:?}.")));
         }
-        let Some(host) = self.hub.lobby.find(&self.pairing).await else {
+        let Some(host) = self.hub.connected.find(&self.pairing).await else {
             let way_on = "Ask the person to start it. Its Tabreins options page says if it cannot reach the hub.";
             return Err(absent(format!("the paired browser {name:?} is not connected to the hub.")).and(way_on));
         };
@@ -66,7 +66,7 @@ pub async fn upgrade(
     let wanted = wanted.map(|(_, name)| name.into_owned());
     let request = request.max_message_size(PIECE_BYTES).max_frame_size(PIECE_BYTES).read_buffer_size(READ_BYTES);
     request.on_upgrade(move |mut socket| async move {
-        let _seated = peer;
+        let _peer = peer;
         let dialled = OwnBrowser { hub, pairing: pairing.id }.dial(wanted.as_deref()).await;
         let greeting = json!(dialled.as_ref().map(|(name, _)| name)).to_string();
         if let (Ok(()), Ok((_, stream))) = (socket.send(Message::text(greeting)).await, dialled) {

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use crate::credentials::{digest, matches};
 use crate::listener::Peer;
-use crate::register::{PairedBrowser, Pairing};
+use crate::pairing_store::{PairedBrowser, Pairing};
 use crate::tunnel::READ_BYTES;
 use crate::{Hub, lock, log};
 
@@ -30,18 +30,18 @@ pub async fn upgrade(
     request: WebSocketUpgrade,
 ) -> Response {
     let request = request.max_message_size(MESSAGE_BYTES).max_frame_size(MESSAGE_BYTES).read_buffer_size(READ_BYTES);
-    request.on_upgrade(move |socket| Caller { hub, peer, socket }.attend())
+    request.on_upgrade(move |socket| DiallingBrowser { hub, peer, socket }.serve_connection())
 }
 
-struct Caller {
+struct DiallingBrowser {
     hub: Arc<Hub>,
     peer: Peer,
     socket: WebSocket,
 }
 
-impl Caller {
-    async fn attend(mut self) {
-        match self.converse().await {
+impl DiallingBrowser {
+    async fn serve_connection(mut self) {
+        match self.serve_messages().await {
             Ok(()) | Err(Trouble::Unreachable) => {}
             Err(trouble) => {
                 log(format_args!("refused {BROWSER_ROUTE} from {}: {trouble}", self.peer.address));
@@ -51,7 +51,7 @@ impl Caller {
         let _ = timeout(OPENING_TIME, self.socket.close()).await;
     }
 
-    async fn converse(&mut self) -> Result<(), Trouble> {
+    async fn serve_messages(&mut self) -> Result<(), Trouble> {
         match self.hear().await? {
             ToHub::Inquire { code } => {
                 let agent = self.awaiting(&code)?.agent;
@@ -72,40 +72,41 @@ impl Caller {
         if !guesses.allows(self.peer.address, now) {
             return Err(Trouble::TooManyTries);
         }
-        self.hub.register.awaiting(code).inspect_err(|_| guesses.note_miss(self.peer.address, now))
+        self.hub.pairing_store.awaiting(code).inspect_err(|_| guesses.note_miss(self.peer.address, now))
     }
 
     /// Nothing is awaited between finding the code and spending it, so only one browser can.
     fn pair(&self, code: &str, name: &str) -> Result<FromHub, Trouble> {
         let (mut pairing, secret) = (self.awaiting(code)?, random_id() + &random_id());
         pairing.browser = Some(PairedBrowser { name: shown_name(name), secret_digest: digest(&secret) });
-        self.hub.register.put(&pairing).map_err(unstored)?;
-        self.hub.lobby.expect(&pairing.id);
+        self.hub.pairing_store.put(&pairing).map_err(unstored)?;
+        self.hub.connected.expect(&pairing.id);
         self.note("paired", &pairing);
         Ok(FromHub::Paired { pairing: pairing.id, secret })
     }
 
     async fn recognise(&mut self, id: &str, nonce: &str) -> Result<(), Trouble> {
-        let browser = self.hub.register.get(id).and_then(|pairing| pairing.browser).ok_or(Trouble::WrongCredential)?;
+        let browser =
+            self.hub.pairing_store.get(id).and_then(|pairing| pairing.browser).ok_or(Trouble::WrongCredential)?;
         self.say(FromHub::Proof { proof: digest(proof_text(nonce, &browser.secret_digest)) }).await;
         let (secret, name) = match self.hear().await? {
             ToHub::Enter { secret, browser } => (secret, Some(shown_name(&browser))),
             ToHub::Unpair { secret } => (secret, None),
             _ => return Err(Trouble::WrongCredential),
         };
-        let pairing = self.hub.register.get(id).filter(|_| matches(&secret, &browser.secret_digest));
+        let pairing = self.hub.pairing_store.get(id).filter(|_| matches(&secret, &browser.secret_digest));
         let mut pairing = pairing.ok_or(Trouble::WrongCredential)?;
         match name {
             _ if pairing.revoked => return Err(Trouble::Revoked),
             None => {
-                self.hub.register.revoke(&pairing).map_err(unstored)?;
+                self.hub.pairing_store.revoke(&pairing).map_err(unstored)?;
                 self.note("unpaired", &pairing);
                 self.say(FromHub::Accepted).await;
             }
             Some(name) => {
                 if name != browser.name {
                     pairing.browser = Some(PairedBrowser { name, ..browser });
-                    let _ = self.hub.register.put(&pairing).map_err(unstored);
+                    let _ = self.hub.pairing_store.put(&pairing).map_err(unstored);
                 }
                 self.stay(&pairing).await;
             }
@@ -115,11 +116,11 @@ impl Caller {
 
     async fn stay(&mut self, pairing: &Pairing) {
         let (host, port) = DistantHost::start();
-        let visit = self.hub.lobby.arrive(&pairing.id, host);
+        let connection = self.hub.connected.arrive(&pairing.id, host);
         self.note("connected", pairing);
         self.say(FromHub::Accepted).await;
-        visit.dismissed.run_until_cancelled(carry(&mut self.socket, port)).await;
-        self.hub.lobby.leave(&pairing.id, &visit);
+        connection.dismissed.run_until_cancelled(carry(&mut self.socket, port)).await;
+        self.hub.connected.leave(&pairing.id, &connection);
         self.note("disconnected", pairing);
     }
 

@@ -5,13 +5,13 @@ mod admission;
 mod agents;
 mod browsers;
 mod client;
+mod connected;
 mod credentials;
 mod dial;
 pub mod grid;
 mod listener;
-mod lobby;
 mod mcp;
-pub mod register;
+pub mod pairing_store;
 mod throttle;
 mod tunnel;
 
@@ -35,10 +35,10 @@ use tabreins_protocol::hub::{BROWSER_ROUTE, HubAddress};
 use tokio_util::sync::CancellationToken;
 
 pub use crate::client::{HubClient, TOKEN_VARIABLE};
-use crate::listener::Listener;
-use crate::lobby::Lobby;
+use crate::connected::ConnectedBrowsers;
+use crate::listener::HubListener;
 use crate::mcp::HttpSessions;
-use crate::register::Register;
+use crate::pairing_store::PairingStore;
 use crate::throttle::Throttle;
 
 /// How long a connection outlives its revocation. A new request is checked against the register itself.
@@ -46,8 +46,8 @@ const SWEEP_EVERY: Duration = Duration::from_millis(100);
 
 /// What every route works with.
 struct Hub {
-    register: Register,
-    lobby: Lobby,
+    pairing_store: PairingStore,
+    connected: ConnectedBrowsers,
     guesses: Mutex<Throttle>,
     /// Whether comings and goings are logged, and not only refusals.
     verbose: bool,
@@ -55,9 +55,15 @@ struct Hub {
 }
 
 impl Hub {
-    fn new(register: Register, verbose: bool) -> Arc<Self> {
+    fn new(pairing_store: PairingStore, verbose: bool) -> Arc<Self> {
         let closing = CancellationToken::new();
-        Arc::new(Self { register, lobby: Lobby::new(closing.clone()), guesses: Mutex::default(), verbose, closing })
+        Arc::new(Self {
+            pairing_store,
+            connected: ConnectedBrowsers::new(closing.clone()),
+            guesses: Mutex::default(),
+            verbose,
+            closing,
+        })
     }
 
     fn note(&self, event: impl Display) {
@@ -71,7 +77,7 @@ impl Hub {
     }
 }
 
-pub struct Options {
+pub struct HubOptions {
     pub listen: SocketAddr,
     /// The PEM files of the certificate chain and of its key.
     pub tls: Option<(PathBuf, PathBuf)>,
@@ -80,20 +86,20 @@ pub struct Options {
 }
 
 /// A hub that has its port.
-pub struct Endpoint {
-    listener: Listener,
+pub struct BoundHub {
+    listener: HubListener,
     address: HubAddress,
 }
 
-impl Endpoint {
-    pub async fn open(Options { listen, tls, public }: Options) -> anyhow::Result<Self> {
+impl BoundHub {
+    pub async fn open(HubOptions { listen, tls, public }: HubOptions) -> anyhow::Result<Self> {
         if tls.is_none() && !listen.ip().is_loopback() {
             let way_out = "Give --tls-cert and --tls-key, or keep to loopback and reach it through a tunnel.";
             let cause = format!("{} is reachable from other machines, so the hub needs TLS there.", listen.ip());
             return Err(ErrorCode::InvalidArgument.with(cause).and(way_out).into());
         }
         let tls = tls.map(|(chain, key)| listener::tls_from_files(&chain, &key)).transpose()?;
-        let listener = Listener::bind(listen, tls).await;
+        let listener = HubListener::bind(listen, tls).await;
         let listener = listener.with_context(|| format!("cannot listen on {listen} (--port chooses another)"))?;
         let address = public.map_or_else(|| listener.address(), Ok)?;
         Ok(Self { listener, address })
@@ -105,7 +111,7 @@ impl Endpoint {
 
     /// Serves until `asked_to_end`, and then until the calls that were open have been told.
     pub async fn serve(self, home: Home, bundle: Bundle, asked_to_end: impl Future<Output = ()>) {
-        let hub = Hub::new(Register::of(&home), true);
+        let hub = Hub::new(PairingStore::of(&home), true);
         let sessions = Arc::new(HttpSessions::new(hub.clone(), home, bundle));
         // Under TLS the certificate already says which names are the hub's.
         let own_name = (!self.listener.has_tls()).then_some(self.address);
@@ -120,7 +126,7 @@ impl Endpoint {
         let sweep = async {
             loop {
                 tokio::time::sleep(SWEEP_EVERY).await;
-                hub.register.revoked().iter().for_each(|id| hub.lobby.dismiss(id));
+                hub.pairing_store.revoked().iter().for_each(|id| hub.connected.dismiss(id));
                 sessions.drop_idle();
             }
         };

@@ -31,11 +31,11 @@ const LAST_WORDS_TIME: Duration = Duration::from_secs(3);
 /// After the system has refused a connection, as it does when the process has too many files open.
 const RESPITE: Duration = Duration::from_secs(1);
 
-/// Who is at the other end. A WebSocket holds on to this, and so keeps its seat.
+/// Who is at the other end. A WebSocket holds on to this, and so counts as a connection.
 #[derive(Clone)]
 pub struct Peer {
     pub address: IpAddr,
-    _seat: Arc<OwnedSemaphorePermit>,
+    _permit: Arc<OwnedSemaphorePermit>,
 }
 
 pub fn tls(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> anyhow::Result<TlsAcceptor> {
@@ -51,12 +51,12 @@ pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<TlsAcceptor> {
     tls(certificates, key).context("--tls-cert and --tls-key must be a certificate and its own key")
 }
 
-pub struct Listener {
+pub struct HubListener {
     tcp: TcpListener,
     tls: Option<TlsAcceptor>,
 }
 
-impl Listener {
+impl HubListener {
     pub async fn bind(address: SocketAddr, tls: Option<TlsAcceptor>) -> io::Result<Self> {
         Ok(Self { tcp: TcpListener::bind(address).await?, tls })
     }
@@ -77,13 +77,13 @@ impl Listener {
 
     pub async fn serve(self, routes: Router, closing: CancellationToken) {
         let Self { tcp, tls } = self;
-        let seats = Arc::new(Semaphore::new(CONNECTIONS as usize));
+        let permits = Arc::new(Semaphore::new(CONNECTIONS as usize));
         let admit = async {
-            while let Ok(seat) = seats.clone().acquire_owned().await {
+            while let Ok(permit) = permits.clone().acquire_owned().await {
                 match tcp.accept().await {
                     Ok((stream, from)) => {
-                        let peer = Peer { address: from.ip().to_canonical(), _seat: Arc::new(seat) };
-                        tokio::spawn(attend(stream, tls.clone(), peer, routes.clone(), closing.clone()));
+                        let peer = Peer { address: from.ip().to_canonical(), _permit: Arc::new(permit) };
+                        tokio::spawn(serve_connection(stream, tls.clone(), peer, routes.clone(), closing.clone()));
                     }
                     Err(error) => {
                         log(format_args!("could not accept a connection: {error}"));
@@ -94,11 +94,17 @@ impl Listener {
         };
         closing.run_until_cancelled(admit).await;
         drop(tcp);
-        let _ = timeout(LAST_WORDS_TIME, seats.acquire_many(CONNECTIONS)).await;
+        let _ = timeout(LAST_WORDS_TIME, permits.acquire_many(CONNECTIONS)).await;
     }
 }
 
-async fn attend(stream: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, routes: Router, closing: CancellationToken) {
+async fn serve_connection(
+    stream: TcpStream,
+    tls: Option<TlsAcceptor>,
+    peer: Peer,
+    routes: Router,
+    closing: CancellationToken,
+) {
     // Messages are small and wait for each other's answers, which Nagle's algorithm would hold up.
     let _ = stream.set_nodelay(true);
     match tls {

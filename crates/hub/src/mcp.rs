@@ -15,14 +15,14 @@ use rmcp::model::ErrorCode;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
-use tabreins_link::{Files, Home, Session, random_id, setup::Bundle};
-use tabreins_mcp::{Dialect, Server, Surroundings, tidy_call};
+use tabreins_link::{AgentSession, Files, Home, random_id, setup::Bundle};
+use tabreins_mcp::{Dialect, LocalDeps, Server, tidy_call};
 use tabreins_protocol::limits;
 use tabreins_protocol::wire::{Door, SessionSpec};
 use tokio_util::sync::CancellationToken;
 
 use crate::agents::OwnBrowser;
-use crate::register::Pairing;
+use crate::pairing_store::Pairing;
 use crate::{Hub, lock};
 
 /// Above the limit on a call's arguments, so that a call which just passes that is still answered as a call.
@@ -62,9 +62,9 @@ impl HttpSessions {
         let (key, title, (allow, block)) = (id.clone(), agent.clone(), Default::default());
         let spec = SessionSpec { door: Door::Mcp, key, title, lasting: true, unattended: false, allow, block };
         let browser = Arc::new(OwnBrowser { hub: self.hub.clone(), pairing: id.clone() });
-        let session = Arc::new(Session::remote(browser, spec, Files::none()));
-        let around = Surroundings { home: self.home.clone(), bundle: self.bundle };
-        let server = Arc::new(Server::new(session, true, Dialect::Native, around));
+        let session = Arc::new(AgentSession::remote(browser, spec, Files::none()));
+        let deps = LocalDeps { home: self.home.clone(), bundle: self.bundle };
+        let server = Arc::new(Server::new(session, true, Dialect::Native, deps));
         HttpSession { server, used_at: Instant::now(), open: HashMap::new() }
     }
 

@@ -13,24 +13,24 @@ pub const PIECE_BYTES: usize = 64 * 1024;
 pub const READ_BYTES: usize = 8 * 1024;
 
 /// A WebSocket message, of the server's kind or the client's.
-pub trait Piece: From<Vec<u8>> {
+pub trait SocketMessage: From<Vec<u8>> {
     fn bytes(self) -> Bytes;
 }
 
-impl Piece for ws::Message {
+impl SocketMessage for ws::Message {
     fn bytes(self) -> Bytes {
         if let Self::Binary(bytes) = self { bytes } else { Bytes::new() }
     }
 }
 
-impl Piece for tungstenite::Message {
+impl SocketMessage for tungstenite::Message {
     fn bytes(self) -> Bytes {
         if self.is_binary() { self.into_data() } else { Bytes::new() }
     }
 }
 
 /// Ends when either side does, or when the socket falls silent. An empty piece is a heartbeat.
-pub async fn carry<M: Piece, E>(socket: impl Stream<Item = Result<M, E>> + Sink<M>, stream: DuplexStream) {
+pub async fn carry<M: SocketMessage, E>(socket: impl Stream<Item = Result<M, E>> + Sink<M>, stream: DuplexStream) {
     let (mut sending, mut receiving) = socket.split();
     let (mut reader, mut writer) = split(stream);
     let outward = async {

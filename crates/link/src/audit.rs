@@ -14,7 +14,7 @@ const FILE_BYTES: u64 = 5_000_000;
 const FILES_KEPT: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Line {
+pub struct AuditLine {
     pub version: u32,
     pub browser: String,
     #[serde(flatten)]
@@ -23,7 +23,7 @@ pub struct Line {
 
 /// Files are numbered upwards and never renamed, so a reader's place stays good through a rotation.
 #[derive(Clone, Copy, Default)]
-pub struct Position {
+pub struct LogPosition {
     file: u64,
     offset: u64,
 }
@@ -59,23 +59,23 @@ impl AuditLog {
                 let _ = fs::remove_file(self.path(old));
             }
         }
-        let mut line = serde_json::to_vec(&Line { version: VERSION, browser: browser.to_owned(), entry })?;
+        let mut line = serde_json::to_vec(&AuditLine { version: VERSION, browser: browser.to_owned(), entry })?;
         line.push(b'\n');
         // One write in append mode, so that lines from several hosts never mix.
         home::private_file().append(true).open(self.path(newest))?.write_all(&line)
     }
 
     /// The lines after `position`, which moves to their end. A damaged line is passed over.
-    pub fn read_on(&self, position: &mut Position) -> io::Result<Vec<Line>> {
+    pub fn read_on(&self, position: &mut LogPosition) -> io::Result<Vec<AuditLine>> {
         let (mut lines, start) = (Vec::new(), *position);
         for file in self.numbers().into_iter().filter(|file| *file >= start.file) {
-            *position = Position { file, offset: if file == start.file { start.offset } else { 0 } };
+            *position = LogPosition { file, offset: if file == start.file { start.offset } else { 0 } };
             let mut reader = BufReader::new(File::open(self.path(file))?);
             reader.seek(SeekFrom::Start(position.offset))?;
             let mut text = Vec::new();
             while reader.read_until(b'\n', &mut text)? > 0 && text.ends_with(b"\n") {
                 position.offset += text.len() as u64;
-                lines.extend(serde_json::from_slice::<Line>(&text).ok());
+                lines.extend(serde_json::from_slice::<AuditLine>(&text).ok());
                 text.clear();
             }
         }
@@ -93,8 +93,8 @@ mod tests {
     fn rotation_drops_the_oldest_lines_and_a_follower_misses_none() {
         let folder = tempfile::tempdir().unwrap();
         let log = AuditLog { folder: folder.path().into(), file_bytes: 1 };
-        let times = |lines: Vec<Line>| lines.into_iter().map(|line| line.entry.time_ms).collect::<Vec<_>>();
-        let mut follower = Position::default();
+        let times = |lines: Vec<AuditLine>| lines.into_iter().map(|line| line.entry.time_ms).collect::<Vec<_>>();
+        let mut follower = LogPosition::default();
         for time_ms in 0..10 {
             let (session, tool, decision) = ("work".into(), "click".into(), "allowed".into());
             let entry = AuditEntry {
@@ -110,6 +110,6 @@ mod tests {
             log.append("chromium", entry).unwrap();
             assert_eq!(times(log.read_on(&mut follower).unwrap()), [time_ms]);
         }
-        assert_eq!(times(log.read_on(&mut Position::default()).unwrap()), [6, 7, 8, 9]);
+        assert_eq!(times(log.read_on(&mut LogPosition::default()).unwrap()), [6, 7, 8, 9]);
     }
 }

@@ -16,7 +16,7 @@ const PRESENT: &str = "json";
 const AWAY: &str = "away";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Listing {
+pub struct HostListing {
     /// Of the socket's messages.
     pub version: u32,
     pub host_version: String,
@@ -41,9 +41,9 @@ pub(crate) fn folder(home: &Home) -> PathBuf {
 }
 
 /// The running browsers, by name. Browsers that were given the same name get a suffix each.
-pub fn browsers(home: &Home) -> Vec<Listing> {
+pub fn browsers(home: &Home) -> Vec<HostListing> {
     // A listing changes its file when a host ends or starts, and a reading that spans that change can miss it.
-    let mut all: Vec<Listing> = loop {
+    let mut all: Vec<HostListing> = loop {
         let paths = home::entries(&folder(home));
         let found = paths.iter().filter_map(|path| load(home, path)).collect();
         if paths == home::entries(&folder(home)) {
@@ -63,9 +63,9 @@ pub fn browsers(home: &Home) -> Vec<Listing> {
 }
 
 /// Also clears up after hosts and browsers that were killed.
-fn load(home: &Home, path: &Path) -> Option<Listing> {
+fn load(home: &Home, path: &Path) -> Option<HostListing> {
     let state = path.extension()?.to_str().filter(|state| [PRESENT, AWAY].contains(state))?;
-    let mut listing: Listing = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    let mut listing: HostListing = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
     listing.away = state == AWAY;
     let browser_gone = listing.browser_pid.is_some_and(|pid| !process::is_running(pid));
     if browser_gone || (listing.away && home::age(path)? > RETURNS_WITHIN) {
@@ -79,7 +79,7 @@ fn load(home: &Home, path: &Path) -> Option<Listing> {
     Some(listing)
 }
 
-impl Listing {
+impl HostListing {
     /// Named after the host and not the profile, so that an ending host never touches its successor's file.
     fn path(&self, home: &Home, state: &str) -> PathBuf {
         folder(home).join(format!("{}.{state}", self.pid))

@@ -17,11 +17,11 @@ pub struct Files {
     permitted: Vec<PathBuf>,
     /// Holds tokens and secrets, so it is closed even inside a permitted folder.
     state: PathBuf,
-    reach: Reach,
+    reach: FileAccess,
 }
 
 #[derive(Clone)]
-enum Reach {
+enum FileAccess {
     Folders,
     /// For an answer from another machine, which is not trusted to name files here.
     Only(Vec<String>),
@@ -47,17 +47,17 @@ impl Files {
             );
         }
         let state = without_links(home.path()).unwrap_or_else(|_| home.path().to_owned());
-        Ok(Self { working: working.to_owned(), permitted, state, reach: Reach::Folders })
+        Ok(Self { working: working.to_owned(), permitted, state, reach: FileAccess::Folders })
     }
 
     /// For a door that does not run on the agent's machine.
     pub fn none() -> Self {
-        Self { working: PathBuf::new(), permitted: Vec::new(), state: PathBuf::new(), reach: Reach::Nothing }
+        Self { working: PathBuf::new(), permitted: Vec::new(), state: PathBuf::new(), reach: FileAccess::Nothing }
     }
 
     /// Only the paths that this call asked to have written.
     pub(crate) fn limited_to(&self, request: &Request) -> Self {
-        Self { reach: Reach::Only(request.paths_written().into_iter().map(Into::into).collect()), ..self.clone() }
+        Self { reach: FileAccess::Only(request.paths_written().into_iter().map(Into::into).collect()), ..self.clone() }
     }
 
     /// Reads what the call uploads, and refuses a bad path to save to before anything has happened.
@@ -113,7 +113,7 @@ impl Files {
                     Ok(Part::Saved { path: place.display().to_string(), bytes })
                 }),
                 Part::DownloadToSave { path, name, data } => self.store(path, Some(name), |file| write(data, file)),
-                Part::DownloadToMove { path, .. } if !matches!(self.reach, Reach::Folders) => {
+                Part::DownloadToMove { path, .. } if !matches!(self.reach, FileAccess::Folders) => {
                     Err(refusal(path, "was not written: the download is on another machine."))
                 }
                 Part::DownloadToMove { path, from, name } => self
@@ -163,13 +163,13 @@ impl Files {
     /// Where a path really leads, if that is permitted.
     fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
         match &self.reach {
-            Reach::Nothing => {
+            FileAccess::Nothing => {
                 let way_out = "Leave it out, or connect with `tabreins mcp --hub URL`, which runs where the files are.";
                 return Err(ErrorCode::Unsupported
                     .with(format!("{path:?} is a path, and over HTTP no tool takes one."))
                     .and(way_out));
             }
-            Reach::Only(asked) if !asked.iter().any(|asked| asked == path) => {
+            FileAccess::Only(asked) if !asked.iter().any(|asked| asked == path) => {
                 return Err(refusal(path, "was not written: the call did not ask for it."));
             }
             _ => {}

@@ -1,4 +1,4 @@
-//! Reaching a browser. The browser starts a [`host`], which listens on a user-only socket; an agent's [`Session`]
+//! Reaching a browser. The browser starts a [`host`], which listens on a user-only socket; an agent's [`AgentSession`]
 //! finds it through the [`directory`], or starts a browser of its own with [`launch`].
 
 mod appending;
@@ -17,7 +17,7 @@ pub mod secrets;
 pub mod setup;
 mod socket;
 
-pub use client::{BrowserChoice, CdpLine, Remote, Session};
+pub use client::{AgentSession, BrowserChoice, CdpStream, Remote};
 pub use files::Files;
 pub use home::{HOME_VARIABLE, Home, entries, replace_private};
 pub use process::asked_to_end;

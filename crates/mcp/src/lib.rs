@@ -12,13 +12,13 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tabreins_link::{Home, Session, setup::Bundle};
+use tabreins_link::{AgentSession, Home, setup::Bundle};
 use tabreins_protocol::wire::Progress;
 use tabreins_protocol::{ErrorCode, Outcome, Part, quote};
 use tokio::sync::{OnceCell, mpsc};
 
 pub use crate::dialects::Dialect;
-use crate::dialects::{Memory, Turn};
+use crate::dialects::{CallContext, DialectMemory};
 pub use crate::stdio::tidy_call;
 
 const INSTRUCTIONS: &str = "Works in background tabs of the user's browser. Actions report what changed, so a snapshot \
@@ -26,17 +26,17 @@ const INSTRUCTIONS: &str = "Works in background tabs of the user's browser. Acti
 const TITLE_CHARS: usize = 40;
 
 /// What the tools that concern this machine, and not a browser, work with.
-pub struct Surroundings {
+pub struct LocalDeps {
     pub home: Home,
     pub bundle: Bundle,
 }
 
 /// The handler for one session, on any transport.
 pub struct Server {
-    session: Arc<Session>,
+    session: Arc<AgentSession>,
     dialect: Dialect,
-    around: Surroundings,
-    memory: Mutex<Memory>,
+    deps: LocalDeps,
+    memory: Mutex<DialectMemory>,
     /// Set once the session has a title. An unnamed one takes its client's name.
     titled: OnceCell<()>,
 }
@@ -73,8 +73,8 @@ impl ServerHandler for Server {
         self.titled.get_or_init(|| self.take_title(&context)).await;
         let (reports, mut reported) = mpsc::unbounded_channel();
         let report = |progress| drop(reports.send(progress));
-        let turn = Turn { session: &self.session, around: &self.around, memory: &self.memory, report: &report };
-        let call = self.dialect.call(turn, &request.name, request.arguments.into());
+        let cx = CallContext { session: &self.session, deps: &self.deps, memory: &self.memory, report: &report };
+        let call = self.dialect.call(cx, &request.name, request.arguments.into());
         tokio::pin!(call);
         let mut notices = context.meta.get_progress_token().map(|token| Notices { token, last: None });
         let outcome = loop {
@@ -94,8 +94,8 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    pub fn new(session: Arc<Session>, named: bool, dialect: Dialect, around: Surroundings) -> Self {
-        Self { session, dialect, around, memory: Mutex::default(), titled: OnceCell::new_with(named.then_some(())) }
+    pub fn new(session: Arc<AgentSession>, named: bool, dialect: Dialect, deps: LocalDeps) -> Self {
+        Self { session, dialect, deps, memory: Mutex::default(), titled: OnceCell::new_with(named.then_some(())) }
     }
 
     async fn take_title(&self, context: &RequestContext<RoleServer>) {

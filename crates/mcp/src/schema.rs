@@ -6,10 +6,11 @@ use crate::Dialect;
 
 pub fn tools(dialect: Dialect) -> Vec<rmcp::model::Tool> {
     use rmcp::model::Tool;
-    match dialect.verbs() {
+    match dialect.dialect_tools() {
         None => TOOLS.iter().map(|tool| Tool::new(tool.name, tool.description, object(tool.params()))).collect(),
-        Some(verbs) => {
-            verbs.iter().map(|verb| Tool::new(verb.name, verb.description, object(verb.params.iter()))).collect()
-        }
+        Some(dialect_tools) => dialect_tools
+            .iter()
+            .map(|declared| Tool::new(declared.name, declared.description, object(declared.params.iter())))
+            .collect(),
     }
 }

@@ -41,7 +41,7 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
     let same = |(old, new): &(&Line, &Line)| is_same(old, new);
     let start = old.iter().zip(new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
-    let mut pairing = Pairing {
+    let mut pairing = LinePairs {
         old_left: (start..old.len() - end).collect(),
         new_left: (start..new.len() - end).collect(),
         pairs: Vec::new(),
@@ -62,7 +62,7 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
     pairing.by(old, new, |lines, at| by_content(&lines[at]).then(|| (&lines[at].content, setting(lines, at))));
     pairing.by(old, new, |lines, at| Some(lines[at].id));
 
-    let Pairing { old_left, new_left, mut pairs } = pairing;
+    let LinePairs { old_left, new_left, mut pairs } = pairing;
     pairs.sort_unstable_by_key(|(_, to)| *to);
     let in_order = longest_rising(&pairs);
     let mut edits: Vec<(usize, Edit<'a>)> = Vec::new();
@@ -97,13 +97,13 @@ fn setting(lines: &[Line], at: usize) -> &str {
     parent.filter(is_item).or_else(|| before.find(|line| !line.has_ref)).map_or("", |line| &line.content.name)
 }
 
-struct Pairing {
+struct LinePairs {
     old_left: Vec<usize>,
     new_left: Vec<usize>,
     pairs: Vec<(usize, usize)>,
 }
 
-impl Pairing {
+impl LinePairs {
     /// Pairs, in order, the lines that are left and have the same key.
     fn by<'a, K: Hash + Eq>(&mut self, old: &'a [Line], new: &'a [Line], key: impl Fn(&'a [Line], usize) -> Option<K>) {
         let mut waiting: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();

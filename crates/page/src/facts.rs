@@ -14,7 +14,7 @@ pub struct NodeId(pub u32);
 /// The facts that differ from those the probe sent before.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Capture {
+pub struct FactUpdate {
     /// Zero for a glance, which holds only the viewport and which nothing later builds on.
     pub version: u32,
     /// Earlier facts no longer hold.

@@ -29,6 +29,6 @@ mod tree;
 pub mod words;
 
 pub use mirror::Mirror;
-pub use outline::{Content, Line, Outline, Value};
+pub use outline::{Content, Line, Outline, ShownValue};
 pub use refs::{Numbering, RefTable, SavedRef};
-pub use tree::{Details, Document, DocumentKey, Embedded, Excerpt, Key, Tree};
+pub use tree::{Document, DocumentKey, Embedded, Excerpt, Key, ReadAttributes, Tree};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::{Capture, Child, Fact, Flag, NodeId};
+use crate::facts::{Child, Fact, FactUpdate, Flag, NodeId};
 
 /// Facts about removed elements are kept, since the probe does not resend an element that comes back unchanged.
 /// Past this many, and as many as the page has, the mirror starts afresh.
@@ -31,7 +31,7 @@ impl Mirror {
     }
 
     /// Takes the capture's facts, and says whether anything changed.
-    pub fn update(&mut self, capture: &mut Capture) -> bool {
+    pub fn update(&mut self, capture: &mut FactUpdate) -> bool {
         let changed = capture.fresh || !capture.facts.is_empty() || capture.root != self.root;
         if capture.fresh {
             self.facts.clear();
@@ -44,7 +44,7 @@ impl Mirror {
         changed
     }
 
-    pub fn lacks_any_of(&self, capture: &Capture) -> bool {
+    pub fn lacks_any_of(&self, capture: &FactUpdate) -> bool {
         capture.facts.iter().any(|fact| !self.facts.contains_key(&fact.id))
     }
 

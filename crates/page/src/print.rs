@@ -7,7 +7,7 @@ use tabreins_protocol::{
     quote::{one_line, quoted, shortened},
 };
 
-use crate::{Content, Numbering, Tree, Value, words};
+use crate::{Content, Numbering, ShownValue, Tree, words};
 
 const HREF_CHARS: usize = 60;
 const LABEL_CHARS: usize = 80;
@@ -38,9 +38,9 @@ impl Display for Printed<'_> {
             write!(f, " hint={}", quoted(hint))?;
         }
         match value {
-            Value::Shown(value) if self.with_value => write!(f, " value={}", quoted(value))?,
-            Value::Hidden(_) => f.write_str(" value=(hidden)")?,
-            Value::Unread(reason) => write!(f, " (not read, {})", one_line(reason))?,
+            ShownValue::Shown(value) if self.with_value => write!(f, " value={}", quoted(value))?,
+            ShownValue::Hidden(_) => f.write_str(" value=(hidden)")?,
+            ShownValue::Unread(reason) => write!(f, " (not read, {})", one_line(reason))?,
             _ => {}
         }
         if *level > 0 {

@@ -23,7 +23,7 @@ const FORMER_NAME_CHARS: usize = 40;
 
 /// In the order in which they get the budget.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Kind {
+enum ChangeKind {
     /// In a dialog, an alert or a status.
     Announced,
     Altered,
@@ -36,7 +36,7 @@ enum Kind {
     RemovedWithin,
 }
 
-struct Report<'a> {
+struct ChangeReport<'a> {
     old: &'a Outline,
     new: &'a Outline,
     added: FxHashSet<usize>,
@@ -48,7 +48,7 @@ struct Report<'a> {
 pub fn changes(old: &Outline, new: &Outline, focused: Option<Key>, numbering: &mut Numbering<'_>) -> Part {
     let mut edits = diff(&old.lines, &new.lines);
     let (added, removed, moved) = Default::default();
-    let mut report = Report { old, new, added, removed, moved };
+    let mut report = ChangeReport { old, new, added, removed, moved };
     let mut edited = FxHashSet::default();
     for edit in &edits {
         match *edit {
@@ -58,23 +58,23 @@ pub fn changes(old: &Outline, new: &Outline, focused: Option<Key>, numbering: &m
             Edit::Altered { to, .. } => edited.insert(to),
         };
     }
-    let mut kinds: Vec<Option<Kind>> = edits.iter().map(|edit| report.kind(edit, numbering)).collect();
+    let mut kinds: Vec<Option<ChangeKind>> = edits.iter().map(|edit| report.kind(edit, numbering)).collect();
     let is_changed = !edits.is_empty();
     for (to, line) in new.lines.iter().enumerate().filter(|(to, line)| line.has_ref && !edited.contains(to)) {
         if is_changed && numbering.table.is_outdated(&new.tree, line.node) {
             edits.push(Edit::Added { to, line });
-            kinds.push(Some(Kind::Redrawn));
+            kinds.push(Some(ChangeKind::Redrawn));
         }
     }
 
-    let mut told_of_kind: FxHashMap<Kind, usize> = FxHashMap::default();
+    let mut told_of_kind: FxHashMap<ChangeKind, usize> = FxHashMap::default();
     let mut ranked = Vec::new();
     for (place, kind) in kinds.iter().enumerate().filter_map(|(place, kind)| Some((place, (*kind)?))) {
         let told = told_of_kind.entry(kind).or_default();
         *told += 1;
         // What went with a removed line is worth a few lines at most.
-        if kind != Kind::RemovedWithin || *told <= OF_EACH_KIND {
-            ranked.push((*told > OF_EACH_KIND || kind > Kind::Removed, kind, place));
+        if kind != ChangeKind::RemovedWithin || *told <= OF_EACH_KIND {
+            ranked.push((*told > OF_EACH_KIND || kind > ChangeKind::Removed, kind, place));
         }
     }
     ranked.sort_unstable();
@@ -110,9 +110,9 @@ fn tell_focus(changes: &mut Vec<Change>, line: &Line, reference: tabreins_protoc
     }
 }
 
-impl Report<'_> {
+impl ChangeReport<'_> {
     /// Nothing for an edit that a reader would not notice, or that another line tells.
-    fn kind(&self, edit: &Edit<'_>, numbering: &Numbering<'_>) -> Option<Kind> {
+    fn kind(&self, edit: &Edit<'_>, numbering: &Numbering<'_>) -> Option<ChangeKind> {
         let is_announced = |to: usize| {
             let mut roles = std::iter::once(to).chain(self.new.ancestors(to)).map(|at| self.new.lines[at].content.role);
             roles.any(|role| is_dialog(role) || matches!(role, Role::Alert | Role::Status))
@@ -121,28 +121,28 @@ impl Report<'_> {
             Edit::Removed { from }
                 if self.old.lines[from].parent.is_some_and(|parent| self.removed.contains(&parent)) =>
             {
-                Some(Kind::RemovedWithin)
+                Some(ChangeKind::RemovedWithin)
             }
-            Edit::Removed { .. } => Some(Kind::Removed),
-            Edit::Added { to, .. } => Some(if is_announced(to) { Kind::Announced } else { Kind::Added }),
+            Edit::Removed { .. } => Some(ChangeKind::Removed),
+            Edit::Added { to, .. } => Some(if is_announced(to) { ChangeKind::Announced } else { ChangeKind::Added }),
             Edit::Moved { line, .. } if !line.parent.is_some_and(|parent| self.moved.contains(&parent)) => {
-                Some(Kind::Moved)
+                Some(ChangeKind::Moved)
             }
             Edit::Altered { from, to, line } | Edit::Moved { from, to, line } => {
                 let before = &self.old.lines[from];
                 if before.content == line.content {
                     let had_ref = numbering.table.existing(before.id.0).is_some();
                     let has_new_ref = before.id != line.id || numbering.table.is_outdated(&self.new.tree, line.node);
-                    return (line.has_ref && had_ref && has_new_ref).then_some(Kind::Redrawn);
+                    return (line.has_ref && had_ref && has_new_ref).then_some(ChangeKind::Redrawn);
                 }
                 // The select's own line gives its new value.
                 let is_choice = self.new.select_of(to).is_some() && before.content.name == line.content.name;
-                (!is_choice).then(|| if is_announced(to) { Kind::Announced } else { Kind::Altered })
+                (!is_choice).then(|| if is_announced(to) { ChangeKind::Announced } else { ChangeKind::Altered })
             }
         }
     }
 
-    fn tell(&self, edit: &Edit<'_>, kind: Kind, numbering: &mut Numbering<'_>) -> Change {
+    fn tell(&self, edit: &Edit<'_>, kind: ChangeKind, numbering: &mut Numbering<'_>) -> Change {
         match *edit {
             Edit::Removed { from } => {
                 let line = &self.old.lines[from];
@@ -150,7 +150,9 @@ impl Report<'_> {
                 let reference = numbering.table.existing(line.id.0).filter(|_| line.has_ref);
                 Change::Removed(indent(self.old, from, &self.removed) + &Printed::new(&content, reference).to_string())
             }
-            Edit::Added { to, .. } | Edit::Altered { to, .. } | Edit::Moved { to, .. } if kind == Kind::Redrawn => {
+            Edit::Added { to, .. } | Edit::Altered { to, .. } | Edit::Moved { to, .. }
+                if kind == ChangeKind::Redrawn =>
+            {
                 Change::Altered(self.print(to, true, numbering) + " (new ref)")
             }
             Edit::Added { to, .. } => {
@@ -195,7 +197,7 @@ impl Report<'_> {
                 remarks += opposite;
             }
         }
-        if old.value != new.value && new.value == crate::Value::Empty {
+        if old.value != new.value && new.value == crate::ShownValue::Empty {
             remarks += " value=\"\"";
         }
         let was = shortened(&old.name, FORMER_NAME_CHARS);

@@ -2,10 +2,10 @@
 
 use tabreins_protocol::outcome::{OutlineRow, PageOutline};
 
-use crate::{Content, Numbering, Outline, Value};
+use crate::{Content, Numbering, Outline, ShownValue};
 
 /// Which lines are wanted.
-pub struct Wanted<'a> {
+pub struct WantedRows<'a> {
     /// With roles, `limit` holds for each of them, so that a thousand links do not hide the buttons.
     pub roles: Option<&'a [String]>,
     pub depth: usize,
@@ -13,7 +13,7 @@ pub struct Wanted<'a> {
 }
 
 impl Outline {
-    pub fn rows(&self, wanted: &Wanted<'_>, numbering: &mut Numbering<'_>) -> PageOutline {
+    pub fn rows(&self, wanted: &WantedRows<'_>, numbering: &mut Numbering<'_>) -> PageOutline {
         let mut found = PageOutline::default();
         for line in self.lines.iter().filter(|line| !self.tree.nodes[line.node].inert) {
             let Content { role, name, hint, value, href, level, required, states } = &line.content;
@@ -34,10 +34,10 @@ impl Outline {
                 level: (*level > 0).then_some(*level),
                 href: (!href.is_empty()).then(|| href.clone()),
                 value: match value {
-                    Value::Empty => None,
-                    Value::Shown(value) => Some(value.clone()),
-                    Value::Hidden(_) => Some("(hidden)".into()),
-                    Value::Unread(reason) => Some(format!("(not read, {reason})")),
+                    ShownValue::Empty => None,
+                    ShownValue::Shown(value) => Some(value.clone()),
+                    ShownValue::Hidden(_) => Some("(hidden)".into()),
+                    ShownValue::Unread(reason) => Some(format!("(not read, {reason})")),
                 },
                 states: states.iter().chain(required.then_some(&"required")).map(ToString::to_string).collect(),
             });

@@ -6,7 +6,7 @@ use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed
 use tabreins_page::{
     Document, DocumentKey, Line, Mirror, Numbering, Outline, RefTable, Tree,
     diff::{Edit, diff, is_same},
-    facts::{Capture, Child, Fact, Flag, NodeId},
+    facts::{Child, Fact, FactUpdate, Flag, NodeId},
     find, report,
     snapshot::{Selection, Snapshot},
     tokens,
@@ -59,7 +59,7 @@ fn outline(sketches: &[Sketch]) -> Rc<Outline> {
     let facts = std::iter::once(root).chain(described).zip(children);
     let facts = facts.map(|(fact, children)| Fact { children: children.into(), ..fact }).collect();
     let mut mirror = Mirror::default();
-    mirror.update(&mut Capture { version: 1, fresh: true, root: NodeId(1), facts, ..Capture::default() });
+    mirror.update(&mut FactUpdate { version: 1, fresh: true, root: NodeId(1), facts, ..FactUpdate::default() });
     let tree = Tree::new(&[Document { key: DocumentKey(1), mirror: &mirror, frames: &[] }]);
     Rc::new(Outline::new(Rc::new(tree)))
 }

@@ -46,7 +46,7 @@ pub enum Flaw {
 
 /// What becomes of one rule of the file.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
+pub enum RuleChange {
     Added,
     Replaces(Permission),
     /// It is left out, because it would loosen this rule of the person's.
@@ -55,12 +55,12 @@ pub enum Effect {
 
 pub fn write(rules: &[Rule], settings: &Settings) -> String {
     #[derive(Serialize)]
-    struct File<'a> {
+    struct BackupFile<'a> {
         version: u64,
         rules: &'a [Rule],
         settings: &'a Settings,
     }
-    serde_json::to_string_pretty(&File { version: VERSION, rules, settings }).unwrap_or_default()
+    serde_json::to_string_pretty(&BackupFile { version: VERSION, rules, settings }).unwrap_or_default()
 }
 
 impl Backup {
@@ -82,7 +82,7 @@ impl Backup {
     }
 
     /// The file's rules that differ from the person's `own`. None of those is ever loosened.
-    pub fn effects_on(&self, own: &[Rule]) -> Vec<(Rule, Effect)> {
+    pub fn effects_on(&self, own: &[Rule]) -> Vec<(Rule, RuleChange)> {
         let by_site: BTreeMap<_, _> = own.iter().map(|rule| (&rule.site, rule.permission)).collect();
         let effect = |rule: &Rule| {
             let before = by_site.get(&rule.site).copied();
@@ -97,8 +97,8 @@ impl Backup {
             };
             let is_tightened = before.is_some_and(|before| rule.permission < before);
             let effect = match own.iter().find(is_loosened).filter(|_| !is_tightened) {
-                Some(stricter) => Effect::YieldsTo(stricter.clone()),
-                None => before.map_or(Effect::Added, Effect::Replaces),
+                Some(stricter) => RuleChange::YieldsTo(stricter.clone()),
+                None => before.map_or(RuleChange::Added, RuleChange::Replaces),
             };
             Some((rule.clone(), effect))
         };
@@ -123,8 +123,8 @@ impl Setting {
 }
 
 fn named_settings(settings: &Value) -> Result<Vec<Setting>, Flaw> {
-    type Reader = fn(&Value) -> Result<Setting, String>;
-    let readers: [(&str, Reader); 7] = [
+    type BackupReader = fn(&Value) -> Result<Setting, String>;
+    let readers: [(&str, BackupReader); 7] = [
         ("/browser_name", |value| parsed(value).map(|name: String| Setting::BrowserName(name.trim().into()))),
         ("/tab_limit", |value| parsed(value).map(|limit: std::num::NonZeroU32| Setting::TabLimit(limit.get()))),
         ("/own_window", |value| parsed(value).map(Setting::OwnWindow)),
@@ -138,7 +138,7 @@ fn named_settings(settings: &Value) -> Result<Vec<Setting>, Flaw> {
     if !settings.is_object() && !settings.is_null() {
         return Err(Flaw::NotABackup);
     }
-    let read = |(path, reader): (&str, Reader)| {
+    let read = |(path, reader): (&str, BackupReader)| {
         Some(reader(settings.pointer(path)?).map_err(|written| Flaw::Setting { name: path[1..].into(), written }))
     };
     readers.into_iter().filter_map(read).collect()
@@ -165,10 +165,10 @@ mod tests {
     fn effects(own: &[(&str, &str)], imported: &[(&str, &str)]) -> Vec<String> {
         let own: Vec<Rule> = serde_json::from_value(rules(own)).unwrap();
         let backup = Backup::read(&json!({"version": 1, "rules": rules(imported)}).to_string()).unwrap();
-        let told = |(rule, effect): (Rule, Effect)| match effect {
-            Effect::Added => format!("adds {:?}", rule.permission),
-            Effect::Replaces(before) => format!("replaces {before:?}"),
-            Effect::YieldsTo(own) => format!("yields to {}", own.site),
+        let told = |(rule, effect): (Rule, RuleChange)| match effect {
+            RuleChange::Added => format!("adds {:?}", rule.permission),
+            RuleChange::Replaces(before) => format!("replaces {before:?}"),
+            RuleChange::YieldsTo(own) => format!("yields to {}", own.site),
         };
         backup.effects_on(&own).into_iter().map(told).collect()
     }

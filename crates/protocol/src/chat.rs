@@ -1,4 +1,4 @@
-//! Messages between the side panel and the worker. Each errand has a port of its own, and closing that cancels it.
+//! Messages between the side panel and the worker. Each request has a port of its own, and closing that cancels it.
 //! The worker speaks first. Both sides send JSON text.
 
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,7 @@ pub fn is_chat(session: &str) -> bool {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Errand {
+pub struct PanelRequest {
     pub conversation: String,
     pub task: Task,
 }
@@ -34,7 +34,8 @@ pub struct Errand {
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     /// Lasts for as long as the agent works, and keeps other panels from working in the same conversation.
-    Attend,
+    #[serde(rename = "attend")]
+    HoldTurn,
     Call {
         tool: String,
         args: Value,
@@ -67,11 +68,12 @@ pub enum Occasion {
 pub enum ToPanel {
     Ready,
     Done,
-    /// Another panel attends the conversation.
+    /// Another panel holds the turn of the conversation.
     Busy,
     /// `still` is a small JPEG of the page after the call.
     Answer {
         outcome: Box<Outcome>,
-        still: Option<Base64>,
+        #[serde(rename = "still")]
+        thumbnail: Option<Base64>,
     },
 }

@@ -29,7 +29,7 @@ pub struct Overview {
     pub managed: ManagedPolicy,
     /// The origins that may use the page bridge.
     pub web_apps: Vec<SitePattern>,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<RulesFault>,
     pub sessions: Vec<LiveSession>,
     pub all_stopped: bool,
     /// Newest first.
@@ -47,7 +47,7 @@ pub struct Overview {
 /// Something that keeps every site closed until it is mended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fault {
+pub enum RulesFault {
     /// The person's rules cannot be read. `text` is what the store holds, for recovery.
     Rules {
         cause: String,
@@ -167,7 +167,7 @@ pub enum Command {
     /// Each replaces any rule for the same pattern.
     SetRules(Vec<Rule>),
     RemoveRules(Vec<SitePattern>),
-    /// Starts again with no rules, after a [`Fault::Rules`] or a [`Fault::RulesLost`].
+    /// Starts again with no rules, after a [`RulesFault::Rules`] or a [`RulesFault::RulesLost`].
     ResetRules,
     SetWebApp {
         origin: SitePattern,

@@ -17,12 +17,12 @@ const FORMS: &str = "Write ref_12, button \"Save\", text=Save, css=#save, or row
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Target {
-    outer: Vec<Step>,
-    last: Step,
+    outer: Vec<TargetStep>,
+    last: TargetStep,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum TargetStep {
     Ref(Ref),
     Role { role: Role, name: Option<String> },
     Text(String),
@@ -31,40 +31,40 @@ pub enum Step {
 
 impl Target {
     /// The steps around the element, outermost first.
-    pub fn outer(&self) -> &[Step] {
+    pub fn outer(&self) -> &[TargetStep] {
         &self.outer
     }
 
     /// The step that names the element itself.
-    pub fn last(&self) -> &Step {
+    pub fn last(&self) -> &TargetStep {
         &self.last
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub fn steps(&self) -> impl Iterator<Item = &TargetStep> {
         self.outer.iter().chain([&self.last])
     }
 
     /// `step`, looked for inside this target.
-    pub fn then(mut self, step: Step) -> Target {
+    pub fn then(mut self, step: TargetStep) -> Target {
         self.outer.push(std::mem::replace(&mut self.last, step));
         self
     }
 
     /// The first ref among the steps, which implies the tab.
     pub fn first_ref(&self) -> Option<Ref> {
-        self.steps().find_map(|step| if let Step::Ref(reference) = step { Some(*reference) } else { None })
+        self.steps().find_map(|step| if let TargetStep::Ref(reference) = step { Some(*reference) } else { None })
     }
 }
 
-impl From<Step> for Target {
-    fn from(last: Step) -> Target {
+impl From<TargetStep> for Target {
+    fn from(last: TargetStep) -> Target {
         Target { outer: Vec::new(), last }
     }
 }
 
 impl From<Ref> for Target {
     fn from(reference: Ref) -> Target {
-        Step::Ref(reference).into()
+        TargetStep::Ref(reference).into()
     }
 }
 
@@ -89,9 +89,9 @@ impl FromStr for Target {
 }
 
 /// A step and what follows its `>>`, or what is wrong with it.
-type Read<'a> = Result<(Step, Option<&'a str>), String>;
+type ParsedStep<'a> = Result<(TargetStep, Option<&'a str>), String>;
 
-fn read_step(text: &str) -> Read<'_> {
+fn read_step(text: &str) -> ParsedStep<'_> {
     let text = text.trim();
     // A pasted line of a report of changes starts with its marker.
     let text = ["+ ", "- ", "~ "].iter().find_map(|marker| text.strip_prefix(marker)).unwrap_or(text).trim_start();
@@ -108,7 +108,7 @@ fn read_step(text: &str) -> Read<'_> {
     }
 }
 
-fn read_unprefixed<'a>(text: &'a str, word: &str, after_word: &'a str) -> Read<'a> {
+fn read_unprefixed<'a>(text: &'a str, word: &str, after_word: &'a str) -> ParsedStep<'a> {
     let name_part = after_word.strip_prefix("[name=").unwrap_or(after_word);
     // The apostrophe of "Don't" opens no name.
     let apostrophe = text[word.len()..].starts_with(['\'', '’']);
@@ -116,8 +116,8 @@ fn read_unprefixed<'a>(text: &'a str, word: &str, after_word: &'a str) -> Read<'
     if let Some((name, after)) = named {
         let (remarks, rest) = split_step(after);
         let step = match (printed_ref(remarks), role_called(word)) {
-            (Some(reference), _) => Step::Ref(reference),
-            (None, Some(role)) if role != Role::Text => Step::Role { role, name: Some(name) },
+            (Some(reference), _) => TargetStep::Ref(reference),
+            (None, Some(role)) if role != Role::Text => TargetStep::Role { role, name: Some(name) },
             (None, None) if !word.is_empty() => return Err(unknown_role(word)),
             (None, _) => text_step(name)?,
         };
@@ -126,15 +126,15 @@ fn read_unprefixed<'a>(text: &'a str, word: &str, after_word: &'a str) -> Read<'
     let (own, rest) = split_step(text);
     let tail = own[word.len()..].trim();
     let step = match (own.parse().ok().or_else(|| printed_ref(own)), role_called(word)) {
-        (Some(reference), _) => Step::Ref(reference),
+        (Some(reference), _) => TargetStep::Ref(reference),
         _ if word.eq_ignore_ascii_case("ref") && tail.starts_with('_') => return Err("is not a whole ref".into()),
         _ if looks_like_css(own, word) => return read_css(text),
         (None, Some(_)) if !apostrophe && tail.starts_with(is_opening_quote) => {
             return Err("has no closing quote".into());
         }
-        (None, Some(role)) if tail.is_empty() && means_the_role(word, role) => Step::Role { role, name: None },
+        (None, Some(role)) if tail.is_empty() && means_the_role(word, role) => TargetStep::Role { role, name: None },
         (None, Some(role)) if role.is_control() && role.as_str() == word && own[word.len()..].starts_with(' ') => {
-            Step::Role { role, name: Some(tail.to_owned()) }
+            TargetStep::Role { role, name: Some(tail.to_owned()) }
         }
         _ => text_step(own.to_owned())?,
     };
@@ -153,7 +153,7 @@ fn looks_like_css(text: &str, word: &str) -> bool {
     opens && selector_follows
 }
 
-fn read_text(text: &str) -> Read<'_> {
+fn read_text(text: &str) -> ParsedStep<'_> {
     if let Some((words, after)) = read_quoted(text)
         && let ("", rest) = split_step(after)
     {
@@ -163,13 +163,13 @@ fn read_text(text: &str) -> Read<'_> {
     Ok((text_step(words.to_owned())?, rest))
 }
 
-fn text_step(words: String) -> Result<Step, String> {
-    if words.trim().is_empty() { Err("names nothing".into()) } else { Ok(Step::Text(words)) }
+fn text_step(words: String) -> Result<TargetStep, String> {
+    if words.trim().is_empty() { Err("names nothing".into()) } else { Ok(TargetStep::Text(words)) }
 }
 
-fn read_css(text: &str) -> Read<'_> {
+fn read_css(text: &str) -> ParsedStep<'_> {
     let (selector, rest) = split_step(text);
-    if selector.is_empty() { Err("has no selector".into()) } else { Ok((Step::Css(selector.to_owned()), rest)) }
+    if selector.is_empty() { Err("has no selector".into()) } else { Ok((TargetStep::Css(selector.to_owned()), rest)) }
 }
 
 /// Splits at the first `>>` that is outside double quotes and has something on its right, so `text=Next >>` is whole.
@@ -246,18 +246,18 @@ fn unknown_role(word: &str) -> String {
     format!("has the unknown role {word}; the nearest is {}", nearest.unwrap_or(&Role::Button))
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for TargetStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Step::Ref(reference) => reference.fmt(f),
-            Step::Role { role, name: None } => role.fmt(f),
-            Step::Role { role, name: Some(name) } => write!(f, "{role} {}", quoted(name)),
-            Step::Text(words) => {
+            TargetStep::Ref(reference) => reference.fmt(f),
+            TargetStep::Role { role, name: None } => role.fmt(f),
+            TargetStep::Role { role, name: Some(name) } => write!(f, "{role} {}", quoted(name)),
+            TargetStep::Text(words) => {
                 let in_quotes = quoted(words);
                 let plain = in_quotes.len() == words.len() + 2 && words.trim() == words && !words.contains('>');
                 write!(f, "text={}", if plain && !words.starts_with(is_opening_quote) { words } else { &in_quotes })
             }
-            Step::Css(selector) => write!(f, "css={}", selector.replace(['\n', '\r'], " ")),
+            TargetStep::Css(selector) => write!(f, "css={}", selector.replace(['\n', '\r'], " ")),
         }
     }
 }

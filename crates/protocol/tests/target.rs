@@ -1,5 +1,5 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use tabreins_protocol::{ErrorCode, Ref, Role, Target, target::Step};
+use tabreins_protocol::{ErrorCode, Ref, Role, Target, target::TargetStep};
 
 #[test]
 fn targets_as_models_write_them_mean_the_clean_form() {
@@ -60,14 +60,14 @@ fn the_first_ref_is_found_at_any_step() {
 
 const AWKWARD_TEXT: &str = r#"(>>|\[ref_1\]|text=|button|["'“”\\ \n=(]|\PC){0,12}"#;
 
-fn step() -> impl Strategy<Value = Step> {
+fn step() -> impl Strategy<Value = TargetStep> {
     let role =
         proptest::sample::select(Role::ALL).prop_filter("text has a form of its own", |role| *role != Role::Text);
     prop_oneof![
-        any::<u32>().prop_map(|number| Step::Ref(Ref(number))),
-        (role, proptest::option::of(AWKWARD_TEXT)).prop_map(|(role, name)| Step::Role { role, name }),
-        AWKWARD_TEXT.prop_filter("blank", |words| !words.trim().is_empty()).prop_map(Step::Text),
-        r#"[a-z#.]{1,5}( > [a-z]{1,4})?(\[a="[>a]{0,3}"\])?"#.prop_map(Step::Css),
+        any::<u32>().prop_map(|number| TargetStep::Ref(Ref(number))),
+        (role, proptest::option::of(AWKWARD_TEXT)).prop_map(|(role, name)| TargetStep::Role { role, name }),
+        AWKWARD_TEXT.prop_filter("blank", |words| !words.trim().is_empty()).prop_map(TargetStep::Text),
+        r#"[a-z#.]{1,5}( > [a-z]{1,4})?(\[a="[>a]{0,3}"\])?"#.prop_map(TargetStep::Css),
     ]
 }
 

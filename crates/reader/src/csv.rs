@@ -1,10 +1,10 @@
 //! Tables as CSV. A cell that spans rows or columns is repeated in each, so that every row stands alone.
 
 use dom_query::NodeRef;
-use tabreins_conversion::{Converted, FirstRows, Row};
+use tabreins_conversion::{Converted, FirstRows, RowFacts};
 
 use crate::{
-    grid::{Element, Grid, Slot},
+    grid::{Grid, HtmlElement, Slot},
     text,
 };
 
@@ -22,12 +22,12 @@ pub fn write(tables: &[NodeRef], converted: &mut Converted) {
     converted.text = written.collect::<Vec<_>>().join("\n");
 }
 
-fn about(row: &[Slot<NodeRef>]) -> Row {
+fn about(row: &[Slot<NodeRef>]) -> RowFacts {
     // A cell further left may reach down from an earlier row.
     let element = row.iter().rev().find_map(Slot::once).and_then(NodeRef::parent);
     let is_footer = element.and_then(|row| row.parent()).is_some_and(|group| group.has_name("tfoot"));
     let is_one_cell = row.len() > 1 && row.iter().filter_map(Slot::once).count() == 1;
-    Row { index: element.and_then(|row| row.number("aria-rowindex")), is_remark: is_footer || is_one_cell }
+    RowFacts { index: element.and_then(|row| row.number("aria-rowindex")), is_remark: is_footer || is_one_cell }
 }
 
 fn record(row: &[Slot<NodeRef>]) -> String {

@@ -3,19 +3,19 @@
 use std::iter::successors;
 
 use dom_query::NodeRef;
-use tabreins_conversion::{PartialGrid, Share};
+use tabreins_conversion::{Coverage, PartialGrid};
 
 /// Bounds what one cell with a huge span or index can cost.
 const MAX_COLUMNS: usize = 500;
 
 /// An element of either HTML tree: the Markdown converter has one of its own.
-pub trait Element: Clone {
+pub trait HtmlElement: Clone {
     fn is(&self, tag: &str) -> bool;
     fn number(&self, attribute: &str) -> Option<usize>;
     fn inner(&self) -> Vec<Self>;
 }
 
-impl Element for NodeRef<'_> {
+impl HtmlElement for NodeRef<'_> {
     fn is(&self, tag: &str) -> bool {
         self.has_name(tag)
     }
@@ -29,7 +29,7 @@ impl Element for NodeRef<'_> {
     }
 }
 
-impl Element for htmd::node::Node<'_> {
+impl HtmlElement for htmd::node::Node<'_> {
     fn is(&self, tag: &str) -> bool {
         self.tag_name() == Some(tag)
     }
@@ -74,7 +74,7 @@ pub struct Grid<E> {
     drawn_columns: usize,
 }
 
-impl<E: Element> Grid<E> {
+impl<E: HtmlElement> Grid<E> {
     pub fn of(table: &E) -> Self {
         let mut parts = table.inner();
         let caption = parts.iter().find(|part| part.is("caption")).cloned();
@@ -103,7 +103,7 @@ impl<E: Element> Grid<E> {
 }
 
 /// Places the cells of one group of rows. No span reaches past its group.
-fn lay_out<E: Element>(group: Vec<Vec<E>>) -> Vec<Vec<Slot<E>>> {
+fn lay_out<E: HtmlElement>(group: Vec<Vec<E>>) -> Vec<Vec<Slot<E>>> {
     let mut rows = vec![Vec::new(); group.len()];
     for (top, cells) in group.iter().enumerate() {
         let mut left = 0;
@@ -124,7 +124,7 @@ fn lay_out<E: Element>(group: Vec<Vec<E>>) -> Vec<Vec<Slot<E>>> {
 }
 
 /// Drops the columns in which no cell starts, as `colspan="100"` makes them, and fills short rows.
-fn close_ranks<E: Element>(rows: &mut [Vec<Slot<E>>]) {
+fn close_ranks<E: HtmlElement>(rows: &mut [Vec<Slot<E>>]) {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
     let starts = |column: usize| rows.iter().any(|row| row.get(column).and_then(Slot::once).is_some());
     let columns: Vec<usize> = (0..width).filter(|column| starts(*column)).collect();
@@ -139,9 +139,9 @@ pub fn partial(table: &NodeRef) -> Option<PartialGrid> {
     let share = |count: &str, index: &str, drawn: usize, slack: usize| {
         let highest = inner.iter().filter_map(|node| node.number(index)).max().unwrap_or(0);
         match table.number(count).filter(|all| *all > 0) {
-            Some(all) => (all > drawn).then_some(Share { drawn, all: Some(all) }),
+            Some(all) => (all > drawn).then_some(Coverage { drawn, all: Some(all) }),
             None => (table.attr(count).is_some_and(|all| all.trim() == "-1") || highest > drawn + slack)
-                .then_some(Share { drawn, all: None }),
+                .then_some(Coverage { drawn, all: None }),
         }
     };
     let grid = Grid::of(table);

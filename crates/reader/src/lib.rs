@@ -13,16 +13,16 @@ mod page;
 mod pdf;
 mod text;
 
-use tabreins_conversion::Job;
+use tabreins_conversion::ReadJob;
 use wasm_bindgen::prelude::*;
 
-/// Takes a `Job` and gives an `Answer`, both as JSON.
+/// Takes a `ReadJob` and gives a `ReadResult`, both as JSON.
 #[wasm_bindgen]
 pub fn convert(job: &str) -> Result<String, JsError> {
     console_error_panic_hook::set_once();
     let answer = match serde_json::from_str(job)? {
-        Job::Page { html, title, format, main } => page::convert(&html, &title, format, main),
-        Job::Pdf { base64 } => pdf::convert(&base64),
+        ReadJob::Page { html, title, format, main } => page::convert(&html, &title, format, main),
+        ReadJob::Pdf { base64 } => pdf::convert(&base64),
     };
     Ok(serde_json::to_string(&answer)?)
 }

@@ -1,14 +1,14 @@
 //! From a page's visible HTML to one of the formats.
 
 use dom_query::{Document, NodeRef};
-use tabreins_conversion::{Answer, Converted, Format};
+use tabreins_conversion::{Converted, Format, ReadResult};
 
 use crate::{code, csv, grid, main_content, markdown, text};
 
 const SHOWN_ATTRIBUTES: [&str; 8] =
     ["href", "src", "alt", "start", "colspan", "rowspan", "aria-rowindex", "aria-colindex"];
 
-pub fn convert(html: &str, title: &str, format: Format, main: bool) -> Answer {
+pub fn convert(html: &str, title: &str, format: Format, main: bool) -> ReadResult {
     let document = Document::from(html);
     let body = document.body().ok_or("it has no body")?;
     code::flatten_blocks(&document);

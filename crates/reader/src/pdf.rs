@@ -2,11 +2,11 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use pdf_extract::{Document, PlainTextOutput, output_doc_page};
-use tabreins_conversion::{Answer, Converted, Kind};
+use tabreins_conversion::{ContentKind, Converted, ReadResult};
 
 const LIGATURES: [(char, &str); 5] = [('ﬀ', "ff"), ('ﬁ', "fi"), ('ﬂ', "fl"), ('ﬃ', "ffi"), ('ﬄ', "ffl")];
 
-pub fn convert(base64: &str) -> Answer {
+pub fn convert(base64: &str) -> ReadResult {
     let bytes = BASE64_STANDARD.decode(base64).map_err(|cause| cause.to_string())?;
     let document = Document::load_mem(&bytes).map_err(|_| "the file is damaged, or is no PDF")?;
     // Loading has already opened a file whose password is empty.
@@ -19,7 +19,7 @@ pub fn convert(base64: &str) -> Answer {
     let note = format!("No text was found on {without_text} of {} pages; `screenshot` shows them.", pages.len());
     Ok(Converted {
         text: marked.collect::<Vec<_>>().join("\n\n"),
-        kind: Kind::Pdf,
+        kind: ContentKind::Pdf,
         notes: Vec::from_iter((without_text > 0).then_some(note)),
         ..Converted::default()
     })

@@ -27,7 +27,7 @@ pub fn is_block(node: NodeRef) -> bool {
 }
 
 pub fn of(root: NodeRef) -> String {
-    let mut writer = Writer::default();
+    let mut writer = TextWriter::default();
     writer.children(root);
     finished(&writer.text)
 }
@@ -40,7 +40,7 @@ pub fn of_cell(cell: NodeRef) -> String {
 }
 
 #[derive(Default)]
-struct Writer {
+struct TextWriter {
     text: String,
     /// What parts the next words from those before. Of several, the widest holds.
     gap: Gap,
@@ -55,7 +55,7 @@ enum Gap {
     Paragraph,
 }
 
-impl Writer {
+impl TextWriter {
     fn children(&mut self, parent: NodeRef) {
         for node in parent.children_it(false) {
             let name = node.node_name().unwrap_or_default();

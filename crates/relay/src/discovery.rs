@@ -12,17 +12,17 @@ use serde_json::{Value, json};
 use tabreins_protocol::ToolError;
 
 use crate::Relay;
-use crate::line::Line;
+use crate::router_client::RouterClient;
 
-pub struct Failure(StatusCode, String);
+pub struct HttpFailure(StatusCode, String);
 
-impl From<ToolError> for Failure {
+impl From<ToolError> for HttpFailure {
     fn from(error: ToolError) -> Self {
         Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
     }
 }
 
-impl IntoResponse for Failure {
+impl IntoResponse for HttpFailure {
     fn into_response(self) -> Response {
         (self.0, self.1 + "\n").into_response()
     }
@@ -31,12 +31,12 @@ impl IntoResponse for Failure {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Targets {
-    target_infos: Vec<Target>,
+    target_infos: Vec<ListedTarget>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Target {
+struct ListedTarget {
     target_id: String,
     r#type: String,
     title: String,
@@ -62,14 +62,14 @@ fn as_json(value: &Value) -> Response {
 }
 
 async fn status(State(relay): State<Relay>) -> Response {
-    as_json(&match Line::to(relay.clients.browser()).await {
+    as_json(&match RouterClient::to(relay.clients.browser()).await {
         Ok(_) => json!({"connected": true}),
         Err(error) => json!({"connected": false, "reason": error.to_string()}),
     })
 }
 
-async fn version(State(relay): State<Relay>) -> Result<Response, Failure> {
-    let (_, version) = Line::with_version(relay.clients.browser()).await?;
+async fn version(State(relay): State<Relay>) -> Result<Response, HttpFailure> {
+    let (_, version) = RouterClient::with_version(relay.clients.browser()).await?;
     Ok(as_json(&json!({
         "Browser": version.product,
         "Protocol-Version": version.protocol_version,
@@ -78,8 +78,8 @@ async fn version(State(relay): State<Relay>) -> Result<Response, Failure> {
     })))
 }
 
-async fn list(State(relay): State<Relay>) -> Result<Response, Failure> {
-    let describe = |Target { target_id, r#type, title, url }| {
+async fn list(State(relay): State<Relay>) -> Result<Response, HttpFailure> {
+    let describe = |ListedTarget { target_id, r#type, title, url }| {
         let socket = &*relay.url;
         json!({"id": target_id, "type": r#type, "title": title, "url": url, "description": "", "webSocketDebuggerUrl": socket})
     };
@@ -87,25 +87,25 @@ async fn list(State(relay): State<Relay>) -> Result<Response, Failure> {
     Ok(as_json(&targets.map(describe).collect()))
 }
 
-async fn command(relay: Relay, id: String, method: &str, done: &'static str) -> Result<&'static str, Failure> {
+async fn command(relay: Relay, id: String, method: &str, done: &'static str) -> Result<&'static str, HttpFailure> {
     let holder = survey(&relay).await?.into_iter().find(|(_, targets)| targets.iter().any(|it| it.target_id == id));
-    let unknown = || Failure(StatusCode::NOT_FOUND, "No such target. /json/list has the ids.".into());
+    let unknown = || HttpFailure(StatusCode::NOT_FOUND, "No such target. /json/list has the ids.".into());
     let answer = holder.ok_or_else(unknown)?.0.ask::<IgnoredAny>(method, json!({"targetId": id})).await?;
     answer.map(|_| done).map_err(refused)
 }
 
 /// Each session's tabs. One that is on offer to all of them appears with the first.
-async fn survey(relay: &Relay) -> Result<Vec<(Line, Vec<Target>)>, Failure> {
-    let mut found: Vec<(Line, Vec<Target>)> = Vec::new();
+async fn survey(relay: &Relay) -> Result<Vec<(RouterClient, Vec<ListedTarget>)>, HttpFailure> {
+    let mut found: Vec<(RouterClient, Vec<ListedTarget>)> = Vec::new();
     for session in relay.clients.sessions() {
-        let line = Line::to(&session).await?;
-        let Targets { mut target_infos } = line.ask("Target.getTargets", json!({})).await?.map_err(refused)?;
+        let router = RouterClient::to(&session).await?;
+        let Targets { mut target_infos } = router.ask("Target.getTargets", json!({})).await?.map_err(refused)?;
         target_infos.retain(|new| found.iter().flat_map(|(_, known)| known).all(|it| it.target_id != new.target_id));
-        found.push((line, target_infos));
+        found.push((router, target_infos));
     }
     Ok(found)
 }
 
-fn refused(message: String) -> Failure {
-    Failure(StatusCode::FORBIDDEN, message)
+fn refused(message: String) -> HttpFailure {
+    HttpFailure(StatusCode::FORBIDDEN, message)
 }

@@ -3,7 +3,7 @@
 mod clients;
 mod discovery;
 pub mod guard;
-mod line;
+mod router_client;
 mod socket;
 
 use std::io;
@@ -16,12 +16,12 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 pub use clients::Clients;
 use guard::Guard;
-use tabreins_link::{Session, random_id};
+use tabreins_link::{AgentSession, random_id};
 use tabreins_protocol::wire::SessionSpec;
 use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::net::TcpListener;
 
-pub struct Endpoint {
+pub struct BoundRelay {
     listener: TcpListener,
     guard: Arc<Guard>,
     relay: Relay,
@@ -34,9 +34,9 @@ struct Relay {
     clients: Arc<Clients>,
 }
 
-impl Endpoint {
+impl BoundRelay {
     /// `browser` finds or launches the browser, and each client gets a session after the pattern of `spec`.
-    pub async fn open(port: u16, browser: Session, spec: SessionSpec) -> Result<Self, ToolError> {
+    pub async fn open(port: u16, browser: AgentSession, spec: SessionSpec) -> Result<Self, ToolError> {
         let taken = |error: io::Error| {
             let way_out = "If a gateway or another relay has that port, end it or choose another with --port.";
             ErrorCode::Unsupported.with(format!("cannot listen on 127.0.0.1:{port}: {error}.")).and(way_out)

@@ -7,8 +7,8 @@ use futures::{SinkExt, StreamExt};
 use tabreins_protocol::{ErrorCode, ToolError, limits};
 
 use crate::Relay;
-use crate::discovery::Failure;
-use crate::line::Line;
+use crate::discovery::HttpFailure;
+use crate::router_client::RouterClient;
 
 /// Clients put the files that they upload into one message.
 const MESSAGE_BYTES: usize = limits::UPLOAD_BYTES as usize;
@@ -17,12 +17,12 @@ const READ_BYTES: usize = 16 * 1024;
 /// The most that a close frame has room for.
 const REASON_BYTES: usize = 123;
 
-pub async fn upgrade(State(relay): State<Relay>, request: WebSocketUpgrade) -> Result<Response, Failure> {
-    let (tenure, line) = relay.clients.admit().await?;
+pub async fn upgrade(State(relay): State<Relay>, request: WebSocketUpgrade) -> Result<Response, HttpFailure> {
+    let (hold, router) = relay.clients.admit().await?;
     let request = request.max_message_size(MESSAGE_BYTES).max_frame_size(MESSAGE_BYTES).read_buffer_size(READ_BYTES);
     Ok(request.on_upgrade(async move |mut socket| {
-        let ending = carry(&mut socket, line).await;
-        drop(tenure);
+        let ending = carry(&mut socket, router).await;
+        drop(hold);
         let farewell = ending.err().map(|error| error.to_string()).map(|reason| CloseFrame {
             code: close_code::AWAY,
             reason: reason[..reason.floor_char_boundary(REASON_BYTES)].into(),
@@ -34,12 +34,12 @@ pub async fn upgrade(State(relay): State<Relay>, request: WebSocketUpgrade) -> R
 }
 
 /// Ends when the client leaves, or with the reason why it must.
-async fn carry(socket: &mut WebSocket, Line(line): Line) -> Result<(), ToolError> {
+async fn carry(socket: &mut WebSocket, RouterClient(router): RouterClient) -> Result<(), ToolError> {
     let (mut to_client, mut from_client) = socket.split();
     let commands = async {
         while let Some(message) = from_client.next().await {
             match message.map_err(|error| ErrorCode::InvalidArgument.with(error.to_string()))? {
-                Message::Text(text) => line.send(text.as_str().into()).await?,
+                Message::Text(text) => router.send(text.as_str().into()).await?,
                 Message::Binary(_) => return Err(ErrorCode::InvalidArgument.with("send CDP messages as text frames.")),
                 Message::Close(_) => break,
                 Message::Ping(_) | Message::Pong(_) => {}
@@ -48,7 +48,7 @@ async fn carry(socket: &mut WebSocket, Line(line): Line) -> Result<(), ToolError
         Ok(())
     };
     let answers = async {
-        while to_client.send(Message::text(line.receive().await?)).await.is_ok() {}
+        while to_client.send(Message::text(router.receive().await?)).await.is_ok() {}
         Ok(())
     };
     tokio::select! { ending = commands => ending, ending = answers => ending }

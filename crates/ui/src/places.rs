@@ -23,12 +23,12 @@ pub fn pair(first: View, second: View) -> View {
 
 /// A row's place in its list.
 #[derive(Clone)]
-pub struct Place {
+pub struct RowPlace {
     pub is_removed: bool,
     keep: Rc<dyn Fn()>,
 }
 
-impl Place {
+impl RowPlace {
     /// Wraps what takes the row out of the list, so that the row stays where it is, marked as removed.
     pub fn keeping(&self, remove: impl Fn() + 'static) -> impl Fn() + 'static {
         let keep = self.keep.clone();
@@ -60,7 +60,7 @@ impl Place {
 pub fn rows<T: Clone + PartialEq + 'static, K: PartialEq + 'static>(
     items: ReadSignal<Vec<T>>,
     key: fn(&T) -> K,
-    row: impl Fn(T, Place) -> View + 'static,
+    row: impl Fn(T, RowPlace) -> View + 'static,
 ) -> View {
     let (kept, shown) = (create_signal(Vec::<K>::new()), create_signal(Vec::<(T, bool)>::new()));
     create_effect(move || {
@@ -75,7 +75,7 @@ pub fn rows<T: Clone + PartialEq + 'static, K: PartialEq + 'static>(
     });
     let placed = move |(item, is_removed): (T, bool)| {
         let own = item.clone();
-        row(item, Place { is_removed, keep: Rc::new(move || kept.update_silent(|kept| kept.push(key(&own)))) })
+        row(item, RowPlace { is_removed, keep: Rc::new(move || kept.update_silent(|kept| kept.push(key(&own)))) })
     };
     view! { Indexed(list=shown, view=placed) }
 }

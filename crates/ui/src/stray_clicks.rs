@@ -13,7 +13,7 @@ use crate::prompt::ARMING_MS;
 const TREMOR_PX: i32 = 3;
 
 #[derive(Default)]
-struct Pointer {
+struct PointerState {
     /// Where on the page it last moved to, and the name of the control there.
     aim: Option<((i32, i32), String)>,
     /// When a control of another name came under it there.
@@ -22,7 +22,7 @@ struct Pointer {
     pressed: Option<Element>,
 }
 
-impl Pointer {
+impl PointerState {
     fn rests(&self, event: &MouseEvent) -> bool {
         let is_near = |(x, y): (i32, i32)| (event.page_x() - x).abs().max((event.page_y() - y).abs()) <= TREMOR_PX;
         self.aim.as_ref().is_some_and(|(point, _)| is_near(*point))
@@ -65,15 +65,15 @@ impl Pointer {
 }
 
 pub fn ignore() -> Result<(), JsValue> {
-    let pointer = Rc::new(RefCell::new(Pointer::default()));
-    let listen = |kind, hear: fn(&mut Pointer, &MouseEvent)| {
+    let pointer = Rc::new(RefCell::new(PointerState::default()));
+    let listen = |kind, hear: fn(&mut PointerState, &MouseEvent)| {
         let pointer = pointer.clone();
         let listener = Closure::<dyn Fn(MouseEvent)>::new(move |event| hear(&mut pointer.borrow_mut(), &event));
         window().add_event_listener_with_callback_and_bool(kind, listener.into_js_value().unchecked_ref(), true)
     };
-    listen("mousemove", Pointer::hover)?;
-    listen("mouseover", Pointer::hover)?;
-    listen("click", Pointer::click)
+    listen("mousemove", PointerState::hover)?;
+    listen("mouseover", PointerState::hover)?;
+    listen("click", PointerState::click)
 }
 
 fn control_of(event: &MouseEvent) -> Option<Element> {

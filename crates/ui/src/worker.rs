@@ -50,7 +50,7 @@ impl Worker {
         }
     }
 
-    /// One part of the overview. It changes only when that part does, so other news never resets a form.
+    /// One part of the overview. It changes only when that part does, so other changes never reset a form.
     pub fn watch<T: PartialEq>(self, part: impl Fn(&Overview) -> T + 'static) -> ReadSignal<T> {
         create_selector(move || self.overview.with(&part))
     }

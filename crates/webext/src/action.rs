@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::{Listener, Result, run, tabs::Tab};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Look {
+pub struct Appearance {
     pub badge: &'static str,
     pub colour: &'static str,
     pub tooltip: String,
@@ -30,7 +30,7 @@ enum Property<'a> {
 }
 
 /// Sets the button's look in one tab, until that tab navigates.
-pub async fn set_look(tab: i32, look: &Look) -> Result<()> {
+pub async fn set_look(tab: i32, look: &Appearance) -> Result<()> {
     let set = |path, property| run(path, (Details { tab_id: tab, property },));
     let done = try_join4(
         set("action.setBadgeText", Property::Text(look.badge)),

@@ -92,7 +92,7 @@ impl Request {
 }
 
 /// Only a listener that was added with `"blocking"` is obeyed.
-pub enum Verdict {
+pub enum BlockingResponse {
     Pass,
     Cancel,
     /// The request waits for this.
@@ -123,21 +123,35 @@ struct Filter {
 const WEB: [&str; 2] = ["http://*/*", "https://*/*"];
 
 impl RequestListener {
-    pub fn in_tab(tab: i32, event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
+    pub fn in_tab(
+        tab: i32,
+        event: &str,
+        extras: &[&str],
+        handle: impl Fn(Request) -> BlockingResponse + 'static,
+    ) -> Self {
         Self::new(&Filter { tab_id: Some(tab), types: None, urls: WEB }, event, extras, handle)
     }
 
     /// In any tab, the kinds of request whose answer the browser may save.
-    pub fn of_possible_downloads(event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
+    pub fn of_possible_downloads(
+        event: &str,
+        extras: &[&str],
+        handle: impl Fn(Request) -> BlockingResponse + 'static,
+    ) -> Self {
         let types = Some(["main_frame", "sub_frame", "object", "other"]);
         Self::new(&Filter { tab_id: None, types, urls: WEB }, event, extras, handle)
     }
 
-    fn new(filter: &Filter, event: &str, extras: &[&str], handle: impl Fn(Request) -> Verdict + 'static) -> Self {
+    fn new(
+        filter: &Filter,
+        event: &str,
+        extras: &[&str],
+        handle: impl Fn(Request) -> BlockingResponse + 'static,
+    ) -> Self {
         let blocks = extras.contains(&"blocking");
         let callback = Closure::<dyn Fn(JsValue) -> JsValue>::new(move |details| match from_js(details).map(&handle) {
-            Ok(Verdict::Cancel) if blocks => to_js(&BTreeMap::from([("cancel", true)])).unwrap_or_default(),
-            Ok(Verdict::After(work)) if blocks => future_to_promise(async {
+            Ok(BlockingResponse::Cancel) if blocks => to_js(&BTreeMap::from([("cancel", true)])).unwrap_or_default(),
+            Ok(BlockingResponse::After(work)) if blocks => future_to_promise(async {
                 work.await;
                 Ok(JsValue::UNDEFINED)
             })

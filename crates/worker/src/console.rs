@@ -13,20 +13,20 @@ pub const ENTRY_CHARS: usize = 2_000;
 /// Lines that `page-world/console.js` worded itself, and how many it left out.
 #[derive(Deserialize)]
 pub struct Lines {
-    entries: Vec<Line>,
+    entries: Vec<LoggedLine>,
     dropped: u32,
 }
 
 #[derive(Deserialize)]
-struct Line {
-    level: Level,
+struct LoggedLine {
+    level: ConsoleLevel,
     parts: Vec<String>,
     source: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Level {
+enum ConsoleLevel {
     Log,
     Info,
     Debug,
@@ -40,7 +40,7 @@ impl Lines {
         if self.dropped > 0 {
             events(PageEvent::Dropped { console: self.dropped, requests: 0 });
         }
-        for Line { level, parts, source } in self.entries {
+        for LoggedLine { level, parts, source } in self.entries {
             let entry = ConsoleEntry {
                 level: json!(level).as_str().unwrap_or_default().to_owned(),
                 text: shortened(&formatted(parts.into_iter()), ENTRY_CHARS),

@@ -11,7 +11,7 @@ use tabreins_core::{
     browser::BrowserEvent,
     driver::{
         Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, FenceSource, History, InputDriver, Keystroke,
-        LoadJudge, PageDriver, PageEvent, Pointer, RequestId, Route, ScriptResult,
+        LoadJudge, LoadKind, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -154,7 +154,7 @@ impl PageDriver for Either {
         self.chosen().history().await
     }
 
-    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+    async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
         self.chosen().navigate(to, route).await
     }
 
@@ -225,8 +225,8 @@ impl InputDriver for Either {
         self.chosen().drag(from, to, lift, carry).await
     }
 
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
-        self.chosen().strike(focused, keys).await
+    async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.chosen().send_keys(focused, keys).await
     }
 
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {

@@ -31,7 +31,7 @@ const CONNECTING_TIME: Duration = Duration::from_secs(5);
 
 /// How a tab stands with the gateway.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum GatewayState {
     Connecting,
     Shared,
     Lost,
@@ -57,7 +57,7 @@ pub struct Gateway {
     /// Held while dialling or clearing up, so that there is never a second socket.
     turn: Mutex<()>,
     /// For tabs that the gateway does not hold.
-    troubles: RefCell<HashMap<TabId, Standing>>,
+    troubles: RefCell<HashMap<TabId, GatewayState>>,
     /// Rung when a tab's standing may have changed.
     pub changed: Signal,
 }
@@ -89,9 +89,9 @@ impl Gateway {
         self.engine.settings().gateway.enabled && exists("debugger")
     }
 
-    pub fn standing(&self, tab: TabId) -> Option<Standing> {
+    pub fn state_of(&self, tab: TabId) -> Option<GatewayState> {
         if self.tabs().contains(&tab) {
-            return Some(Standing::Shared);
+            return Some(GatewayState::Shared);
         }
         self.troubles.borrow().get(&tab).copied().filter(|_| self.engine.holder(tab).is_none())
     }
@@ -102,11 +102,11 @@ impl Gateway {
 
     /// The person's click, which is the only thing that dials.
     pub async fn share(self: &Rc<Self>, tab: TabId, url: &Url) {
-        self.note(tab, Some(Standing::Connecting));
+        self.note(tab, Some(GatewayState::Connecting));
         let _turn = self.turn.lock().await;
         let is_connected = self.connected.borrow().is_some();
         if !is_connected && self.dial().await.is_none() {
-            self.note(tab, Some(Standing::NothingListens));
+            self.note(tab, Some(GatewayState::NothingListens));
             return self.help_once().await;
         }
         self.gate.offer(tab, url);
@@ -148,7 +148,7 @@ impl Gateway {
     async fn give_tabs_back(&self) {
         self.engine.join(client(), spec());
         for tab in self.tabs() {
-            self.note(tab, Some(Standing::Lost).filter(|_| self.is_enabled()));
+            self.note(tab, Some(GatewayState::Lost).filter(|_| self.is_enabled()));
             self.engine.take_back(tab).await;
         }
         self.engine.leave(&client(), true);
@@ -177,7 +177,7 @@ impl Gateway {
         self.engine.tabs_of(&SessionId::of(&spec()))
     }
 
-    fn note(&self, tab: TabId, trouble: Option<Standing>) {
+    fn note(&self, tab: TabId, trouble: Option<GatewayState>) {
         self.forget(tab);
         self.troubles.borrow_mut().extend(trouble.map(|trouble| (tab, trouble)));
         self.changed.ring();

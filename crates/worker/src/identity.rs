@@ -83,7 +83,7 @@ async fn install_id(store: &(dyn Store + 'static)) -> String {
 /// `firefox`, or `chrome`, `edge`, `brave` and so on, each of which also claims to be Chromium and one made-up brand.
 fn brand() -> Option<String> {
     #[derive(Deserialize)]
-    struct Brand {
+    struct UserAgentBrand {
         brand: String,
     }
     if tabreins_webext::exists("runtime.getBrowserInfo") {
@@ -91,7 +91,7 @@ fn brand() -> Option<String> {
     }
     let path = ["navigator", "userAgentData", "brands"];
     let brands = path.into_iter().try_fold(JsValue::from(scope()), |owner, name| Reflect::get(&owner, &name.into()));
-    let names = from_js::<Vec<Brand>>(brands.ok()?).ok()?.into_iter().map(|entry| entry.brand.to_lowercase());
+    let names = from_js::<Vec<UserAgentBrand>>(brands.ok()?).ok()?.into_iter().map(|entry| entry.brand.to_lowercase());
     let own = names.into_iter().find(|name| name != "chromium" && !name.ends_with("brand"))?;
     own.split(' ').next_back().map(Into::into)
 }

@@ -2,13 +2,13 @@
 
 mod bridge;
 mod browser;
+mod canvas;
 mod cdp;
 mod clock;
 mod console;
 mod dom;
 mod downloads;
 mod drivers;
-mod easel;
 mod gateway;
 mod host;
 mod hubs;
@@ -24,8 +24,8 @@ mod waker;
 use std::{mem, rc::Rc};
 
 use tabreins_core::{
-    engine::{Engine, Holder, Parts},
-    gate::{Gate, Limits, Surroundings},
+    engine::{Engine, EngineDeps, Holder},
+    gate::{Gate, GateDeps, Limits},
     store::Store,
 };
 use tabreins_protocol::{TabId, wire::HOST_NAME};
@@ -35,15 +35,15 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser::ExtensionBrowser,
+    canvas::WorkerCanvas,
     cdp::RawDebugger,
     clock::WorkerClock,
     drivers::TabDrivers,
-    easel::CanvasEasel,
     gateway::Gateway,
-    host::{HostLine, NativeDoor},
+    host::{NativeDoor, NativeHost},
     hubs::Hubs,
     identity::Identity,
-    person::Desk,
+    person::PromptWindow,
     store::ExtensionStore,
 };
 
@@ -62,21 +62,26 @@ pub async fn start() {
     let (store, launch) = futures::join!(ExtensionStore::open(), identity::launch_policy());
     let store: Rc<dyn Store> = Rc::new(store);
     let clock = Rc::new(WorkerClock);
-    let line = Rc::new(HostLine::default());
-    let desk = Rc::new(Desk::default());
+    let native_host = Rc::new(NativeHost::default());
+    let prompt_window = Rc::new(PromptWindow::default());
     let flags = launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
-    let around = Surroundings { store: store.clone(), clock: clock.clone(), person: desk.clone(), host: line.clone() };
+    let deps = GateDeps {
+        store: store.clone(),
+        clock: clock.clone(),
+        person: prompt_window.clone(),
+        host: native_host.clone(),
+    };
     if flavour.is_bridge_alone() {
-        return bridge::serve_alone(flavour, around).await;
+        return bridge::serve_alone(flavour, deps).await;
     }
-    let (gate, identity) = futures::join!(Gate::start(around, flags), Identity::find(&*store, launch));
-    spawn_local(host::keep_log(line.clone(), gate.clone(), store.clone()));
+    let (gate, identity) = futures::join!(Gate::start(deps, flags), Identity::find(&*store, launch));
+    spawn_local(host::keep_log(native_host.clone(), gate.clone(), store.clone()));
     let identity = Rc::new(identity);
     let drivers = Rc::new(TabDrivers::new(clock.clone()));
     let policy = person::obey_policy(gate.clone(), !identity.launch.as_ref().is_some_and(|policy| policy.unmanaged));
-    let engine = Engine::start(Parts {
+    let engine = Engine::start(EngineDeps {
         browser: Rc::new(ExtensionBrowser),
-        easel: Rc::new(CanvasEasel),
+        canvas: Rc::new(WorkerCanvas),
         drivers: drivers.clone(),
         converter: Rc::new(threads::Threads),
         store: store.clone(),
@@ -94,12 +99,13 @@ pub async fn start() {
     let debugger = Rc::new(RawDebugger::listen());
     let gateway = Gateway::start(engine.clone(), gate.clone(), debugger.clone(), store.clone());
     let hubs = Hubs::start(engine.clone(), gate.clone(), identity.clone(), store.clone()).await;
-    person::attend(desk, gate.clone(), engine.clone(), line.clone(), gateway, hubs, store.clone()).await;
+    person::start_ui(prompt_window, gate.clone(), engine.clone(), native_host.clone(), gateway, hubs, store.clone())
+        .await;
     let ledger = engine.clone();
     bridge::serve(&flavour, gate, store, move |tab| matches!(ledger.holder(tab), Some(Holder::Session(_))));
     // These last as long as this instance of the module.
     mem::forget((watch_browser(&engine), waker::listen()));
-    spawn_local(NativeDoor { line, engine, identity, debugger }.serve(first_host));
+    spawn_local(NativeDoor { native_host, engine, identity, debugger }.serve(first_host));
     spawn_local(async {
         if let Err(error) = alarms::repeat("sweep", SWEEP_MINUTES).await {
             warn(&format!("Abandoned sessions will not be cleaned up: {error}"));

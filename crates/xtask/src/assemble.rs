@@ -16,7 +16,7 @@ use crate::workspace::{Profile, Workspace};
 const OWN_FILES: &str = "only";
 const PROBE: &str = "probe";
 
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+type OutputFiles = BTreeMap<PathBuf, Vec<u8>>;
 
 /// Writes each flavour to the folder of its name in `out`. A module that several hold is compiled once.
 pub fn assemble(
@@ -42,9 +42,9 @@ pub fn assemble(
     Ok(())
 }
 
-fn shell_files(shell: &Path, flavour: &Flavour) -> Result<Files> {
+fn shell_files(shell: &Path, flavour: &Flavour) -> Result<OutputFiles> {
     let own = Path::new(OWN_FILES).join(flavour.name);
-    let mut files = Files::new();
+    let mut files = OutputFiles::new();
     for path in files_under(shell)? {
         if let Ok(name) = path.strip_prefix(&own) {
             files.insert(name.to_owned(), fs::read(shell.join(&path))?);
@@ -100,7 +100,7 @@ fn manifest(workspace: &Workspace, flavour: &str, choices: &Choices) -> Result<V
 }
 
 /// Makes a folder hold exactly these files. Those that are already right are left alone, for a browser may be using them.
-fn mirror(files: &Files, out: &Path) -> Result<()> {
+fn mirror(files: &OutputFiles, out: &Path) -> Result<()> {
     for (path, content) in files {
         let path = out.join(path);
         if fs::read(&path).ok().as_ref() != Some(content) {

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Draft, Ending, SYSTEM_PROMPT, calls, sent_arguments};
+use super::{Draft, SYSTEM_PROMPT, StopReason, calls, sent_arguments};
 use crate::{
     context::message_text,
-    conversation::{Block, Conversation, Entry, Picture, ToolCall},
+    conversation::{Block, ChatEntry, ChatToolCall, Conversation, Picture},
     failure::Failure,
     toolbox::{ToolSpec, identifier},
     web::{self, Headers},
@@ -44,13 +44,13 @@ pub fn body(model: &str, conversation: &Conversation, tools: &[ToolSpec]) -> Val
     })
 }
 
-fn turns_of(entry: &Entry) -> Vec<(&'static str, Vec<Value>)> {
+fn turns_of(entry: &ChatEntry) -> Vec<(&'static str, Vec<Value>)> {
     match entry {
-        Entry::Message { text, page } => vec![("user", vec![text_block(&message_text(text, page.as_ref()))])],
-        Entry::Reply(blocks) => {
+        ChatEntry::Message { text, page } => vec![("user", vec![text_block(&message_text(text, page.as_ref()))])],
+        ChatEntry::Reply(blocks) => {
             vec![("assistant", blocks.iter().map(sent).collect()), ("user", calls(blocks).map(result).collect())]
         }
-        Entry::Fragment(_) | Entry::Notice(_) => Vec::new(),
+        ChatEntry::Fragment(_) | ChatEntry::Notice(_) => Vec::new(),
     }
 }
 
@@ -68,7 +68,7 @@ fn sent(block: &Block) -> Value {
     }
 }
 
-fn result(call: &ToolCall) -> Value {
+fn result(call: &ChatToolCall) -> Value {
     let image =
         |it: &Picture| json!({"type": "image", "source": {"type": "base64", "media_type": it.mime, "data": it.data}});
     let failed = call.output.as_ref().is_none_or(|output| output.failed);
@@ -80,7 +80,7 @@ fn result(call: &ToolCall) -> Value {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Event {
+enum StreamEvent {
     MessageStart {
         message: Started,
     },
@@ -93,7 +93,7 @@ enum Event {
         delta: Delta,
     },
     MessageDelta {
-        delta: Stop,
+        delta: StopDelta,
         usage: Option<Counts>,
     },
     MessageStop,
@@ -109,7 +109,7 @@ struct Started {
 }
 
 #[derive(Deserialize)]
-struct Stop {
+struct StopDelta {
     stop_reason: Option<String>,
 }
 
@@ -135,11 +135,11 @@ struct Delta {
 /// Adds one event to the draft. True if the event is an error.
 pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
     match web::parsed(data)? {
-        Event::MessageStart { message } => count(draft, message.usage),
-        Event::ContentBlockStart { index, content_block } => {
+        StreamEvent::MessageStart { message } => count(draft, message.usage),
+        StreamEvent::ContentBlockStart { index, content_block } => {
             draft.blocks.extend(begun(content_block).map(|it| (index, it)))
         }
-        Event::ContentBlockDelta { index, delta } => match draft.block(index) {
+        StreamEvent::ContentBlockDelta { index, delta } => match draft.block(index) {
             Some(Block::Text(text)) => text.push_str(&delta.text),
             Some(Block::Call(call)) => call.arguments.push_str(&delta.partial_json),
             Some(Block::Thought(thought)) => {
@@ -149,17 +149,17 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
             }
             None => {}
         },
-        Event::MessageDelta { delta, usage } => {
+        StreamEvent::MessageDelta { delta, usage } => {
             count(draft, usage);
             draft.ending = delta.stop_reason.map(|reason| match reason.as_str() {
-                "max_tokens" | "model_context_window_exceeded" => Ending::TooLong,
-                "refusal" => Ending::Refused,
-                _ => Ending::Done,
+                "max_tokens" | "model_context_window_exceeded" => StopReason::TooLong,
+                "refusal" => StopReason::Refused,
+                _ => StopReason::Done,
             });
         }
-        Event::MessageStop => draft.is_over = true,
-        Event::Error => return Ok(true),
-        Event::Other => {}
+        StreamEvent::MessageStop => draft.is_over = true,
+        StreamEvent::Error => return Ok(true),
+        StreamEvent::Other => {}
     }
     Ok(false)
 }
@@ -168,7 +168,9 @@ fn begun(block: Value) -> Option<Block> {
     let field = |name: &str| block[name].as_str().unwrap_or_default().to_owned();
     match field("type").as_str() {
         "text" => Some(Block::Text(field("text"))),
-        "tool_use" => Some(Block::Call(ToolCall { id: field("id"), name: field("name"), ..ToolCall::default() })),
+        "tool_use" => {
+            Some(Block::Call(ChatToolCall { id: field("id"), name: field("name"), ..ChatToolCall::default() }))
+        }
         "thinking" | "redacted_thinking" => Some(Block::Thought(block)),
         _ => None,
     }

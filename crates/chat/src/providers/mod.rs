@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    conversation::{Block, Conversation, ToolCall, Usage},
-    failure::{Failure, Kind},
+    conversation::{Block, ChatToolCall, Conversation, Usage},
+    failure::{Failure, FailureKind},
     settings::{Api, Provider},
     toolbox::ToolSpec,
-    web::{self, Request, Web},
+    web::{self, HttpRequest, Web},
 };
 
 /// It never varies, because a provider's cache and a model's signed thoughts both depend on it.
@@ -23,7 +23,7 @@ send or delete anything, unless they told you to. A `save` path offers a file to
 briefly, in Markdown and in the user's language.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
+pub(crate) enum StopReason {
     Done,
     TooLong,
     Refused,
@@ -36,7 +36,7 @@ pub(crate) struct Draft {
     blocks: Vec<(usize, Block)>,
     pub usage: Usage,
     /// Set once the reply is whole.
-    pub ending: Option<Ending>,
+    pub ending: Option<StopReason>,
     /// The stream has said that nothing follows.
     is_over: bool,
 }
@@ -54,12 +54,12 @@ impl Draft {
 
     /// The calls of a reply that was cut off may be halves, so none of them is kept. `turn` makes made-up ids unique.
     pub fn into_blocks(self, turn: usize) -> Vec<Block> {
-        let is_whole = self.ending == Some(Ending::Done);
+        let is_whole = self.ending == Some(StopReason::Done);
         let kept = |(place, (_, block)): (usize, (usize, Block))| match block {
             Block::Text(text) if text.trim().is_empty() => None,
             Block::Call(_) | Block::Thought(_) if !is_whole => None,
             Block::Call(call) if call.id.is_empty() => {
-                Some(Block::Call(ToolCall { id: format!("call_{turn}_{place}"), ..call }))
+                Some(Block::Call(ChatToolCall { id: format!("call_{turn}_{place}"), ..call }))
             }
             block => Some(block),
         };
@@ -71,7 +71,7 @@ impl Draft {
 impl Provider {
     pub async fn list_models(&self, web: &dyn Web) -> Result<Vec<String>, Failure> {
         #[derive(Deserialize)]
-        struct Listing {
+        struct ModelList {
             data: Option<Vec<Model>>,
         }
         #[derive(Deserialize)]
@@ -79,11 +79,12 @@ impl Provider {
             id: String,
         }
         let route = if self.api == Api::Anthropic { "models?limit=1000" } else { "models" };
-        let listing: Listing = web::parsed(&web::ask(web, self.request(route, None), &self.key).await?.text().await?)?;
+        let listing: ModelList =
+            web::parsed(&web::ask(web, self.request(route, None), &self.key).await?.text().await?)?;
         Ok(listing.data.into_iter().flatten().map(|model| model.id).collect())
     }
 
-    pub(crate) fn question(&self, conversation: &Conversation, tools: &[ToolSpec]) -> Request {
+    pub(crate) fn question(&self, conversation: &Conversation, tools: &[ToolSpec]) -> HttpRequest {
         match self.api {
             Api::Anthropic => self.request("messages", Some(anthropic::body(&self.model, conversation, tools))),
             Api::OpenAi => self.request("chat/completions", Some(openai::body(&self.model, conversation, tools))),
@@ -94,13 +95,13 @@ impl Provider {
     pub(crate) async fn ask(
         &self,
         web: &dyn Web,
-        question: Request,
+        question: HttpRequest,
         writing: &dyn Fn(String),
     ) -> Result<Draft, Failure> {
         let response = web::ask(web, question, &self.key).await?;
         if !response.is_event_stream {
             return Err(Failure {
-                kind: Kind::Garbled,
+                kind: FailureKind::Garbled,
                 ..Failure::of_answer(None, &response.text().await?, &self.key)
             });
         }
@@ -109,7 +110,7 @@ impl Provider {
             let data = match events.next().await {
                 Ok(Some(data)) => data,
                 Ok(None) | Err(_) if draft.ending.is_some() => break,
-                Ok(None) => return Err(Kind::Dropped.with("")),
+                Ok(None) => return Err(FailureKind::Dropped.with("")),
                 Err(failure) => return Err(failure),
             };
             let is_error = match self.api {
@@ -121,24 +122,24 @@ impl Provider {
             }
             writing(draft.text());
         }
-        draft.ending.get_or_insert(Ending::Done);
+        draft.ending.get_or_insert(StopReason::Done);
         Ok(draft)
     }
 
-    fn request(&self, route: &str, body: Option<Value>) -> Request {
+    fn request(&self, route: &str, body: Option<Value>) -> HttpRequest {
         let headers = match self.api {
             Api::Anthropic => anthropic::headers(&self.key),
             Api::OpenAi => web::bearer(&self.key),
         };
-        Request { url: format!("{}/{route}", self.address), headers, body: body.map(|body| body.to_string()) }
+        HttpRequest { url: format!("{}/{route}", self.address), headers, body: body.map(|body| body.to_string()) }
     }
 }
 
 /// Providers refuse a history with arguments that they cannot parse. The call's output says what was wrong with them.
-fn sent_arguments(call: &ToolCall) -> Value {
+fn sent_arguments(call: &ChatToolCall) -> Value {
     call.parsed_arguments().unwrap_or_else(|_| Value::Object(Default::default()))
 }
 
-fn calls(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
+fn calls(blocks: &[Block]) -> impl Iterator<Item = &ChatToolCall> {
     blocks.iter().filter_map(|block| if let Block::Call(call) = block { Some(call) } else { None })
 }

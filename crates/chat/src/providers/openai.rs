@@ -4,10 +4,10 @@
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use super::{Draft, Ending, SYSTEM_PROMPT, calls, sent_arguments};
+use super::{Draft, SYSTEM_PROMPT, StopReason, calls, sent_arguments};
 use crate::{
     context::message_text,
-    conversation::{Block, Conversation, Entry, Picture, ToolCall, Usage},
+    conversation::{Block, ChatEntry, ChatToolCall, Conversation, Picture, Usage},
     failure::Failure,
     toolbox::{ToolSpec, identifier},
     web,
@@ -24,22 +24,25 @@ pub fn body(model: &str, conversation: &Conversation, tools: &[ToolSpec]) -> Val
     json!({"model": model, "stream": true, "stream_options": {"include_usage": true}, "tools": tools, "messages": messages})
 }
 
-fn messages_of(entry: &Entry) -> Vec<Value> {
+fn messages_of(entry: &ChatEntry) -> Vec<Value> {
     match entry {
-        Entry::Message { text, page } => vec![json!({"role": "user", "content": message_text(text, page.as_ref())})],
-        Entry::Reply(blocks) => {
+        ChatEntry::Message { text, page } => {
+            vec![json!({"role": "user", "content": message_text(text, page.as_ref())})]
+        }
+        ChatEntry::Reply(blocks) => {
             let result =
-                |call: &ToolCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.sent_text()});
+                |call: &ChatToolCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.sent_text()});
             [reply(blocks)].into_iter().chain(calls(blocks).map(result)).chain(pictures(blocks)).collect()
         }
-        Entry::Fragment(_) | Entry::Notice(_) => Vec::new(),
+        ChatEntry::Fragment(_) | ChatEntry::Notice(_) => Vec::new(),
     }
 }
 
 fn reply(blocks: &[Block]) -> Value {
     let texts = blocks.iter().filter_map(|block| if let Block::Text(text) = block { Some(&**text) } else { None });
     let mut reply = json!({"role": "assistant", "content": texts.collect::<Vec<_>>().join("\n\n")});
-    let function = |it: &ToolCall| json!({"name": identifier(&it.name), "arguments": sent_arguments(it).to_string()});
+    let function =
+        |it: &ChatToolCall| json!({"name": identifier(&it.name), "arguments": sent_arguments(it).to_string()});
     let made: Vec<Value> =
         calls(blocks).map(|call| json!({"id": call.id, "type": "function", "function": function(call)})).collect();
     if !made.is_empty() {
@@ -58,14 +61,14 @@ fn pictures(blocks: &[Block]) -> Option<Value> {
 
 /// Servers write `null` for any of these as often as they leave it out.
 #[derive(Deserialize)]
-struct Chunk {
-    choices: Option<Vec<Choice>>,
+struct StreamChunk {
+    choices: Option<Vec<StreamChoice>>,
     usage: Option<Counts>,
     error: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct StreamChoice {
     delta: Option<Delta>,
     finish_reason: Option<String>,
 }
@@ -108,7 +111,7 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
         draft.is_over = true;
         return Ok(false);
     }
-    let Chunk { choices, usage, error } = web::parsed(data)?;
+    let StreamChunk { choices, usage, error } = web::parsed(data)?;
     if let Some(counts) = usage {
         draft.usage = Usage {
             input: counts.prompt_tokens.unwrap_or(0),
@@ -116,7 +119,7 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
             output: counts.completion_tokens.unwrap_or(0),
         };
     }
-    for Choice { delta, finish_reason } in choices.into_iter().flatten() {
+    for StreamChoice { delta, finish_reason } in choices.into_iter().flatten() {
         let Delta { content, refusal, tool_calls } = delta.unwrap_or_default();
         for more in content.into_iter().chain(refusal) {
             match draft.block(TEXT) {
@@ -127,9 +130,9 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
         tool_calls.into_iter().flatten().for_each(|call| add_to_call(draft, call));
         draft.ending = match finish_reason.as_deref() {
             None | Some("") => draft.ending,
-            Some("length") => Some(Ending::TooLong),
-            Some("content_filter") => Some(Ending::Refused),
-            Some(_) => Some(Ending::Done),
+            Some("length") => Some(StopReason::TooLong),
+            Some("content_filter") => Some(StopReason::Refused),
+            Some(_) => Some(StopReason::Done),
         };
     }
     Ok(error.is_some())
@@ -147,6 +150,6 @@ fn add_to_call(draft: &mut Draft, CallDelta { index, id, function }: CallDelta) 
             }
             call.arguments.push_str(&arguments);
         }
-        _ => draft.blocks.push((index, Block::Call(ToolCall { id, name, arguments, output: None }))),
+        _ => draft.blocks.push((index, Block::Call(ChatToolCall { id, name, arguments, output: None }))),
     }
 }

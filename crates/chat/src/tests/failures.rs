@@ -1,25 +1,25 @@
 use super::*;
-use crate::failure::Kind;
+use crate::failure::FailureKind;
 
 fn failure(notice: Option<Notice>) -> Failure {
     let Some(Notice::Failed(failure)) = notice else { panic!("it ended with {notice:?}") };
     failure
 }
 
-fn looks() -> Response {
+fn looks() -> HttpResponse {
     calls("{}", Some("tool_calls"))
 }
 
-fn full() -> Response {
+fn full() -> HttpResponse {
     answer(400, r#"{"error": {"type": "exceed_context_size_error", "message": "exceeds the available context size"}}"#)
 }
 
 #[test]
 fn a_rate_limit_is_waited_out_unless_it_is_long() {
-    let limited = |seconds| Response { retry_after: Some(Duration::from_secs(seconds)), ..answer(429, "") };
+    let limited = |seconds| HttpResponse { retry_after: Some(Duration::from_secs(seconds)), ..answer(429, "") };
     let scene = Scene::default();
     assert_eq!(scene.play(Api::OpenAi, [limited(17), says("Hi")]), None);
-    assert_eq!(failure(scene.play(Api::OpenAi, [limited(3600)])).kind, Kind::RateLimited);
+    assert_eq!(failure(scene.play(Api::OpenAi, [limited(3600)])).kind, FailureKind::RateLimited);
     assert_eq!(*scene.slept.borrow(), [Duration::from_secs(17)]);
 }
 
@@ -28,7 +28,7 @@ fn overload_is_tried_again_ever_later_and_then_told() {
     let in_stream = || events(&[json!({"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}})]);
     let scene = Scene::default();
     let told = failure(scene.play(Api::Anthropic, [answer(529, ""), in_stream(), answer(500, ""), in_stream()]));
-    assert_eq!(told, Kind::Overloaded.with("Busy"));
+    assert_eq!(told, FailureKind::Overloaded.with("Busy"));
     assert_eq!(*scene.slept.borrow(), [1, 2, 4].map(Duration::from_secs));
 }
 
@@ -43,14 +43,14 @@ fn no_call_runs_from_a_reply_that_broke_off_or_was_cut() {
 fn a_refused_key_is_not_tried_again_or_repeated() {
     let body = json!({"error": {"message": format!("Wrong key {KEY}")}}).to_string();
     let told = failure(Scene::default().play(Api::OpenAi, [answer(401, &body)]));
-    assert_eq!((told.kind, told.detail.as_str()), (Kind::Unauthorised, "HTTP 401 Wrong key …"));
+    assert_eq!((told.kind, told.detail.as_str()), (FailureKind::Unauthorised, "HTTP 401 Wrong key …"));
 }
 
 #[test]
 fn a_full_context_loses_old_pages_first_and_the_task_never() {
     let scene = Scene::default();
     let answers = [looks(), looks(), looks()].into_iter().chain((0..9).map(|_| full()));
-    assert_eq!(failure(scene.play(Api::OpenAi, answers)).kind, Kind::ContextFull);
+    assert_eq!(failure(scene.play(Api::OpenAi, answers)).kind, FailureKind::ContextFull);
     let asked: Vec<String> = scene.asked.borrow()[3..].iter().map(Value::to_string).collect();
     assert!(asked.is_sorted_by(|earlier, later| earlier.len() > later.len()));
     assert!(asked.iter().all(|question| question.contains("Buy a mug")));

@@ -1,5 +1,5 @@
 use crate::{
-    markdown::{Element, Step, steps},
+    markdown::{MarkdownElement, MarkdownEvent, steps},
     settings::{Api, secret},
 };
 
@@ -18,11 +18,17 @@ fn an_address_works_in_each_form_that_docs_give() {
 
 #[test]
 fn hostile_markdown_opens_only_harmless_elements() {
-    let opened = |markdown: &str| -> Vec<Element> {
-        steps(markdown).into_iter().filter_map(|step| if let Step::Open(it) = step { Some(it) } else { None }).collect()
+    let opened = |markdown: &str| -> Vec<MarkdownElement> {
+        steps(markdown)
+            .into_iter()
+            .filter_map(|step| if let MarkdownEvent::Open(it) = step { Some(it) } else { None })
+            .collect()
     };
-    assert_eq!(opened("a <img src=x> [b](JavaScript:c) [d](options.html) ![e](data:,f)"), [Element::Plain("p")]);
-    assert_eq!(opened("![a](https://b.test/c)")[1], Element::Link("https://b.test/c".parse().unwrap()));
+    assert_eq!(
+        opened("a <img src=x> [b](JavaScript:c) [d](options.html) ![e](data:,f)"),
+        [MarkdownElement::Plain("p")]
+    );
+    assert_eq!(opened("![a](https://b.test/c)")[1], MarkdownElement::Link("https://b.test/c".parse().unwrap()));
     let deep = format!("{} deep", ">".repeat(5_000));
     assert_eq!((opened(&deep).len(), steps(&deep).len()), (24, 49));
 }

@@ -12,11 +12,11 @@ use futures::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
 
 use crate::{
-    agent::{Agent, Host},
-    conversation::{Conversation, Notice, Output},
+    agent::{Agent, Panel},
+    conversation::{Conversation, Notice, ToolOutput},
     failure::Failure,
     settings::{Api, Provider},
-    web::{Request, Response, Web},
+    web::{HttpRequest, HttpResponse, Web},
 };
 
 const KEY: &str = "sk-secret";
@@ -24,7 +24,7 @@ const KEY: &str = "sk-secret";
 /// Plays the provider and the panel, and notes what the agent does.
 #[derive(Default)]
 struct Scene {
-    answers: RefCell<VecDeque<Response>>,
+    answers: RefCell<VecDeque<HttpResponse>>,
     asked: RefCell<Vec<Value>>,
     slept: RefCell<Vec<Duration>>,
     calls: RefCell<Vec<(String, Value)>>,
@@ -33,7 +33,7 @@ struct Scene {
 
 #[async_trait(?Send)]
 impl Web for Scene {
-    async fn send(&self, request: Request) -> Result<Response, String> {
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse, String> {
         self.asked.borrow_mut().push(serde_json::from_str(&request.body.unwrap()).unwrap());
         self.answers.borrow_mut().pop_front().ok_or_else(|| "refused".into())
     }
@@ -44,12 +44,12 @@ impl Web for Scene {
 }
 
 #[async_trait(?Send)]
-impl Host for Scene {
-    async fn call(&self, tool: &str, arguments: Value) -> Output {
+impl Panel for Scene {
+    async fn call(&self, tool: &str, arguments: Value) -> ToolOutput {
         self.calls.borrow_mut().push((tool.into(), arguments));
-        Output {
+        ToolOutput {
             text: format!("{}end of page {}", "line\n".repeat(500), self.calls.borrow().len()),
-            ..Output::default()
+            ..ToolOutput::default()
         }
     }
 
@@ -61,7 +61,7 @@ impl Host for Scene {
 }
 
 impl Scene {
-    fn play(&self, api: Api, answers: impl IntoIterator<Item = Response>) -> Option<Notice> {
+    fn play(&self, api: Api, answers: impl IntoIterator<Item = HttpResponse>) -> Option<Notice> {
         self.answers.borrow_mut().extend(answers);
         self.conversation.borrow_mut().say("Buy a mug".into());
         let provider = Provider { api, key: KEY.into(), ..Provider::default() };
@@ -78,13 +78,13 @@ impl Scene {
 }
 
 /// It arrives a byte at a time, so every event and character is split.
-fn answer(status: u16, body: &str) -> Response {
+fn answer(status: u16, body: &str) -> HttpResponse {
     let bytes: Vec<Result<Vec<u8>, String>> = body.bytes().map(|byte| Ok(vec![byte])).collect();
     let body = stream::iter(bytes).boxed_local();
-    Response { status, is_event_stream: status == 200, retry_after: None, mcp_session: None, body }
+    HttpResponse { status, is_event_stream: status == 200, retry_after: None, mcp_session: None, body }
 }
 
-fn events(events: &[Value]) -> Response {
+fn events(events: &[Value]) -> HttpResponse {
     answer(200, &events.iter().map(|event| format!(": ping\r\ndata: {event}\r\n\r\n")).collect::<String>())
 }
 
@@ -92,10 +92,10 @@ fn chunk(delta: Value, finish: Option<&str>) -> Value {
     json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 }
 
-fn says(text: &str) -> Response {
+fn says(text: &str) -> HttpResponse {
     events(&[chunk(json!({"content": text}), Some("stop"))])
 }
 
-fn calls(arguments: &str, finish: Option<&str>) -> Response {
+fn calls(arguments: &str, finish: Option<&str>) -> HttpResponse {
     events(&[chunk(json!({"tool_calls": [{"function": {"name": "snapshot", "arguments": arguments}}]}), finish)])
 }

@@ -4,8 +4,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    conversation::{Conversation, Head},
-    settings::Settings,
+    conversation::{ChatSummary, Conversation},
+    settings::ChatSettings,
 };
 
 const STORED: &str = include_str!("../../../../tests/promises/recorded/stored.json");
@@ -33,7 +33,7 @@ fn assert_kept_whole<T: Serialize + DeserializeOwned>(key: &str) {
 
 #[test]
 fn the_releases_chats_and_settings_open_with_every_field() {
-    assert_kept_whole::<Settings>("settings");
-    assert_kept_whole::<Head>("head");
+    assert_kept_whole::<ChatSettings>("settings");
+    assert_kept_whole::<ChatSummary>("head");
     assert_kept_whole::<Conversation>("conversation");
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::conversation::{Block, Entry, Usage};
+use crate::conversation::{Block, ChatEntry, Usage};
 
 fn block(index: usize, start: Value, deltas: &[Value]) -> Vec<Value> {
     let delta = |delta: &Value| json!({"type": "content_block_delta", "index": index, "delta": delta});
@@ -7,14 +7,14 @@ fn block(index: usize, start: Value, deltas: &[Value]) -> Vec<Value> {
     [start].into_iter().chain(deltas.iter().map(delta)).collect()
 }
 
-fn message(blocks: &[Vec<Value>], reason: &str) -> Response {
+fn message(blocks: &[Vec<Value>], reason: &str) -> HttpResponse {
     let usage = json!({"input_tokens": 5, "cache_read_input_tokens": 100, "cache_creation_input_tokens": 10});
     let start = vec![json!({"type": "message_start", "message": {"usage": usage}}), json!({"type": "novelty", "a": 1})];
     let stop = json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 7}});
     events(&[start, blocks.concat(), vec![stop, json!({"type": "message_stop"})]].concat())
 }
 
-fn thinks_and_calls() -> Response {
+fn thinks_and_calls() -> HttpResponse {
     let thought = [json!({"thinking": "Hm"}), json!({"signature": "sig"})];
     let halves = [json!({"partial_json": "{\"url\": \"é."}), json!({"partial_json": "test\"}"})];
     let blocks = [
@@ -25,7 +25,7 @@ fn thinks_and_calls() -> Response {
     message(&blocks, "tool_use")
 }
 
-fn done() -> Response {
+fn done() -> HttpResponse {
     message(&[block(0, json!({"type": "text", "text": ""}), &[json!({"text": "完了"})])], "end_turn")
 }
 
@@ -39,7 +39,7 @@ fn anthropic_calls_are_joined_run_in_order_and_answered_together() {
     assert_eq!([&messages[2]["content"][0]["tool_use_id"], &messages[2]["content"][1]["tool_use_id"]], ["a", "b"]);
     assert_eq!(messages[2]["content"][1]["cache_control"]["type"], "ephemeral");
     let conversation = scene.conversation.borrow();
-    assert_eq!(conversation.entries.last(), Some(&Entry::Reply(vec![Block::Text("完了".into())])));
+    assert_eq!(conversation.entries.last(), Some(&ChatEntry::Reply(vec![Block::Text("完了".into())])));
     assert_eq!(conversation.usage, Usage { input: 230, cached: 200, output: 14 });
 }
 

@@ -14,7 +14,7 @@ use super::variables::Variables;
 
 const VERSION: u32 = 1;
 
-pub struct Flow {
+pub struct FlowFile {
     pub path: PathBuf,
     /// Each with the line on which it starts.
     pub steps: Vec<(usize, Step)>,
@@ -32,7 +32,7 @@ struct Written<'a> {
     steps: Vec<&'a RawValue>,
 }
 
-impl Flow {
+impl FlowFile {
     pub fn read(path: &Path, given: &Variables) -> Result<Self, ToolError> {
         let refusal = |what: String| ErrorCode::InvalidArgument.with(format!("{}{what}", path.display()));
         let text = File::open(path).and_then(|file| io::read_to_string(file.take(limits::MESSAGE_BYTES as u64 + 1)));
@@ -58,9 +58,9 @@ pub fn written(step: &Step) -> Value {
     json!({"tool": step.request.tool.name, "args": step.request.written, "optional": step.optional})
 }
 
-type Fault = ((usize, usize), String);
+type FlowError = ((usize, usize), String);
 
-fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, Fault> {
+fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError> {
     let written: Written = serde_json::from_str(text).map_err(|error| {
         let (line, column) = (error.line(), error.column());
         let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
@@ -105,7 +105,7 @@ fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, Fault> {
 mod tests {
     use super::*;
 
-    fn fault(text: &str) -> Fault {
+    fn fault(text: &str) -> FlowError {
         parse(text, &Variables::default()).map(drop).unwrap_err()
     }
 

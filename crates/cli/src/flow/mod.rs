@@ -13,12 +13,12 @@ use clap::Args;
 use futures::{StreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-use tabreins_link::{Home, Session, random_id};
+use tabreins_link::{AgentSession, Home, random_id};
 use tabreins_protocol::tools::Step;
 use tabreins_protocol::wire::{Door, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, Part, ToolError};
 
-use self::file::Flow;
+use self::file::FlowFile;
 use self::variables::Variables;
 use crate::exit::{self, Exit, say};
 use crate::flags::SessionFlags;
@@ -26,7 +26,7 @@ use crate::flags::SessionFlags;
 const SCREENSHOT_MS: u32 = 5_000;
 
 #[derive(Args)]
-pub struct Run {
+pub struct RunArgs {
     /// Flow files
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
@@ -50,24 +50,24 @@ pub struct Run {
 }
 
 struct Replay<'a> {
-    flow: &'a Flow,
+    flow: &'a FlowFile,
     time: Duration,
     /// What the steps fetched, saved or noted.
     output: Vec<String>,
-    failure: Option<Failure>,
+    failure: Option<FailedStep>,
 }
 
-struct Failure {
+struct FailedStep {
     /// The file, line and step.
     place: String,
     error: ToolError,
     screenshot: Option<String>,
 }
 
-impl Run {
+impl RunArgs {
     pub async fn replay(self, home: Home) -> anyhow::Result<Exit> {
         let variables = Variables::from_iter(self.var.iter().cloned());
-        let flows = self.paths.iter().map(|path| Flow::read(path, &variables)).collect::<Result<Vec<_>, _>>()?;
+        let flows = self.paths.iter().map(|path| FlowFile::read(path, &variables)).collect::<Result<Vec<_>, _>>()?;
         if self.check {
             flows.iter().flat_map(|flow| &flow.steps).map(|(_, step)| file::written(step)).try_for_each(say)?;
             return Ok(Exit::Success);
@@ -92,7 +92,7 @@ impl Run {
         let Some(replays) = replays else { return Ok(Exit::Interrupted) };
 
         junit.map(|file| junit::write(file, &replays)).transpose().context("could not write the JUnit file")?;
-        let failures: Vec<&Failure> = replays.iter().filter_map(|replay| replay.failure.as_ref()).collect();
+        let failures: Vec<&FailedStep> = replays.iter().filter_map(|replay| replay.failure.as_ref()).collect();
         say(format!("{} passed, {} failed", replays.len() - failures.len(), failures.len()))?;
         Ok(match failures.iter().all(|failure| failure.error.code == ErrorCode::NeedsApproval) {
             _ if failures.is_empty() => Exit::Success,
@@ -102,7 +102,7 @@ impl Run {
     }
 }
 
-async fn replay<'a>(anchor: &Session, spec: SessionSpec, flow: &'a Flow, bar: &ProgressBar) -> Replay<'a> {
+async fn replay<'a>(anchor: &AgentSession, spec: SessionSpec, flow: &'a FlowFile, bar: &ProgressBar) -> Replay<'a> {
     let (mut output, mut started) = (Vec::new(), Instant::now());
     let failure = match anchor.sibling(spec).await {
         Ok(session) => {
@@ -111,17 +111,17 @@ async fn replay<'a>(anchor: &Session, spec: SessionSpec, flow: &'a Flow, bar: &P
             session.close().await;
             failure
         }
-        Err(error) => Some(Failure { place: flow.path.display().to_string(), error, screenshot: None }),
+        Err(error) => Some(FailedStep { place: flow.path.display().to_string(), error, screenshot: None }),
     };
     Replay { flow, time: started.elapsed(), output, failure }
 }
 
 async fn take_steps(
-    session: &Session,
-    flow: &Flow,
+    session: &AgentSession,
+    flow: &FlowFile,
     bar: &ProgressBar,
     output: &mut Vec<String>,
-) -> Result<(), Failure> {
+) -> Result<(), FailedStep> {
     let mut last_tab = None;
     for (at, (line, step)) in flow.steps.iter().enumerate() {
         let label = format!("step {} ({})", at + 1, step.request.tool.name);
@@ -135,7 +135,7 @@ async fn take_steps(
             bar.inc((flow.steps.len() - at) as u64);
             let picture = session.call("screenshot", json!({"tab": last_tab, "timeout_ms": SCREENSHOT_MS}), drop).await;
             let screenshot = saved_path(session.files().store_pictures(picture, &format!("{}-failed", flow.name())));
-            return Err(Failure { place: format!("{}:{line}, {label}", flow.path.display()), error, screenshot });
+            return Err(FailedStep { place: format!("{}:{line}, {label}", flow.path.display()), error, screenshot });
         }
         bar.inc(1);
     }
@@ -143,7 +143,7 @@ async fn take_steps(
 }
 
 /// An optional step goes as a batch of one, so that the same failures are skipped as there.
-async fn take_step(session: &Session, step: &Step) -> Outcome {
+async fn take_step(session: &AgentSession, step: &Step) -> Outcome {
     if step.optional {
         session.call("batch", json!({"steps": [file::written(step)]}), drop).await
     } else {
@@ -160,7 +160,7 @@ impl std::fmt::Display for Replay<'_> {
         let verdict = if self.failure.is_some() { "FAIL" } else { "ok  " };
         write!(f, "{verdict} {} ({:.1} s)", self.flow.path.display(), self.time.as_secs_f32())?;
         self.output.iter().try_for_each(|line| write!(f, "\n     {line}"))?;
-        let Some(Failure { place, error, screenshot }) = &self.failure else { return Ok(()) };
+        let Some(FailedStep { place, error, screenshot }) = &self.failure else { return Ok(()) };
         write!(f, "\n     {place}: {error}")?;
         screenshot.iter().try_for_each(|path| write!(f, "\n     screenshot: {path}"))
     }

@@ -27,13 +27,13 @@ impl Action {
         read_answer(O::NAME, &self.input.change(ProbeCall::new(&judged.pass, &operation)).await?)
     }
 
-    pub async fn strike(&self, judged: &Judged<Act>, keys: &[Keystroke]) -> Result<()> {
-        self.commit(judged, self.input.strike(&judged.pass, keys)).await
+    pub async fn send_keys(&self, judged: &Judged<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.commit(judged, self.input.send_keys(&judged.pass, keys)).await
     }
 
     /// Presses one key, written as an agent would write it.
     pub async fn press_key(&self, judged: &Judged<Act>, written: &str) -> Result<()> {
-        self.strike(judged, &Keystroke::of(&written.parse()?, self.driver().on_mac())).await
+        self.send_keys(judged, &Keystroke::of(&written.parse()?, self.driver().on_mac())).await
     }
 
     /// Presses at a spot, whatever is there. [`Self::press`] makes sure of the element.

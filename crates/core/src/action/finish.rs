@@ -76,17 +76,17 @@ impl Action {
     }
 
     /// Puts together what was said, what happened in the tab, and how it all ended.
-    pub(crate) async fn finish(&self, result: Result<Option<Part>>, report: Report, only_news: bool) -> Outcome {
+    pub(crate) async fn finish(&self, result: Result<Option<Part>>, report: Report, only_new: bool) -> Outcome {
         let mut parts = self.said.take();
         let (view, error) = result.map_or_else(|error| (None, Some(error)), |view| (view, None));
         if report == Report::Now && (error.is_none() || !parts.is_empty()) {
             let repeats = |part: &Part| match part {
                 Part::Event(Event::LoadRefused(refusal)) => Some(refusal) == error.as_ref(),
                 // The heading gives the address.
-                Part::Event(Event::Navigated { status, .. }) => !only_news && status.is_none_or(|status| status < 400),
+                Part::Event(Event::Navigated { status, .. }) => !only_new && status.is_none_or(|status| status < 400),
                 _ => false,
             };
-            parts.extend(self.news().await.into_iter().filter(|part| !repeats(part)));
+            parts.extend(self.untold().await.into_iter().filter(|part| !repeats(part)));
         }
         parts.extend(view);
         if report == Report::Now {
@@ -97,7 +97,7 @@ impl Action {
             parts.splice(place..place, notes);
         }
         let unheard = report == Report::Later || error.is_some() && parts.is_empty();
-        let tab = if unheard { TabHeading { id: self.tab.id, place: None } } else { self.heading(only_news).await };
+        let tab = if unheard { TabHeading { id: self.tab.id, place: None } } else { self.heading(only_new).await };
         let mut outcome = self.hider().outcome(Outcome { tab: Some(tab), parts, error });
         let notes: Vec<Part> = outcome.parts.iter().filter_map(note_on_file).collect();
         outcome.parts.extend(notes);

@@ -2,12 +2,12 @@
 //! with what the judge returned. Whoever ran the handler then *finishes* the action, however it ended.
 #![cfg_attr(doctest, doc = include_str!("../../tests/does-not-compile.md"))]
 
+pub(crate) mod awake;
 mod commit;
 mod finish;
 mod focus;
 mod judge;
 mod prepare;
-pub(crate) mod presence;
 mod press;
 mod private_input;
 mod progress;
@@ -25,8 +25,8 @@ use tabreins_protocol::TabId;
 
 use crate::{
     Call, Clock,
+    canvas::Canvas,
     driver::{Drivers, InputDriver},
-    easel::Easel,
     gate::SessionGate,
     page::{Journal, Page, TabState},
     view::{Refs, View, Viewer},
@@ -48,11 +48,11 @@ pub struct Action {
 }
 
 impl Tab {
-    pub fn new(id: TabId, drivers: &dyn Drivers, easel: Rc<dyn Easel>, clock: Rc<dyn Clock>) -> Rc<Self> {
+    pub fn new(id: TabId, drivers: &dyn Drivers, canvas: Rc<dyn Canvas>, clock: Rc<dyn Clock>) -> Rc<Self> {
         let journal = Rc::new(Journal::new(clock));
         let sink = journal.clone();
         let input = drivers.for_tab(id, Rc::new(move |event| sink.record(event)));
-        Rc::new(Self { state: Rc::new(TabState::new(id, input.clone(), easel, journal)), view: Rc::default(), input })
+        Rc::new(Self { state: Rc::new(TabState::new(id, input.clone(), canvas, journal)), view: Rc::default(), input })
     }
 
     pub fn action(&self, call: Call, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Action {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use futures::{FutureExt, future::try_join3};
-use tabreins_hiding::{Kind, PrivateValue, is_part_of};
+use tabreins_hiding::{PrivateKind, PrivateValue, is_part_of};
 use tabreins_page::sensitive::is_card_number;
 
 use super::{Action, Judged};
@@ -39,19 +39,19 @@ impl Action {
     pub(crate) fn private_input(&self, judged: &Judged<Act>, field: usize, pieces: &[Piece]) -> Option<PrivateInput> {
         let (element, value) = (judged.element.as_ref(), pieces.iter().map(|it| &*it.text).collect::<String>());
         let is_sensitive = element.is_some_and(|element| element.sensitive) || is_card_number(value.trim());
-        let kind = pieces.iter().find_map(|piece| piece.secret.clone()).map(Kind::FromSecret);
-        let kind = kind.or((is_sensitive && !pieces.is_empty()).then_some(Kind::Typed))?;
+        let kind = pieces.iter().find_map(|piece| piece.secret.clone()).map(PrivateKind::FromSecret);
+        let kind = kind.or((is_sensitive && !pieces.is_empty()).then_some(PrivateKind::Typed))?;
         let whole = PrivateValue { kind, ..self.typed_in(judged.frame(), value) };
         let mut parts = Vec::new();
         for Piece { text, written, secret } in pieces {
             let part = PrivateValue { value: text.clone(), ..whole.clone() };
             if let Some(name) = secret {
-                parts.push(PrivateValue { kind: Kind::FromSecret(name.clone()), ..part });
+                parts.push(PrivateValue { kind: PrivateKind::FromSecret(name.clone()), ..part });
             } else if is_sensitive && !text.trim().is_empty() {
                 let start = written.start + text.len() - text.trim_start().len();
                 self.record_private(PrivateArgument { field, range: start..start + text.trim().len() });
                 let is_common = self.shows_word(element.map_or("", |element| &element.name), text);
-                parts.push(PrivateValue { kind: Kind::Typed, is_common, ..part });
+                parts.push(PrivateValue { kind: PrivateKind::Typed, is_common, ..part });
             }
         }
         Some(PrivateInput {
@@ -66,7 +66,7 @@ impl Action {
     pub(crate) async fn before_typing(&self, judged: &Judged<Act>, input: Option<&PrivateInput>) -> Result<()> {
         let Some(input @ PrivateInput { node, whole, parts, .. }) = input else { return Ok(()) };
         let masked = async {
-            let Some(node) = node.filter(|_| whole.kind != Kind::Typed) else { return Ok(()) };
+            let Some(node) = node.filter(|_| whole.kind != PrivateKind::Typed) else { return Ok(()) };
             self.guard(judged, GuardSecret { node }).await
         };
         let reading = judged.reading();
@@ -89,7 +89,7 @@ impl Action {
         });
         for FieldValue { node, value, .. } in now {
             // The probe takes these before any later look. A card's field may hold something else later.
-            if whole.kind != Kind::Typed {
+            if whole.kind != PrivateKind::Typed {
                 self.guard(judged, GuardSecret { node }).now_or_never();
             } else if !is_card_number(&value) {
                 self.guard(judged, KeepValue { node }).now_or_never();
@@ -104,7 +104,7 @@ impl Action {
         let hider = self.gate.hider().on(input.whole.sites.clone());
         // A letter that has a secret somewhere in it is not itself a form of that secret.
         let holds_secret = hider.find_in_text(held).iter().any(|found| found.range.len() < held.trim().len());
-        if input.whole.kind != Kind::Typed && holds_secret {
+        if input.whole.kind != PrivateKind::Typed && holds_secret {
             return Ok(());
         }
         let (prefixes, is_common) = (input.prefixes(Some(field)), self.shows_word("", held));
@@ -125,6 +125,6 @@ impl Action {
     fn typed_in(&self, frame: &Frame, value: String) -> PrivateValue {
         let around = std::iter::successors(Some(frame.clone()), |frame| self.frame(frame.parent.as_ref()?).ok());
         let sites = sites_of(&around.collect::<Vec<_>>());
-        PrivateValue { value, kind: Kind::Typed, sites, prefixes: Vec::new(), is_common: false }
+        PrivateValue { value, kind: PrivateKind::Typed, sites, prefixes: Vec::new(), is_common: false }
     }
 }

@@ -1,6 +1,6 @@
 //! How far an action has got, which tells what to say if it is cut short.
 
-use tabreins_conversion::film::Frame as GifFrame;
+use tabreins_conversion::gif::GifFrame;
 use tabreins_protocol::Part;
 
 use super::Action;

@@ -7,8 +7,8 @@ use serde_json::json;
 use tabreins_protocol::{ErrorCode, TabId, limits, outcome::Place};
 
 use super::{
-    Answer, App, Code, Failure, Replies, Reply, cancellation,
-    message::{FullPage, Mode, Step, TabWish, data_url},
+    Answer, App, AppReply, BridgeError, Code, Replies, cancellation,
+    message::{FullPage, Mode, StepProgress, TabToCapture, data_url},
 };
 use crate::{
     Call, Result,
@@ -23,9 +23,9 @@ pub(super) const WHOLE_PAGE_TIME: Duration = Duration::from_secs(60);
 const LEAST_TEXT_CHARS: usize = 100;
 
 /// The right to capture, given back when it is dropped.
-struct Camera<'a>(&'a Cell<bool>);
+struct CapturePermit<'a>(&'a Cell<bool>);
 
-impl Drop for Camera<'_> {
+impl Drop for CapturePermit<'_> {
     fn drop(&mut self) {
         self.0.set(false);
     }
@@ -47,21 +47,21 @@ struct TabResult {
     screenshots: Vec<String>,
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Failure>,
+    error: Option<BridgeError>,
 }
 
 impl App {
     pub(super) async fn screenshot(&self, call: &Call, tab: TabId) -> Answer {
-        let _camera = self.camera()?;
+        let _permit = self.permit()?;
         let taken = self.borrow(call, tab, async |action| Ok(pictures(action, None).await?)).await?;
         Ok(json!({"dataUrl": taken.urls.first()}))
     }
 
-    pub(super) async fn full_page(&self, call: &Call, wish: FullPage) -> Answer {
-        let _camera = self.camera()?;
-        let wanted = wish.options.and_then(|options| options.max_screenshots);
+    pub(super) async fn full_page(&self, call: &Call, asked: FullPage) -> Answer {
+        let _permit = self.permit()?;
+        let wanted = asked.options.and_then(|options| options.max_screenshots);
         let allowance = Allowance { screens: wanted.map_or(usize::MAX, Into::into), ..Allowance::MOST };
-        self.borrow(call, wish.tab_id, async |action| {
+        self.borrow(call, asked.tab_id, async |action| {
             let Place { title, url } = self.place_of(action).await?;
             let Pictures { urls, truncated } = pictures(action, Some(allowance)).await?;
             Ok(json!({"screenshots": urls, "pageTitle": title, "pageUrl": url, "truncated": truncated}))
@@ -70,23 +70,23 @@ impl App {
     }
 
     /// A tab that fails has its error in its own result, beside whatever it gave before that.
-    pub(super) async fn many_tabs(&self, call: &Call, wishes: &[TabWish], say: &Replies) -> Answer {
+    pub(super) async fn many_tabs(&self, call: &Call, asked_tabs: &[TabToCapture], say: &Replies) -> Answer {
         const NAME: &str = "CAPTURE_MULTI_TAB";
-        let _camera = match self.camera() {
-            Ok(camera) => camera,
+        let _permit = match self.permit() {
+            Ok(permit) => permit,
             Err(busy) => return self.supervised(call, NAME, async { Err(busy) }).await,
         };
         let (mut results, mut room) = (Vec::new(), Allowance::MOST.base64_chars);
-        for (step, wish) in (1..).zip(wishes) {
-            let (total, tab_id) = (wishes.len(), wish.tab_id);
+        for (step, asked) in (1..).zip(asked_tabs) {
+            let (total, tab_id) = (asked_tabs.len(), asked.tab_id);
             let message = format!("Capturing tab {step} of {total}");
-            say(Reply::Progress { payload: Step { step, total, tab_id, message } });
+            say(AppReply::Progress { payload: StepProgress { step, total, tab_id, message } });
 
             let (title, url, content, screenshots, truncated, error) = Default::default();
             let mut result = TabResult { tab_id, title, url, content, screenshots, truncated, error };
             let call = call.step(WHOLE_PAGE_TIME + limits::CALL_TIME);
             let work =
-                self.borrow(&call, tab_id, async |action| self.fill_in(action, wish.mode, room, &mut result).await);
+                self.borrow(&call, tab_id, async |action| self.fill_in(action, asked.mode, room, &mut result).await);
             let failure = self.supervised(&call, NAME, work).await.err();
             if let Some(ended) = cancellation(&call).or(failure.clone().filter(|it| it.code == Code::Cancelled)) {
                 return Err(ended);
@@ -102,7 +102,7 @@ impl App {
         if matches!(mode, Mode::Dom | Mode::Auto) {
             match self.content_of(action).await {
                 Ok(content) => result.content = content.content,
-                Err(error) if mode == Mode::Dom => return Err(Failure::from(error).or(Code::ExtractionFailed)),
+                Err(error) if mode == Mode::Dom => return Err(BridgeError::from(error).or(Code::ExtractionFailed)),
                 // Pictures may still work.
                 Err(_) => {}
             }
@@ -116,16 +116,16 @@ impl App {
             _ => pictures(action, whole).await,
         };
         Pictures { urls: result.screenshots, truncated: result.truncated } =
-            taken.map_err(|error| Failure::from(error).or(Code::CaptureFailed))?;
+            taken.map_err(|error| BridgeError::from(error).or(Code::CaptureFailed))?;
         Ok(())
     }
 
-    fn camera(&self) -> Answer<Camera<'_>> {
+    fn permit(&self) -> Answer<CapturePermit<'_>> {
         if self.bridge.capturing.replace(true) {
             let cause = ErrorCode::Interrupted.with("another capture is running. Ask again when it has ended.");
-            return Err(Failure::new(Code::CaptureInProgress, cause));
+            return Err(BridgeError::new(Code::CaptureInProgress, cause));
         }
-        Ok(Camera(&self.bridge.capturing))
+        Ok(CapturePermit(&self.bridge.capturing))
     }
 
     /// A visit in which the driver may bring the tab to the front, and then puts the person's back.
@@ -147,5 +147,5 @@ async fn pictures(action: &Action, whole: Option<Allowance>) -> Result<Pictures>
         let urls = screens.taken.iter().map(|screen| data_url(&screen.picture)).collect();
         Ok(Pictures { urls, truncated: screens.cut })
     };
-    tools::attend(action, work).await
+    tools::while_awake(action, work).await
 }

@@ -76,7 +76,7 @@ pub async fn perform(action: &Action, converter: &dyn Converter, call: DomCall) 
 }
 
 pub async fn exists(action: &Action, selector: &str) -> Result<bool> {
-    Ok(!tools::attend(action, matches(action, selector, 1)).await?.1.is_empty())
+    Ok(!tools::while_awake(action, matches(action, selector, 1)).await?.1.is_empty())
 }
 
 async fn matches(action: &Action, selector: &str, most: usize) -> Result<(Permitted<Read>, Vec<NodeId>)> {
@@ -109,7 +109,7 @@ async fn read(action: &Action, selector: String, most: usize, chars: usize) -> R
         }
         Ok(elements)
     };
-    tools::attend(action, work).await
+    tools::while_awake(action, work).await
 }
 
 /// Acts through the agents' own tool, so that a covered or disabled control is refused and a value is read back.
@@ -125,7 +125,7 @@ async fn act(
         let missing = || ErrorCode::NotFound.with(format!("nothing matches {}.", quoted(&shortened(selector, 200))));
         action.element_at(top.frame(), *nodes.first().ok_or_else(missing)?).await
     };
-    let target = tools::attend(action, find).await?.reference.to_string();
+    let target = tools::while_awake(action, find).await?.reference.to_string();
     match tools::run(&action.next(), &Request::parse(tool, arguments(target))?, Report::Later, converter, None)
         .await
         .error

@@ -8,7 +8,7 @@ use crate::{
     Call, Result,
     action::Action,
     browser::TabInfo,
-    reading::{Content, Reader},
+    reading::{AppContent, Reader},
     tools,
 };
 
@@ -21,11 +21,11 @@ impl App {
         self.extract(call, &self.tab(call, tab).await?).await
     }
 
-    pub(super) async fn content_of(&self, action: &Action) -> Result<Content> {
-        let reader = Reader { viewer: action, converter: &*self.bridge.parts.converter };
-        let content = tools::attend(action, reader.content()).await?;
+    pub(super) async fn content_of(&self, action: &Action) -> Result<AppContent> {
+        let reader = Reader { viewer: action, converter: &*self.bridge.deps.converter };
+        let content = tools::while_awake(action, reader.content()).await?;
         let place = self.shown_place(content.title, content.url);
-        Ok(Content { title: place.title, url: place.url, ..content })
+        Ok(AppContent { title: place.title, url: place.url, ..content })
     }
 
     async fn extract(&self, call: &Call, tab: &TabInfo) -> Answer {

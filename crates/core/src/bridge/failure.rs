@@ -21,7 +21,7 @@ pub enum Code {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Failure {
+pub struct BridgeError {
     pub code: Code,
     pub message: String,
     /// What the audit log calls it.
@@ -29,7 +29,7 @@ pub struct Failure {
     pub logged_as: ErrorCode,
 }
 
-impl Failure {
+impl BridgeError {
     pub fn new(code: Code, cause: ToolError) -> Self {
         Self { code, message: cause.message, logged_as: cause.code }
     }
@@ -40,7 +40,7 @@ impl Failure {
     }
 }
 
-impl From<ToolError> for Failure {
+impl From<ToolError> for BridgeError {
     fn from(cause: ToolError) -> Self {
         // The usual messages advise an agent, and a block's would tell the app which site the tab is on.
         let (code, message) = match cause.code {

@@ -8,7 +8,7 @@ use tabreins_protocol::{
     quote::{quoted, shortened},
 };
 
-use super::failure::Failure;
+use super::failure::BridgeError;
 use crate::Result;
 
 pub const VERSION: u32 = 1;
@@ -25,7 +25,7 @@ pub struct RequestKey {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Operation {
+pub enum BridgeOp {
     Ping,
     Cancel(Cancel),
     ListTabs,
@@ -67,12 +67,12 @@ pub struct FullPageOptions {
 
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct ManyTabs {
-    pub tabs: Vec<TabWish>,
+    pub tabs: Vec<TabToCapture>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct TabWish {
+pub struct TabToCapture {
     #[serde(deserialize_with = "tab_id")]
     pub tab_id: TabId,
     #[serde(default, deserialize_with = "mode")]
@@ -112,10 +112,10 @@ fn mode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mode, D::Error> {
     Mode::deserialize(Value::from(written.trim().to_lowercase().replace('_', "-"))).map_err(D::Error::custom)
 }
 
-pub fn parse(text: &str) -> Result<(RequestKey, Operation)> {
+pub fn parse(text: &str) -> Result<(RequestKey, BridgeOp)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Envelope {
+    struct AppEnvelope {
         client_id: Value,
         request_id: Value,
         version: Option<Value>,
@@ -125,32 +125,32 @@ pub fn parse(text: &str) -> Result<(RequestKey, Operation)> {
     if text.len() > limits::MESSAGE_BYTES {
         return Err(ErrorCode::TooLarge.with("a request may be 10 MB at most."));
     }
-    let envelope: Envelope = serde_json::from_str(text).map_err(|cause| unreadable("the request", &cause))?;
+    let envelope: AppEnvelope = serde_json::from_str(text).map_err(|cause| unreadable("the request", &cause))?;
     if envelope.version.is_some_and(|version| version != VERSION && version.as_str() != Some(&VERSION.to_string())) {
         return Err(ErrorCode::InvalidArgument.with(format!("this bridge speaks version {VERSION} only.")));
     }
     let (kind, given) = (envelope.r#type.trim().to_uppercase(), envelope.payload);
     let operation = match kind.as_str() {
-        "PING" => Operation::Ping,
-        "CANCEL" => Operation::Cancel(payload(given)?),
-        "LIST_TABS" => Operation::ListTabs,
-        "GET_TAB_INFO" => Operation::GetTabInfo,
-        "EXTRACT_CURRENT_PAGE" => Operation::ExtractCurrentPage,
-        "EXTRACT_TAB" => Operation::ExtractTab(payload(given)?),
-        "CAPTURE_SCREENSHOT" => Operation::CaptureScreenshot(payload(given)?),
-        "CAPTURE_FULL_PAGE" => Operation::CaptureFullPage(payload(given)?),
-        "CAPTURE_MULTI_TAB" => Operation::CaptureMultiTab(payload(given)?),
-        "EXECUTE_SCRIPT" => Operation::ExecuteScript(payload(given)?),
+        "PING" => BridgeOp::Ping,
+        "CANCEL" => BridgeOp::Cancel(payload(given)?),
+        "LIST_TABS" => BridgeOp::ListTabs,
+        "GET_TAB_INFO" => BridgeOp::GetTabInfo,
+        "EXTRACT_CURRENT_PAGE" => BridgeOp::ExtractCurrentPage,
+        "EXTRACT_TAB" => BridgeOp::ExtractTab(payload(given)?),
+        "CAPTURE_SCREENSHOT" => BridgeOp::CaptureScreenshot(payload(given)?),
+        "CAPTURE_FULL_PAGE" => BridgeOp::CaptureFullPage(payload(given)?),
+        "CAPTURE_MULTI_TAB" => BridgeOp::CaptureMultiTab(payload(given)?),
+        "EXECUTE_SCRIPT" => BridgeOp::ExecuteScript(payload(given)?),
         _ => {
             let named = quoted(&shortened(&kind, 60));
             return Err(ErrorCode::InvalidArgument.with(format!("there is no type {named}. These exist: {TYPES}.")));
         }
     };
     match &operation {
-        Operation::CaptureMultiTab(many) if many.tabs.len() > MOST_TABS => {
+        BridgeOp::CaptureMultiTab(many) if many.tabs.len() > MOST_TABS => {
             Err(ErrorCode::TooLarge.with(format!("one request captures {MOST_TABS} tabs at most. Split it.")))
         }
-        Operation::ExecuteScript(script) if script.code.len() > limits::SCRIPT_BYTES => {
+        BridgeOp::ExecuteScript(script) if script.code.len() > limits::SCRIPT_BYTES => {
             Err(ErrorCode::TooLarge.with("a script may be 1 MB at most."))
         }
         _ => Ok((RequestKey { client_id: envelope.client_id, request_id: envelope.request_id }, operation)),
@@ -169,21 +169,21 @@ fn unreadable(what: &str, cause: &serde_json::Error) -> ToolError {
 /// What the app hears about a request: any number of `Progress`, then one `Response`.
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "UPPERCASE")]
-pub enum Reply {
+pub enum AppReply {
     Progress {
-        payload: Step,
+        payload: StepProgress,
     },
     Response {
         success: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         payload: Option<Value>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        error: Option<Failure>,
+        error: Option<BridgeError>,
     },
 }
 
-impl From<Result<Value, Failure>> for Reply {
-    fn from(result: Result<Value, Failure>) -> Self {
+impl From<Result<Value, BridgeError>> for AppReply {
+    fn from(result: Result<Value, BridgeError>) -> Self {
         let (payload, error) = result.map_or_else(|error| (None, Some(error)), |payload| (Some(payload), None));
         Self::Response { success: error.is_none(), payload, error }
     }
@@ -191,7 +191,7 @@ impl From<Result<Value, Failure>> for Reply {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Step {
+pub struct StepProgress {
     pub step: usize,
     pub total: usize,
     pub tab_id: TabId,
@@ -208,7 +208,7 @@ mod tests {
 
     use super::*;
 
-    fn asked(kind: &str, payload: Value) -> Result<Operation> {
+    fn asked(kind: &str, payload: Value) -> Result<BridgeOp> {
         let request = json!({"clientId": "c", "requestId": 1, "version": 1, "type": kind, "payload": payload});
         parse(&request.to_string()).map(|(_, operation)| operation)
     }

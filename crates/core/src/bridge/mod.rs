@@ -15,10 +15,10 @@ use std::{
     rc::{Rc, Weak},
 };
 
-pub use failure::{Code, Failure};
+pub use failure::{BridgeError, Code};
 use futures::FutureExt;
-pub use message::Reply;
-use message::{Operation, RequestKey, Step};
+pub use message::AppReply;
+use message::{BridgeOp, RequestKey, StepProgress};
 pub use script::{Sandbox, SandboxRun};
 use serde_json::{Value, json};
 use tabreins_protocol::{ErrorCode, Outcome, SitePattern, TabId, limits, wire::Progress};
@@ -26,11 +26,11 @@ use tabreins_protocol::{ErrorCode, Outcome, SitePattern, TabId, limits, wire::Pr
 use crate::{
     Call, Clock, Result,
     browser::Browser,
+    canvas::Canvas,
     converter::Converter,
     driver::Drivers,
-    easel::Easel,
     gate::{Gate, SessionGate},
-    sessions::Lane,
+    sessions::CallQueue,
     store::Store,
 };
 
@@ -38,11 +38,11 @@ use crate::{
 const MOST_RUNNING: usize = 100;
 
 /// What the bridge works with.
-pub struct Parts {
+pub struct BridgeDeps {
     pub browser: Rc<dyn Browser>,
     /// Their tabs are the person's, so they must not attach a debugger.
     pub drivers: Rc<dyn Drivers>,
-    pub easel: Rc<dyn Easel>,
+    pub canvas: Rc<dyn Canvas>,
     pub converter: Rc<dyn Converter>,
     pub store: Rc<dyn Store>,
     pub clock: Rc<dyn Clock>,
@@ -54,14 +54,14 @@ pub struct Parts {
 }
 
 pub struct Bridge {
-    parts: Parts,
+    deps: BridgeDeps,
     capturing: Cell<bool>,
-    lanes: RefCell<HashMap<TabId, Lane>>,
-    sessions: RefCell<HashMap<SitePattern, Weak<Session>>>,
+    queues: RefCell<HashMap<TabId, CallQueue>>,
+    sessions: RefCell<HashMap<SitePattern, Weak<AppSession>>>,
 }
 
 /// Ends with the last page of its app.
-struct Session(Rc<SessionGate>);
+struct AppSession(Rc<SessionGate>);
 
 /// One page of a web app, for as long as it is connected.
 pub struct App {
@@ -69,16 +69,16 @@ pub struct App {
     origin: SitePattern,
     /// Absent when an extension frames the app outside any tab, as in a side panel.
     tab: Option<TabId>,
-    session: OnceCell<Rc<Session>>,
+    session: OnceCell<Rc<AppSession>>,
     running: RefCell<Vec<(RequestKey, Call)>>,
 }
 
-type Answer<T = Value> = Result<T, Failure>;
-type Replies = Rc<dyn Fn(Reply)>;
+type Answer<T = Value> = Result<T, BridgeError>;
+type Replies = Rc<dyn Fn(AppReply)>;
 
 impl Bridge {
-    pub fn new(parts: Parts) -> Rc<Self> {
-        Rc::new(Self { parts, capturing: Cell::default(), lanes: RefCell::default(), sessions: RefCell::default() })
+    pub fn new(deps: BridgeDeps) -> Rc<Self> {
+        Rc::new(Self { deps, capturing: Cell::default(), queues: RefCell::default(), sessions: RefCell::default() })
     }
 
     /// `None` unless the origin is allowed.
@@ -88,17 +88,17 @@ impl Bridge {
         app.is_allowed().then(|| Rc::new(app))
     }
 
-    fn session_of(&self, origin: &SitePattern) -> Rc<Session> {
+    fn session_of(&self, origin: &SitePattern) -> Rc<AppSession> {
         let mut sessions = self.sessions.borrow_mut();
         sessions.get(origin).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let session = Rc::new(Session(Rc::new(self.parts.gate.web_app_session(origin))));
+            let session = Rc::new(AppSession(Rc::new(self.deps.gate.web_app_session(origin))));
             sessions.insert(origin.clone(), Rc::downgrade(&session));
             session
         })
     }
 }
 
-impl Drop for Session {
+impl Drop for AppSession {
     fn drop(&mut self) {
         self.0.end();
     }
@@ -106,11 +106,11 @@ impl Drop for Session {
 
 impl App {
     pub fn is_allowed(&self) -> bool {
-        self.bridge.parts.gate.allows_web_app(&self.origin)
+        self.bridge.deps.gate.allows_web_app(&self.origin)
     }
 
     /// Serves one request, given as JSON text. Requests begin in the order in which these futures are first polled.
-    pub async fn serve(self: Rc<Self>, request: String, say: impl Fn(Reply) + 'static) {
+    pub async fn serve(self: Rc<Self>, request: String, say: impl Fn(AppReply) + 'static) {
         let say: Replies = Rc::new(say);
         let answer = async {
             let (key, operation) = message::parse(&request)?;
@@ -126,10 +126,10 @@ impl App {
         }
     }
 
-    async fn run(&self, key: RequestKey, operation: Operation, say: &Replies) -> Answer {
+    async fn run(&self, key: RequestKey, operation: BridgeOp, say: &Replies) -> Answer {
         match operation {
-            Operation::Ping => return Ok(json!({"alive": true, "version": message::VERSION})),
-            Operation::Cancel(which) => {
+            BridgeOp::Ping => return Ok(json!({"alive": true, "version": message::VERSION})),
+            BridgeOp::Cancel(which) => {
                 let call = self.call_of(&RequestKey { request_id: which.request_id, ..key });
                 let cancelled =
                     call.inspect(|call| call.cancel(ErrorCode::Interrupted.with("the app cancelled this.")));
@@ -153,28 +153,28 @@ impl App {
         cancellation(&call).map_or(answer, Err)
     }
 
-    async fn perform(&self, call: &Call, operation: Operation, say: &Replies) -> Answer {
+    async fn perform(&self, call: &Call, operation: BridgeOp, say: &Replies) -> Answer {
         let (name, otherwise, work) = match operation {
-            Operation::ListTabs => ("LIST_TABS", Code::Unknown, self.list_tabs().boxed_local()),
-            Operation::GetTabInfo => ("GET_TAB_INFO", Code::Unknown, self.tab_info(call).boxed_local()),
-            Operation::ExtractCurrentPage => {
+            BridgeOp::ListTabs => ("LIST_TABS", Code::Unknown, self.list_tabs().boxed_local()),
+            BridgeOp::GetTabInfo => ("GET_TAB_INFO", Code::Unknown, self.tab_info(call).boxed_local()),
+            BridgeOp::ExtractCurrentPage => {
                 ("EXTRACT_CURRENT_PAGE", Code::ExtractionFailed, self.extract_current(call).boxed_local())
             }
-            Operation::ExtractTab(one) => {
+            BridgeOp::ExtractTab(one) => {
                 ("EXTRACT_TAB", Code::ExtractionFailed, self.extract_tab(call, one.tab_id).boxed_local())
             }
-            Operation::CaptureScreenshot(one) => {
+            BridgeOp::CaptureScreenshot(one) => {
                 ("CAPTURE_SCREENSHOT", Code::CaptureFailed, self.screenshot(call, one.tab_id).boxed_local())
             }
-            Operation::CaptureFullPage(wish) => {
-                ("CAPTURE_FULL_PAGE", Code::CaptureFailed, self.full_page(call, wish).boxed_local())
+            BridgeOp::CaptureFullPage(asked) => {
+                ("CAPTURE_FULL_PAGE", Code::CaptureFailed, self.full_page(call, asked).boxed_local())
             }
-            Operation::ExecuteScript(script) => {
+            BridgeOp::ExecuteScript(script) => {
                 ("EXECUTE_SCRIPT", Code::ScriptError, self.execute(call, script).boxed_local())
             }
             // Each of its tabs is an entry in the log.
-            Operation::CaptureMultiTab(many) => return self.many_tabs(call, &many.tabs, say).boxed_local().await,
-            Operation::Ping | Operation::Cancel(_) => return Ok(Value::Null),
+            BridgeOp::CaptureMultiTab(many) => return self.many_tabs(call, &many.tabs, say).boxed_local().await,
+            BridgeOp::Ping | BridgeOp::Cancel(_) => return Ok(Value::Null),
         };
         self.supervised(call, name, work).await.map_err(|failure| failure.or(otherwise))
     }
@@ -184,7 +184,7 @@ impl App {
         let mut answer = None;
         let logged = async {
             // Or an agent that may act on the app's site could read every other site through it.
-            let result = if self.tab.is_some_and(&self.bridge.parts.is_agents) {
+            let result = if self.tab.is_some_and(&self.bridge.deps.is_agents) {
                 Err(ErrorCode::NotYours.with("an agent holds the app's own tab, so the bridge is closed to it.").into())
             } else {
                 work.await
@@ -194,21 +194,21 @@ impl App {
         };
         self.gate().supervise(call, name, logged).await;
         let answer = answer.unwrap_or_else(|| Err(ErrorCode::Stopped.with("").into()));
-        answer.map_err(|failure| Failure {
+        answer.map_err(|failure| BridgeError {
             message: self.gate().hider().sentence(&failure.message).into_owned(),
             ..failure
         })
     }
 
-    fn call_for(&self, operation: &Operation, say: Replies) -> Call {
-        let (toured, allowed) = match operation {
-            Operation::CaptureFullPage(wish) => (Some(wish.tab_id), capture::WHOLE_PAGE_TIME),
+    fn call_for(&self, operation: &BridgeOp, say: Replies) -> Call {
+        let (scanned, allowed) = match operation {
+            BridgeOp::CaptureFullPage(asked) => (Some(asked.tab_id), capture::WHOLE_PAGE_TIME),
             _ => (None, limits::CALL_TIME),
         };
-        Call::new(self.bridge.parts.clock.clone(), allowed, Vec::new(), move |progress| {
-            if let (Some(tab_id), Progress::Step { done, total, message }) = (toured, progress) {
+        Call::new(self.bridge.deps.clock.clone(), allowed, Vec::new(), move |progress| {
+            if let (Some(tab_id), Progress::Step { done, total, message }) = (scanned, progress) {
                 let (step, total) = (done as usize, total.unwrap_or(done) as usize);
-                say(Reply::Progress { payload: Step { step, total, tab_id, message } });
+                say(AppReply::Progress { payload: StepProgress { step, total, tab_id, message } });
             }
         })
     }
@@ -222,6 +222,6 @@ impl App {
     }
 }
 
-fn cancellation(call: &Call) -> Option<Failure> {
-    call.cancelled().now_or_never().map(|reason| Failure::from(reason).or(Code::Cancelled))
+fn cancellation(call: &Call) -> Option<BridgeError> {
+    call.cancelled().now_or_never().map(|reason| BridgeError::from(reason).or(Code::Cancelled))
 }

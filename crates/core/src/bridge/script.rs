@@ -11,7 +11,7 @@ use tabreins_protocol::{
 };
 
 use super::{
-    Answer, App, Code, Failure,
+    Answer, App, BridgeError, Code,
     dom::{self, DomCall},
     message::Script,
 };
@@ -53,7 +53,7 @@ struct Wait {
 
 impl App {
     pub(super) async fn execute(&self, call: &Call, script: Script) -> Answer {
-        let Some(sandbox) = &self.bridge.parts.sandbox else {
+        let Some(sandbox) = &self.bridge.deps.sandbox else {
             return Err(ErrorCode::Unsupported.with("this build of the extension runs no scripts.").into());
         };
         let tab = self.tab(call, script.tab_id).await?;
@@ -62,14 +62,14 @@ impl App {
             let mut run = call.bound(sandbox.open()).await?;
             let function = script.action.as_ref().filter(|name| !name.is_empty());
             run.send(&json!({"code": script.code, "action": function}).to_string());
-            converse(action, &*self.bridge.parts.converter, &mut *run).await
+            answer_script(action, &*self.bridge.deps.converter, &mut *run).await
         })
         .await
     }
 }
 
 /// Calls are served in order, but one that waits for an element lets those after it pass.
-async fn converse(action: &Action, converter: &dyn Converter, run: &mut dyn SandboxRun) -> Answer {
+async fn answer_script(action: &Action, converter: &dyn Converter, run: &mut dyn SandboxRun) -> Answer {
     let (call, mut waits) = (&action.call, Vec::new());
     loop {
         let pause = if waits.is_empty() { limits::LONGEST_CALL } else { LOOKING_PAUSE };
@@ -80,7 +80,7 @@ async fn converse(action: &Action, converter: &dyn Converter, run: &mut dyn Sand
             Some(Said::NoSuchAction(known)) => {
                 let known: Vec<_> = known.iter().take(20).map(|name| quoted(&shortened(name, 60))).collect();
                 let message = format!("`window.__scriptHandlers` has no such action. It has: [{}].", known.join(", "));
-                return Err(Failure::new(Code::ActionNotFound, ErrorCode::NotFound.with(message)));
+                return Err(BridgeError::new(Code::ActionNotFound, ErrorCode::NotFound.with(message)));
             }
             Some(Said::Call { id, call: asked }) => match DomCall::parse(asked) {
                 Ok(DomCall::WaitFor { selector, timeout }) => {
@@ -122,7 +122,7 @@ fn understood(message: &str) -> Result<Said> {
 fn answer(run: &dyn SandboxRun, id: u32, result: Result<Value>) {
     let message = match result {
         Ok(value) => json!({"id": id, "value": value}),
-        Err(error) => json!({"id": id, "error": {"code": error.code, "message": Failure::from(error).message}}),
+        Err(error) => json!({"id": id, "error": {"code": error.code, "message": BridgeError::from(error).message}}),
     };
     run.send(&message.to_string());
 }

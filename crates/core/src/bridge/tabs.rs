@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tabreins_protocol::{ErrorCode, TabId, outcome::Place};
 use url::Url;
 
-use super::{Answer, App, Code, Failure};
+use super::{Answer, App, BridgeError, Code};
 use crate::{
     Call, Result,
     browser::{TabInfo, WindowId},
@@ -44,14 +44,14 @@ impl Borrowings {
 }
 
 /// The tabs as one app meets them. Private and ordinary windows never see each other.
-struct Surroundings {
+struct AppTabs {
     tabs: Vec<TabInfo>,
     window: Option<WindowId>,
 }
 
 impl App {
     pub(super) async fn list_tabs(&self) -> Answer {
-        let Surroundings { tabs, window } = self.surroundings().await?;
+        let AppTabs { tabs, window } = self.app_tabs().await?;
         let is_open = |tab: &&TabInfo| self.address_of(tab).is_ok_and(|url| self.gate().may_see(&url));
         let row = |tab: &TabInfo| {
             let mut row = self.described(tab);
@@ -62,17 +62,17 @@ impl App {
     }
 
     pub(super) async fn tab_info(&self, call: &Call) -> Answer {
-        let Surroundings { tabs, window } = self.surroundings().await?;
+        let AppTabs { tabs, window } = self.app_tabs().await?;
         let active = tabs.into_iter().find(|tab| tab.active && Some(tab.window) == window).ok_or_else(no_active_tab)?;
         Ok(self.described(&self.judged(call, active).await?))
     }
 
     /// The tab that the person had in front last, leaving out the app's own pages.
     pub(super) async fn latest_tab(&self, call: &Call) -> Answer<TabInfo> {
-        let (Surroundings { tabs, window }, borrowings) = (self.surroundings().await?, self.borrowings().await);
+        let (AppTabs { tabs, window }, borrowings) = (self.app_tabs().await?, self.borrowings().await);
         let is_other = |tab: &TabInfo| {
             let is_apps = Some(tab.id) == self.tab || Url::parse(&tab.url).is_ok_and(|url| self.origin.matches(&url));
-            !is_apps && tab.url != "about:blank" && !(self.bridge.parts.is_agents)(tab.id)
+            !is_apps && tab.url != "about:blank" && !(self.bridge.deps.is_agents)(tab.id)
         };
         let is_in_front = |tab: &TabInfo| tab.active && Some(tab.window) == window && !self.bridge.capturing.get();
         let latest = tabs.into_iter().filter(is_other).max_by_key(|tab| (is_in_front(tab), borrowings.last_seen(tab)));
@@ -80,21 +80,21 @@ impl App {
     }
 
     pub(super) async fn tab(&self, call: &Call, id: TabId) -> Result<TabInfo> {
-        let found = self.surroundings().await?.tabs.into_iter().find(|tab| tab.id == id);
+        let found = self.app_tabs().await?.tabs.into_iter().find(|tab| tab.id == id);
         self.judged(call, found.ok_or_else(|| ErrorCode::NoTab.with(format!("there is no tab {id}.")))?).await
     }
 
     /// Notes it if the tab has since been in front, which was only to be captured.
     pub(super) async fn note_borrowed(&self, before: &TabInfo) {
         let is_back = |after: &TabInfo| !after.active && after.last_active != before.last_active;
-        let Some(after) = self.bridge.parts.browser.tab(before.id).await.filter(is_back) else { return };
+        let Some(after) = self.bridge.deps.browser.tab(before.id).await.filter(is_back) else { return };
         let mut borrowings = self.borrowings().await;
         let seen = borrowings.last_seen(before);
         borrowings.0.retain(|it| it.tab != before.id);
         borrowings.0.insert(0, Borrowing { tab: before.id, seen, recorded: after.last_active });
         borrowings.0.truncate(BORROWINGS_KEPT);
         // Without the note, the captured tab passes for the current page until the person next switches tabs.
-        let _ = self.bridge.parts.store.save(&borrowings).await;
+        let _ = self.bridge.deps.store.save(&borrowings).await;
     }
 
     /// A title and an address, less their secrets and tokens.
@@ -105,18 +105,18 @@ impl App {
     }
 
     async fn borrowings(&self) -> Borrowings {
-        self.bridge.parts.store.load().await.ok().flatten().unwrap_or_default()
+        self.bridge.deps.store.load().await.ok().flatten().unwrap_or_default()
     }
 
-    async fn surroundings(&self) -> Result<Surroundings> {
-        let browser = &self.bridge.parts.browser;
+    async fn app_tabs(&self) -> Result<AppTabs> {
+        let browser = &self.bridge.deps.browser;
         let mut tabs = browser.tabs().await?;
         let here = match self.tab {
             Some(own) => tabs.iter().find(|tab| tab.id == own).cloned(),
             None => browser.front_tab().await,
         };
         tabs.retain(|tab| tab.private == here.as_ref().is_some_and(|here| here.private));
-        Ok(Surroundings { tabs, window: here.map(|here| here.window) })
+        Ok(AppTabs { tabs, window: here.map(|here| here.window) })
     }
 
     async fn judged(&self, call: &Call, tab: TabInfo) -> Result<TabInfo> {
@@ -124,7 +124,7 @@ impl App {
     }
 
     fn address_of(&self, tab: &TabInfo) -> Result<Url> {
-        if (self.bridge.parts.is_agents)(tab.id) {
+        if (self.bridge.deps.is_agents)(tab.id) {
             return Err(ErrorCode::NotYours.with(format!("an agent holds tab {}.", tab.id)));
         }
         let url = Url::parse(&tab.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -138,6 +138,6 @@ impl App {
     }
 }
 
-fn no_active_tab() -> Failure {
-    Failure::new(Code::NoActiveTab, ErrorCode::NoTab.with("no tab but the app's own shows a page. Open one first."))
+fn no_active_tab() -> BridgeError {
+    BridgeError::new(Code::NoActiveTab, ErrorCode::NoTab.with("no tab but the app's own shows a page. Open one first."))
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tabreins_protocol::{ErrorCode, outcome::Place};
 
-use super::{Answer, App, Code, Failure};
+use super::{Answer, App, BridgeError, Code};
 use crate::{
     Call, Result,
     action::{Action, Tab},
@@ -23,21 +23,21 @@ impl App {
         if tab.discarded {
             return Err(ErrorCode::TabCrashed.with("the browser discarded the tab to save memory.").into());
         }
-        let (parts, lanes) = (&self.bridge.parts, &self.bridge.lanes);
-        lanes.borrow_mut().retain(|_, lane| lane.is_busy());
-        let place = lanes.borrow_mut().entry(tab.id).or_default().join();
+        let (deps, queues) = (&self.bridge.deps, &self.bridge.queues);
+        queues.borrow_mut().retain(|_, queue| queue.is_busy());
+        let place = queues.borrow_mut().entry(tab.id).or_default().join();
         let _turn = call.bound(async { Ok(place.reached().await) }).await?;
 
-        let state = Tab::new(tab.id, &*parts.drivers, parts.easel.clone(), parts.clock.clone());
+        let state = Tab::new(tab.id, &*deps.drivers, deps.canvas.clone(), deps.clock.clone());
         state.shared.set(true);
         let action = state.action(call.clone(), self.gate().clone(), Rc::default());
-        let answer = match tools::attend(&action, async { action.readable(&action.top()?) }).await {
+        let answer = match tools::while_awake(&action, async { action.readable(&action.top()?) }).await {
             Ok(_) => Box::pin(work(&action)).await,
-            Err(error) => Err(Failure::from(error).or(Code::InjectionFailed)),
+            Err(error) => Err(BridgeError::from(error).or(Code::InjectionFailed)),
         };
         action.driver().release().await;
         match answer {
-            Err(_) if parts.browser.tab(tab.id).await.is_none() => Err(ErrorCode::NoTab.with("the tab closed.").into()),
+            Err(_) if deps.browser.tab(tab.id).await.is_none() => Err(ErrorCode::NoTab.with("the tab closed.").into()),
             answer => answer,
         }
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use tabreins_protocol::{
-    keys::{Key, Modifiers},
+    keys::{KeyDef, Modifiers},
     outcome::Base64,
     tools::{Button, ColorScheme, ImageFormat},
 };
@@ -33,12 +33,12 @@ impl Pointer {
 pub enum Keystroke {
     /// `command` is the editing command that macOS would run, since a page there gets none from the key alone.
     Down {
-        key: Key,
+        key: KeyDef,
         modifiers: Modifiers,
         command: Option<&'static str>,
     },
     Up {
-        key: Key,
+        key: KeyDef,
         modifiers: Modifiers,
     },
     /// Text that arrives at once, as from an input method.
@@ -47,7 +47,7 @@ pub enum Keystroke {
 
 /// How to reach a destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub enum LoadKind {
     Load,
     Reload {
         skip_cache: bool,

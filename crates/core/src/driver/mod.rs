@@ -86,7 +86,7 @@ pub trait PageDriver {
     async fn title(&self, top: &Permitted<Read>) -> String;
     async fn history(&self) -> Result<History>;
     /// Starts a navigation, whose course arrives as events.
-    async fn navigate(&self, to: &Destination, route: Route) -> Result<()>;
+    async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()>;
     fn stop_loading(&self);
 
     /// Answers with the probe's JSON text.
@@ -120,7 +120,7 @@ pub trait InputDriver: PageDriver {
     /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go. Points are in
     /// the top frame.
     async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()>;
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
+    async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
     /// Hands the input behind the latest file chooser to the probe.
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
     /// Without a pass, the dialog is dismissed.

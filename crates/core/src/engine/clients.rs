@@ -12,7 +12,7 @@ use super::Engine;
 use crate::{
     Result,
     gate::SessionGate,
-    sessions::{Flow, Lane, Presence, Reel, SessionId, SessionRecord},
+    sessions::{Activity, CallQueue, Flow, GifFrames, SessionId, SessionRecord},
     view::Refs,
 };
 
@@ -23,14 +23,14 @@ pub(super) struct Session {
     pub id: SessionId,
     pub refs: Rc<RefCell<Refs>>,
     pub flow: RefCell<Flow>,
-    pub reel: RefCell<Reel>,
-    pub presence: RefCell<Presence>,
+    pub gif_frames: RefCell<GifFrames>,
+    pub activity: RefCell<Activity>,
     /// The gate of the client that called last. It judges what the session's pages do between calls.
     pub gate: RefCell<Rc<SessionGate>>,
     /// Tabs are placed one at a time, so that two of them do not each start a group.
-    pub placing: Lane,
+    pub placing: CallQueue,
     /// Busy while a call asks for a new tab and loads it.
-    pub opening: Lane,
+    pub opening: CallQueue,
 }
 
 pub(super) struct Client {
@@ -49,7 +49,7 @@ impl Engine {
 
     pub fn heartbeat(&self, client: &ClientId) {
         let session = self.clients.borrow().get(client).and_then(|client| self.session(&SessionId::of(&client.spec)));
-        session.inspect(|session| session.presence.borrow_mut().hear(self.now()));
+        session.inspect(|session| session.activity.borrow_mut().hear(self.now()));
     }
 
     /// A client that did not `quit` may be back, so its session waits for the sweep.
@@ -75,8 +75,8 @@ impl Engine {
         for (id, spec) in self.sessions() {
             let Some(session) = self.session(&id) else { continue };
             if slept {
-                session.presence.borrow_mut().hear(now);
-            } else if session.presence.borrow().is_abandoned(spec.lasting, now) {
+                session.activity.borrow_mut().hear(now);
+            } else if session.activity.borrow().is_abandoned(spec.lasting, now) {
                 self.end_session(&id);
             }
         }
@@ -96,9 +96,9 @@ impl Engine {
             session.gate.replace(gate.clone());
             return Ok((session, gate));
         }
-        let record = self.ledger.borrow_mut().enrol(&client.spec, client.ref_ceiling).clone();
+        let record = self.ledger.borrow_mut().add_session(&client.spec, client.ref_ceiling).clone();
         drop(clients);
-        let session = self.enliven(&record, gate.clone(), Flow::default());
+        let session = self.make_session(&record, gate.clone(), Flow::default());
         self.announce();
         Ok((session, gate))
     }
@@ -106,24 +106,24 @@ impl Engine {
     pub(super) fn resume_sessions(&self) {
         let records: Vec<_> = self.ledger.borrow().sessions.values().cloned().collect();
         for record in records {
-            self.enliven(&record, self.gate_for(&record.spec), Flow::resumed());
+            self.make_session(&record, self.gate_for(&record.spec), Flow::resumed());
         }
     }
 
     fn gate_for(&self, spec: &SessionSpec) -> Rc<SessionGate> {
-        Rc::new(self.parts.gate.session(&SessionId::of(spec).0, spec))
+        Rc::new(self.deps.gate.session(&SessionId::of(spec).0, spec))
     }
 
-    fn enliven(&self, record: &SessionRecord, gate: Rc<SessionGate>, flow: Flow) -> Rc<Session> {
+    fn make_session(&self, record: &SessionRecord, gate: Rc<SessionGate>, flow: Flow) -> Rc<Session> {
         let session = Rc::new(Session {
             id: SessionId::of(&record.spec),
             refs: Rc::new(RefCell::new(Refs::after(record.ref_ceiling))),
             flow: RefCell::new(flow),
-            reel: RefCell::default(),
-            presence: RefCell::new(Presence::new(self.now())),
+            gif_frames: RefCell::default(),
+            activity: RefCell::new(Activity::new(self.now())),
             gate: RefCell::new(gate),
-            placing: Lane::default(),
-            opening: Lane::default(),
+            placing: CallQueue::default(),
+            opening: CallQueue::default(),
         });
         self.sessions.borrow_mut().insert(session.id.clone(), session.clone());
         session
@@ -135,7 +135,7 @@ impl Engine {
         let record = self.ledger.borrow_mut().sessions.remove(id);
         let gate = session.as_ref().map(|session| Rc::new(session.gate.borrow().end_for_clearing_up()));
         let ended = ErrorCode::Interrupted.with("the session ended.");
-        let tabs: Vec<_> = self.tabs_of(id).into_iter().filter_map(|tab| self.vacate(tab, &ended)).collect();
+        let tabs: Vec<_> = self.tabs_of(id).into_iter().filter_map(|tab| self.remove_tab(tab, &ended)).collect();
         self.pool.borrow_mut().leave(id);
         for client in self.clients.borrow_mut().values_mut().filter(|client| SessionId::of(&client.spec) == *id) {
             client.gate = None;

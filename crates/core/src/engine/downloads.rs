@@ -32,9 +32,9 @@ impl Engine {
 
     /// Whether what a held tab began at that time was the agent's doing, and not the person's.
     fn was_agents(&self, tab: TabId, at: Duration) -> bool {
-        let state = &self.seat(tab).state;
+        let state = &self.live_tab(tab).state;
         let is_handed_over = self.session_holding(tab).is_none_or(|it| it.gate.borrow().is_handed_over(tab));
-        let is_out_of_sight = !state.shared.get() && !self.fronts.borrow().is_in_front(tab);
+        let is_out_of_sight = !state.shared.get() && !self.front_history.borrow().is_in_front(tab);
         !is_handed_over && (state.journal.read().recent.was_acting(at) || is_out_of_sight)
     }
 
@@ -42,7 +42,7 @@ impl Engine {
     /// opener's.
     fn answerable(&self, tab: TabId, download: &mut StartedDownload) -> Option<(TabId, bool)> {
         let is_held = |tab| self.session_holding(tab).is_some();
-        let was_acted_in = is_held(tab) && self.seat(tab).state.journal.read().recent.began.is_some();
+        let was_acted_in = is_held(tab) && self.live_tab(tab).state.journal.read().recent.began.is_some();
         let opening = self.openings.borrow().iter().find(|it| it.popup == tab).copied();
         match opening.filter(|it| !was_acted_in && download.asked_at < it.at + ACTIVATION && is_held(it.opener)) {
             Some(opening) => {
@@ -56,10 +56,10 @@ impl Engine {
     pub(super) fn downloading(self: &Rc<Self>, tab: TabId, mut download: StartedDownload) {
         let engine = self.clone();
         self.spawn(async move {
-            let known = engine.stirred.until(|| engine.answerable(tab, &mut download));
-            let Some((tab, by_agent)) = engine.parts.clock.within(POPUP_NOTICE, known).await else { return };
+            let known = engine.changed.until(|| engine.answerable(tab, &mut download));
+            let Some((tab, by_agent)) = engine.deps.clock.within(POPUP_NOTICE, known).await else { return };
             let Some(gate) = engine.session_holding(tab).map(|session| session.gate.borrow().clone()) else { return };
-            let state = engine.seat(tab).state.clone();
+            let state = engine.live_tab(tab).state.clone();
             let refusal = download.sources.iter().find_map(|source| gate.refuses_load(&Url::parse(&source.url).ok()?));
             match (refusal, download.id) {
                 (Some(error), Some(id)) if by_agent => {

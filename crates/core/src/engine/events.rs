@@ -19,8 +19,8 @@ impl Engine {
         match event {
             BrowserEvent::Closed(tab) => self.closed(tab),
             BrowserEvent::Activated { tab, window } => {
-                let entering = self.fronts.borrow().is_entering(tab, self.now());
-                self.fronts.borrow_mut().activated(window, tab);
+                let entering = self.front_history.borrow().is_entering(tab, self.now());
+                self.front_history.borrow_mut().activated(window, tab);
                 // The person may have seen something there that they want to keep.
                 self.edit_holding(tab, |holding| holding.keep |= !entering);
             }
@@ -29,40 +29,42 @@ impl Engine {
             BrowserEvent::Popup { source, tab, url } => self.popped_up(source, tab, url),
             BrowserEvent::Download { tab, download } => self.downloading(tab, download),
             BrowserEvent::Arrived { tab, url } => self.arrived(tab, &url),
-            BrowserEvent::WindowFocused(window) => self.fronts.borrow_mut().focused(window, self.now()),
+            BrowserEvent::WindowFocused(window) => self.front_history.borrow_mut().focused(window, self.now()),
         }
-        self.stirred.ring();
+        self.changed.ring();
         self.save_soon();
     }
 
     /// The person cancelled the browser's debugging bar, which is their Stop.
     pub fn debugging_cancelled(&self, tab: TabId) {
         if let Some(session) = self.session_holding(tab) {
-            self.parts.gate.stop(Some(&session.id.0));
+            self.deps.gate.stop(Some(&session.id.0));
         }
     }
 
     /// The person pressed on the page of a tab that is handed over, so what loads next is their doing again.
     pub fn person_pressed(&self, tab: TabId) {
-        if let Some(seat) = self.seats.borrow().get(&tab).filter(|seat| !seat.state.is_acted_in()) {
-            seat.state.leave_to_person();
+        if let Some(live_tab) = self.live_tabs.borrow().get(&tab).filter(|live_tab| !live_tab.state.is_acted_in()) {
+            live_tab.state.leave_to_person();
         }
     }
 
     pub fn is_acting_in(&self, tab: TabId) -> bool {
-        self.seats.borrow().get(&tab).is_some_and(|seat| seat.state.is_acted_in())
+        self.live_tabs.borrow().get(&tab).is_some_and(|live_tab| live_tab.state.is_acted_in())
     }
 
     pub(super) fn closed(&self, tab: TabId) {
-        self.fronts.borrow_mut().closed(tab);
-        self.parts.gate.withdraw_questions_about(tab);
+        self.front_history.borrow_mut().closed(tab);
+        self.deps.gate.withdraw_questions_about(tab);
         let was_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(|holding| holding.origin == Origin::Popup);
         // A popup that closes has done its job, and the work goes on where it came from.
         if let Some(session) = self.session_holding(tab).filter(|_| was_popup) {
             self.leave_tab(&session.id, tab);
         }
-        if let Some(vacated) = self.vacate(tab, &ErrorCode::NoTab.with(format!("tab {tab} closed during this call."))) {
-            self.spawn(vacated.let_go());
+        if let Some(removed) =
+            self.remove_tab(tab, &ErrorCode::NoTab.with(format!("tab {tab} closed during this call.")))
+        {
+            self.spawn(removed.let_go());
         }
     }
 
@@ -74,7 +76,7 @@ impl Engine {
         if has_left(self, group) {
             // A tab also leaves its group for a moment as it closes, or as the whole group moves to another window.
             self.spawn(async move {
-                if engine.parts.browser.tab(tab).await.is_some_and(|now| has_left(&engine, now.group)) {
+                if engine.deps.browser.tab(tab).await.is_some_and(|now| has_left(&engine, now.group)) {
                     engine.take_back(tab).await;
                 }
             });
@@ -85,38 +87,38 @@ impl Engine {
         if self.holder(old).is_some() {
             let reason =
                 ErrorCode::TabCrashed.with(format!("the browser discarded tab {old}, which is now tab {new}."));
-            let state = self.unseat(old, &reason);
+            let state = self.forget_tab(old, &reason);
             self.spawn(async move { state.driver.release().await });
             self.ledger.borrow_mut().replace(old, new);
-            self.parts.gate.move_shares(old, new);
+            self.deps.gate.move_shares(old, new);
             self.announce();
         }
     }
 
     fn popped_up(self: &Rc<Self>, source: TabId, tab: TabId, url: String) {
         let Some(session) = self.session_holding(source) else { return };
-        let (seat, now) = (self.seat(source), self.now());
-        let is_at_work = seat.lane.is_busy() || now.saturating_sub(seat.worked_at.get()) < ACTIVATION;
-        let by_agent = is_at_work && !seat.state.is_left_to_person(&session.gate.borrow());
+        let (live_tab, now) = (self.live_tab(source), self.now());
+        let is_at_work = live_tab.queue.is_busy() || now.saturating_sub(live_tab.worked_at.get()) < ACTIVATION;
+        let by_agent = is_at_work && !live_tab.state.is_left_to_person(&session.gate.borrow());
         let engine = self.clone();
-        if !by_agent && self.fronts.borrow().was_in_front(source, tab) {
+        if !by_agent && self.front_history.borrow().was_in_front(source, tab) {
             // The person opened it, so it is theirs, although the browser files it in the opener's group.
             if self.ledger.borrow().tabs.get(&source).is_some_and(|holding| holding.group.is_some()) {
-                self.spawn(async move { drop(engine.parts.browser.ungroup(tab).await) });
+                self.spawn(async move { drop(engine.deps.browser.ungroup(tab).await) });
             }
             return;
         }
-        self.fronts.borrow_mut().popped_up(tab, now);
+        self.front_history.borrow_mut().popped_up(tab, now);
         self.note_opening(source, tab);
         let refusal = url.parse().ok().and_then(|url| session.gate.borrow().refuses_load(&url));
         if let Some(error) = refusal {
-            seat.state.journal.record(PageEvent::LoadRefused { top: false, error });
+            live_tab.state.journal.record(PageEvent::LoadRefused { top: false, error });
             return self.spawn(async move { engine.close_unread(tab).await });
         }
         self.hold(&session.id, tab, Origin::Popup);
         self.spawn(async move {
             engine.settle_popup(&session, tab).await;
-            seat.state.journal.record(PageEvent::Popup { tab, url });
+            live_tab.state.journal.record(PageEvent::Popup { tab, url });
         });
     }
 
@@ -128,19 +130,19 @@ impl Engine {
         let gate = session.gate.borrow().clone();
         let is_refused = url.parse().is_ok_and(|url| gate.refuses_load(&url).is_some());
         // In a call, the refusal reaches the agent and the tab stays as it was.
-        if is_refused && !self.seat(tab).state.is_left_to_person(&gate) && !self.seat(tab).lane.is_busy() {
+        if is_refused && !self.live_tab(tab).state.is_left_to_person(&gate) && !self.live_tab(tab).queue.is_busy() {
             let engine = self.clone();
             self.spawn(async move { engine.close_unread(tab).await });
         }
     }
 
     async fn close_unread(&self, tab: TabId) {
-        let Some(popup) = self.parts.browser.tab(tab).await else { return };
-        let _ = futures::join!(self.put_person_back(&popup), self.parts.browser.close_tab(tab));
+        let Some(popup) = self.deps.browser.tab(tab).await else { return };
+        let _ = futures::join!(self.put_person_back(&popup), self.deps.browser.close_tab(tab));
     }
 
     async fn settle_popup(&self, session: &Session, tab: TabId) {
-        let Some(popup) = self.parts.browser.tab(tab).await else { return self.closed(tab) };
+        let Some(popup) = self.deps.browser.tab(tab).await else { return self.closed(tab) };
         self.put_person_back(&popup).await;
         self.join_group(session, &popup).await;
         self.save().await;
@@ -148,9 +150,9 @@ impl Engine {
 
     /// Either call fails only if what was in front has closed since.
     pub(super) async fn put_person_back(&self, popup: &TabInfo) {
-        let tab_behind = self.fronts.borrow().tab_behind_popups(popup.window, self.now());
-        let window_behind = self.fronts.borrow().window_behind(popup.window, self.now());
-        let browser = &self.parts.browser;
+        let tab_behind = self.front_history.borrow().tab_behind_popups(popup.window, self.now());
+        let window_behind = self.front_history.borrow().window_behind(popup.window, self.now());
+        let browser = &self.deps.browser;
         if let Some(tab) = tab_behind.filter(|_| popup.active) {
             let _ = browser.activate(tab).await;
         }

@@ -9,7 +9,7 @@ use tabreins_protocol::{
     wire::{Progress, ToolCall},
 };
 
-use super::{Engine, clients::Session, ownership::Seat};
+use super::{Engine, clients::Session, ownership::LiveTab};
 use crate::{
     Call, Result,
     action::{Action, Report},
@@ -17,21 +17,21 @@ use crate::{
     gate::SessionGate,
     paging::Collector,
     pictures::Indicator,
-    sessions::{Turn, Wish},
+    sessions::{TabRequest, Turn},
 };
 
 /// Refs are reserved in the store this many at a time, so that most calls write nothing.
 const REFS_RESERVED: u32 = 500;
 
 /// A call that is understood and ready to run.
-pub struct Job {
-    run: Run,
+pub struct ReadyCall {
+    run: CallRun,
     call: Call,
     request: Request,
 }
 
 /// One call in progress, through all of its steps.
-pub(super) struct Run {
+pub(super) struct CallRun {
     pub engine: Rc<Engine>,
     pub session: Rc<Session>,
     pub gate: Rc<SessionGate>,
@@ -48,18 +48,18 @@ pub(super) struct Run {
 /// The turn on one tab.
 pub(super) struct Work {
     engine: Rc<Engine>,
-    pub seat: Rc<Seat>,
+    pub live_tab: Rc<LiveTab>,
     turn: Turn,
 }
 
 impl Engine {
-    pub fn accept(self: &Rc<Self>, asked: ToolCall, progress: impl Fn(Progress) + 'static) -> Result<Job> {
+    pub fn accept(self: &Rc<Self>, asked: ToolCall, progress: impl Fn(Progress) + 'static) -> Result<ReadyCall> {
         let request = Request::parse_any(&asked.tool, asked.args)?;
         let (session, gate) = self.session_for(&asked.client_id)?;
-        let call = Call::new(self.parts.clock.clone(), request.timeout(), asked.attachments, progress);
-        session.presence.borrow_mut().call_began();
-        Ok(Job {
-            run: Run {
+        let call = Call::new(self.deps.clock.clone(), request.timeout(), asked.attachments, progress);
+        session.activity.borrow_mut().call_began();
+        Ok(ReadyCall {
+            run: CallRun {
                 engine: self.clone(),
                 session,
                 gate,
@@ -78,7 +78,7 @@ impl Engine {
     }
 }
 
-impl Job {
+impl ReadyCall {
     /// For cancelling.
     pub fn call(&self) -> Call {
         self.call.clone()
@@ -90,12 +90,12 @@ impl Job {
     }
 
     /// Also gives a small JPEG of the page afterwards, where the call may have changed it.
-    pub async fn execute_with_still(self) -> (Outcome, Option<Base64>) {
-        let mut still = None;
-        (self.execute_for(Some(&mut still)).await, still)
+    pub async fn execute_with_thumbnail(self) -> (Outcome, Option<Base64>) {
+        let mut thumbnail = None;
+        (self.execute_for(Some(&mut thumbnail)).await, thumbnail)
     }
 
-    async fn execute_for(self, still: Option<&mut Option<Base64>>) -> Outcome {
+    async fn execute_for(self, thumbnail: Option<&mut Option<Base64>>) -> Outcome {
         let Self { mut run, call, request } = self;
         let gate = run.gate.clone();
         let work = async {
@@ -103,8 +103,8 @@ impl Job {
                 ToolArgs::Batch(batch) => run.batch(&call, &request, batch).await,
                 _ => run.step(&call, &request, false, Report::Now).await,
             };
-            if let Some(still) = still.filter(|_| request.traits().changes_page) {
-                *still = run.still(&call, Indicator::Kept).await;
+            if let Some(thumbnail) = thumbnail.filter(|_| request.traits().changes_page) {
+                *thumbnail = run.thumbnail(&call, Indicator::Kept).await;
             }
             outcome
         };
@@ -112,22 +112,22 @@ impl Job {
         if let Some((work, error)) = run.work.take().zip(outcome.error.as_ref()).filter(|_| !run.is_held_back) {
             work.turn.hold_back_if_refused(request.tool.name, error.code);
         }
-        let Run { engine, session, .. } = &run;
-        let news = engine.pool.borrow_mut().news_for(&engine.ledger.borrow(), &session.id, engine.now());
-        outcome.parts.splice(..0, news.map(Part::Note));
+        let CallRun { engine, session, .. } = &run;
+        let notice = engine.pool.borrow_mut().notice_for(&engine.ledger.borrow(), &session.id, engine.now());
+        outcome.parts.splice(..0, notice.map(Part::Note));
         run.save().await;
         outcome
     }
 }
 
-impl Run {
+impl CallRun {
     /// Runs any tool but `batch`.
     pub async fn step(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Outcome {
         let outcome = match &request.args {
             ToolArgs::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
             ToolArgs::Pool(pool) => Ok(self.pool(pool).await),
             ToolArgs::Record(record) => self.record(call, request.tab, record).boxed_local().await,
-            ToolArgs::Film(film) => self.film(call, request.tab, film).boxed_local().await,
+            ToolArgs::RecordGif(gif) => self.gif(call, request.tab, gif).boxed_local().await,
             ToolArgs::SavedPrompts(wanted) => self.saved_prompts(wanted).await,
             _ => self.on_page(call, request, optional, report).await,
         };
@@ -135,33 +135,33 @@ impl Run {
     }
 
     /// Waits for the turn on a held tab, and makes it the session's current one.
-    pub async fn move_to(&mut self, call: &Call, tab: TabId) -> Result<Rc<Seat>> {
+    pub async fn move_to(&mut self, call: &Call, tab: TabId) -> Result<Rc<LiveTab>> {
         self.engine.set_current(&self.session.id, Some(tab));
         self.here = Some(tab);
         self.turn_on(call, tab).await
     }
 
     pub async fn action(&mut self, call: &Call, tab: TabId) -> Result<Action> {
-        let seat = self.move_to(call, tab).await?;
-        Ok(seat.state.action(call.clone(), self.gate.clone(), self.session.refs.clone()))
+        let live_tab = self.move_to(call, tab).await?;
+        Ok(live_tab.state.action(call.clone(), self.gate.clone(), self.session.refs.clone()))
     }
 
-    pub async fn turn_on(&mut self, call: &Call, tab: TabId) -> Result<Rc<Seat>> {
-        self.engine.ledger.borrow().choose(&self.session.id, Wish { tab: Some(tab), loads_address: false })?;
+    pub async fn turn_on(&mut self, call: &Call, tab: TabId) -> Result<Rc<LiveTab>> {
+        self.engine.ledger.borrow().choose(&self.session.id, TabRequest { tab: Some(tab), loads_address: false })?;
         call.works_in(tab);
-        let seat = self.engine.seat(tab);
-        if self.work.as_ref().is_some_and(|work| Rc::ptr_eq(&work.seat, &seat)) {
-            return Ok(seat);
+        let live_tab = self.engine.live_tab(tab);
+        if self.work.as_ref().is_some_and(|work| Rc::ptr_eq(&work.live_tab, &live_tab)) {
+            return Ok(live_tab);
         }
         // Holding one turn at a time rules out a deadlock between two batches.
         self.work = None;
         call.awaiting(format!("an earlier call on tab {tab} to end"));
-        let turn = seat.lane.join().reached();
-        let turn = call.bound(async { unless(turn, seat.vacated()).await.map_or_else(Ok, Err) }).await?;
+        let turn = live_tab.queue.join().reached();
+        let turn = call.bound(async { unless(turn, live_tab.removed()).await.map_or_else(Ok, Err) }).await?;
         call.awaiting("");
         self.engine.report_work(tab, true);
-        self.work = Some(Work { engine: self.engine.clone(), seat: seat.clone(), turn });
-        Ok(seat)
+        self.work = Some(Work { engine: self.engine.clone(), live_tab: live_tab.clone(), turn });
+        Ok(live_tab)
     }
 
     /// Fails if a call that was ahead of this one on its tab was refused.
@@ -186,15 +186,15 @@ impl Run {
     }
 }
 
-impl Drop for Run {
+impl Drop for CallRun {
     fn drop(&mut self) {
-        self.session.presence.borrow_mut().call_ended(self.engine.now());
+        self.session.activity.borrow_mut().call_ended(self.engine.now());
     }
 }
 
 impl Drop for Work {
     fn drop(&mut self) {
-        self.seat.worked_at.set(self.engine.now());
-        self.engine.report_work(self.seat.state.id, false);
+        self.live_tab.worked_at.set(self.engine.now());
+        self.engine.report_work(self.live_tab.state.id, false);
     }
 }

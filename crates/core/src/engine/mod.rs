@@ -5,16 +5,16 @@ mod clients;
 mod downloads;
 mod events;
 mod execute;
-mod film;
+mod gif;
 mod ownership;
 mod placement;
 mod pool;
 mod prompts;
 mod record;
+mod relay_session;
 mod routing;
 mod sharing;
 mod tabs;
-mod tenant;
 mod visit;
 
 use std::{
@@ -25,9 +25,9 @@ use std::{
 };
 
 use clients::{Client, Session};
-pub use execute::Job;
+pub use execute::ReadyCall;
 use futures::{channel::oneshot, future::LocalBoxFuture};
-use ownership::Seat;
+use ownership::LiveTab;
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{
     ErrorCode, TabId,
@@ -39,20 +39,20 @@ pub use crate::sessions::{Holder, SessionId};
 use crate::{
     Clock, Result,
     browser::Browser,
+    canvas::Canvas,
     converter::Converter,
     driver::Drivers,
-    easel::Easel,
     gate::Gate,
-    sessions::{Fronts, Lane, Ledger, Pool},
+    sessions::{CallQueue, FrontHistory, Ledger, Pool},
     signal::Signal,
     store::{Lifetime, Record, Store},
 };
 
 /// What the engine works with.
-pub struct Parts {
+pub struct EngineDeps {
     pub browser: Rc<dyn Browser>,
     pub drivers: Rc<dyn Drivers>,
-    pub easel: Rc<dyn Easel>,
+    pub canvas: Rc<dyn Canvas>,
     pub converter: Rc<dyn Converter>,
     pub store: Rc<dyn Store>,
     pub clock: Rc<dyn Clock>,
@@ -69,22 +69,22 @@ pub struct Parts {
 type WorkWatcher = Box<dyn Fn(TabId, bool)>;
 
 pub struct Engine {
-    parts: Parts,
+    deps: EngineDeps,
     settings: RefCell<Settings>,
     ledger: RefCell<Ledger>,
     /// The ledger as the store has it.
     saved: RefCell<Ledger>,
-    saving: Lane,
+    saving: CallQueue,
     pool: RefCell<Pool>,
-    fronts: RefCell<Fronts>,
+    front_history: RefCell<FrontHistory>,
     sessions: RefCell<HashMap<SessionId, Rc<Session>>>,
     clients: RefCell<HashMap<ClientId, Client>>,
-    seats: RefCell<HashMap<TabId, Rc<Seat>>>,
+    live_tabs: RefCell<HashMap<TabId, Rc<LiveTab>>>,
     /// The tabs that held tabs have opened, the latest first.
     openings: RefCell<VecDeque<downloads::Opening>>,
     swept_at: Cell<Duration>,
     /// Rung when a tab changes hands or goes to another address.
-    stirred: Signal,
+    changed: Signal,
     change_watchers: RefCell<Vec<Box<dyn Fn()>>>,
     work_watchers: RefCell<Vec<WorkWatcher>>,
 }
@@ -107,13 +107,13 @@ impl Record for SameRun {
 
 impl Engine {
     /// Takes up whatever sessions the last worker left. If their record is unreadable, no tab is owned.
-    pub async fn start(parts: Parts) -> Rc<Self> {
+    pub async fn start(deps: EngineDeps) -> Rc<Self> {
         let (settings, ledger, same_run, tabs, windows) = futures::join!(
-            load::<Settings>(&parts),
-            load::<Ledger>(&parts),
-            load::<SameRun>(&parts),
-            parts.browser.tabs(),
-            parts.browser.windows()
+            load::<Settings>(&deps),
+            load::<Ledger>(&deps),
+            load::<SameRun>(&deps),
+            deps.browser.tabs(),
+            deps.browser.windows()
         );
         let (saved, tabs) = (ledger.unwrap_or_default(), tabs.unwrap_or_default());
         let mut ledger = saved.clone();
@@ -124,31 +124,31 @@ impl Engine {
         // Only a tab that is still held shows that the extension restarted, and not the browser.
         let same_browser = same_run.is_some() || !ledger.tabs.is_empty();
         let goes_on = |id: &str| same_browser && ledger.sessions.contains_key(&SessionId(id.into()));
-        parts.gate.take_up(goes_on, |tab| ledger.tabs.contains_key(&tab));
-        let mut fronts = Fronts::default();
-        tabs.iter().filter(|tab| tab.active).for_each(|tab| fronts.activated(tab.window, tab.id));
+        deps.gate.take_up(goes_on, |tab| ledger.tabs.contains_key(&tab));
+        let mut front_history = FrontHistory::default();
+        tabs.iter().filter(|tab| tab.active).for_each(|tab| front_history.activated(tab.window, tab.id));
         windows
             .iter()
             .flatten()
             .filter(|window| window.in_front)
-            .for_each(|window| fronts.focused(window.id, Duration::ZERO));
+            .for_each(|window| front_history.focused(window.id, Duration::ZERO));
 
         let engine = Rc::new(Self {
-            settings: RefCell::new(settings.unwrap_or_else(|| parts.default_settings.clone())),
+            settings: RefCell::new(settings.unwrap_or_else(|| deps.default_settings.clone())),
             ledger: RefCell::new(ledger),
             saved: RefCell::new(saved),
-            saving: Lane::default(),
+            saving: CallQueue::default(),
             pool: RefCell::default(),
-            fronts: RefCell::new(fronts),
+            front_history: RefCell::new(front_history),
             sessions: RefCell::default(),
             clients: RefCell::default(),
             openings: RefCell::default(),
-            seats: RefCell::default(),
-            swept_at: Cell::new(parts.clock.now()),
-            stirred: Signal::default(),
+            live_tabs: RefCell::default(),
+            swept_at: Cell::new(deps.clock.now()),
+            changed: Signal::default(),
             change_watchers: RefCell::default(),
             work_watchers: RefCell::default(),
-            parts,
+            deps,
         });
         engine.resume_sessions();
         engine.save().await;
@@ -167,7 +167,7 @@ impl Engine {
             tab_limit: settings.tab_limit.max(1),
             ..settings
         };
-        self.parts.store.save(&settings).await.map_err(|error| ErrorCode::Internal.with(error.to_string()))?;
+        self.deps.store.save(&settings).await.map_err(|error| ErrorCode::Internal.with(error.to_string()))?;
         self.settings.replace(settings);
         self.announce();
         Ok(())
@@ -188,11 +188,11 @@ impl Engine {
     }
 
     fn now(&self) -> Duration {
-        self.parts.clock.now()
+        self.deps.clock.now()
     }
 
     fn announce(&self) {
-        self.stirred.ring();
+        self.changed.ring();
         self.change_watchers.borrow().iter().for_each(|watcher| watcher());
     }
 
@@ -204,7 +204,7 @@ impl Engine {
     }
 
     fn spawn(&self, work: impl Future<Output = ()> + 'static) {
-        (self.parts.spawn)(Box::pin(work));
+        (self.deps.spawn)(Box::pin(work));
     }
 
     /// Writes the ledger if it has changed. Changes made while one write runs share the next.
@@ -227,12 +227,12 @@ impl Engine {
 
     /// Work goes on without a store; it only would not survive a restart.
     async fn keep(&self, record: &impl Record) {
-        if let Err(error) = self.parts.store.save(record).await {
-            (self.parts.warn)(&error.to_string());
+        if let Err(error) = self.deps.store.save(record).await {
+            (self.deps.warn)(&error.to_string());
         }
     }
 }
 
-async fn load<R: Record>(parts: &Parts) -> Option<R> {
-    parts.store.load().await.inspect_err(|error| (parts.warn)(&error.to_string())).ok().flatten()
+async fn load<R: Record>(deps: &EngineDeps) -> Option<R> {
+    deps.store.load().await.inspect_err(|error| (deps.warn)(&error.to_string())).ok().flatten()
 }

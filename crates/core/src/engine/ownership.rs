@@ -14,7 +14,7 @@ use crate::{
     action::Tab,
     gate::SessionGate,
     probe::HoldsUnsentInput,
-    sessions::{Holder, Holding, Lane, Origin, OwnWindow, SessionId},
+    sessions::{CallQueue, Holder, Holding, Origin, OwnWindow, SessionId},
     signal::Signal,
 };
 
@@ -22,28 +22,28 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A held tab as this worker knows it.
-pub(super) struct Seat {
+pub(super) struct LiveTab {
     pub state: Rc<Tab>,
-    pub lane: Lane,
+    pub queue: CallQueue,
     pub worked_at: Cell<Duration>,
     loss: RefCell<Option<ToolError>>,
     lost: Signal,
 }
 
-impl Seat {
+impl LiveTab {
     /// Ends when the session no longer holds the tab, with the reason.
-    pub async fn vacated(&self) -> ToolError {
+    pub async fn removed(&self) -> ToolError {
         self.lost.until(|| self.loss.borrow().clone()).await
     }
 }
 
 /// A tab that has left the ledger, and is yet to be closed or handed over.
-pub(super) struct Vacated {
+pub(super) struct RemovedTab {
     holding: Holding,
     state: Rc<Tab>,
 }
 
-impl Vacated {
+impl RemovedTab {
     pub async fn let_go(self) {
         self.state.driver.release().await;
     }
@@ -64,8 +64,8 @@ impl Engine {
 
     pub async fn take_back(&self, tab: TabId) {
         let reason = format!("the user took tab {tab} back. That is their decision: do not look for another way in.");
-        if let Some(vacated) = self.vacate(tab, &ErrorCode::NotYours.with(reason)) {
-            self.hand_over(vacated).await;
+        if let Some(removed) = self.remove_tab(tab, &ErrorCode::NotYours.with(reason)) {
+            self.hand_over(removed).await;
             self.save().await;
         }
     }
@@ -104,75 +104,75 @@ impl Engine {
         self.announce();
     }
 
-    /// The seat of a tab that is in the ledger.
-    pub(super) fn seat(&self, tab: TabId) -> Rc<Seat> {
+    /// The live state of a tab that is in the ledger.
+    pub(super) fn live_tab(&self, tab: TabId) -> Rc<LiveTab> {
         let new = || {
-            let state = Tab::new(tab, &*self.parts.drivers, self.parts.easel.clone(), self.parts.clock.clone());
+            let state = Tab::new(tab, &*self.deps.drivers, self.deps.canvas.clone(), self.deps.clock.clone());
             state.shared.set(self.ledger.borrow().tabs.get(&tab).is_some_and(|held| held.origin == Origin::Shared));
-            let (lane, worked_at, loss, lost) = Default::default();
-            Rc::new(Seat { state, lane, worked_at, loss, lost })
+            let (queue, worked_at, loss, lost) = Default::default();
+            Rc::new(LiveTab { state, queue, worked_at, loss, lost })
         };
-        self.seats.borrow_mut().entry(tab).or_insert_with(new).clone()
+        self.live_tabs.borrow_mut().entry(tab).or_insert_with(new).clone()
     }
 
-    /// Ends the calls on a tab and forgets its seat.
-    pub(super) fn unseat(&self, tab: TabId, reason: &ToolError) -> Rc<Tab> {
-        let seat = self.seat(tab);
-        self.seats.borrow_mut().remove(&tab);
-        seat.loss.replace(Some(reason.clone()));
-        seat.lost.ring();
-        self.parts.gate.withdraw_questions_about(tab);
+    /// Ends the calls on a tab and forgets its live state.
+    pub(super) fn forget_tab(&self, tab: TabId, reason: &ToolError) -> Rc<Tab> {
+        let live_tab = self.live_tab(tab);
+        self.live_tabs.borrow_mut().remove(&tab);
+        live_tab.loss.replace(Some(reason.clone()));
+        live_tab.lost.ring();
+        self.deps.gate.withdraw_questions_about(tab);
         if let Some(session) = self.session_holding(tab) {
             session.refs.borrow_mut().forget_tab(tab);
         }
-        seat.state.clone()
+        live_tab.state.clone()
     }
 
     /// Takes a tab out of the ledger. Its calls end with `reason`.
-    pub(super) fn vacate(&self, tab: TabId, reason: &ToolError) -> Option<Vacated> {
+    pub(super) fn remove_tab(&self, tab: TabId, reason: &ToolError) -> Option<RemovedTab> {
         self.holder(tab)?;
-        let state = self.unseat(tab, reason);
+        let state = self.forget_tab(tab, reason);
         let holding = self.ledger.borrow_mut().tabs.remove(&tab)?;
-        self.parts.gate.unshare(tab);
+        self.deps.gate.unshare(tab);
         self.announce();
-        Some(Vacated { holding, state })
+        Some(RemovedTab { holding, state })
     }
 
     /// Leaves the tab to the person, with no trace of the agent.
-    pub(super) async fn hand_over(&self, Vacated { holding, state }: Vacated) {
-        let tab = self.parts.browser.tab(state.id).await;
+    pub(super) async fn hand_over(&self, RemovedTab { holding, state }: RemovedTab) {
+        let tab = self.deps.browser.tab(state.id).await;
         if tab.is_some_and(|tab| tab.group.is_some() && tab.group == holding.group) {
             // This fails only if the tab has just closed.
-            let _ = self.parts.browser.ungroup(state.id).await;
+            let _ = self.deps.browser.ungroup(state.id).await;
         }
         state.driver.release().await;
     }
 
-    pub(super) async fn close(&self, Vacated { state, .. }: Vacated) -> Result<()> {
-        let closed = self.parts.clock.within(PATIENCE, self.parts.browser.close_tab(state.id)).await;
+    pub(super) async fn close(&self, RemovedTab { state, .. }: RemovedTab) -> Result<()> {
+        let closed = self.deps.clock.within(PATIENCE, self.deps.browser.close_tab(state.id)).await;
         state.driver.release().await;
         let asking = || format!("tab {} did not close, and is the user's now. Its page may be asking them.", state.id);
         Ok(closed.ok_or_else(|| ErrorCode::Timeout.with(asking()))??)
     }
 
     /// At a session's end, a tab is closed only if the person cannot miss it.
-    pub(super) async fn clear_away(&self, vacated: Vacated, gate: &Rc<SessionGate>, own_windows: &[OwnWindow]) {
+    pub(super) async fn clear_away(&self, removed: RemovedTab, gate: &Rc<SessionGate>, own_windows: &[OwnWindow]) {
         let in_front = self
-            .parts
+            .deps
             .browser
-            .tab(vacated.state.id)
+            .tab(removed.state.id)
             .await
             .is_some_and(|tab| tab.active && own_windows.iter().all(|window| window.id != tab.window));
-        let Holding { keep, typed_in, .. } = vacated.holding;
-        if keep || in_front || typed_in && self.holds_unsent_input(&vacated.state, gate).await.unwrap_or(true) {
-            self.hand_over(vacated).await;
-        } else if let Err(error) = self.close(vacated).await {
-            (self.parts.warn)(&error.message);
+        let Holding { keep, typed_in, .. } = removed.holding;
+        if keep || in_front || typed_in && self.holds_unsent_input(&removed.state, gate).await.unwrap_or(true) {
+            self.hand_over(removed).await;
+        } else if let Err(error) = self.close(removed).await {
+            (self.deps.warn)(&error.message);
         }
     }
 
     async fn holds_unsent_input(&self, tab: &Rc<Tab>, gate: &Rc<SessionGate>) -> Result<bool> {
-        let call = Call::new(self.parts.clock.clone(), PATIENCE, Vec::new(), |_| ());
+        let call = Call::new(self.deps.clock.clone(), PATIENCE, Vec::new(), |_| ());
         let action = tab.action(call, gate.clone(), Rc::default());
         let ask_frames = async {
             action.driver().check_hold().await;

@@ -18,7 +18,7 @@ const BLANK: &str = "about:blank";
 impl Engine {
     /// Opens a blank tab for the session, if the pool has room.
     pub(super) async fn open(self: &Rc<Self>, session: &Rc<Session>, origin: Origin, private: bool) -> Result<TabId> {
-        if private && !self.parts.browser.allows_private().await {
+        if private && !self.deps.browser.allows_private().await {
             return Err(ErrorCode::Unsupported.with(
                 "this browser keeps Tabreins out of private windows. The user can turn on \"Allow in Incognito\" (in \
                  Firefox, \"Run in Private Windows\") in the extension's details. Otherwise leave `private` out.",
@@ -32,7 +32,7 @@ impl Engine {
             engine.pool.borrow_mut().opened();
             let tab = tab?;
             if engine.session(&session.id).is_none_or(|now| !Rc::ptr_eq(&now, &session)) {
-                engine.parts.browser.close_tab(tab.id).await?;
+                engine.deps.browser.close_tab(tab.id).await?;
                 return Err(ErrorCode::Interrupted.with("the session ended."));
             }
             engine.hold(&session.id, tab.id, origin);
@@ -51,7 +51,7 @@ impl Engine {
         } else {
             self.everyday_window(&session.id).await?
         };
-        Ok(self.parts.browser.open_tab(window).await?)
+        Ok(self.deps.browser.open_tab(window).await?)
     }
 
     /// Where the session's group is, or else the window that the person is using.
@@ -59,7 +59,7 @@ impl Engine {
         if let Some(tab) = self.grouped_tabs(session).await.iter().find(|tab| !tab.private) {
             return Ok(tab.window);
         }
-        let windows = self.parts.browser.windows().await?;
+        let windows = self.deps.browser.windows().await?;
         let usable = windows.iter().filter(|window| !window.private && !window.popup && !self.is_own_window(window.id));
         match usable.max_by_key(|window| window.in_front) {
             Some(window) => Ok(window.id),
@@ -68,12 +68,12 @@ impl Engine {
     }
 
     async fn own_window(&self, session: &SessionId, private: bool) -> Result<WindowId> {
-        let open = self.parts.browser.windows().await?;
+        let open = self.deps.browser.windows().await?;
         let usable = |own: &OwnWindow| own.private == private && open.iter().any(|window| window.id == own.id);
         if let Some(own) = self.own_windows(session).into_iter().find(usable) {
             return Ok(own.id);
         }
-        let blank = self.parts.browser.open_window(private).await?;
+        let blank = self.deps.browser.open_window(private).await?;
         if let Some(record) = self.ledger.borrow_mut().sessions.get_mut(session) {
             record.windows.retain(|own| own.private != private);
             record.windows.push(OwnWindow { id: blank.window, private, blank_tab: blank.id });
@@ -91,13 +91,13 @@ impl Engine {
 
     /// Only the blank tab is closed. The window goes with it unless it holds something of the person's.
     pub(super) async fn close_own_window(&self, window: &OwnWindow) {
-        if self.parts.browser.tab(window.blank_tab).await.is_some_and(|tab| tab.url == BLANK) {
-            let _ = self.parts.browser.close_tab(window.blank_tab).await;
+        if self.deps.browser.tab(window.blank_tab).await.is_some_and(|tab| tab.url == BLANK) {
+            let _ = self.deps.browser.close_tab(window.blank_tab).await;
         }
     }
 
     pub(super) async fn show(&self, tab: TabId) -> Result<()> {
-        let browser = &self.parts.browser;
+        let browser = &self.deps.browser;
         browser.activate(tab).await?;
         if let Some(tab) = browser.tab(tab).await {
             browser.focus_window(tab.window).await?;
@@ -108,10 +108,10 @@ impl Engine {
     /// Resizes the window of one of the session's tabs, which first moves to a window of the session's own.
     pub(super) async fn resize_window(&self, session: &Session, tab: TabId, width: u32, height: u32) -> Result<()> {
         let gone = || ErrorCode::NoTab.with(format!("tab {tab} has closed."));
-        let mut info = self.parts.browser.tab(tab).await.ok_or_else(gone)?;
+        let mut info = self.deps.browser.tab(tab).await.ok_or_else(gone)?;
         if self.own_windows(&session.id).iter().all(|own| own.id != info.window) {
-            let may_move = self.parts.launched || self.settings.borrow().own_window;
-            if !may_move || self.seat(tab).state.shared.get() {
+            let may_move = self.deps.launched || self.settings.borrow().own_window;
+            if !may_move || self.live_tab(tab).state.shared.get() {
                 return Err(ErrorCode::Unsupported.with(format!(
                     "tab {tab} is in the user's window, which agents never resize. Leave `window` out to emulate the \
                      size, or ask the user to give agents a window of their own in the extension's options."
@@ -120,7 +120,7 @@ impl Engine {
             info.window = self.own_window(&session.id, info.private).await?;
             self.join_group(session, &info).await;
         }
-        Ok(self.parts.browser.resize_window(info.window, width, height).await?)
+        Ok(self.deps.browser.resize_window(info.window, width, height).await?)
     }
 
     /// Puts a held tab in the session's group in `tab.window`. Ownership is by id, so a tab that cannot be grouped,
@@ -133,7 +133,7 @@ impl Engine {
         self.edit_holding(tab.id, |holding| holding.group = None);
         let neighbours = self.grouped_tabs(&session.id).await;
         let existing = neighbours.iter().find(|other| other.window == tab.window).and_then(|other| other.group);
-        let browser = &self.parts.browser;
+        let browser = &self.deps.browser;
         // The group may have lost its last tab just now.
         let group = match browser.group(tab, existing).await {
             Err(_) if existing.is_some() => browser.group(tab, None).await,
@@ -144,7 +144,7 @@ impl Engine {
         let record = self.ledger.borrow().sessions.get(&session.id).cloned();
         if let Some(record) = record.filter(|_| existing != Some(group)) {
             // The number that tells agents of one name apart must outlast the shortening.
-            let name = self.parts.gate.name_of(&session.id.0).unwrap_or_default();
+            let name = self.deps.gate.name_of(&session.id.0).unwrap_or_default();
             let number = name.strip_prefix(&record.spec.title).unwrap_or_default();
             let title = shortened(&record.spec.title, GROUP_TITLE_CHARS) + number;
             let _ = browser.label_group(group, &title, &record.colour).await;
@@ -154,7 +154,7 @@ impl Engine {
     async fn grouped_tabs(&self, session: &SessionId) -> Vec<TabInfo> {
         let grouped = |(tab, holding): (TabId, &Holding)| Some((tab, holding.group?));
         let held: Vec<_> = self.ledger.borrow().held_by(session).filter_map(grouped).collect();
-        let live = join_all(held.iter().map(|(tab, _)| self.parts.browser.tab(*tab))).await;
+        let live = join_all(held.iter().map(|(tab, _)| self.deps.browser.tab(*tab))).await;
         live.into_iter()
             .flatten()
             .filter(|tab| tab.group.is_some_and(|group| held.contains(&(tab.id, group))))

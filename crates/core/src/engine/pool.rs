@@ -6,10 +6,10 @@ use tabreins_protocol::{
     tools::Pool,
 };
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::sessions::{Origin, SessionId};
 
-impl Run {
+impl CallRun {
     pub async fn pool(&self, args: &Pool) -> Outcome {
         let mut outcome = self.list().await;
         let (me, now, limit) = (&self.session.id, self.engine.now(), self.engine.settings().tab_limit as usize);

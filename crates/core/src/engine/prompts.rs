@@ -9,7 +9,7 @@ use tabreins_protocol::{
     wire::Door,
 };
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::{
     Result,
     store::{Lifetime, Record},
@@ -21,12 +21,12 @@ impl Record for Prompts {
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
-impl Run {
+impl CallRun {
     pub async fn saved_prompts(&self, SavedPrompts { name }: &SavedPrompts) -> Result<Outcome> {
         if self.engine.ledger.borrow().sessions.get(&self.session.id).is_none_or(|it| it.spec.door == Door::Hub) {
             return Err(ErrorCode::Unsupported.with("the user's saved prompts are only for agents on their machine."));
         }
-        let stored = self.engine.parts.store.load::<Prompts>().await;
+        let stored = self.engine.deps.store.load::<Prompts>().await;
         let prompts = stored.map_err(|error| ErrorCode::Internal.with(error.to_string()))?.unwrap_or_default();
         let Some(name) = name else { return Ok(Part::Value(json!(prompts)).into()) };
         let names: Vec<&str> = prompts.0.iter().map(|prompt| prompt.name.as_str()).collect();

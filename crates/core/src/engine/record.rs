@@ -3,13 +3,13 @@
 use tabreins_protocol::{
     ErrorCode, Outcome, Part, TabId,
     outcome::Base64,
-    tools::{Film, FilmAction, Record, RecordAction, RecordFormat},
+    tools::{GifAction, Record, RecordAction, RecordFormat, RecordGif},
 };
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::{Call, Result, sessions::Flow};
 
-impl Run {
+impl CallRun {
     pub async fn record(&mut self, call: &Call, tab: Option<TabId>, args: &Record) -> Result<Outcome> {
         if args.action == Some(RecordAction::Start) {
             return self.start_recording(call, tab, args).await;
@@ -18,7 +18,7 @@ impl Run {
             RecordFormat::Gif => self.finish_gif(call, args).await,
             RecordFormat::Flow => {
                 // A start without a format began a GIF as well.
-                self.session.reel.borrow_mut().is_running &= args.format.is_some();
+                self.session.gif_frames.borrow_mut().is_running &= args.format.is_some();
                 self.flow_file(args)
             }
         }
@@ -35,7 +35,7 @@ impl Run {
             self.session.flow.replace(Flow::default());
         }
         if args.format != Some(RecordFormat::Flow) {
-            self.start_film(call, tab).await;
+            self.start_gif(call, tab).await;
         }
         let what = match args.format {
             Some(RecordFormat::Flow) => "a flow",
@@ -50,12 +50,12 @@ impl Run {
         if save.is_none() {
             return Err(ErrorCode::InvalidArgument.with("a GIF goes to a file: give `save`. The recording goes on."));
         }
-        self.session.reel.borrow_mut().is_running = false;
+        self.session.gif_frames.borrow_mut().is_running = false;
         let (save, watermark, (no_clicks, no_drags, no_labels, no_progress)) =
             (save.clone(), watermark.clone(), Default::default());
         self.export(
             call,
-            &Film { action: FilmAction::Export, save, watermark, no_clicks, no_drags, no_labels, no_progress },
+            &RecordGif { action: GifAction::Export, save, watermark, no_clicks, no_drags, no_labels, no_progress },
         )
         .await
     }

@@ -2,16 +2,16 @@
 
 use tabreins_protocol::{ErrorCode, Outcome, Request, TabId};
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::{
     Call, Result,
     action::Report,
-    sessions::{Choice, Origin, Wish},
+    sessions::{Choice, Origin, TabRequest},
     tools,
     view::parse_cursor,
 };
 
-impl Run {
+impl CallRun {
     pub async fn on_page(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Result<Outcome> {
         let acts = request.traits().acts;
         if acts {
@@ -47,16 +47,16 @@ impl Run {
         let named_ref = request.first_ref();
         let implied = self.implied_tab(request);
         let loads_address = tools::address_to_load(&request.args)?.is_some();
-        let wish = Wish { tab: request.tab.or(implied).or(self.here), loads_address };
-        let choice = self.engine.ledger.borrow().choose(&self.session.id, wish);
-        let tab = match (choice, wish.tab, named_ref) {
+        let asked = TabRequest { tab: request.tab.or(implied).or(self.here), loads_address };
+        let choice = self.engine.ledger.borrow().choose(&self.session.id, asked);
+        let tab = match (choice, asked.tab, named_ref) {
             (Ok(Choice::New), ..) => return Ok(None),
             (Ok(Choice::Held(tab)), ..) => tab,
             (Ok(Choice::Offered(tab)), ..) => {
                 drop(self.engine.begin_claim(&self.session, tab));
                 tab
             }
-            (Err(_), Some(tab), _) if self.engine.parts.browser.tab(tab).await.is_none() => {
+            (Err(_), Some(tab), _) if self.engine.deps.browser.tab(tab).await.is_none() => {
                 return Err(ErrorCode::NoTab.with(format!("there is no tab {tab}. `tabs` lists this session's.")));
             }
             (Err(_), None, Some(named)) => {
@@ -116,11 +116,11 @@ impl Run {
         };
         (self.work, self.here) = (None, None);
         if error.code == ErrorCode::NeedsApproval {
-            engine.parts.gate.keep_questions_about(tab);
+            engine.deps.gate.keep_questions_about(tab);
         }
-        if let Some(vacated) = engine.vacate(tab, &error) {
+        if let Some(removed) = engine.remove_tab(tab, &error) {
             engine.set_current(&session.id, before);
-            let _ = engine.close(vacated).await;
+            let _ = engine.close(removed).await;
         }
         Err(error)
     }

@@ -20,7 +20,7 @@ impl Engine {
     /// A yes to a request for a tab gives the session that tab at once, even if no call waits any more. So a share is
     /// never without a held tab, which the person can see and take back.
     pub async fn answer(self: &Rc<Self>, id: QuestionId, reply: Reply) -> Result<(), StoreError> {
-        let gate = &self.parts.gate;
+        let gate = &self.deps.gate;
         let asked = gate.question(id).filter(|_| reply == Reply::Yes);
         gate.answer(id, reply).await?;
         let Some(Question { session: asker, topic: Topic::Tab { tab, .. }, .. }) = asked else { return Ok(()) };
@@ -41,9 +41,9 @@ impl Engine {
     pub(super) fn begin_claim(self: &Rc<Self>, session: &Rc<Session>, tab: TabId) -> oneshot::Receiver<()> {
         self.hold(&session.id, tab, Origin::Shared);
         session.gate.borrow().accept_shared(tab);
-        let (engine, session, turn) = (self.clone(), session.clone(), self.seat(tab).lane.join());
+        let (engine, session, turn) = (self.clone(), session.clone(), self.live_tab(tab).queue.join());
         self.detach(async move {
-            match engine.parts.browser.tab(tab).await {
+            match engine.deps.browser.tab(tab).await {
                 Some(info) if engine.is_in_persons_group(&info) => {}
                 Some(info) => engine.join_group(&session, &info).await,
                 None => engine.closed(tab),

@@ -8,10 +8,10 @@ use tabreins_protocol::{
     tools::{Tabs, TabsAction},
 };
 
-use super::{Holder, execute::Run};
+use super::{Holder, execute::CallRun};
 use crate::{Call, Result, action::Report, browser::TabInfo, sessions::Origin};
 
-impl Run {
+impl CallRun {
     pub async fn tabs(&mut self, call: &Call, request: &Request, args: &Tabs, report: Report) -> Result<Outcome> {
         match action_of(args)? {
             TabsAction::List => Ok(self.list().await),
@@ -33,7 +33,7 @@ impl Run {
     pub async fn list(&self) -> Outcome {
         let offered = self.engine.ledger.borrow().offered_to(&self.session.id);
         let tabs = self.engine.tabs_of(&self.session.id).into_iter().chain(offered);
-        let open = join_all(tabs.map(|tab| self.engine.parts.browser.tab(tab))).await;
+        let open = join_all(tabs.map(|tab| self.engine.deps.browser.tab(tab))).await;
         Part::Tabs(open.into_iter().flatten().filter_map(|tab| self.row(tab)).collect()).into()
     }
 
@@ -72,15 +72,15 @@ impl Run {
         let shared = self.turn_on(call, tab).await?.state.shared.get();
         self.may_act()?;
         let gone = ErrorCode::NoTab.with(format!("this session gave up tab {tab} in an earlier call."));
-        let vacated = self.engine.vacate(tab, &gone).ok_or(gone)?;
+        let removed = self.engine.remove_tab(tab, &gone).ok_or(gone)?;
         self.engine.leave_tab(&self.session.id, tab);
         self.work = None;
         self.here.take_if(|here| *here == tab);
         if action == TabsAction::Close && !shared {
-            self.engine.close(vacated).await?;
+            self.engine.close(removed).await?;
             return Ok("Closed the tab.");
         }
-        self.engine.hand_over(vacated).await;
+        self.engine.hand_over(removed).await;
         Ok(if shared {
             "Gave the tab back to the user. It is theirs, so it stays open."
         } else {

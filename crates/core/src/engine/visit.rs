@@ -7,7 +7,7 @@ use tabreins_protocol::{
     ErrorCode, Outcome, Part, Request, TabId, ToolArgs, ToolError, outcome::TabHeading, tools::Needs,
 };
 
-use super::execute::{Run, Work};
+use super::execute::{CallRun, Work};
 use crate::{
     Call, Result,
     action::{Action, Report},
@@ -19,7 +19,7 @@ use crate::{
 /// The driver loses a closing tab up to this long before the browser says that it closed.
 const CLOSING: Duration = Duration::from_millis(500);
 
-impl Run {
+impl CallRun {
     pub async fn in_tab(
         &mut self,
         call: &Call,
@@ -30,16 +30,16 @@ impl Run {
     ) -> Result<Outcome> {
         let action = self.action(call, tab).await?;
         let before = self.engine.ledger.borrow().tabs.get(&tab).cloned();
-        let was_in_front = self.engine.fronts.borrow().is_in_front(tab);
-        let is_filmed = self.session.reel.borrow().is_running && request.traits().changes_page;
-        if is_filmed {
+        let was_in_front = self.engine.front_history.borrow().is_in_front(tab);
+        let records_gif = self.session.gif_frames.borrow().is_running && request.traits().changes_page;
+        if records_gif {
             action.keep_gif_frames();
         }
         call.bound(self.prepare(&action, request)).await?;
         let outcome = match self
             .while_held(
                 &action,
-                tools::run(&action, request, report, &*self.engine.parts.converter, self.collector.as_deref()),
+                tools::run(&action, request, report, &*self.engine.deps.converter, self.collector.as_deref()),
             )
             .await
         {
@@ -54,15 +54,15 @@ impl Run {
         }
         if outcome.error.is_none() {
             self.session.flow.borrow_mut().add(request, optional, tab, &action.recorded(), &action.hider());
-            if is_filmed {
-                self.film_step(&action, request, &outcome).boxed_local().await;
+            if records_gif {
+                self.add_gif_step(&action, request, &outcome).boxed_local().await;
             }
         }
         Ok(outcome)
     }
 
     async fn prepare(&self, action: &Action, request: &Request) -> Result<()> {
-        let (browser, tab) = (&self.engine.parts.browser, action.tab.id);
+        let (browser, tab) = (&self.engine.deps.browser, action.tab.id);
         // A tab that the driver is attached to has not been discarded.
         if action.frames().is_empty() && browser.tab(tab).await.is_some_and(|tab| tab.discarded) {
             if request.traits().needs != Needs::Tab {
@@ -85,7 +85,7 @@ impl Run {
 
     /// Drops `work` the moment that its tab closes or is taken back.
     pub async fn while_held(&self, action: &Action, work: impl Future<Output = Outcome>) -> Result<Outcome> {
-        let Some(Work { seat, .. }) = &self.work else { return Ok(work.await) };
+        let Some(Work { live_tab, .. }) = &self.work else { return Ok(work.await) };
         let unless_closing = async {
             let outcome = work.await;
             let lost =
@@ -95,7 +95,7 @@ impl Run {
             }
             outcome
         };
-        match unless(unless_closing, seat.vacated()).await {
+        match unless(unless_closing, live_tab.removed()).await {
             Ok(reason) => Err(reason.and(action.call.whether_input_was_sent())),
             Err(outcome) => Ok(outcome),
         }
@@ -104,9 +104,9 @@ impl Run {
     /// The browser brings a tab to the front to ask "Leave site?", which is not the person looking at it.
     async fn undo_activation(&self, action: &Action, before: &Holding) {
         if action.open_dialog().is_some_and(|dialog| dialog.kind == "beforeunload")
-            && let Some(tab) = self.engine.parts.browser.tab(action.tab.id).await.filter(|tab| tab.active)
+            && let Some(tab) = self.engine.deps.browser.tab(action.tab.id).await.filter(|tab| tab.active)
         {
-            self.engine.fronts.borrow_mut().popped_up(tab.id, self.engine.now());
+            self.engine.front_history.borrow_mut().popped_up(tab.id, self.engine.now());
             self.engine.edit_holding(tab.id, |holding| holding.keep = before.keep);
             self.engine.put_person_back(&tab).await;
         }

@@ -8,16 +8,16 @@ use tabreins_protocol::{
 
 use super::{
     Gate,
+    browser_run::{Once, SessionState, covers},
     rulebook::SavedRules,
-    run::{Once, Standing, covers},
     sharing::Share,
 };
 use crate::{sessions::SessionId, signal::Signal, store::StoreError};
 
 impl Gate {
     /// Rung whenever [`Self::overview`] may have changed.
-    pub fn news(&self) -> &Signal {
-        &self.news
+    pub fn changes(&self) -> &Signal {
+        &self.changes
     }
 
     /// The gate's part of what the pages show.
@@ -30,14 +30,14 @@ impl Gate {
             grants.dedup();
             grants
         };
-        let live = |(id, standing): (&String, &Standing)| LiveSession {
+        let live = |(id, state): (&String, &SessionState)| LiveSession {
             id: id.clone(),
-            name: standing.name.clone(),
-            door: standing.door,
-            stopped: standing.stopped,
-            grants: by_site(&standing.grants),
-            denials: by_site(&standing.denials),
-            once: by_site(&standing.once.iter().map(|once| once.grant.clone()).collect::<Vec<_>>()),
+            name: state.name.clone(),
+            door: state.door,
+            stopped: state.stopped,
+            grants: by_site(&state.grants),
+            denials: by_site(&state.denials),
+            once: by_site(&state.once.iter().map(|once| once.grant.clone()).collect::<Vec<_>>()),
             shares: (run.shares.iter().filter(|share| share.session.as_ref() == Some(id)))
                 .map(|share| SharedTab { tab: share.tab, site: share.site.clone() })
                 .collect(),
@@ -99,7 +99,7 @@ impl Gate {
                     let share = Share { tab: *tab, site: site.clone(), session: Some(session.clone()) };
                     self.change_run(|run| run.add_share(share));
                 }
-                self.change_standing(&session, |standing| standing.answers.push((topic, reply == Reply::Yes)));
+                self.change_state(&session, |state| state.answers.push((topic, reply == Reply::Yes)));
             }
         }
         self.change_run(|run| run.withdraw(id));
@@ -124,25 +124,25 @@ impl Gate {
     }
 
     pub fn forget(&self, session: &str, decision: &Decision) {
-        self.change_standing(session, |standing| match decision {
-            Decision::Granted(grant) => standing.grants.retain(|held| held != grant),
-            Decision::GrantedOnce(grant) => standing.once.retain(|once| once.grant != *grant),
-            Decision::Denied(denial) => standing.denials.retain(|held| held != denial),
+        self.change_state(session, |state| match decision {
+            Decision::Granted(grant) => state.grants.retain(|held| held != grant),
+            Decision::GrantedOnce(grant) => state.once.retain(|once| once.grant != *grant),
+            Decision::Denied(denial) => state.denials.retain(|held| held != denial),
         });
     }
 
     pub fn restore(&self, session: &str, decision: Decision) {
-        self.change_standing(session, |standing| {
+        self.change_state(session, |state| {
             let (held, restored) = match decision {
                 Decision::Granted(grant) => {
-                    standing.grants.retain(|held| held.site != grant.site);
-                    (&mut standing.grants, grant)
+                    state.grants.retain(|held| held.site != grant.site);
+                    (&mut state.grants, grant)
                 }
                 Decision::GrantedOnce(grant) => {
-                    standing.once.retain(|once| once.grant != grant);
-                    return standing.once.push(Once { grant, taken_by: None });
+                    state.once.retain(|once| once.grant != grant);
+                    return state.once.push(Once { grant, taken_by: None });
                 }
-                Decision::Denied(denial) => (&mut standing.denials, denial),
+                Decision::Denied(denial) => (&mut state.denials, denial),
             };
             if !held.contains(&restored) {
                 held.push(restored);
@@ -152,10 +152,10 @@ impl Gate {
     }
 
     fn grant_for_session(&self, session: &str, grant: Grant) {
-        self.change_standing(session, |standing| {
-            if !standing.grants.iter().any(|held| covers(held, &grant.site, grant.level)) {
-                standing.grants.retain(|held| held.site != grant.site);
-                standing.grants.push(grant);
+        self.change_state(session, |state| {
+            if !state.grants.iter().any(|held| covers(held, &grant.site, grant.level)) {
+                state.grants.retain(|held| held.site != grant.site);
+                state.grants.push(grant);
             }
         });
     }
@@ -176,17 +176,15 @@ impl Gate {
             Reply::Allow(Span::Session | Span::Always, level) => {
                 grants(level).for_each(|grant| self.grant_for_session(session, grant))
             }
-            Reply::Allow(Span::Once, level) => self.change_standing(session, |standing| {
-                standing.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
+            Reply::Allow(Span::Once, level) => self.change_state(session, |state| {
+                state.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
             }),
             Reply::Block => {
                 self.set_rules(rules(Permission::Blocked)).await?;
                 let is_left = |grant: &Grant| !sites.iter().any(|site| site.includes(&grant.site));
-                self.change_run(|run| run.sessions.values_mut().for_each(|standing| standing.grants.retain(is_left)));
+                self.change_run(|run| run.sessions.values_mut().for_each(|state| state.grants.retain(is_left)));
             }
-            Reply::Deny | Reply::Yes => {
-                self.change_standing(session, |standing| standing.denials.extend(grants(needs)))
-            }
+            Reply::Deny | Reply::Yes => self.change_state(session, |state| state.denials.extend(grants(needs))),
         }
         Ok(())
     }
@@ -196,7 +194,7 @@ impl Gate {
         let _one_at_a_time = self.rule_changes.lock().await;
         let mut saved = self.rulebook.borrow().saved.clone();
         change(&mut saved);
-        saved.save(&*self.around.store).await?;
+        saved.save(&*self.deps.store).await?;
         self.rulebook.borrow_mut().set_saved(saved);
         self.withdraw_settled();
         Ok(())
@@ -216,7 +214,7 @@ impl Gate {
         self.change_run(|run| run.questions = open);
     }
 
-    fn change_standing(&self, session: &str, change: impl FnOnce(&mut Standing)) {
+    fn change_state(&self, session: &str, change: impl FnOnce(&mut SessionState)) {
         self.change_run(|run| run.sessions.get_mut(session).map(change));
     }
 }

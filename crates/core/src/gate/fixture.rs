@@ -14,7 +14,7 @@ use tabreins_protocol::{
     wire::{AuditEntry, LookupFailure, StoredSecret},
 };
 
-use super::{Gate, Host, Limits, Lookup, Person, Surroundings};
+use super::{Gate, GateDeps, Host, Limits, Lookup, Person};
 use crate::{browser::TabInfo, clock::JumpingClock, store::MemoryStore};
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ pub enum Keychain {
 }
 
 #[derive(Default)]
-pub struct World {
+pub struct FakeDeps {
     pub store: Rc<MemoryStore>,
     pub front_tab: RefCell<Option<TabInfo>>,
     pub secrets: RefCell<HashMap<String, StoredSecret>>,
@@ -36,17 +36,17 @@ pub struct World {
     pub audited: RefCell<Vec<AuditEntry>>,
 }
 
-impl World {
+impl FakeDeps {
     /// Starting a second gate is like restarting the worker.
     pub fn gate(self: &Rc<Self>, launch: Option<Limits>) -> Rc<Gate> {
         let clock = Rc::new(JumpingClock::default());
-        let around = Surroundings { store: self.store.clone(), clock, person: self.clone(), host: self.clone() };
-        block_on(Gate::start(around, launch))
+        let deps = GateDeps { store: self.store.clone(), clock, person: self.clone(), host: self.clone() };
+        block_on(Gate::start(deps, launch))
     }
 }
 
 #[async_trait(?Send)]
-impl Person for World {
+impl Person for FakeDeps {
     fn announce(&self, question: &Question, _again: bool) {
         self.announced.borrow_mut().push(question.clone());
     }
@@ -61,7 +61,7 @@ impl Person for World {
 }
 
 #[async_trait(?Send)]
-impl Host for World {
+impl Host for FakeDeps {
     async fn secret(&self, name: &str) -> Lookup {
         let secret = self.secrets.borrow().get(name).cloned();
         match (self.keychain.get(), secret) {

@@ -37,7 +37,7 @@ impl SessionGate {
         let is_new = self.waiting(|waiting| *waiting == topic).is_none() && !self.has_answer(&topic);
         let helped = async {
             if is_new && !self.spec.unattended {
-                self.gate.around.person.show(tab).await;
+                self.gate.deps.person.show(tab).await;
             }
             self.ask_yes_or_no(call, topic.clone(), "the person declined to help.").await
         };

@@ -6,7 +6,7 @@ use url::Url;
 use super::{
     Access, Destination, Gate, Permitted, SessionGate,
     address::{self, Owner},
-    run::covers,
+    browser_run::covers,
 };
 use crate::{Call, Result, frame::Frame, sessions::SessionId};
 
@@ -21,13 +21,13 @@ impl Gate {
             return flags.check(site).map(|()| true);
         }
         let run = self.run.borrow();
-        let Some(standing) = run.sessions.get(session) else { return Ok(by_rule) };
+        let Some(state) = run.sessions.get(session) else { return Ok(by_rule) };
         let mut shares = run.shares.iter().filter(|share| share.session.as_deref() == Some(session));
         let is_shared = level == Level::Read && shares.any(|share| share.site.includes(site));
-        if by_rule || is_shared || standing.grants.iter().any(|grant| covers(grant, site, level)) {
+        if by_rule || is_shared || state.grants.iter().any(|grant| covers(grant, site, level)) {
             return Ok(true);
         }
-        if standing.denials.iter().any(|denial| denial.level <= level && denial.site.includes(site)) {
+        if state.denials.iter().any(|denial| denial.level <= level && denial.site.includes(site)) {
             return Err(ErrorCode::Denied
                 .with(format!("the person denied {level} access to {site}."))
                 .and(THEIR_DECISION));
@@ -117,7 +117,7 @@ impl SessionGate {
             return Ok(true);
         }
         let mut run = self.gate.run.borrow_mut();
-        let mut once = run.sessions.get_mut(&self.id).into_iter().flat_map(|standing| &mut standing.once);
+        let mut once = run.sessions.get_mut(&self.id).into_iter().flat_map(|state| &mut state.once);
         let found =
             once.find(|once| once.taken_by.is_none_or(|id| id == call.id()) && covers(&once.grant, site, level));
         Ok(found.map(|once| once.taken_by = Some(call.id())).is_some())

@@ -2,6 +2,7 @@
 //! a [`SessionGate`] applies that to one agent's calls.
 
 mod address;
+mod browser_run;
 mod commands;
 mod fence;
 #[cfg(test)]
@@ -14,7 +15,6 @@ mod questions;
 mod raw;
 mod recall;
 mod rulebook;
-mod run;
 mod secrets;
 mod sharing;
 mod supervise;
@@ -33,7 +33,7 @@ pub use fence::Fence;
 use futures::lock::Mutex;
 pub use pass::{Access, Act, Destination, Full, Permitted, Read};
 pub(crate) use private_values::sites_of;
-pub use raw::{Occupant, occupant_of_address, occupant_of_document};
+pub use raw::{PageSite, site_of_address, site_of_document};
 pub use recall::Lookup;
 pub use rulebook::Limits;
 pub use secrets::Piece;
@@ -45,7 +45,7 @@ use tabreins_protocol::{
     wire::{AuditEntry, SessionSpec},
 };
 
-use self::{recall::Recall, rulebook::Rulebook, run::Run, supervise::Running, web_apps::WebApps};
+use self::{browser_run::BrowserRun, recall::Recall, rulebook::Rulebook, supervise::Running, web_apps::WebApps};
 use crate::{Clock, browser::TabInfo, call::CallId, signal::Signal, store::Store};
 
 /// The person at the browser.
@@ -64,7 +64,7 @@ pub trait Host {
     fn audit(&self, entry: AuditEntry);
 }
 
-pub struct Surroundings {
+pub struct GateDeps {
     pub store: Rc<dyn Store>,
     pub clock: Rc<dyn Clock>,
     pub person: Rc<dyn Person>,
@@ -72,12 +72,12 @@ pub struct Surroundings {
 }
 
 pub struct Gate {
-    around: Surroundings,
+    deps: GateDeps,
     /// The flags of the command that launched this browser, which then never prompts.
     launch: Option<Limits>,
     rulebook: RefCell<Rulebook>,
     rule_changes: Mutex<()>,
-    run: RefCell<Run>,
+    run: RefCell<BrowserRun>,
     hider: RefCell<Hider>,
     recall: RefCell<Recall>,
     web_apps: RefCell<WebApps>,
@@ -88,7 +88,7 @@ pub struct Gate {
     saved_revision: Cell<u64>,
     changed: Signal,
     /// Rung for a finished call as well as for a change.
-    news: Signal,
+    changes: Signal,
 }
 
 /// The gate as one client of one session meets it.
@@ -105,17 +105,17 @@ pub struct SessionGate {
 }
 
 impl Gate {
-    pub async fn start(around: Surroundings, launch: Option<Limits>) -> Rc<Self> {
-        let store = &*around.store;
+    pub async fn start(deps: GateDeps, launch: Option<Limits>) -> Rc<Self> {
+        let store = &*deps.store;
         let (rulebook, run, hider, recall, web_apps) = futures::join!(
             Rulebook::load(store),
-            Run::load(store),
+            BrowserRun::load(store),
             private_values::load(store),
             Recall::load(store),
             WebApps::load(store)
         );
         Rc::new(Self {
-            around,
+            deps,
             launch,
             rulebook: rulebook.into(),
             rule_changes: Mutex::default(),
@@ -128,7 +128,7 @@ impl Gate {
             revision: Cell::default(),
             saved_revision: Cell::default(),
             changed: Signal::default(),
-            news: Signal::default(),
+            changes: Signal::default(),
         })
     }
 
@@ -176,11 +176,11 @@ impl Gate {
     pub async fn keep_saved(&self) {
         loop {
             let revision = self.changed_since(self.saved_revision.get()).await;
-            let saving = self.around.store.save(&*self.run.borrow());
+            let saving = self.deps.store.save(&*self.run.borrow());
             // The state in memory still holds, and the next change tries again.
             let _ = saving.await;
             self.saved_revision.set(revision);
-            self.news.ring();
+            self.changes.ring();
         }
     }
 
@@ -189,7 +189,7 @@ impl Gate {
         self.saved_revision.get() == self.revision.get()
     }
 
-    fn change_run<T>(&self, change: impl FnOnce(&mut Run) -> T) -> T {
+    fn change_run<T>(&self, change: impl FnOnce(&mut BrowserRun) -> T) -> T {
         let result = change(&mut self.run.borrow_mut());
         self.note_change();
         result
@@ -198,7 +198,7 @@ impl Gate {
     fn note_change(&self) {
         self.revision.set(self.revision.get() + 1);
         self.changed.ring();
-        self.news.ring();
+        self.changes.ring();
     }
 }
 
@@ -213,7 +213,7 @@ impl SessionGate {
 
     /// Ends the session, and gives a gate that can still look into its tabs. No later session of that id shares in it.
     pub fn end_for_clearing_up(&self) -> Self {
-        let former_grants = self.gate.run.borrow().sessions.get(&self.id).map(|standing| standing.grants.clone());
+        let former_grants = self.gate.run.borrow().sessions.get(&self.id).map(|state| state.grants.clone());
         self.end();
         Self { former_grants: former_grants.unwrap_or_default(), ..self.clone() }
     }

@@ -2,7 +2,7 @@
 //! browser's memory only.
 
 use serde::{Deserialize, Serialize};
-use tabreins_hiding::{Hider, Kind, PrivateValue, password_in};
+use tabreins_hiding::{Hider, PrivateKind, PrivateValue, password_in};
 use tabreins_protocol::{ErrorCode, SitePattern};
 use url::Url;
 
@@ -48,7 +48,7 @@ impl Gate {
         if values.into_iter().filter(|value| self.hider.borrow_mut().learn(value.clone())).count() == 0 {
             return Ok(());
         }
-        let saving = self.around.store.save(&PrivateValues(self.hider.borrow().values().cloned().collect()));
+        let saving = self.deps.store.save(&PrivateValues(self.hider.borrow().values().cloned().collect()));
         saving.await.map_err(|error| ErrorCode::Internal.with(error.to_string()))
     }
 }
@@ -75,7 +75,7 @@ impl SessionGate {
         let Some(written) = password_in(url.as_str()).map(|place| &url.as_str()[place]) else { return Ok(()) };
         self.hide(vec![PrivateValue {
             value: percent_encoding::percent_decode_str(written).decode_utf8_lossy().into_owned(),
-            kind: Kind::Typed,
+            kind: PrivateKind::Typed,
             sites: SitePattern::origin_of(url).into_iter().collect(),
             prefixes: vec![format!("{}:", url.username())],
             is_common: false,

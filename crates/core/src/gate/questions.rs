@@ -104,7 +104,7 @@ impl SessionGate {
         };
         let closed = || Err(ErrorCode::NoTab.with("the tab that you asked for closed before the person answered."));
         let settled = || settled().or_else(|| is_moot().then(closed));
-        self.gate.around.person.announce(&question, again);
+        self.gate.deps.person.announce(&question, again);
 
         let (clock, patience) = (call.clock(), call.remaining().saturating_sub(HEAD_START).min(LONGEST_WAIT));
         let asked_at = clock.now();
@@ -130,7 +130,7 @@ impl SessionGate {
     }
 
     async fn front_tab_topic(&self) -> Option<Topic> {
-        let front = self.gate.around.person.front_tab().await?;
+        let front = self.gate.deps.person.front_tab().await?;
         let Owner::Site(site) = address::of_destination(&Url::parse(&front.url).ok()?).ok()? else { return None };
         self.grants(&site, Level::Read).ok()?;
         Some(Topic::Tab { tab: front.id, site, title: shortened(&front.title, MESSAGE_CHARACTERS) })
@@ -143,7 +143,7 @@ impl SessionGate {
 
     pub(super) fn has_answer(&self, topic: &Topic) -> bool {
         let run = self.gate.run.borrow();
-        run.sessions.get(&self.id).is_some_and(|standing| standing.answers.iter().any(|(about, _)| about == topic))
+        run.sessions.get(&self.id).is_some_and(|state| state.answers.iter().any(|(about, _)| about == topic))
     }
 
     /// Takes an answer, which then counts for no other call.

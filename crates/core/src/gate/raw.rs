@@ -11,9 +11,9 @@ use super::{
 use crate::{Call, Result, signal::Signal};
 
 /// The site at an address: none for an empty page, and an error for one that is closed to agents.
-pub type Occupant = Result<Option<SitePattern>>;
+pub type PageSite = Result<Option<SitePattern>>;
 
-pub fn occupant_of_address(address: &str) -> Occupant {
+pub fn site_of_address(address: &str) -> PageSite {
     let url = Url::parse(address).map_err(|_| ErrorCode::InvalidArgument.with("Cannot navigate to invalid URL."))?;
     Ok(match address::of_destination(&url)? {
         Owner::Site(site) => Some(site),
@@ -22,20 +22,20 @@ pub fn occupant_of_address(address: &str) -> Occupant {
 }
 
 /// A document with no address of its own has no site here: it is judged with the frame that wrote it.
-pub fn occupant_of_document(address: &str, is_top: bool) -> Occupant {
+pub fn site_of_document(address: &str, is_top: bool) -> PageSite {
     match address.split_once(':') {
         None | Some(("", _)) => Ok(None),
         Some(("about" | "data" | "javascript", _)) if !is_top => Ok(None),
         Some(("blob", maker)) if !is_top && maker.starts_with("null/") => Ok(None),
-        Some(("blob", maker)) => occupant_of_address(maker),
-        Some(_) => occupant_of_address(address),
+        Some(("blob", maker)) => site_of_address(maker),
+        Some(_) => site_of_address(address),
     }
 }
 
 impl SessionGate {
     /// Never prompts. A grant for one call lasts as long as `call`.
-    pub fn check_raw(&self, call: &Call, occupant: &Occupant) -> Result<()> {
-        let Some(site) = occupant.as_ref().map_err(Clone::clone)? else { return Ok(()) };
+    pub fn check_raw(&self, call: &Call, page_site: &PageSite) -> Result<()> {
+        let Some(site) = page_site.as_ref().map_err(Clone::clone)? else { return Ok(()) };
         if self.permits(call, site, Level::Full)? {
             return Ok(());
         }
@@ -44,10 +44,10 @@ impl SessionGate {
     }
 
     /// Asks the person about those of the sites that are undecided.
-    pub async fn admit_raw(&self, call: &Call, occupants: &[Occupant]) -> Result<()> {
-        let sites = occupants.iter().cloned().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
+    pub async fn admit_raw(&self, call: &Call, page_sites: &[PageSite]) -> Result<()> {
+        let sites = page_sites.iter().cloned().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
         self.request_sites(call, &sites, Level::Full).await?;
-        occupants.iter().try_for_each(|occupant| self.check_raw(call, occupant))
+        page_sites.iter().try_for_each(|page_site| self.check_raw(call, page_site))
     }
 
     pub fn check_not_stopped(&self) -> Result<()> {

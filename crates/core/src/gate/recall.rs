@@ -8,7 +8,7 @@ use futures::{
     future::{LocalBoxFuture, Shared, join_all},
 };
 use serde::{Deserialize, Serialize};
-use tabreins_hiding::{Hider, Kind, PrivateValue};
+use tabreins_hiding::{Hider, PrivateKind, PrivateValue};
 use tabreins_protocol::{
     ErrorCode, SitePattern,
     quote::{one_line, quoted},
@@ -89,7 +89,7 @@ impl Recall {
 
     /// A restart of the worker alone loses no value.
     pub fn but_for(mut self, hider: &Hider) -> Self {
-        self.missing.retain(|name, _| !hider.values().any(|known| known.kind == Kind::Secret(name.clone())));
+        self.missing.retain(|name, _| !hider.values().any(|known| known.kind == PrivateKind::Secret(name.clone())));
         self
     }
 }
@@ -100,10 +100,10 @@ impl Gate {
         let saving = {
             let Recall { used, missing, .. } = &mut *self.recall.borrow_mut();
             missing.remove(name);
-            let is_news = used.0.insert(name.into(), Some(sites.clone())).flatten().as_ref() != Some(&sites);
-            is_news.then(|| self.around.store.save(used))
+            let is_new = used.0.insert(name.into(), Some(sites.clone())).flatten().as_ref() != Some(&sites);
+            is_new.then(|| self.deps.store.save(used))
         };
-        let kind = Kind::Secret(name.into());
+        let kind = PrivateKind::Secret(name.into());
         self.hide(vec![PrivateValue { value, kind, sites, prefixes: Vec::new(), is_common: false }]).await?;
         match saving {
             Some(saving) => saving.await.map_err(|error| ErrorCode::Internal.with(error.to_string())),
@@ -113,7 +113,7 @@ impl Gate {
 
     /// Before every call. After the first moments it waits for nothing, so a locked keychain slows no other site.
     pub(super) async fn recall_secrets(&self) {
-        let now = self.around.clock.now();
+        let now = self.deps.clock.now();
         let wait_ends = *self.recall.borrow_mut().first_wait_ends.get_or_insert(now + LOOKUP_TIME);
         self.look_up(|missing| missing.next_try <= now, wait_ends.saturating_sub(now)).await;
     }
@@ -139,12 +139,12 @@ impl Gate {
     async fn look_up(&self, is_wanted: impl Fn(&Missing) -> bool, patience: Duration) {
         let mut wanted = Vec::new();
         for (name, missing) in self.recall.borrow_mut().missing.iter_mut().filter(|(_, missing)| is_wanted(missing)) {
-            let (host, name) = (self.around.host.clone(), name.clone());
+            let (host, name) = (self.deps.host.clone(), name.clone());
             let ask = || async move { host.secret(&name).await }.boxed_local().shared();
             wanted.push(missing.lookup.get_or_insert_with(ask).clone());
         }
         if !wanted.is_empty() && !patience.is_zero() {
-            self.around.clock.within(patience, join_all(wanted)).await;
+            self.deps.clock.within(patience, join_all(wanted)).await;
         }
         for (name, secret) in self.collect_answers() {
             // It is hidden from here on, even if that could not be written down.
@@ -162,7 +162,7 @@ impl Gate {
                 Ok(None) => return false,
                 Err(LookupFailure { cause, sites }) => {
                     let pause = (missing.pause * 2).clamp(LOOKUP_TIME, LONGEST_PAUSE);
-                    let (sites, next_try) = (missing.sites.take().or(Some(sites)), self.around.clock.now() + pause);
+                    let (sites, next_try) = (missing.sites.take().or(Some(sites)), self.deps.clock.now() + pause);
                     *missing = Missing { sites, lookup: None, last_failure: Some(cause), pause, next_try };
                 }
             }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, ToolError,
     rules::{ManagedPolicy, Permission, Rule},
-    screens::Fault,
+    screens::RulesFault,
 };
 
 use crate::{
@@ -48,12 +48,12 @@ fn blocked(site: &SitePattern, reason: String) -> ToolError {
 }
 
 #[derive(Default)]
-struct Index {
+struct RuleIndex {
     by_key: HashMap<String, Vec<Rule>>,
     has_blocks: bool,
 }
 
-impl Index {
+impl RuleIndex {
     fn of(rules: impl Iterator<Item = (SitePattern, Permission)>) -> Self {
         let mut index = Self::default();
         for (site, permission) in rules {
@@ -128,11 +128,11 @@ async fn mark_as_saved(store: &(dyn Store + 'static)) {
 pub struct Rulebook {
     pub saved: SavedRules,
     pub policy: ManagedPolicy,
-    pub damage: Option<Fault>,
-    pub bad_policy: Option<Fault>,
-    personal: Index,
-    managed: Index,
-    managed_allow_list: Index,
+    pub damage: Option<RulesFault>,
+    pub bad_policy: Option<RulesFault>,
+    personal: RuleIndex,
+    managed: RuleIndex,
+    managed_allow_list: RuleIndex,
 }
 
 impl Rulebook {
@@ -147,30 +147,30 @@ impl Rulebook {
                     mark_as_saved(store).await;
                 }
             }
-            Ok(None) => rulebook.damage = is_marked.then_some(Fault::RulesLost),
+            Ok(None) => rulebook.damage = is_marked.then_some(RulesFault::RulesLost),
             Err(error) => {
                 let text = store.get(SavedRules::LIFETIME, SavedRules::KEY).await.ok().flatten();
                 let (StoreError::Damaged { cause, .. } | StoreError::Unavailable(cause)) = error;
-                rulebook.damage = Some(Fault::Rules { cause, text });
+                rulebook.damage = Some(RulesFault::Rules { cause, text });
             }
         }
         rulebook
     }
 
     pub fn set_saved(&mut self, saved: SavedRules) {
-        self.personal = Index::of(saved.0.clone().into_iter());
+        self.personal = RuleIndex::of(saved.0.clone().into_iter());
         self.saved = saved;
         self.damage = None;
     }
 
     pub fn set_policy(&mut self, policy: Result<ManagedPolicy, String>) {
-        self.bad_policy = policy.as_ref().err().map(|cause| Fault::Policy { cause: cause.clone() });
+        self.bad_policy = policy.as_ref().err().map(|cause| RulesFault::Policy { cause: cause.clone() });
         self.policy = policy.unwrap_or_default();
         let ManagedPolicy { blocked_sites, allowed_sites, grants, .. } = self.policy.clone();
         let grants = grants.into_iter().map(|grant| (grant.site, Permission::Granted(grant.level)));
-        self.managed = Index::of(blocked_sites.into_iter().map(|site| (site, Permission::Blocked)).chain(grants));
+        self.managed = RuleIndex::of(blocked_sites.into_iter().map(|site| (site, Permission::Blocked)).chain(grants));
         self.managed_allow_list =
-            Index::of(allowed_sites.into_iter().map(|site| (site, Permission::Granted(Level::Full))));
+            RuleIndex::of(allowed_sites.into_iter().map(|site| (site, Permission::Granted(Level::Full))));
     }
 
     pub fn ceiling(&self) -> Level {
@@ -207,9 +207,9 @@ impl Rulebook {
     fn check_sound(&self) -> Result<()> {
         let problem = match self.bad_policy.as_ref().or(self.damage.as_ref()) {
             None => return Ok(()),
-            Some(Fault::Rules { .. }) => "the saved site rules are damaged. They have been kept for recovery",
-            Some(Fault::RulesLost) => "the browser has lost the saved site rules",
-            Some(Fault::Policy { .. }) => "a policy for this browser cannot be read",
+            Some(RulesFault::Rules { .. }) => "the saved site rules are damaged. They have been kept for recovery",
+            Some(RulesFault::RulesLost) => "the browser has lost the saved site rules",
+            Some(RulesFault::Policy { .. }) => "a policy for this browser cannot be read",
         };
         let way_out = "Ask the person to open the Tabreins options page, which says what to do.";
         Err(ErrorCode::Blocked.with(format!("every site is closed because {problem}. {way_out}")))

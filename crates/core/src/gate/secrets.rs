@@ -74,7 +74,7 @@ impl SessionGate {
             return Err(ErrorCode::Unsupported.with("secrets are not available through a hub or a grid.").and(way_out));
         }
         let shown = quoted(&shortened(name, 60));
-        let lookup = self.gate.around.host.secret(name).await.map_err(|failure| {
+        let lookup = self.gate.deps.host.secret(name).await.map_err(|failure| {
             let message = format!("the secret {shown} could not be looked up ({}).", one_line(&failure.cause));
             ErrorCode::NeedsApproval.with(message).and("It was not typed. Ask the person to unlock their keychain.")
         });

@@ -17,12 +17,12 @@ pub struct Running {
 }
 
 /// Ends a call's supervision, also when its future is dropped.
-struct Watch<'a> {
+struct Supervision<'a> {
     session: &'a SessionGate,
     call: &'a Call,
 }
 
-impl Drop for Watch<'_> {
+impl Drop for Supervision<'_> {
     fn drop(&mut self) {
         self.session.gate.running.borrow_mut().remove(&self.call.id());
         self.session.spend_once(self.call);
@@ -53,7 +53,7 @@ impl Gate {
 
     /// What the person knows the session as.
     pub fn name_of(&self, session: &str) -> Option<String> {
-        self.run.borrow().sessions.get(session).map(|standing| standing.name.clone())
+        self.run.borrow().sessions.get(session).map(|state| state.name.clone())
     }
 
     pub(super) fn cancel_calls_of(&self, session: &str, reason: &ToolError) {
@@ -66,15 +66,15 @@ impl Gate {
         let mut activity = self.activity.borrow_mut();
         let room = RECENT_CALLS.saturating_sub(activity.len());
         activity.extend(earlier.rev().take(room).cloned());
-        self.news.ring();
+        self.changes.ring();
     }
 
     fn audit(&self, entry: AuditEntry) {
         let mut activity = self.activity.borrow_mut();
         activity.truncate(RECENT_CALLS - 1);
         activity.push_front(entry.clone());
-        self.around.host.audit(entry);
-        self.news.ring();
+        self.deps.host.audit(entry);
+        self.changes.ring();
     }
 }
 
@@ -82,11 +82,11 @@ impl SessionGate {
     /// Runs one whole call. `work` must end when `call` is cancelled.
     pub async fn supervise(&self, call: &Call, tool: &str, work: impl Future<Output = Outcome>) -> Outcome {
         let gate = &self.gate;
-        let started = gate.around.clock.now();
+        let started = gate.deps.clock.now();
         gate.running
             .borrow_mut()
             .insert(call.id(), Running { session: self.id.clone(), call: call.clone(), site: None });
-        let _watch = Watch { session: self, call };
+        let _watch = Supervision { session: self, call };
 
         gate.recall_secrets().await;
         let outcome = if gate.is_stopped(&self.id) { stopped().into() } else { work.await };
@@ -108,17 +108,20 @@ impl SessionGate {
             tool: tool.into(),
             site: site.map(|site| self.hider().text(&site.to_string()).into_owned()),
             decision: error.filter(is_refusal).map_or_else(|| "allowed".into(), |code| code.to_string()),
-            duration_ms: gate.around.clock.now().saturating_sub(started).as_millis() as u64,
+            duration_ms: gate.deps.clock.now().saturating_sub(started).as_millis() as u64,
             error,
         });
     }
 
     /// Ends the grants that were for this call alone.
     pub fn spend_once(&self, call: &Call) {
-        let spent =
-            self.gate.run.borrow_mut().sessions.get_mut(&self.id).is_some_and(|standing| {
-                standing.once.extract_if(.., |once| once.taken_by == Some(call.id())).count() > 0
-            });
+        let spent = self
+            .gate
+            .run
+            .borrow_mut()
+            .sessions
+            .get_mut(&self.id)
+            .is_some_and(|state| state.once.extract_if(.., |once| once.taken_by == Some(call.id())).count() > 0);
         if spent {
             self.gate.note_change();
         }

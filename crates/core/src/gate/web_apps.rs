@@ -46,7 +46,7 @@ impl Gate {
         let mut apps = self.web_apps.borrow().clone();
         apps.0.retain(|known| *known != origin);
         apps.0.extend(allowed.then_some(origin));
-        self.around.store.save(&apps).await?;
+        self.deps.store.save(&apps).await?;
         self.fix_web_apps(apps.0);
         Ok(())
     }

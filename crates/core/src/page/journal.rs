@@ -43,7 +43,7 @@ pub struct State {
     /// Since the current action began.
     pub recent: Recent,
     /// Since the last report.
-    pub news: News,
+    pub untold: Untold,
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ pub struct Recent {
 }
 
 #[derive(Default)]
-pub struct News {
+pub struct Untold {
     pub moved: Option<Frame>,
     pub new_document: bool,
     pub print_requested: bool,
@@ -136,17 +136,17 @@ impl State {
     fn record(&mut self, event: PageEvent) {
         match event {
             PageEvent::Load { frame, top, phase } => {
-                self.news.new_document |= top && phase == LoadPhase::Committed;
+                self.untold.new_document |= top && phase == LoadPhase::Committed;
                 self.recent.note_load(frame, top, phase);
             }
-            PageEvent::Moved(frame) => (self.news.moved, self.recent.has_moved) = (Some(frame), true),
+            PageEvent::Moved(frame) => (self.untold.moved, self.recent.has_moved) = (Some(frame), true),
             PageEvent::LoadRefused { top: true, error } => {
                 self.recent.refusal = Some(error.clone());
-                push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+                push_bounded(&mut self.untold.refusals, error, KEPT_COMPLAINTS);
             }
             PageEvent::LoadRefused { error, .. } => {
                 self.recent.side_refusal = Some(error.clone());
-                push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+                push_bounded(&mut self.untold.refusals, error, KEPT_COMPLAINTS);
             }
             PageEvent::DialogOpened { source, dialog, default_text } => {
                 self.dialog = Some(PendingDialog { source, dialog, default_text });
@@ -155,12 +155,12 @@ impl State {
             PageEvent::PopupRequested => self.recent.popups_requested += 1,
             PageEvent::Popup { tab, url } => {
                 self.recent.popups.push(tab);
-                push_bounded(&mut self.news.popups, (tab, url), KEPT_COMPLAINTS);
+                push_bounded(&mut self.untold.popups, (tab, url), KEPT_COMPLAINTS);
             }
             PageEvent::DownloadAnnounced => self.recent.is_download_announced = true,
             PageEvent::DownloadStarted(download) => {
                 push_bounded(&mut self.downloads, download.clone(), KEPT_DOWNLOADS);
-                push_bounded(&mut self.news.downloads, download.clone(), KEPT_COMPLAINTS);
+                push_bounded(&mut self.untold.downloads, download.clone(), KEPT_COMPLAINTS);
                 if self.recent.had_begun(download.asked_at) {
                     self.recent.download = Some(download);
                 }
@@ -169,19 +169,23 @@ impl State {
                 if self.recent.had_begun(asked_at) {
                     self.recent.download_refusal = Some(error.clone());
                 }
-                if !self.news.refusals.contains(&error) {
-                    push_bounded(&mut self.news.refusals, error, KEPT_COMPLAINTS);
+                if !self.untold.refusals.contains(&error) {
+                    push_bounded(&mut self.untold.refusals, error, KEPT_COMPLAINTS);
                 }
             }
             PageEvent::FileChooser(frame) => self.recent.file_chooser = Some(frame),
             PageEvent::Console { source, entry } => {
                 if matches!(entry.level.as_str(), "error" | "uncaught") {
-                    push_bounded(&mut self.news.console_errors, (source.clone(), entry.text.clone()), KEPT_COMPLAINTS);
+                    push_bounded(
+                        &mut self.untold.console_errors,
+                        (source.clone(), entry.text.clone()),
+                        KEPT_COMPLAINTS,
+                    );
                 }
                 self.logs.add_line(source, entry);
             }
             PageEvent::Dropped { console, requests } => self.logs.note_dropped(console, requests),
-            PageEvent::PrintRequested => self.news.print_requested = true,
+            PageEvent::PrintRequested => self.untold.print_requested = true,
             PageEvent::RequestSent { id, source, method, url, kind, headers, at_ms } => {
                 self.logs.add_request(LoggedRequest {
                     id,
@@ -196,7 +200,7 @@ impl State {
                 let Some(request) = self.logs.request(&id) else { return };
                 (request.entry.status, request.response_headers) = (Some(status), headers);
                 if status >= 400 {
-                    self.news.note_failure(request);
+                    self.untold.note_failure(request);
                 }
             }
             PageEvent::RequestEnded { id, at_ms, bytes, failure } => {
@@ -204,9 +208,9 @@ impl State {
                 request.entry.duration_ms = Some((at_ms - request.sent_at_ms).round() as u32);
                 (request.entry.bytes, request.entry.failure) = (Some(bytes), failure);
                 let broke = request.entry.failure.as_ref().is_some_and(|failure| failure != CANCELLED);
-                let noted = self.news.failed_requests.iter().any(|noted| noted.entry.id == request.entry.id);
+                let noted = self.untold.failed_requests.iter().any(|noted| noted.entry.id == request.entry.id);
                 if broke || noted {
-                    self.news.note_failure(request);
+                    self.untold.note_failure(request);
                 }
             }
             PageEvent::Lost(error) => (self.lost, self.dialog) = (Some(error), None),
@@ -223,7 +227,7 @@ impl Recent {
         self.had_begun(at) && self.ended.is_none_or(|ended| at <= ended)
     }
 
-    pub fn has_download_news(&self) -> bool {
+    pub fn has_download_update(&self) -> bool {
         self.download.is_some() || self.download_refusal.is_some()
     }
 
@@ -240,7 +244,7 @@ impl Recent {
     }
 }
 
-impl News {
+impl Untold {
     fn note_failure(&mut self, request: &LoggedRequest) {
         // The browser asks for an icon by itself, and the top document's fate is reported as the navigation's.
         let top_document = request.entry.kind == "document" && request.source.parent.is_none();

@@ -44,14 +44,14 @@ impl Page {
         }
     }
 
-    /// With `only_news`, the title and address are left out when the agent has heard them.
-    pub(crate) async fn heading(&self, only_news: bool) -> TabHeading {
+    /// With `only_new`, the title and address are left out when the agent has heard them.
+    pub(crate) async fn heading(&self, only_new: bool) -> TabHeading {
         let mut place = None;
         if let Ok(top) = self.top().and_then(|top| self.readable(&top)) {
             place = Some(Place { title: self.title(&top).await, url: top.frame().url.clone() });
         }
         let heard = self.tab.place.replace(place.clone());
-        TabHeading { id: self.tab.id, place: place.filter(|place| !only_news || Some(place) != heard.as_ref()) }
+        TabHeading { id: self.tab.id, place: place.filter(|place| !only_new || Some(place) != heard.as_ref()) }
     }
 
     pub(crate) fn open_dialog(&self) -> Option<OpenDialog> {
@@ -61,32 +61,33 @@ impl Page {
     }
 
     /// Everything since the last report.
-    pub(crate) async fn news(&self) -> Vec<Part> {
+    pub(crate) async fn untold(&self) -> Vec<Part> {
         if std::mem::take(&mut self.tab.journal.edit().recent.is_download_announced) {
-            self.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await;
+            self.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_update()).await;
         }
-        let news = std::mem::take(&mut self.tab.journal.edit().news);
+        let untold = std::mem::take(&mut self.tab.journal.edit().untold);
         let mut events: Vec<Event> = Vec::new();
-        if let Some(top) = news.moved.filter(|top| self.may_read(top) && !top.failed) {
+        if let Some(top) = untold.moved.filter(|top| self.may_read(top) && !top.failed) {
             events.push(Event::Navigated { status: self.status_of(&top), url: top.url });
         }
-        events.extend(news.refusals.into_iter().take(LISTED_COMPLAINTS).map(Event::LoadRefused));
-        events.extend(news.popups.into_iter().map(|(tab, url)| {
+        events.extend(untold.refusals.into_iter().take(LISTED_COMPLAINTS).map(Event::LoadRefused));
+        events.extend(untold.popups.into_iter().map(|(tab, url)| {
             let seen = Url::parse(&url).is_ok_and(|url| self.gate.may_see(&url));
             Event::NewTab { tab, url: seen.then_some(url) }
         }));
-        for started in &news.downloads {
+        for started in &untold.downloads {
             events.extend(self.download_state(started).await.map(Event::Download));
         }
-        let requests = news.failed_requests.iter().filter(|request| self.may_read(&request.source));
+        let requests = untold.failed_requests.iter().filter(|request| self.may_read(&request.source));
         events.extend(requests.take(LISTED_COMPLAINTS).map(|it| Event::RequestFailed(self.shown_request(it))));
-        let errors = news.console_errors.iter().filter(|(source, _)| self.may_read(source));
+        let errors = untold.console_errors.iter().filter(|(source, _)| self.may_read(source));
         events.extend(errors.take(LISTED_COMPLAINTS).map(|(source, text)| {
             Event::ConsoleError(self.gate.hider_for([source]).log(without_stack(text)).into_owned())
         }));
         events.extend(self.open_dialog().map(Event::Dialog));
-        let printing = news.print_requested.then(|| Part::Note(PRINT_REQUESTED.to_owned()));
-        let unclear = news.downloads.iter().any(|it| it.id.is_none()).then(|| Part::Note(UNCLEAR_DOWNLOAD.to_owned()));
+        let printing = untold.print_requested.then(|| Part::Note(PRINT_REQUESTED.to_owned()));
+        let unclear =
+            untold.downloads.iter().any(|it| it.id.is_none()).then(|| Part::Note(UNCLEAR_DOWNLOAD.to_owned()));
         printing.into_iter().chain(unclear).chain(events.into_iter().map(Part::Event)).collect()
     }
 

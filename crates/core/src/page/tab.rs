@@ -9,8 +9,8 @@ use tabreins_protocol::{TabId, outcome::Place};
 
 use super::Journal;
 use crate::{
+    canvas::Canvas,
     driver::{Emulation, PageDriver},
-    easel::Easel,
     gate::{Permitted, Read, SessionGate},
 };
 
@@ -28,7 +28,7 @@ enum LastActor {
 pub struct TabState {
     pub id: TabId,
     pub driver: Rc<dyn PageDriver>,
-    pub(crate) easel: Rc<dyn Easel>,
+    pub(crate) canvas: Rc<dyn Canvas>,
     pub journal: Rc<Journal>,
     /// The person browses in this tab too, so loads are judged only while a call runs.
     pub shared: Cell<bool>,
@@ -41,7 +41,7 @@ pub struct TabState {
     /// CSS pixels to one pixel of the last viewport screenshot.
     pub(crate) picture_scale: Cell<Option<f64>>,
     /// The frames that a capture has changed, and that are yet to be put back.
-    pub(crate) dressed: RefCell<Vec<Permitted<Read>>>,
+    pub(crate) to_restore: RefCell<Vec<Permitted<Read>>>,
     pub(crate) emulation: Cell<Emulation>,
     /// The last call timed out, so the page may be stuck.
     pub(crate) suspect: Cell<bool>,
@@ -51,11 +51,11 @@ pub struct TabState {
 }
 
 impl TabState {
-    pub fn new(id: TabId, driver: Rc<dyn PageDriver>, easel: Rc<dyn Easel>, journal: Rc<Journal>) -> Self {
+    pub fn new(id: TabId, driver: Rc<dyn PageDriver>, canvas: Rc<dyn Canvas>, journal: Rc<Journal>) -> Self {
         Self {
             id,
             driver,
-            easel,
+            canvas,
             journal,
             shared: Cell::default(),
             in_call: Cell::default(),
@@ -63,7 +63,7 @@ impl TabState {
             place: RefCell::default(),
             untitled: RefCell::default(),
             picture_scale: Cell::default(),
-            dressed: RefCell::default(),
+            to_restore: RefCell::default(),
             emulation: Cell::default(),
             suspect: Cell::default(),
             was_synthetic: Cell::default(),

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use tabreins_protocol::{ErrorCode, ToolError};
 
 use super::{
-    sheet::{Line, Position, Sheet},
-    turn::Watch,
+    sheet::{ListSpot, Sheet, SheetRow},
+    turn::TurnWatch,
 };
 use crate::Result;
 
@@ -27,10 +27,10 @@ pub(crate) struct Collector {
     /// How many records the last page brought.
     pub(super) last_added: usize,
     /// Every page so far, by its digest.
-    seen: Vec<(u64, Position)>,
+    seen: Vec<(u64, ListSpot)>,
     /// The rows of a partly drawn grid, by their indexes.
     indexed: HashSet<(usize, String)>,
-    held: Vec<Held>,
+    held: Vec<SeenRows>,
     /// The pages overlap, so one that brings nothing is no page.
     overlaps: bool,
     /// The first row is a header that the page does not mark.
@@ -61,7 +61,7 @@ pub(crate) enum Ending {
     Limit,
 }
 
-struct Held {
+struct SeenRows {
     rows: usize,
     sign: Sign,
 }
@@ -98,7 +98,7 @@ impl Collector {
     }
 
     /// Answers with the text to add, if there is any.
-    pub(super) fn take(&mut self, sheet: Sheet, watch: &Watch) -> Result<Option<String>> {
+    pub(super) fn take(&mut self, sheet: Sheet, watch: &TurnWatch) -> Result<Option<String>> {
         let is_same = self.last.as_ref().is_some_and(|last| last.digest() == sheet.digest());
         let last_with_list = self.last.as_ref().filter(|last| !last.listing.items.is_empty());
         let lost_list = last_with_list.filter(|_| sheet.listing.items.is_empty());
@@ -146,8 +146,8 @@ impl Collector {
     }
 
     /// The sheet's lines, less those that only remain from the page before.
-    fn fresh_lines<'a>(&mut self, sheet: &'a Sheet) -> Result<Vec<&'a Line>> {
-        let mut lines: Vec<&Line> = sheet.lines.iter().collect();
+    fn fresh_lines<'a>(&mut self, sheet: &'a Sheet) -> Result<Vec<&'a SheetRow>> {
+        let mut lines: Vec<&SheetRow> = sheet.lines.iter().collect();
         let is_indexed = sheet.share.is_some() || !self.indexed.is_empty();
         if is_indexed && lines.iter().any(|line| line.index.is_some()) {
             self.overlaps = true;
@@ -186,7 +186,7 @@ impl Collector {
         Ok(lines)
     }
 
-    fn judge_repeat(&mut self, sheet: &Sheet, rows: usize, watch: &Watch) -> Result<Verdict> {
+    fn judge_repeat(&mut self, sheet: &Sheet, rows: usize, watch: &TurnWatch) -> Result<Verdict> {
         let (Some(last), digest, position) = (&self.last, sheet.digest(), sheet.position()) else {
             return Ok(Verdict::New);
         };
@@ -215,7 +215,7 @@ impl Collector {
             () => return Err(self.undecided()),
         };
         if self.held.len() < MOST_HELD {
-            self.held.push(Held { rows, sign });
+            self.held.push(SeenRows { rows, sign });
             return Ok(Verdict::HeldBack);
         }
         let first_held = self.seen[self.seen.len() - MOST_HELD].0;

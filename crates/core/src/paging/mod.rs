@@ -16,13 +16,13 @@ use tabreins_protocol::{
     outcome::NetworkEntry,
     quote::{one_line, shortened},
 };
-use turn::Watch;
+use turn::TurnWatch;
 
 use crate::{
     Result,
     gate::Read,
     page::CANCELLED,
-    reading::{Order, Reader, Reading, incomplete},
+    reading::{PageText, Reader, ToRead, incomplete},
 };
 
 const PAUSE: Duration = Duration::from_millis(120);
@@ -32,10 +32,10 @@ const ADDRESS_CHARS: usize = 200;
 
 impl Reader<'_> {
     /// This round's content, less what earlier rounds gave. `None` if the page has nothing to add.
-    pub(crate) async fn collect(&self, collector: &RefCell<Collector>, order: Order<'_>) -> Result<Option<Converted>> {
+    pub(crate) async fn collect(&self, collector: &RefCell<Collector>, order: ToRead<'_>) -> Result<Option<Converted>> {
         let clock = self.call.clock();
         let (started, allowed) = (clock.now(), self.call.remaining().saturating_sub(LAST_LOOK));
-        let mut watch = Watch::new(allowed);
+        let mut watch = TurnWatch::new(allowed);
         let (sheet, converted) = loop {
             self.finish_loading().await?;
             self.admit::<Read>(&self.top()?).await?;
@@ -46,7 +46,7 @@ impl Reader<'_> {
             let by_ref = order.target.is_some_and(|target| target.first_ref().is_some());
             let reading = if by_ref { reading.await.map(Some) } else { self.unless_leaving(reading).await };
             let (sheet, converted) = match reading {
-                Ok(Some(Reading { converted, listing, .. })) => {
+                Ok(Some(PageText { converted, listing, .. })) => {
                     (Sheet::new(&converted, listing, self.top()?.url), Some(converted))
                 }
                 Ok(None) => {

@@ -5,7 +5,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use tabreins_conversion::{Converted, Share};
+use tabreins_conversion::{Converted, Coverage};
 use tabreins_page::{
     listing::{Listing, says_loading},
     words::has_words,
@@ -19,15 +19,15 @@ pub(super) struct Sheet {
     pub is_table: bool,
     pub header: String,
     /// A table's rows, or a text's lines.
-    pub lines: Vec<Line>,
+    pub lines: Vec<SheetRow>,
     /// Of a grid that has more rows than it draws.
-    pub share: Option<Share>,
+    pub share: Option<Coverage>,
     pub listing: Listing,
     pub address: String,
 }
 
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct SheetRow {
     /// With its line break, and the blank lines after it.
     pub text: String,
     pub index: Option<usize>,
@@ -37,7 +37,7 @@ pub(super) struct Line {
 
 /// Where in its list a page says that it is.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Position {
+pub(super) struct ListSpot {
     pub address: String,
     pub numbers: Vec<u32>,
 }
@@ -52,7 +52,7 @@ impl Sheet {
         let lines = (header_rows..).zip(texts).map(|(place, text)| {
             let row = converted.rows.get(place).copied().unwrap_or_default();
             let is_placeholder = text.split(',').all(|cell| !has_words(cell) || says_loading(cell.trim()));
-            Line { index: row.index, is_record: !row.is_remark && !is_placeholder, text }
+            SheetRow { index: row.index, is_record: !row.is_remark && !is_placeholder, text }
         });
         let share = converted.partial_grids.iter().find_map(|grid| grid.rows);
         Self { is_table, header, lines: lines.collect(), share, listing, address }
@@ -79,8 +79,8 @@ impl Sheet {
         self.address.split(['?', '#']).next().unwrap_or_default().replace(char::is_numeric, "")
     }
 
-    pub fn position(&self) -> Position {
-        Position { address: self.address.clone(), numbers: self.listing.numbers.clone() }
+    pub fn position(&self) -> ListSpot {
+        ListSpot { address: self.address.clone(), numbers: self.listing.numbers.clone() }
     }
 
     /// Equal for pages that hold the same. A text that is mostly a list is known by that, and not by a clock beside it.

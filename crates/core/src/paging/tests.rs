@@ -1,10 +1,10 @@
 //! The collector's judgement of whole lists. `tests/paging.test.mjs` has the waiting, on real pages.
 
-use tabreins_conversion::{Converted, FirstRows, Row};
+use tabreins_conversion::{Converted, FirstRows, RowFacts};
 use tabreins_page::{DocumentKey, Key, listing::Listing};
 use tabreins_protocol::ErrorCode;
 
-use super::{Collector, Ending, Sheet, Verdict, Watch};
+use super::{Collector, Ending, Sheet, TurnWatch, Verdict};
 
 /// Each page is its rows, a letter for each, and may end in the number that it shows. All are drawn anew.
 fn collected(pages: &str, ending: Ending) -> Result<String, ErrorCode> {
@@ -14,14 +14,14 @@ fn collected(pages: &str, ending: Ending) -> Result<String, ErrorCode> {
         let converted = Converted {
             text: format!("#\n{}", rows.concat()),
             first_rows: Some(FirstRows { text: "#\n".into(), are_header: true }),
-            rows: vec![Row::default(); rows.len() + 1],
+            rows: vec![RowFacts::default(); rows.len() + 1],
             ..Converted::default()
         };
         let key = Key { document: DocumentKey(drawing), ..Key::default() };
         let (items, numbers) = (rows.into_iter().map(|row| (key, row)), page.chars().filter_map(|c| c.to_digit(10)));
         let listing = Listing { items: items.collect(), numbers: numbers.collect(), ..Listing::default() };
         let sheet = Sheet::new(&converted, listing, String::new());
-        texts.extend(collector.take(sheet, &Watch::default()).map_err(|error| error.code)?);
+        texts.extend(collector.take(sheet, &TurnWatch::default()).map_err(|error| error.code)?);
         if matches!(collector.verdict, Some(Verdict::Ended(_))) {
             ending = Ending::NothingNew;
             break;

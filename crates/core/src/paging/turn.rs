@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     Collector,
-    sheet::{Position, Sheet},
+    sheet::{ListSpot, Sheet},
 };
 use crate::probe::Unfinished;
 
@@ -17,19 +17,19 @@ const STILL_IN_DOUBT: Duration = Duration::from_millis(1500);
 
 /// What has been seen while one read waits.
 #[derive(Default)]
-pub(super) struct Watch {
+pub(super) struct TurnWatch {
     pub patience: Duration,
     pub failed_request: Option<String>,
     waited: Duration,
     /// When the content last changed, or something was last under way.
-    stirred: Duration,
+    last_change: Duration,
     unfinished: Unfinished,
     shows_loading: bool,
-    latest: Option<(u64, Position)>,
+    latest: Option<(u64, ListSpot)>,
     position_changes: usize,
 }
 
-impl Watch {
+impl TurnWatch {
     pub fn new(allowed: Duration) -> Self {
         Self { patience: PATIENCE.min(allowed.saturating_sub(STILL)), ..Self::default() }
     }
@@ -39,13 +39,13 @@ impl Watch {
         let before = self.latest.replace((digest, position.clone()));
         self.position_changes += usize::from(before.as_ref().is_some_and(|(_, before)| *before != position));
         if unfinished.any() || before.is_none_or(|(before, _)| before != digest) {
-            self.stirred = waited;
+            self.last_change = waited;
         }
         (self.waited, self.unfinished, self.shows_loading) = (waited, unfinished, sheet.listing.loading_signs > 0);
     }
 
     pub fn is_calm_for(&self, time: Duration) -> bool {
-        !self.unfinished.any() && self.waited - self.stirred >= time
+        !self.unfinished.any() && self.waited - self.last_change >= time
     }
 
     /// Numbers that keep changing by themselves are no page's number.
@@ -64,7 +64,7 @@ impl Watch {
 
 impl Collector {
     /// Whether `sheet` is what the page has to show for this round, be that new or not.
-    pub(super) fn has_turned(&self, sheet: &Sheet, watch: &Watch) -> bool {
+    pub(super) fn has_turned(&self, sheet: &Sheet, watch: &TurnWatch) -> bool {
         let is_overdue = watch.waited >= watch.patience;
         let Some(last) = &self.last else {
             let is_ready = sheet.listing.loading_signs == 0 && watch.is_calm_for(STILL);

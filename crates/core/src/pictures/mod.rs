@@ -1,30 +1,30 @@
 //! Pictures of a tab.
 
-mod dress;
+mod overlay;
 mod scaled;
+mod scan;
 mod scroller;
-mod shoot;
 mod size;
-mod still;
 mod stitch;
-mod tour;
+mod take;
+mod thumbnail;
 
-pub use dress::undress;
+pub use overlay::restore_page;
 pub use scaled::scaled;
-pub use still::{Indicator, press_frame, still};
+pub use scan::{Allowance, Screens};
 use tabreins_protocol::{
     ErrorCode, Part, ToolError,
     outcome::Base64,
     tools::{ImageFormat, Screenshot},
 };
-pub use tour::{Allowance, Screens};
+pub use thumbnail::{Indicator, press_frame, thumbnail};
 
 use self::{
-    dress::Dress,
+    overlay::PageOverlay,
+    scan::PageScan,
     scroller::Scroller,
-    shoot::{is_watched, shoot},
     stitch::Strip,
-    tour::Tour,
+    take::{is_watched, take_picture},
 };
 use crate::{
     Result,
@@ -45,22 +45,22 @@ const HEADER_CHARS: usize = 16_000;
 pub async fn screenshot(viewer: &Viewer, args: &Screenshot, element: Option<&Element>) -> Result<()> {
     let format = args.chosen_format()?;
     let top = viewer.readable(&viewer.top()?)?;
-    let dress = Dress::new(args.annotate);
+    let overlay = PageOverlay::new(args.annotate);
     let data = if format == ImageFormat::Pdf {
-        dress.put_on_for(viewer, true).await?;
+        overlay.draw_for(viewer, true).await?;
         viewer.driver().capture(&top, Capture { format, quality: FIRST_QUALITY, clip: None }).await?
     } else if args.full_page {
-        whole_page(viewer, &top, args, &dress, format).await?
+        whole_page(viewer, &top, args, &overlay, format).await?
     } else {
         if let Some(element) = element {
             let pass = viewer.readable(&element.frame)?;
-            viewer.tab.dressed.borrow_mut().push(pass.clone());
+            viewer.tab.to_restore.borrow_mut().push(pass.clone());
             viewer.ask(&pass, RevealForPicture { node: element.node }).await?;
         }
-        dress.put_on_for(viewer, element.is_some()).await?;
+        overlay.draw_for(viewer, element.is_some()).await?;
         picture(viewer, &top, args, element, format).await?
     };
-    dress.notes().for_each(|note| viewer.say(note));
+    overlay.notes().for_each(|note| viewer.say(note));
     viewer.say(match &args.save {
         save if args.ocr => Part::PictureToRead { data, save: save.clone() },
         Some(path) => Part::FileToSave { path: path.clone(), data },
@@ -75,22 +75,22 @@ pub async fn screenshot(viewer: &Viewer, args: &Screenshot, element: Option<&Ele
 /// Each screen of the page's real scroller, as a PNG of the viewport.
 pub async fn screens(viewer: &Viewer, allowance: Allowance) -> Result<Screens> {
     let top = viewer.readable(&viewer.top()?)?;
-    let tour = Tour::begin(viewer, &top, scroller::find(viewer, &top).await?).await?;
-    tour.photograph(&Dress::default(), allowance).await
+    let scan = PageScan::begin(viewer, &top, scroller::find(viewer, &top).await?).await?;
+    scan.capture_all(&PageOverlay::default(), allowance).await
 }
 
 /// The viewport as a PNG at the screen's own resolution.
 pub async fn screen(viewer: &Viewer) -> Result<Base64> {
     let top = viewer.readable(&viewer.top()?)?;
-    Dress::default().put_on(viewer).await?;
-    shoot(viewer, &top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
+    PageOverlay::default().draw(viewer).await?;
+    take_picture(viewer, &top, Capture { format: ImageFormat::Png, quality: FIRST_QUALITY, clip: None }).await
 }
 
 async fn whole_page(
     viewer: &Viewer,
     top: &Permitted<Read>,
     args: &Screenshot,
-    dress: &Dress,
+    overlay: &PageOverlay,
     format: ImageFormat,
 ) -> Result<Base64> {
     let note_cut = |cut: bool| {
@@ -101,19 +101,19 @@ async fn whole_page(
         }
     };
     let scroller = scroller::find(viewer, top).await?;
-    let tour = Tour::begin(viewer, top, scroller).await?;
+    let scan = PageScan::begin(viewer, top, scroller).await?;
     // One capture of it all would move Stop from under the pointer of a person who is watching.
     if scroller == Scroller::Window && viewer.driver().captures_beyond_viewport() && !is_watched(viewer, top).await? {
-        note_cut(tour.walk().await?);
-        dress.put_on_for(viewer, true).await?;
+        note_cut(scan.walk().await?);
+        overlay.draw_for(viewer, true).await?;
         return picture(viewer, top, args, None, format).await;
     }
-    let Screens { taken, cut } = tour.photograph(dress, Allowance::MOST).await?;
+    let Screens { taken, cut } = scan.capture_all(overlay, Allowance::MOST).await?;
     note_cut(cut);
     let (first, later) = taken.split_first().ok_or_else(no_picture)?;
     let strip = Strip::of(first, later);
     let ratio = f64::from(dimensions(&first.picture)?.0) / strip.width;
-    let draw = async |scale, quality| viewer.tab.easel.paste(strip.collage(ratio, scale, format, quality)).await;
+    let draw = async |scale, quality| viewer.tab.canvas.paste(strip.composite(ratio, scale, format, quality)).await;
     fitted(args, format, first_scale(args, strip.width * ratio, strip.height * ratio), draw).await
 }
 
@@ -149,7 +149,7 @@ async fn picture(
         overlap(area, view).is_none_or(|seen| seen.width + 1.0 < area.width || seen.height + 1.0 < area.height);
     let draw = async |scale: f64, quality| {
         let clip = (!is_viewport || scale != 1.0).then_some(Clip { area, scale: scale * page_scale, beyond_viewport });
-        shoot(viewer, top, Capture { format, quality, clip }).await
+        take_picture(viewer, top, Capture { format, quality, clip }).await
     };
     let (width, height) = (area.width * pixel_ratio, area.height * pixel_ratio);
     // A viewport picture is for pointing at even when saved, so it has one size.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tabreins_protocol::{ErrorCode, Part, tools::Picture};
 
-use super::{Dress, dimensions, shoot, size};
+use super::{PageOverlay, dimensions, size, take_picture};
 use crate::{
     Result,
     driver::{Capture, Clip},
@@ -26,19 +26,19 @@ pub async fn scaled(viewer: &Viewer, args: &Picture) -> Result<()> {
         let waited = viewer.call.clock().now().saturating_sub(began).as_millis() as u64;
         viewer.say(Part::Value(json!({"waitMs": waited, "timedOut": timed_out})));
     }
-    let (top, dress) = (viewer.readable(&viewer.top()?)?, Dress::new(args.annotate));
-    dress.put_on(viewer).await?;
+    let (top, overlay) = (viewer.readable(&viewer.top()?)?, PageOverlay::new(args.annotate));
+    overlay.draw(viewer).await?;
     let Measures { view, pixel_ratio, page_scale, .. } = viewer.ask(&top, Measure {}).await?;
     let scale = args.scale.min(size::for_model(view.width * pixel_ratio, view.height * pixel_ratio));
     let clip = Some(Clip { area: view, scale: scale * page_scale, beyond_viewport: false });
-    let data = shoot(viewer, &top, Capture { format: args.format, quality: args.quality, clip }).await?;
+    let data = take_picture(viewer, &top, Capture { format: args.format, quality: args.quality, clip }).await?;
     if data.0.len() > size::BASE64_CHARS {
         return Err(
             ErrorCode::TooLarge.with("the picture is too large for a model. Use JPEG, or a lower scale or quality.")
         );
     }
     let (width, height) = dimensions(&data)?;
-    dress.notes().for_each(|note| viewer.say(note));
+    overlay.notes().for_each(|note| viewer.say(note));
     viewer.say(Part::Image { mime: format!("image/{}", args.format.word()), width, height, data });
     Ok(())
 }

@@ -1,10 +1,10 @@
-//! Laying the screens of a tour out as one long picture.
+//! Laying the screens of a scan out as one long picture.
 
 use tabreins_protocol::tools::ImageFormat;
 
-use super::tour::Screenful;
+use super::scan::Screenful;
 use crate::{
-    easel::{Collage, Piece},
+    canvas::{Composite, Patch},
     frame::Rect,
 };
 
@@ -12,7 +12,7 @@ pub struct Strip<'a> {
     /// In CSS pixels, like both rectangles of each piece.
     pub width: f64,
     pub height: f64,
-    pieces: Vec<Piece<'a>>,
+    pieces: Vec<Patch<'a>>,
 }
 
 impl<'a> Strip<'a> {
@@ -21,7 +21,7 @@ impl<'a> Strip<'a> {
         let last = later.last().unwrap_or(first);
         let (Rect { width, height: screen_height, .. }, pane) = (first.stop.viewport, first.stop.pane);
         let lowered = |screen: &Screenful| screen.stop.top - first.stop.top;
-        let piece = |screen: &'a Screenful, from: Rect| Piece {
+        let piece = |screen: &'a Screenful, from: Rect| Patch {
             picture: &screen.picture,
             from,
             to: Rect { y: from.y + lowered(screen), ..from },
@@ -31,7 +31,7 @@ impl<'a> Strip<'a> {
         // The sides do not scroll, so they go on in the colour of their lowest corner.
         for (corner, x, width) in [(0.0, 0.0, pane.x), (width - 1.0, right, width - right)] {
             let from = Rect { x: corner, y: bottom - 1.0, width: 1.0, height: 1.0 };
-            pieces.push(Piece { to: Rect { x, y: bottom, width, height: lowered(last) }, ..piece(first, from) });
+            pieces.push(Patch { to: Rect { x, y: bottom, width, height: lowered(last) }, ..piece(first, from) });
         }
         for (before, screen) in std::iter::once(first).chain(later).zip(later) {
             let pane = screen.stop.pane;
@@ -46,14 +46,14 @@ impl<'a> Strip<'a> {
     }
 
     /// The screens have `ratio` pixels to a CSS pixel, and the picture `ratio * scale`.
-    pub fn collage(&self, ratio: f64, scale: f64, format: ImageFormat, quality: u32) -> Collage<'a> {
-        let in_pixels = |piece: &Piece<'a>| Piece {
+    pub fn composite(&self, ratio: f64, scale: f64, format: ImageFormat, quality: u32) -> Composite<'a> {
+        let in_pixels = |piece: &Patch<'a>| Patch {
             picture: piece.picture,
             from: on_pixels(piece.from, ratio),
             to: on_pixels(piece.to, ratio * scale),
         };
         let [width, height] = [self.width, self.height].map(|side| (side * ratio * scale).round().max(1.0) as u32);
-        Collage { width, height, pieces: self.pieces.iter().map(in_pixels).collect(), format, quality }
+        Composite { width, height, pieces: self.pieces.iter().map(in_pixels).collect(), format, quality }
     }
 }
 
@@ -82,7 +82,7 @@ mod tests {
         let strip = Strip::of(&first, &later);
         assert_eq!((strip.width, strip.height), (100.0, 207.0));
         for (ratio, scale) in [(1.0, 1.0), (1.5, 1.0), (2.0, 0.37)] {
-            let Collage { width, height, pieces, .. } = strip.collage(ratio, scale, ImageFormat::Png, 100);
+            let Composite { width, height, pieces, .. } = strip.composite(ratio, scale, ImageFormat::Png, 100);
             for (x, y) in (0..width).flat_map(|x| (0..height).map(move |y| (f64::from(x), f64::from(y)))) {
                 let holds = |to: Rect| (to.x..to.x + to.width).contains(&x) && (to.y..to.y + to.height).contains(&y);
                 assert!(pieces.iter().any(|piece| holds(piece.to)), "{x},{y} at {ratio} x {scale}");

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
-use tabreins_page::{SavedRef, facts::Capture};
+use tabreins_page::{SavedRef, facts::FactUpdate};
 
 use crate::frame::{NodeId, Rect};
 
 operations! {
     /// The facts that differ from those of `version`. `once_settled` holds it back until a running `Settled` has ended.
-    Read See { version: u32, reach: Reach, viewport: bool, max_elements: usize, once_settled: bool } -> Capture;
+    Read See { version: u32, reach: Reach, viewport: bool, max_elements: usize, once_settled: bool } -> FactUpdate;
     /// Among the nodes that `See` has met. Nothing if the selector is none.
     Read Matching { selector: String } -> Option<Vec<NodeId>>;
     Read FirstMatches { selector: String, most: usize } -> Option<Vec<NodeId>>;

@@ -9,15 +9,15 @@ use std::ops::Deref;
 use serde::Serialize;
 use serde_json::json;
 pub(crate) use tables::incomplete;
-use tabreins_conversion::{Answer, Converted, Format, Job};
-use tabreins_page::{Details, Excerpt, Key, listing::Listing, matching::Visibility};
+use tabreins_conversion::{Converted, Format, ReadJob, ReadResult};
+use tabreins_page::{Excerpt, Key, ReadAttributes, listing::Listing, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target};
 
 use crate::{
     Result,
     converter::{Converter, Module},
     probe::{ContentType, Reach, ReadingDetails, SelectedText},
-    view::{Look, Viewer, Wish},
+    view::{Look, LookSpec, Viewer},
 };
 
 const MAX_HTML_BYTES: usize = 30_000_000;
@@ -25,11 +25,11 @@ const MAX_HTML_BYTES: usize = 30_000_000;
 const DRAWN_PAGE_BYTES: usize = 200;
 const SELECTION_CHARS: usize = 100;
 const CONTENT_CHARS: usize = 100_000;
-const EVERYTHING: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: false };
+const EVERYTHING: LookSpec = LookSpec { reach: Reach::Whole, viewport: false, listeners: false };
 
 /// What is to be read, and in which form.
 #[derive(Clone, Copy)]
-pub(crate) struct Order<'a> {
+pub(crate) struct ToRead<'a> {
     pub format: Format,
     pub main: bool,
     pub target: Option<&'a Target>,
@@ -41,7 +41,7 @@ pub(crate) struct Order<'a> {
     pub is_paged: bool,
 }
 
-pub(crate) struct Reading {
+pub(crate) struct PageText {
     pub converted: Converted,
     /// The site whose rule chose the content.
     site: Option<String>,
@@ -52,7 +52,7 @@ pub(crate) struct Reading {
 /// A page as the bridge gives it to web apps.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Content {
+pub struct AppContent {
     pub title: String,
     pub url: String,
     pub content: String,
@@ -76,12 +76,12 @@ impl Deref for Reader<'_> {
 
 impl Reader<'_> {
     /// The selection if it is long, or else the main content as Markdown. It never prompts and makes no request.
-    pub async fn content(&self) -> Result<Content> {
+    pub async fn content(&self) -> Result<AppContent> {
         let top = self.readable(&self.top()?)?;
         let (content, content_type) = match self.long_selection().await? {
             Some(selection) => (selection, "selection".to_owned()),
             None => {
-                let order = Order {
+                let order = ToRead {
                     format: Format::Markdown,
                     main: true,
                     target: None,
@@ -89,13 +89,13 @@ impl Reader<'_> {
                     may_request: false,
                     is_paged: false,
                 };
-                let Reading { converted, site, .. } = self.reading(order).await?;
+                let PageText { converted, site, .. } = self.reading(order).await?;
                 let kind = || json!(converted.kind).as_str().unwrap_or_default().to_owned();
                 let content_type = site.unwrap_or_else(kind);
                 (converted.text, content_type)
             }
         };
-        Ok(Content {
+        Ok(AppContent {
             title: self.title(&top).await,
             url: top.frame().url.clone(),
             content: content.chars().take(CONTENT_CHARS).collect(),
@@ -113,11 +113,11 @@ impl Reader<'_> {
         Ok(Some(self.hider().text(seen.trim()).into_owned()).filter(is_long))
     }
 
-    pub(crate) async fn reading(&self, order: Order<'_>) -> Result<Reading> {
+    pub(crate) async fn reading(&self, order: ToRead<'_>) -> Result<PageText> {
         let top = self.readable(&self.top()?)?;
         if self.ask(&top, ContentType {}).await? == "application/pdf" {
             let job = self.pdf_job(&top, order).await?;
-            return Ok(Reading { converted: self.convert(&job).await?, site: None, listing: Listing::default() });
+            return Ok(PageText { converted: self.convert(&job).await?, site: None, listing: Listing::default() });
         }
         let look = self.look_for_reading().await?;
         let root = match order.target {
@@ -148,7 +148,7 @@ impl Reader<'_> {
             return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
         }
         let (title, main) = (self.title(&top).await, order.main && order.target.is_none() && !by_rule);
-        let mut converted = self.convert(&Job::Page { html, title, format: order.format, main }).await?;
+        let mut converted = self.convert(&ReadJob::Page { html, title, format: order.format, main }).await?;
 
         let partial = |grid| format!("A grid has {grid} on the page; scroll or page it for the others.");
         // A file is refused, or filled over the rounds of a batch.
@@ -162,15 +162,15 @@ impl Reader<'_> {
         }
         converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
         let listing = if order.is_paged { look.tree().listing(&roots) } else { Listing::default() };
-        Ok(Reading { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing })
+        Ok(PageText { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing })
     }
 
     pub(crate) async fn look_for_reading(&self) -> Result<Look> {
         self.look(EVERYTHING).await?.whole()
     }
 
-    async fn details(&self, look: &Look) -> Result<Details> {
-        let mut details = Details::default();
+    async fn details(&self, look: &Look) -> Result<ReadAttributes> {
+        let mut details = ReadAttributes::default();
         for (document, pass) in &look.passes {
             let found = match self.ask(pass, ReadingDetails {}).await {
                 // A frame that has moved on since is read without them.
@@ -187,9 +187,9 @@ impl Reader<'_> {
         Ok(details)
     }
 
-    async fn convert(&self, job: &Job) -> Result<Converted> {
+    async fn convert(&self, job: &ReadJob) -> Result<Converted> {
         self.call.awaiting("the content to be converted");
-        let answer: Option<Answer> = self.converter.ask(Module::Reader, job).await?;
+        let answer: Option<ReadResult> = self.converter.ask(Module::Reader, job).await?;
         let answer = answer.unwrap_or_else(|| Err("it has a form that the reader does not know".into()));
         let unreadable =
             |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));

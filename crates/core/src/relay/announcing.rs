@@ -5,15 +5,15 @@ use tabreins_protocol::wire::Door;
 
 use super::{
     Link, Router,
-    message::{Members, NOTHING},
-    state::{ROOT, Session, State, Subject, Watch},
+    message::{NOTHING, RawObject},
+    state::{CdpSession, ROOT, RouterState, Subject, TargetWatch},
 };
 
 /// Playwright passes over a target that has none.
 const BROWSER_CONTEXT: &str = "default";
 const BROWSER_TARGET: &str = "browser";
 
-impl State {
+impl RouterState {
     /// Everything that the client may know of, parents first.
     pub fn subjects(&self) -> Vec<Subject> {
         let tabs = self.pages().map(|page| Subject::Tab(page.link.tab_id));
@@ -42,7 +42,7 @@ impl State {
         self.subjects().into_iter().find(|subject| self.id_of(subject) == id)
     }
 
-    pub fn info_of(&self, subject: &Subject) -> Members {
+    pub fn info_of(&self, subject: &Subject) -> RawObject {
         let known = match subject {
             Subject::Browser => None,
             Subject::Tab(tab) => self.target(&Link::to_tab(*tab)),
@@ -76,7 +76,7 @@ impl State {
         inner == outer || parent.is_some_and(|parent| self.is_within(&parent, outer))
     }
 
-    fn untold(&self, watch: Option<&Watch>) -> Vec<Subject> {
+    fn untold(&self, watch: Option<&TargetWatch>) -> Vec<Subject> {
         let Some(watch) = watch else { return Vec::new() };
         let mut subjects = self.subjects();
         subjects.retain(|subject| watch.filter.passes(self.kind_of(subject)) && !watch.told.contains(subject));
@@ -84,8 +84,8 @@ impl State {
     }
 }
 
-pub fn target_info(id: &str, kind: &str, title: &str, url: &str) -> Members {
-    let mut info = Members::default();
+pub fn target_info(id: &str, kind: &str, title: &str, url: &str) -> RawObject {
+    let mut info = RawObject::default();
     let texts =
         [("targetId", id), ("type", kind), ("title", title), ("url", url), ("browserContextId", BROWSER_CONTEXT)];
     texts.into_iter().for_each(|(name, text)| info.set(name, text));
@@ -97,7 +97,7 @@ pub fn target_info(id: &str, kind: &str, title: &str, url: &str) -> Members {
 impl Router {
     pub(super) fn watches_tabs(&self) -> bool {
         let watches =
-            |it: &Session| it.subject == Subject::Browser && (it.auto_attach.is_some() || it.discovery.is_some());
+            |it: &CdpSession| it.subject == Subject::Browser && (it.auto_attach.is_some() || it.discovery.is_some());
         self.state.borrow().sessions.iter().any(watches)
     }
 
@@ -112,7 +112,7 @@ impl Router {
             }
         }
         for index in 0..state.sessions.len() {
-            let Session { id, subject: parent, auto_attach, .. } = &state.sessions[index];
+            let CdpSession { id, subject: parent, auto_attach, .. } = &state.sessions[index];
             let (id, pauses) = (id.clone(), auto_attach.as_ref().is_some_and(|watch| watch.pauses_new));
             let mut children = state.untold(auto_attach.as_ref());
             children.retain(|child| state.is_child(child, parent));
@@ -121,7 +121,7 @@ impl Router {
                 self.open_session(state, &id, child, pauses);
             }
         }
-        let State { targets, sessions, .. } = state;
+        let RouterState { targets, sessions, .. } = state;
         for target in targets.iter_mut().filter(|target| target.waiting) {
             if self.is_stopped() || !sessions.iter().any(|it| it.holds_target && it.link() == Some(&target.link)) {
                 target.waiting = false;
@@ -130,14 +130,14 @@ impl Router {
         }
     }
 
-    pub(super) fn open_session(&self, state: &mut State, parent: &str, subject: Subject, pauses: bool) -> String {
+    pub(super) fn open_session(&self, state: &mut RouterState, parent: &str, subject: Subject, pauses: bool) -> String {
         state.last_number += 1;
         let id = format!("{SESSION_PREFIX}{}", state.last_number);
-        let mut session = Session { id: id.clone(), parent: parent.into(), subject, ..Session::default() };
+        let mut session = CdpSession { id: id.clone(), parent: parent.into(), subject, ..CdpSession::default() };
         session.holds_target =
             pauses && session.link().and_then(|link| state.target(link)).is_some_and(|it| it.waiting);
         session.hears.insert("Inspector".into());
-        if self.around.door == Door::Gateway {
+        if self.deps.door == Door::Gateway {
             session.hears.insert("Page".into());
         }
         let info = state.info_of(&session.subject);
@@ -174,8 +174,8 @@ impl Router {
         let state = &mut *self.state.borrow_mut();
         for subject in &gone {
             let destroyed = json!({"targetId": state.id_of(subject)}).to_string();
-            for Session { id, auto_attach, discovery, .. } in &mut state.sessions {
-                let forget = |watch: &mut Watch| watch.told.extract_if(.., |told| told == subject).count() > 0;
+            for CdpSession { id, auto_attach, discovery, .. } in &mut state.sessions {
+                let forget = |watch: &mut TargetWatch| watch.told.extract_if(.., |told| told == subject).count() > 0;
                 auto_attach.as_mut().map(forget);
                 if discovery.as_mut().is_some_and(forget) {
                     self.emit(id, "Target.targetDestroyed", &destroyed);
@@ -190,9 +190,9 @@ impl Router {
         let page = Subject::Target(link.clone());
         for subject in [Subject::Tab(link.tab_id)].iter().filter(|_| link.is_top()).chain([&page]) {
             let changed = json!({"targetInfo": state.info_of(subject)}).to_string();
-            for Session { id, discovery, auto_attach, .. } in &state.sessions {
+            for CdpSession { id, discovery, auto_attach, .. } in &state.sessions {
                 // A gateway keeps a list of its tabs, and never asks to discover them.
-                let watch = if self.around.door == Door::Gateway && id == ROOT { auto_attach } else { discovery };
+                let watch = if self.deps.door == Door::Gateway && id == ROOT { auto_attach } else { discovery };
                 if watch.as_ref().is_some_and(|watch| watch.told.contains(subject)) {
                     self.emit(id, "Target.targetInfoChanged", &changed);
                 }

@@ -8,12 +8,12 @@ use serde_json::json;
 use tabreins_protocol::{ErrorCode, SitePattern, TabId};
 
 use super::{
-    Heard, HeldTab, Link, Router,
+    DebuggerEvent, HeldTab, Link, Router,
     events::FrameFacts,
-    message::{Fault, Members, NOTHING, parse},
-    state::{Subject, Tab, Target},
+    message::{CdpError, NOTHING, RawObject, parse},
+    state::{CdpTarget, RelayedTab, Subject},
 };
-use crate::gate::{Occupant, occupant_of_document};
+use crate::gate::{PageSite, site_of_document};
 
 /// A page that is stuck, or shows a dialog, must not hold up the client's other tabs.
 const ATTACHING_TIME: Duration = Duration::from_secs(10);
@@ -40,8 +40,8 @@ impl Router {
         } else {
             self.send_waiting();
         }
-        let held = self.around.tenancy.held();
-        let is_lost = |(id, tab): &(&TabId, &Tab)| !tab.closing && held.iter().all(|held| held.id != **id);
+        let held = self.deps.tabs.held();
+        let is_lost = |(id, tab): &(&TabId, &RelayedTab)| !tab.closing && held.iter().all(|held| held.id != **id);
         let lost: Vec<_> = self.state.borrow().tabs.iter().filter(is_lost).map(|(id, _)| *id).collect();
         lost.into_iter().for_each(|tab| self.forget(tab));
         if !self.state.borrow().wants_tabs {
@@ -51,14 +51,14 @@ impl Router {
             self.review(tab.id);
             self.arrive_soon(tab);
         }
-        if !self.is_stopped() && self.watches_tabs() && !self.around.tenancy.offered().is_empty() {
+        if !self.is_stopped() && self.watches_tabs() && !self.deps.tabs.offered().is_empty() {
             self.spawn(async |router| router.claim_offered().await);
         }
     }
 
     pub(super) async fn claim_offered(&self) {
-        for tab in self.around.tenancy.offered() {
-            self.around.tenancy.claim(tab).await;
+        for tab in self.deps.tabs.offered() {
+            self.deps.tabs.claim(tab).await;
         }
     }
 
@@ -73,13 +73,13 @@ impl Router {
     fn arrive_soon(&self, HeldTab { id, shared }: HeldTab) {
         let mut state = self.state.borrow_mut();
         let is_shown = state.page(id).is_some();
-        let tab = state.tabs.entry(id).or_insert_with(|| Tab { shared, ..Tab::default() });
-        tab.stirred = true;
+        let tab = state.tabs.entry(id).or_insert_with(|| RelayedTab { shared, ..RelayedTab::default() });
+        tab.has_changed = true;
         if is_shown || std::mem::replace(&mut tab.arriving, true) {
             return;
         }
         self.spawn(async move |router| {
-            while router.edit_tab(id, |tab| std::mem::take(&mut tab.stirred)) == Some(true) {
+            while router.edit_tab(id, |tab| std::mem::take(&mut tab.has_changed)) == Some(true) {
                 router.arrive(id).await;
             }
             router.edit_tab(id, |tab| tab.arriving = false);
@@ -88,15 +88,15 @@ impl Router {
     }
 
     async fn arrive(&self, tab: TabId) {
-        let Some(info) = self.around.tenancy.tab(tab).await else { return };
-        let circumstances = Some((info.url.clone(), self.around.gate.revision()));
+        let Some(info) = self.deps.tabs.tab(tab).await else { return };
+        let circumstances = Some((info.url.clone(), self.deps.gate.revision()));
         let is_due = self.edit_tab(tab, |tab| !tab.attached && !tab.closing && tab.failed_at != circumstances);
-        if is_due != Some(true) || self.is_stopped() || self.around.debugger.is_taken(tab) {
+        if is_due != Some(true) || self.is_stopped() || self.deps.debugger.is_taken(tab) {
             return;
         }
-        let mut closed = self.closed_among([occupant_of_document(&info.url, true)].iter());
+        let mut closed = self.closed_among([site_of_document(&info.url, true)].iter());
         if closed.is_empty() {
-            let attached = self.around.clock.within(ATTACHING_TIME, self.attach(tab)).await;
+            let attached = self.deps.clock.within(ATTACHING_TIME, self.attach(tab)).await;
             if attached == Some(Ok(())) {
                 self.review(tab);
             }
@@ -104,9 +104,9 @@ impl Router {
             if let Some(page) = state.page(tab) {
                 let site = page.site().cloned();
                 drop(state);
-                return self.log("Target.attachToTarget", site.as_ref(), self.around.clock.now(), None);
+                return self.log("Target.attachToTarget", site.as_ref(), self.deps.clock.now(), None);
             }
-            closed = self.closed_among(state.target(&Link::to_tab(tab)).into_iter().flat_map(Target::occupants));
+            closed = self.closed_among(state.target(&Link::to_tab(tab)).into_iter().flat_map(CdpTarget::page_sites));
             drop(state);
             self.withdraw(tab);
         }
@@ -115,31 +115,32 @@ impl Router {
     }
 
     /// Once the client has had the tab, it was the person who took it elsewhere, and they are not asked about that.
-    async fn ask_about(&self, tab: TabId, closed: Vec<Occupant>) {
+    async fn ask_about(&self, tab: TabId, closed: Vec<PageSite>) {
         let is_new = |site: &SitePattern| !self.state.borrow().asked.contains(site);
         let sites: Vec<_> = closed.iter().flatten().flatten().filter(|site| is_new(site)).cloned().collect();
         if sites.is_empty() || self.edit_tab(tab, |tab| tab.was_shown) != Some(false) {
             return;
         }
         self.state.borrow_mut().asked.extend(sites.iter().cloned());
-        let started = self.around.clock.now();
+        let started = self.deps.clock.now();
         match self.admit(&closed).await {
-            Ok(()) => drop(self.edit_tab(tab, |tab| tab.stirred = true)),
+            Ok(()) => drop(self.edit_tab(tab, |tab| tab.has_changed = true)),
             Err(refusal) => self.log("Target.attachToTarget", sites.first(), started, Some(refusal.code)),
         }
     }
 
-    async fn attach(&self, tab: TabId) -> Result<(), Fault> {
+    async fn attach(&self, tab: TabId) -> Result<(), CdpError> {
         self.navigation_ended(tab).await;
         let (me, link) = (self.me.clone(), Link::to_tab(tab));
-        let hear = Rc::new(move |heard: Heard<'_>| me.upgrade().into_iter().for_each(|router| router.hear(&heard)));
-        self.edit_tab(tab, |tab| tab.attached = true).ok_or_else(Fault::no_target)?;
-        self.around.debugger.attach(tab, hear).await.map_err(Fault::of_browser)?;
-        let info = parse::<Members>(&self.send(&link, "Target.getTargetInfo", NOTHING).await?)?.need("targetInfo")?;
+        let hear =
+            Rc::new(move |heard: DebuggerEvent<'_>| me.upgrade().into_iter().for_each(|router| router.hear(&heard)));
+        self.edit_tab(tab, |tab| tab.attached = true).ok_or_else(CdpError::no_target)?;
+        self.deps.debugger.attach(tab, hear).await.map_err(CdpError::of_browser)?;
+        let info = parse::<RawObject>(&self.send(&link, "Target.getTargetInfo", NOTHING).await?)?.need("targetInfo")?;
         if self.edit_tab(tab, |tab| tab.attached) != Some(true) {
-            return Err(Fault::no_target());
+            return Err(CdpError::no_target());
         }
-        self.state.borrow_mut().targets.push(Target::new(link.clone(), None, info)?);
+        self.state.borrow_mut().targets.push(CdpTarget::new(link.clone(), None, info)?);
         self.post(&link, "Emulation.setFocusEmulationEnabled", r#"{"enabled":true}"#);
         // A page that was rendered in advance would replace this one without a load to judge.
         self.post(&link, "Page.setPrerenderingAllowed", r#"{"isAllowed":false}"#);
@@ -147,19 +148,19 @@ impl Router {
         // One that began before loads were judged could commit after the client has added its scripts.
         self.navigation_ended(tab).await;
         let all_surveyed = || self.state.borrow().in_tab(tab).skip(1).all(|target| target.surveyed).then_some(());
-        self.around.clock.within(FRAMES_TIME, self.changed.until(all_surveyed)).await;
-        self.state.borrow_mut().target_mut(&link).ok_or_else(Fault::no_target)?.surveyed = true;
+        self.deps.clock.within(FRAMES_TIME, self.changed.until(all_surveyed)).await;
+        self.state.borrow_mut().target_mut(&link).ok_or_else(CdpError::no_target)?.surveyed = true;
         Ok(())
     }
 
     async fn navigation_ended(&self, tab: TabId) {
-        while self.around.debugger.is_navigating(tab).await {
-            self.around.clock.sleep(NAVIGATION_POLL).await;
+        while self.deps.debugger.is_navigating(tab).await {
+            self.deps.clock.sleep(NAVIGATION_POLL).await;
         }
     }
 
     /// Starts to follow a target's frames, worlds, loads and children. The commands leave at once.
-    pub(super) fn survey(&self, link: &Link, is_worker: bool) -> impl Future<Output = Result<(), Fault>> + use<> {
+    pub(super) fn survey(&self, link: &Link, is_worker: bool) -> impl Future<Output = Result<(), CdpError>> + use<> {
         let tree = (!is_worker).then(|| {
             self.intercept(link);
             self.bypass_service_workers(link);
@@ -173,10 +174,10 @@ impl Router {
         let (me, link) = (self.me.clone(), link.clone());
         async move {
             if let Some(tree) = tree {
-                let mut pending: Vec<FrameTree> = vec![parse::<Members>(&tree.await?)?.need("frameTree")?];
-                let router = me.upgrade().ok_or_else(Fault::no_target)?;
+                let mut pending: Vec<FrameTree> = vec![parse::<RawObject>(&tree.await?)?.need("frameTree")?];
+                let router = me.upgrade().ok_or_else(CdpError::no_target)?;
                 let mut state = router.state.borrow_mut();
-                let target = state.target_mut(&link).ok_or_else(Fault::no_target)?;
+                let target = state.target_mut(&link).ok_or_else(CdpError::no_target)?;
                 while let Some(FrameTree { frame, child_frames }) = pending.pop() {
                     frame.record_in(target);
                     pending.extend(child_frames);
@@ -188,15 +189,15 @@ impl Router {
 
     /// Judges every target of a tab again.
     pub(super) fn review(&self, tab: TabId) {
-        let is_open = |target: &Target| target.occupants().all(|occupant| self.check(occupant).is_ok());
+        let is_open = |target: &CdpTarget| target.page_sites().all(|page_site| self.check(page_site).is_ok());
         if self.state.borrow().in_tab(tab).any(|target| target.shown && !is_open(target)) {
             // Only detaching removes the scripts that the client has added.
             let site = self.closed_in(tab).into_iter().flatten().flatten().next();
             self.withdraw(tab);
-            self.log("Target.detachFromTarget", site.as_ref(), self.around.clock.now(), Some(ErrorCode::NeedsApproval));
+            self.log("Target.detachFromTarget", site.as_ref(), self.deps.clock.now(), Some(ErrorCode::NeedsApproval));
             return self.spawn(async |router| router.reconcile());
         }
-        let may_show = |target: &&Target| {
+        let may_show = |target: &&CdpTarget| {
             let has_place = |parent: &Link| self.state.borrow().target(parent).is_some_and(|parent| parent.shown);
             !target.shown && target.surveyed && target.parent.as_ref().is_none_or(has_place) && is_open(target)
         };
@@ -211,12 +212,12 @@ impl Router {
     }
 
     /// What the tab holds without permission.
-    pub(super) fn closed_in(&self, tab: TabId) -> Vec<Occupant> {
-        self.closed_among(self.state.borrow().in_tab(tab).flat_map(Target::occupants))
+    pub(super) fn closed_in(&self, tab: TabId) -> Vec<PageSite> {
+        self.closed_among(self.state.borrow().in_tab(tab).flat_map(CdpTarget::page_sites))
     }
 
-    fn closed_among<'a>(&self, occupants: impl Iterator<Item = &'a Occupant>) -> Vec<Occupant> {
-        occupants.filter(|occupant| self.check(occupant).is_err()).cloned().collect()
+    fn closed_among<'a>(&self, page_sites: impl Iterator<Item = &'a PageSite>) -> Vec<PageSite> {
+        page_sites.filter(|page_site| self.check(page_site).is_err()).cloned().collect()
     }
 
     /// Detaches from a tab. To the client, it has closed.
@@ -226,7 +227,7 @@ impl Router {
         self.edit_tab(tab, |tab| tab.painting.client = None);
         self.remove(&Subject::Tab(tab));
         if self.edit_tab(tab, |tab| std::mem::take(&mut tab.attached)) == Some(true) {
-            self.around.debugger.detach(tab);
+            self.deps.debugger.detach(tab);
         }
     }
 
@@ -236,7 +237,7 @@ impl Router {
         self.changed.ring();
     }
 
-    pub(super) fn edit_tab<T>(&self, tab: TabId, edit: impl FnOnce(&mut Tab) -> T) -> Option<T> {
+    pub(super) fn edit_tab<T>(&self, tab: TabId, edit: impl FnOnce(&mut RelayedTab) -> T) -> Option<T> {
         self.state.borrow_mut().tabs.get_mut(&tab).map(edit)
     }
 }

@@ -4,15 +4,15 @@ use serde_json::json;
 use tabreins_protocol::{ErrorCode, TabId};
 
 use super::{
-    ASKING_TIME, Job, Link, Listed, Purpose, Router, allowlist,
+    ASKING_TIME, CdpCall, Link, ListedTab, Router, TabPurpose, allowlist,
     announcing::target_info,
     cookies,
-    message::{Answer, Fault, Members, NOTHING},
-    state::{Filter, Subject, Watch},
+    message::{CdpError, CdpResult, NOTHING, RawObject},
+    state::{Subject, TargetFilter, TargetWatch},
 };
 
 impl Router {
-    pub(super) async fn dispatch(&self, job: &mut Job, subject: &Subject) -> Answer {
+    pub(super) async fn dispatch(&self, job: &mut CdpCall, subject: &Subject) -> CdpResult {
         match job.method.as_str() {
             "Target.createTarget" => return self.create_target(job).await,
             "Target.closeTarget" => return self.close_tab(self.tab_meant(job, subject).await?).await,
@@ -43,14 +43,14 @@ impl Router {
             method => match subject {
                 Subject::Target(link) => self.forward(job, link).await,
                 _ if method == "Runtime.runIfWaitingForDebugger" => Ok(NOTHING.into()),
-                _ => allowlist::reach(method).and(Err(Fault::invalid(format!("{method} needs a page's sessionId")))),
+                _ => allowlist::reach(method).and(Err(CdpError::invalid(format!("{method} needs a page's sessionId")))),
             },
         }
     }
 
-    pub(super) fn version(&self) -> Answer {
-        let missing = || Fault::unsupported("this browser gives extensions no debugger. Use one built on Chromium.");
-        let agent = self.around.debugger.user_agent().ok_or_else(missing)?;
+    pub(super) fn version(&self) -> CdpResult {
+        let missing = || CdpError::unsupported("this browser gives extensions no debugger. Use one built on Chromium.");
+        let agent = self.deps.debugger.user_agent().ok_or_else(missing)?;
         let release = agent.split("Chrome/").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or("0.0.0.0");
         let product = format!("Chrome/{release}");
         let version =
@@ -59,7 +59,7 @@ impl Router {
     }
 
     /// The targets that exist already are announced before the answer.
-    async fn watch(&self, job: &Job, subject: &Subject) -> Answer {
+    async fn watch(&self, job: &CdpCall, subject: &Subject) -> CdpResult {
         let discovers = job.method == "Target.setDiscoverTargets";
         let is_on: bool = job.params.need(if discovers { "discover" } else { "autoAttach" })?;
         let filter = job.params.get("filter")?.unwrap_or_default();
@@ -68,29 +68,30 @@ impl Router {
             let session = state.session_mut(&job.session)?;
             let watch = if discovers { &mut session.discovery } else { &mut session.auto_attach };
             let told = watch.take().map(|earlier| earlier.told).unwrap_or_default();
-            *watch = is_on.then(|| Watch { filter, pauses_new: job.params.is_on("waitForDebuggerOnStart"), told });
+            *watch =
+                is_on.then(|| TargetWatch { filter, pauses_new: job.params.is_on("waitForDebuggerOnStart"), told });
         }
         self.announce();
         if is_on && *subject == Subject::Browser {
             self.claim_offered().await;
-            self.around.clock.within(ASKING_TIME, self.take_up(|_| true)).await;
+            self.deps.clock.within(ASKING_TIME, self.take_up(|_| true)).await;
         }
         Ok(NOTHING.into())
     }
 
-    fn attach_session(&self, job: &Job, subject: Subject) -> String {
+    fn attach_session(&self, job: &CdpCall, subject: Subject) -> String {
         let id = self.open_session(&mut self.state.borrow_mut(), &job.session, subject, false);
         json!({"sessionId": id}).to_string()
     }
 
-    fn detach_session(&self, id: &str) -> Answer {
+    fn detach_session(&self, id: &str) -> CdpResult {
         let link = self
             .state
             .borrow()
             .session(id)
             .ok()
             .filter(|it| !it.id.is_empty())
-            .ok_or_else(Fault::no_session)?
+            .ok_or_else(CdpError::no_session)?
             .link()
             .cloned();
         self.end_session(id);
@@ -103,40 +104,40 @@ impl Router {
         Ok(NOTHING.into())
     }
 
-    async fn attachable(&self, id: &str) -> Result<Subject, Fault> {
+    async fn attachable(&self, id: &str) -> Result<Subject, CdpError> {
         let shown = || self.state.borrow().subject_with_id(id);
         if let Some(subject) = shown() {
             return Ok(subject);
         }
         let tab = self.listed_tab(id).await?;
-        self.around.tenancy.claim(tab).await;
+        self.deps.tabs.claim(tab).await;
         self.take_up(|it| it == tab).await;
         let closed = "that tab shows a site without full permission, or cannot be attached to. Ask the person.";
         shown().ok_or_else(|| ErrorCode::NeedsApproval.with(closed).into())
     }
 
     /// The session's tabs and those on offer to it, whether or not it has attached to them.
-    async fn listed(&self) -> Vec<(TabId, Listed)> {
-        let listed = self.around.debugger.list().await;
-        let mut own = self.around.tenancy.offered();
-        own.extend(self.around.tenancy.held().iter().map(|tab| tab.id));
-        let may_see = |(tab, it): &(TabId, Listed)| {
+    async fn listed(&self) -> Vec<(TabId, ListedTab)> {
+        let listed = self.deps.debugger.list().await;
+        let mut own = self.deps.tabs.offered();
+        own.extend(self.deps.tabs.held().iter().map(|tab| tab.id));
+        let may_see = |(tab, it): &(TabId, ListedTab)| {
             self.state.borrow().page(*tab).is_some()
-                || own.contains(tab) && it.url.parse().is_ok_and(|url| self.around.gate.may_see_tab(*tab, &url))
+                || own.contains(tab) && it.url.parse().is_ok_and(|url| self.deps.gate.may_see_tab(*tab, &url))
         };
         listed.into_iter().filter_map(|it| Some((it.tab_id?, it))).filter(may_see).collect()
     }
 
-    async fn listed_tab(&self, id: &str) -> Result<TabId, Fault> {
-        self.listed().await.into_iter().find(|(_, it)| it.id == id).map(|(tab, _)| tab).ok_or_else(Fault::no_target)
+    async fn listed_tab(&self, id: &str) -> Result<TabId, CdpError> {
+        self.listed().await.into_iter().find(|(_, it)| it.id == id).map(|(tab, _)| tab).ok_or_else(CdpError::no_target)
     }
 
     /// Titles change without an event, so they are read again when they are asked for.
-    async fn all_targets(&self) -> Vec<Members> {
+    async fn all_targets(&self) -> Vec<RawObject> {
         let listed = self.listed().await;
         let mut state = self.state.borrow_mut();
         let mut unattached = Vec::new();
-        for (tab, Listed { id, title, url, .. }) in listed {
+        for (tab, ListedTab { id, title, url, .. }) in listed {
             match state.target_mut(&Link::to_tab(tab)).filter(|page| page.shown) {
                 Some(page) if page.info.get("url") == Ok(Some(url.clone())) => page.info.set("title", &title),
                 Some(_) => {}
@@ -146,26 +147,26 @@ impl Router {
         state.subjects().iter().map(|subject| state.info_of(subject)).chain(unattached).collect()
     }
 
-    async fn list_targets(&self, filter: Filter) -> Answer {
+    async fn list_targets(&self, filter: TargetFilter) -> CdpResult {
         let mut infos = self.all_targets().await;
         infos.retain(|info| info.need::<String>("type").is_ok_and(|kind| filter.passes(&kind)));
         Ok(json!({"targetInfos": infos}).to_string())
     }
 
-    async fn describe_target(&self, job: &Job, subject: &Subject) -> Answer {
+    async fn describe_target(&self, job: &CdpCall, subject: &Subject) -> CdpResult {
         let id = job.params.get("targetId")?.unwrap_or_else(|| self.state.borrow().id_of(subject));
         let info = self.all_targets().await.into_iter().find(|info| info.need("targetId").as_ref() == Ok(&id));
-        Ok(json!({"targetInfo": info.ok_or_else(Fault::no_target)?}).to_string())
+        Ok(json!({"targetInfo": info.ok_or_else(CdpError::no_target)?}).to_string())
     }
 
     /// New tabs open in the background, whatever the client asks.
-    async fn create_target(&self, job: &mut Job) -> Answer {
+    async fn create_target(&self, job: &mut CdpCall) -> CdpResult {
         let address = job.params.get::<String>("url")?.filter(|url| !url.trim().is_empty());
         let address = match address {
             Some(address) => Some(self.admit_destination(job, &address).await?).filter(|_| job.site.is_some()),
             None => None,
         };
-        let tab = self.around.tenancy.open(Purpose::Client).await?;
+        let tab = self.deps.tabs.open(TabPurpose::Client).await?;
         self.take_up(|it| it == tab).await;
         let Some(id) = self.state.borrow().page(tab).map(|page| page.id.clone()) else {
             return Err(ErrorCode::Interrupted.with("the new tab could not be attached to. Try again.").into());
@@ -177,36 +178,36 @@ impl Router {
         Ok(json!({"targetId": id}).to_string())
     }
 
-    async fn tab_meant(&self, job: &mut Job, subject: &Subject) -> Result<TabId, Fault> {
+    async fn tab_meant(&self, job: &mut CdpCall, subject: &Subject) -> Result<TabId, CdpError> {
         let tab = match job.params.get::<String>("targetId")? {
-            None => subject.tab().ok_or_else(|| Fault::invalid("targetId is missing"))?,
+            None => subject.tab().ok_or_else(|| CdpError::invalid("targetId is missing"))?,
             Some(id) => {
                 let shown = self.state.borrow().subject_with_id(&id);
                 match shown {
                     Some(Subject::Target(link)) if !link.is_top() => {
-                        return Err(Fault::invalid("that target is no tab"));
+                        return Err(CdpError::invalid("that target is no tab"));
                     }
-                    Some(subject) => subject.tab().ok_or_else(Fault::no_target)?,
+                    Some(subject) => subject.tab().ok_or_else(CdpError::no_target)?,
                     None => self.listed_tab(&id).await?,
                 }
             }
         };
         job.site = self.state.borrow().page(tab).and_then(|page| page.site().cloned());
-        self.around.tenancy.claim(tab).await;
+        self.deps.tabs.claim(tab).await;
         Ok(tab)
     }
 
     /// The debugger stays attached meanwhile, since only through it can a tab be closed without asking "Leave site?".
-    pub(super) async fn close_tab(&self, tab: TabId) -> Answer {
+    pub(super) async fn close_tab(&self, tab: TabId) -> CdpResult {
         self.edit_tab(tab, |tab| tab.closing = true);
-        let closed = self.around.tenancy.give_up(tab).await;
+        let closed = self.deps.tabs.give_up(tab).await;
         self.forget(tab);
         closed?;
         Ok(json!({"success": true}).to_string())
     }
 
-    pub(super) async fn show_tab(&self, tab: TabId) -> Answer {
-        self.around.tenancy.show(tab).await?;
+    pub(super) async fn show_tab(&self, tab: TabId) -> CdpResult {
+        self.deps.tabs.show(tab).await?;
         Ok(NOTHING.into())
     }
 }

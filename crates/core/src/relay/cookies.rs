@@ -7,11 +7,11 @@ use tabreins_protocol::{ErrorCode, TabId};
 use url::Url;
 
 use super::{
-    Heard, Job, Link, Purpose, Router,
-    message::{Answer, Fault, Members, parse},
-    state::{Subject, Target},
+    CdpCall, DebuggerEvent, Link, Router, TabPurpose,
+    message::{CdpError, CdpResult, RawObject, parse},
+    state::{CdpTarget, Subject},
 };
-use crate::gate::occupant_of_address;
+use crate::gate::site_of_address;
 
 /// Each command, with the one that does its work from inside a tab.
 const COMMANDS: [(&str, &str); 9] = [
@@ -36,7 +36,7 @@ pub fn carries_credentials(method: &str) -> bool {
     method.starts_with("Network.") && ["ExtraInfo", "Handshake", "EarlyHints"].iter().any(|it| method.contains(it))
 }
 
-pub fn without_credentials(mut event: Members) -> Members {
+pub fn without_credentials(mut event: RawObject) -> RawObject {
     event.retain(|name| !name.ends_with("eadersText") && name != "deviceBoundSessionUsages");
     for name in ["associatedCookies", "blockedCookies", "exemptedCookies"] {
         if event.has(name) {
@@ -44,7 +44,7 @@ pub fn without_credentials(mut event: Members) -> Members {
         }
     }
     for name in ["headers", "requestHeaders"] {
-        if let Ok(Some(mut headers)) = event.get::<Members>(name) {
+        if let Ok(Some(mut headers)) = event.get::<RawObject>(name) {
             headers.retain(|header| CREDENTIAL_HEADERS.iter().all(|secret| !secret.eq_ignore_ascii_case(header)));
             event.set(name, &headers);
         }
@@ -58,21 +58,21 @@ pub fn without_credentials(mut event: Members) -> Members {
 }
 
 impl Router {
-    pub(super) async fn cookies(&self, job: &mut Job, subject: &Subject) -> Answer {
+    pub(super) async fn cookies(&self, job: &mut CdpCall, subject: &Subject) -> CdpResult {
         let method = COMMANDS.iter().find(|(name, _)| *name == job.method).map_or("", |(_, method)| method);
         job.params.remove("browserContextId");
         match method {
             "Network.clearBrowserCookies" => self.check_whole_profile()?,
             "Network.setCookie" | "Network.deleteCookies" => self.check_cookie(&job.params)?,
             "Network.setCookies" => {
-                let cookies: Vec<Members> = job.params.need("cookies")?;
+                let cookies: Vec<RawObject> = job.params.need("cookies")?;
                 cookies.iter().try_for_each(|cookie| self.check_cookie(cookie))?;
                 job.params.set("cookies", &cookies);
             }
             _ => {}
         }
-        let mut result: Members = parse(&self.send_through_any_tab(subject, method, &job.params.to_string()).await?)?;
-        if let Some(mut cookies) = result.get::<Vec<Members>>("cookies")? {
+        let mut result: RawObject = parse(&self.send_through_any_tab(subject, method, &job.params.to_string()).await?)?;
+        if let Some(mut cookies) = result.get::<Vec<RawObject>>("cookies")? {
             cookies.retain(|cookie| self.check_cookie(cookie).is_ok());
             result.set("cookies", &cookies);
         }
@@ -80,52 +80,50 @@ impl Router {
     }
 
     /// A cookie has no port and no scheme. It is the client's if a site that it is shown would be sent it.
-    fn check_cookie(&self, cookie: &Members) -> Result<(), Fault> {
+    fn check_cookie(&self, cookie: &RawObject) -> Result<(), CdpError> {
         let address = cookie.get::<String>("url")?.filter(|url| !url.is_empty());
         let domain = cookie.get::<String>("domain")?.filter(|domain| !domain.is_empty());
         if let Some(address) = &address {
-            self.check(&occupant_of_address(address))?;
+            self.check(&site_of_address(address))?;
         }
         let Some(domain) = domain else {
-            return address.map(drop).ok_or_else(|| Fault::invalid("url or domain is missing"));
+            return address.map(drop).ok_or_else(|| CdpError::invalid("url or domain is missing"));
         };
-        let own = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(Fault::invalid)?;
+        let own = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(CdpError::invalid)?;
         let host = own.host_str().filter(|_| own.path() == "/" && own.username().is_empty()).unwrap_or_default();
         let state = self.state.borrow();
-        let mut shown = state.targets.iter().filter(|it| it.shown).flat_map(Target::occupants).flatten().flatten();
+        let mut shown = state.targets.iter().filter(|it| it.shown).flat_map(CdpTarget::page_sites).flatten().flatten();
         if shown.any(|site| site.key() == host || domain.starts_with('.') && site.key().ends_with(&format!(".{host}")))
         {
             return Ok(());
         }
-        let by_http = || self.check(&occupant_of_address(&format!("http://{host}/")));
-        Ok(self
-            .check(&occupant_of_address(&format!("https://{host}/")))
-            .or_else(|refusal| by_http().or(Err(refusal)))?)
+        let by_http = || self.check(&site_of_address(&format!("http://{host}/")));
+        Ok(self.check(&site_of_address(&format!("https://{host}/"))).or_else(|refusal| by_http().or(Err(refusal)))?)
     }
 
     /// Clients often set cookies before they open a page.
-    async fn send_through_any_tab(&self, subject: &Subject, method: &str, params: &str) -> Answer {
+    async fn send_through_any_tab(&self, subject: &Subject, method: &str, params: &str) -> CdpResult {
         let open = subject.tab().or_else(|| self.state.borrow().pages().next().map(|page| page.link.tab_id));
         if let Some(tab) = open {
             return self.send(&Link::to_tab(tab), method, params).await;
         }
-        let errand = Errand { router: self, tab: self.around.tenancy.open(Purpose::Errand).await? };
-        let attached = self.around.debugger.attach(errand.tab, Rc::new(|_: Heard<'_>| ())).await;
+        let temp = TempTab { router: self, tab: self.deps.tabs.open(TabPurpose::Temporary).await? };
+        let attached = self.deps.debugger.attach(temp.tab, Rc::new(|_: DebuggerEvent<'_>| ())).await;
         attached.map_err(|cause| ErrorCode::Interrupted.with(format!("no tab could be attached to: {cause}")))?;
-        self.send(&Link::to_tab(errand.tab), method, params).await
+        self.send(&Link::to_tab(temp.tab), method, params).await
     }
 }
 
 /// A tab that closes however its command ends.
-struct Errand<'a> {
+struct TempTab<'a> {
     router: &'a Router,
     tab: TabId,
 }
 
-impl Drop for Errand<'_> {
+impl Drop for TempTab<'_> {
     fn drop(&mut self) {
-        let (tenancy, tab) = (self.router.around.tenancy.clone(), self.tab);
-        self.router.around.debugger.detach(tab);
-        self.router.around.tenancy.spawn(Box::pin(async move { tenancy.give_up(tab).await.unwrap_or_default() }));
+        let (tabs, tab) = (self.router.deps.tabs.clone(), self.tab);
+        self.router.deps.debugger.detach(tab);
+        self.router.deps.tabs.spawn(Box::pin(async move { tabs.give_up(tab).await.unwrap_or_default() }));
     }
 }

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::{
-    Heard, Link, Router, cookies,
-    message::{Fault, Members, NOTHING, parse},
-    state::{Subject, Target},
+    DebuggerEvent, Link, Router, cookies,
+    message::{CdpError, NOTHING, RawObject, parse},
+    state::{CdpTarget, Subject},
 };
-use crate::gate::{occupant_of_address, occupant_of_document};
+use crate::gate::{site_of_address, site_of_document};
 
 const READABLE_REQUESTS: usize = 5_000;
 
@@ -22,31 +22,31 @@ pub struct FrameFacts {
 }
 
 impl FrameFacts {
-    pub fn record_in(self, target: &mut Target) {
+    pub fn record_in(self, target: &mut CdpTarget) {
         let is_own = self.id == target.id;
         // The browser's error page holds nothing of the site that it stands for.
-        let occupant = match self.unreachable_url {
+        let page_site = match self.unreachable_url {
             Some(_) => Ok(None),
-            None => occupant_of_document(&self.url, is_own && target.link.is_top()),
+            None => site_of_document(&self.url, is_own && target.link.is_top()),
         };
         if is_own && self.url.len() > 1 {
             target.info.set("url", &self.unreachable_url.unwrap_or(self.url + &self.url_fragment));
         } else if is_own && target.link.is_top() {
             target.info.set("url", "about:blank");
         }
-        target.frames.insert(self.id, occupant);
+        target.frames.insert(self.id, page_site);
     }
 }
 
 impl Router {
-    pub(super) fn hear(&self, heard: &Heard<'_>) {
+    pub(super) fn hear(&self, heard: &DebuggerEvent<'_>) {
         match *heard {
-            Heard::Detached(tab) => {
+            DebuggerEvent::Detached(tab) => {
                 self.withdraw(tab);
                 self.spawn(async |router| router.reconcile());
             }
             // An event of an unknown shape cannot be judged, so it goes no further.
-            Heard::Event { ref link, method, params } => self.sift(link, method, params).unwrap_or_default(),
+            DebuggerEvent::Event { ref link, method, params } => self.sift(link, method, params).unwrap_or_default(),
         }
     }
 
@@ -59,8 +59,8 @@ impl Router {
         }
     }
 
-    fn sift(&self, link: &Link, method: &str, event: &str) -> Result<(), Fault> {
-        let members = || parse::<Members>(event);
+    fn sift(&self, link: &Link, method: &str, event: &str) -> Result<(), CdpError> {
+        let members = || parse::<RawObject>(event);
         let withholds = self.state.borrow().withholds;
         let passes = match method {
             "Fetch.requestPaused" => return self.request_paused(link, event),
@@ -118,19 +118,19 @@ impl Router {
         Ok(())
     }
 
-    fn edit_target<T>(&self, link: &Link, edit: impl FnOnce(&mut Target) -> T) -> Result<T, Fault> {
-        self.state.borrow_mut().target_mut(link).map(edit).ok_or_else(Fault::no_target)
+    fn edit_target<T>(&self, link: &Link, edit: impl FnOnce(&mut CdpTarget) -> T) -> Result<T, CdpError> {
+        self.state.borrow_mut().target_mut(link).map(edit).ok_or_else(CdpError::no_target)
     }
 
-    fn is_from_own_world(&self, link: &Link, event: &Members) -> Result<bool, Fault> {
+    fn is_from_own_world(&self, link: &Link, event: &RawObject) -> Result<bool, CdpError> {
         let Some(id) = event.get("executionContextId")? else { return Ok(true) };
         self.edit_target(link, |target| target.context(id).is_some())
     }
 
-    fn child_started(&self, parent: &Link, event: &Members) -> Result<(), Fault> {
+    fn child_started(&self, parent: &Link, event: &RawObject) -> Result<(), CdpError> {
         let link = child_of(parent, event)?;
-        let mut child = Target::new(link.clone(), Some(parent.clone()), event.need("targetInfo")?)?;
-        child.frames.insert(child.id.clone(), occupant_of_document(&child.info.need::<String>("url")?, false));
+        let mut child = CdpTarget::new(link.clone(), Some(parent.clone()), event.need("targetInfo")?)?;
+        child.frames.insert(child.id.clone(), site_of_document(&child.info.need::<String>("url")?, false));
         // One that waits has no frames yet, and answers nothing until it runs.
         child.waiting = event.is_on("waitingForDebugger");
         child.surveyed = child.waiting || child.is_worker();
@@ -147,8 +147,8 @@ impl Router {
     }
 
     /// The gate has its say before the client hears of the new document.
-    fn moved(&self, link: &Link, method: &str, event: &str) -> Result<(), Fault> {
-        let it: Members = parse(event)?;
+    fn moved(&self, link: &Link, method: &str, event: &str) -> Result<(), CdpError> {
+        let it: RawObject = parse(event)?;
         let is_own = match it.get::<FrameFacts>("frame")? {
             Some(frame) => self.edit_target(link, |target| {
                 let is_own = frame.id == target.id;
@@ -171,10 +171,10 @@ impl Router {
     }
 
     /// A dialog from a frame without permission stops the page all the same, so the client may dismiss it, unread.
-    fn dialog_opened(&self, link: &Link, method: &str, mut dialog: Members) -> Result<(), Fault> {
+    fn dialog_opened(&self, link: &Link, method: &str, mut dialog: RawObject) -> Result<(), CdpError> {
         let frame: String = dialog.get("frameId")?.unwrap_or_default();
         let is_hidden = self.state.borrow().in_tab(link.tab_id).any(|it| !it.shown && it.frames.contains_key(&frame));
-        let is_foreign = is_hidden || self.check(&occupant_of_document(&dialog.need::<String>("url")?, false)).is_err();
+        let is_foreign = is_hidden || self.check(&site_of_document(&dialog.need::<String>("url")?, false)).is_err();
         self.edit_tab(link.tab_id, |tab| tab.foreign_dialog = is_foreign);
         if is_foreign {
             ["url", "message", "defaultPrompt"].into_iter().for_each(|name| dialog.set(name, ""));
@@ -194,11 +194,11 @@ impl Router {
     }
 
     /// A redirect comes as the same request again.
-    fn request_sent(&self, event: &Members) -> Result<bool, Fault> {
+    fn request_sent(&self, event: &RawObject) -> Result<bool, CdpError> {
         let (id, address) =
-            (event.need::<String>("requestId")?, event.need::<Members>("request")?.need::<String>("url")?);
+            (event.need::<String>("requestId")?, event.need::<RawObject>("request")?.need::<String>("url")?);
         let is_local = address.starts_with("data:") || address.starts_with("blob:");
-        let is_readable = is_local || self.check(&occupant_of_address(&address)).is_ok();
+        let is_readable = is_local || self.check(&site_of_address(&address)).is_ok();
         let readable = &mut self.state.borrow_mut().readable_requests;
         if is_readable {
             readable.truncate(READABLE_REQUESTS - 1);
@@ -210,6 +210,6 @@ impl Router {
     }
 }
 
-fn child_of(parent: &Link, event: &Members) -> Result<Link, Fault> {
+fn child_of(parent: &Link, event: &RawObject) -> Result<Link, CdpError> {
     Ok(Link { tab_id: parent.tab_id, session_id: Some(event.need("sessionId")?) })
 }

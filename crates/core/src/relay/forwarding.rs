@@ -3,10 +3,10 @@
 use tabreins_protocol::ErrorCode;
 
 use super::{
-    Job, Link, Router,
-    allowlist::{self, Reach},
-    message::{Answer, Fault, Members, NOTHING},
-    state::Target,
+    CdpCall, Link, Router,
+    allowlist::{self, Scope},
+    message::{CdpError, CdpResult, NOTHING, RawObject},
+    state::CdpTarget,
 };
 use crate::{Result, driver::AGENTS_MOUSE_MARK};
 
@@ -14,9 +14,9 @@ use crate::{Result, driver::AGENTS_MOUSE_MARK};
 const KEPT_DOMAINS: [&str; 3] = ["Page", "Runtime", "Network"];
 
 impl Router {
-    pub(super) async fn forward(&self, job: &mut Job, link: &Link) -> Answer {
+    pub(super) async fn forward(&self, job: &mut CdpCall, link: &Link) -> CdpResult {
         let reach = allowlist::reach(&job.method)?;
-        job.routine = reach == Reach::Setup;
+        job.routine = reach == Scope::Setup;
         let turn = self.follow_navigation(job, link).await?.filter(|_| job.method == "Page.navigate");
         self.admit_reach(link, reach).await?;
         self.confine_to_own_worlds(job, link)?;
@@ -58,21 +58,21 @@ impl Router {
         }
     }
 
-    pub(super) fn pass_on(&self, job: &Job, link: &Link) -> impl Future<Output = Answer> + use<> {
+    pub(super) fn pass_on(&self, job: &CdpCall, link: &Link) -> impl Future<Output = CdpResult> + use<> {
         self.send(link, &job.method, &job.params.to_string())
     }
 
-    async fn admit_reach(&self, link: &Link, reach: Reach) -> Result<(), Fault> {
+    async fn admit_reach(&self, link: &Link, reach: Scope) -> Result<(), CdpError> {
         let is_blank = {
             let state = self.state.borrow();
-            let target = state.target(link).ok_or_else(Fault::no_session)?;
-            target.occupants().try_for_each(|occupant| self.check(occupant))?;
-            state.page(link.tab_id).and_then(Target::site).is_none()
+            let target = state.target(link).ok_or_else(CdpError::no_session)?;
+            target.page_sites().try_for_each(|page_site| self.check(page_site))?;
+            state.page(link.tab_id).and_then(CdpTarget::site).is_none()
         };
         match reach {
-            Reach::Content if is_blank => self.check_blank()?,
-            Reach::Profile => self.check_whole_profile()?,
-            Reach::Screen => {
+            Scope::Content if is_blank => self.check_blank()?,
+            Scope::Profile => self.check_whole_profile()?,
+            Scope::Screen => {
                 let closed = self.closed_in(link.tab_id);
                 if !closed.is_empty() {
                     let why = "The page has a frame from there. Reloading the page leaves that frame out.";
@@ -86,21 +86,21 @@ impl Router {
 
     /// A script in an empty tab could send requests anywhere, and there is no site to ask the person about.
     pub(super) fn check_blank(&self) -> Result<()> {
-        if self.around.gate.never_asks() || self.state.borrow().has_had_site {
+        if self.deps.gate.never_asks() || self.state.borrow().has_had_site {
             return Ok(());
         }
         Err(ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first."))
     }
 
     pub(super) fn check_whole_profile(&self) -> Result<()> {
-        if self.around.gate.opens_every_site() {
+        if self.deps.gate.opens_every_site() {
             return Ok(());
         }
         Err(ErrorCode::Blocked.with("this command can reach any site's data, and not every site is permitted."))
     }
 
     /// A page can send for another site's data with the person's cookies. Only the debugger could read the answer.
-    fn check_readable(&self, params: &Members) -> Result<(), Fault> {
+    fn check_readable(&self, params: &RawObject) -> Result<(), CdpError> {
         let state = self.state.borrow();
         if !state.withholds || state.readable_requests.contains(&params.need("requestId")?) {
             return Ok(());
@@ -108,7 +108,7 @@ impl Router {
         Err(ErrorCode::Blocked.with("bodies are given only for recent requests to sites with full permission.").into())
     }
 
-    fn amend(&self, Job { method, params, session, .. }: &mut Job, link: &Link) -> Result<(), Fault> {
+    fn amend(&self, CdpCall { method, params, session, .. }: &mut CdpCall, link: &Link) -> Result<(), CdpError> {
         match method.as_str() {
             "Page.addScriptToEvaluateOnNewDocument" if self.check_blank().is_err() => params.remove("runImmediately"),
             "Page.handleJavaScriptDialog" if self.edit_tab(link.tab_id, |tab| tab.foreign_dialog) == Some(true) => {
@@ -116,8 +116,9 @@ impl Router {
             }
             "Input.dispatchMouseEvent" => params.set("tangentialPressure", &AGENTS_MOUSE_MARK),
             "Input.dispatchDragEvent" => {
-                if params.need::<Members>("data")?.get::<Vec<String>>("files")?.is_some_and(|files| !files.is_empty()) {
-                    return Err(Fault::unsupported("local files are withheld. Drop their bytes from a script."));
+                if params.need::<RawObject>("data")?.get::<Vec<String>>("files")?.is_some_and(|files| !files.is_empty())
+                {
+                    return Err(CdpError::unsupported("local files are withheld. Drop their bytes from a script."));
                 }
             }
             "Runtime.runIfWaitingForDebugger" => {
@@ -129,7 +130,7 @@ impl Router {
         Ok(())
     }
 
-    async fn stop_hearing(&self, job: &Job, link: &Link, domain: &str) -> Answer {
+    async fn stop_hearing(&self, job: &CdpCall, link: &Link, domain: &str) -> CdpResult {
         self.state.borrow_mut().session_mut(&job.session)?.hears.remove(domain);
         let is_heard = self.state.borrow().sessions_on(link).any(|session| session.hears.contains(domain));
         if is_heard || KEPT_DOMAINS.contains(&domain) { Ok(NOTHING.into()) } else { self.pass_on(job, link).await }

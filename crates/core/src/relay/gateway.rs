@@ -5,12 +5,12 @@ use serde::Deserialize;
 use super::{
     Router,
     announcing::SESSION_PREFIX,
-    message::{Command, Fault},
-    state::{ROOT, State, Watch},
+    message::{CdpCommand, CdpError},
+    state::{ROOT, RouterState, TargetWatch},
 };
 
 #[derive(Deserialize)]
-struct Envelope {
+struct GatewayCall {
     id: Option<i64>,
     method: String,
     params: Option<Box<serde_json::value::RawValue>>,
@@ -20,20 +20,20 @@ impl Router {
     pub(super) fn serve_gateway(&self) {
         let mut state = self.state.borrow_mut();
         state.wants_tabs = true;
-        state.sessions[0].auto_attach = Some(Watch::default());
+        state.sessions[0].auto_attach = Some(TargetWatch::default());
     }
 
     /// The command inside a message, unless the message is dealt with here.
-    pub(super) fn unwrap_gateways(&self, json: &str) -> serde_json::Result<Option<Command>> {
-        let Envelope { id, method, params } = serde_json::from_str(json)?;
+    pub(super) fn unwrap_gateways(&self, json: &str) -> serde_json::Result<Option<CdpCommand>> {
+        let GatewayCall { id, method, params } = serde_json::from_str(json)?;
         match (method.as_str(), id) {
             ("ping", _) => self.say(r#"{"method":"pong"}"#.into()),
             ("forwardCDPCommand", Some(id)) => {
-                let command: Command = serde_json::from_str(params.as_ref().map_or("null", |params| params.get()))?;
-                return Ok(Some(Command { id, session_id: route(&self.state.borrow(), &command), ..command }));
+                let command: CdpCommand = serde_json::from_str(params.as_ref().map_or("null", |params| params.get()))?;
+                return Ok(Some(CdpCommand { id, session_id: route(&self.state.borrow(), &command), ..command }));
             }
             (_, Some(id)) => {
-                self.reply(id, ROOT, Err(Fault::unsupported("only forwardCDPCommand and ping are known.")))
+                self.reply(id, ROOT, Err(CdpError::unsupported("only forwardCDPCommand and ping are known.")))
             }
             (_, None) => {}
         }
@@ -42,7 +42,7 @@ impl Router {
 }
 
 /// By session, then by target, and else to the first tab. A command for a tab that has gone must not land in another.
-fn route(state: &State, command: &Command) -> Option<String> {
+fn route(state: &RouterState, command: &CdpCommand) -> Option<String> {
     if let Some(named) = command.session_id.as_ref().filter(|id| id.starts_with(SESSION_PREFIX)) {
         return Some(named.clone());
     }

@@ -7,11 +7,11 @@ use serde_json::json;
 use tabreins_protocol::{ErrorCode, TabId, ToolError};
 
 use super::{
-    Job, Link, Router,
-    message::{Answer, Fault, Members, NOTHING, parse},
-    state::Session,
+    CdpCall, Link, Router,
+    message::{CdpError, CdpResult, NOTHING, RawObject, parse},
+    state::CdpSession,
 };
-use crate::gate::{Occupant, occupant_of_address};
+use crate::gate::{PageSite, site_of_address};
 
 const DOCUMENT: &str = "Document";
 
@@ -36,7 +36,7 @@ struct Pattern {
 #[serde(rename_all = "camelCase")]
 struct Paused {
     request_id: String,
-    request: Request,
+    request: PausedRequest,
     frame_id: String,
     resource_type: String,
     response_status_code: Option<i64>,
@@ -44,7 +44,7 @@ struct Paused {
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct PausedRequest {
     url: String,
 }
 
@@ -56,10 +56,10 @@ impl Paused {
 }
 
 impl Interest {
-    fn of(params: &Members) -> Result<Self, Fault> {
+    fn of(params: &RawObject) -> Result<Self, CdpError> {
         let patterns = params.get("patterns")?.unwrap_or_else(|| vec![Pattern::default()]);
         let compile = |it: Pattern| Ok((it.clone(), wildcard(it.url_pattern.as_deref().unwrap_or("*"))?));
-        let patterns = patterns.into_iter().map(compile).collect::<Result<_, Fault>>()?;
+        let patterns = patterns.into_iter().map(compile).collect::<Result<_, CdpError>>()?;
         Ok(Self { patterns, handles_auth: params.is_on("handleAuthRequests") })
     }
 
@@ -73,7 +73,7 @@ impl Interest {
 }
 
 /// The protocol's patterns have `*`, `?` and a backslash to escape them.
-fn wildcard(pattern: &str) -> Result<Regex, Fault> {
+fn wildcard(pattern: &str) -> Result<Regex, CdpError> {
     let (mut source, mut characters) = (String::new(), pattern.chars());
     while let Some(character) = characters.next() {
         let piece = match character {
@@ -84,7 +84,7 @@ fn wildcard(pattern: &str) -> Result<Regex, Fault> {
         };
         source += &piece;
     }
-    Regex::new(&format!("^{source}$")).map_err(Fault::invalid)
+    Regex::new(&format!("^{source}$")).map_err(CdpError::invalid)
 }
 
 impl Router {
@@ -111,13 +111,13 @@ impl Router {
 
     /// A rule may come to a browser that had none.
     pub(super) fn follow_rules(&self) {
-        if !self.state.borrow().withholds && !self.around.gate.opens_every_site() {
+        if !self.state.borrow().withholds && !self.deps.gate.opens_every_site() {
             self.state.borrow_mut().withholds = true;
             self.state.borrow().targets.iter().for_each(|target| self.bypass_service_workers(&target.link));
         }
     }
 
-    pub(super) async fn fetch(&self, job: &mut Job, link: &Link) -> Answer {
+    pub(super) async fn fetch(&self, job: &mut CdpCall, link: &Link) -> CdpResult {
         match job.method.as_str() {
             "Fetch.enable" => self.set_interest(job, link, Some(Interest::of(&job.params)?)).await,
             "Fetch.disable" => {
@@ -128,9 +128,9 @@ impl Router {
         }
     }
 
-    async fn set_interest(&self, job: &Job, link: &Link, interest: Option<Interest>) -> Answer {
+    async fn set_interest(&self, job: &CdpCall, link: &Link, interest: Option<Interest>) -> CdpResult {
         let set = |interest: Option<Interest>| {
-            Ok::<_, Fault>(std::mem::replace(
+            Ok::<_, CdpError>(std::mem::replace(
                 &mut self.state.borrow_mut().session_mut(&job.session)?.interest,
                 interest,
             ))
@@ -145,15 +145,15 @@ impl Router {
         answer
     }
 
-    async fn settle_request(&self, job: &mut Job, link: &Link) -> Answer {
+    async fn settle_request(&self, job: &mut CdpCall, link: &Link) -> CdpResult {
         let id: String = job.params.need("requestId")?;
         let given = Some(job.session.clone());
         if self.state.borrow().target(link).and_then(|target| target.paused.get(&id)) != Some(&given) {
-            return Err(Fault::of_browser(r#"{"code":-32602,"message":"Invalid InterceptionId."}"#.into()));
+            return Err(CdpError::of_browser(r#"{"code":-32602,"message":"Invalid InterceptionId."}"#.into()));
         }
         if let Some(address) = job.params.get::<String>("url")? {
-            self.check(&occupant_of_address(&address))?;
-            job.params.set("url", &url::Url::parse(&address).map_err(Fault::invalid)?);
+            self.check(&site_of_address(&address))?;
+            job.params.set("url", &url::Url::parse(&address).map_err(CdpError::invalid)?);
         }
         if job.method.contains("Body") {
             return self.pass_on(job, link).await;
@@ -162,10 +162,10 @@ impl Router {
         self.pass_on(job, link).await.inspect_err(|_| self.hold(link, id, given))
     }
 
-    pub(super) fn request_paused(&self, link: &Link, event: &str) -> Result<(), Fault> {
+    pub(super) fn request_paused(&self, link: &Link, event: &str) -> Result<(), CdpError> {
         let paused: Paused = parse(event)?;
-        let occupant = occupant_of_address(&paused.request.url);
-        let Err(refusal) = self.check(&occupant) else {
+        let page_site = site_of_address(&paused.request.url);
+        let Err(refusal) = self.check(&page_site) else {
             self.offer(link, paused, event);
             return Ok(());
         };
@@ -178,24 +178,24 @@ impl Router {
             self.hold(link, paused.request_id.clone(), None);
             let (link, event) = (link.clone(), event.to_owned());
             self.spawn(async move |router| {
-                let verdict = router.admit(std::slice::from_ref(&occupant)).await;
+                let verdict = router.admit(std::slice::from_ref(&page_site)).await;
                 let held =
                     router.state.borrow_mut().target_mut(&link).and_then(|it| it.paused.remove(&paused.request_id));
                 match verdict {
                     _ if held.is_none() => {}
                     Ok(()) => router.offer(&link, paused, &event),
-                    Err(refusal) => router.refuse_load(&link, &paused, (&occupant, refusal), true),
+                    Err(refusal) => router.refuse_load(&link, &paused, (&page_site, refusal), true),
                 }
             });
         } else {
-            self.refuse_load(link, &paused, (&occupant, refusal), is_top);
+            self.refuse_load(link, &paused, (&page_site, refusal), is_top);
         }
         Ok(())
     }
 
-    pub(super) fn auth_required(&self, link: &Link, event: &str) -> Result<(), Fault> {
+    pub(super) fn auth_required(&self, link: &Link, event: &str) -> Result<(), CdpError> {
         let paused: Paused = parse(event)?;
-        let is_open = self.check(&occupant_of_address(&paused.request.url)).is_ok();
+        let is_open = self.check(&site_of_address(&paused.request.url)).is_ok();
         if !(is_open && self.give(link, &paused, ("Fetch.authRequired", event), |interest| interest.handles_auth)) {
             let answer = json!({"requestId": paused.request_id, "authChallengeResponse": {"response": "Default"}});
             self.post(link, "Fetch.continueWithAuth", &answer.to_string());
@@ -217,7 +217,7 @@ impl Router {
         (method, event): (&str, &str),
         wants: impl Fn(&Interest) -> bool,
     ) -> bool {
-        let takes = |session: &&Session| !self.is_stopped() && session.interest.as_ref().is_some_and(&wants);
+        let takes = |session: &&CdpSession| !self.is_stopped() && session.interest.as_ref().is_some_and(&wants);
         let Some(session) = self.state.borrow().sessions_on(link).find(takes).map(|it| it.id.clone()) else {
             return false;
         };
@@ -238,11 +238,11 @@ impl Router {
         self.post(link, "Fetch.failRequest", &json!({"requestId": request, "errorReason": reason}).to_string());
     }
 
-    fn refuse_load(&self, link: &Link, paused: &Paused, (occupant, refusal): (&Occupant, ToolError), is_top: bool) {
+    fn refuse_load(&self, link: &Link, paused: &Paused, (page_site, refusal): (&PageSite, ToolError), is_top: bool) {
         // Aborting keeps the page that the tab shows. A frame gets an error page, so that it is seen to be refused.
         self.fail(link, &paused.request_id, if is_top { "Aborted" } else { "BlockedByClient" });
-        let now = self.around.clock.now();
-        self.log("load", occupant.iter().flatten().next(), now, Some(refusal.code));
+        let now = self.deps.clock.now();
+        self.log("load", page_site.iter().flatten().next(), now, Some(refusal.code));
         let text = format!("Tabreins kept a document from loading. {refusal}");
         let entry = json!({"source": "security", "level": "error", "text": text, "timestamp": now.as_millis() as u64});
         self.tell(link, "Log.entryAdded", &json!({"entry": entry}).to_string());

@@ -9,31 +9,31 @@ use tabreins_protocol::{ErrorCode, ToolError};
 pub const NOTHING: &str = "{}";
 
 /// A command's result as JSON text.
-pub type Answer = Result<String, Fault>;
+pub type CdpResult = Result<String, CdpError>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Command {
+pub struct CdpCommand {
     #[serde(default)]
     pub id: i64,
     pub session_id: Option<String>,
     pub method: String,
-    pub params: Option<Members>,
+    pub params: Option<RawObject>,
 }
 
 /// A JSON object, one level deep. A name that comes twice is kept once, so the browser reads what was judged.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Members(BTreeMap<String, Box<RawValue>>);
+pub struct RawObject(BTreeMap<String, Box<RawValue>>);
 
-impl Members {
+impl RawObject {
     /// A member of the wrong type is an error, since the browser might still make sense of it.
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Fault> {
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, CdpError> {
         let Some(member) = self.0.get(name) else { return Ok(None) };
-        serde_json::from_str(member.get()).map_err(|error| Fault::invalid(format!("{name}: {error}")))
+        serde_json::from_str(member.get()).map_err(|error| CdpError::invalid(format!("{name}: {error}")))
     }
 
-    pub fn need<T: DeserializeOwned>(&self, name: &str) -> Result<T, Fault> {
-        self.get(name)?.ok_or_else(|| Fault::invalid(format!("{name} is missing")))
+    pub fn need<T: DeserializeOwned>(&self, name: &str) -> Result<T, CdpError> {
+        self.get(name)?.ok_or_else(|| CdpError::invalid(format!("{name} is missing")))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -62,14 +62,14 @@ impl Members {
     }
 }
 
-impl fmt::Display for Members {
+impl fmt::Display for RawObject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&text(self))
     }
 }
 
-pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Fault> {
-    serde_json::from_str(json).map_err(|error| Fault::invalid(error.to_string()))
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, CdpError> {
+    serde_json::from_str(json).map_err(|error| CdpError::invalid(error.to_string()))
 }
 
 pub fn text(value: &(impl Serialize + ?Sized)) -> String {
@@ -77,7 +77,7 @@ pub fn text(value: &(impl Serialize + ?Sized)) -> String {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
+pub struct CdpError {
     code: i32,
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -87,7 +87,7 @@ pub struct Fault {
     pub ours: Option<ErrorCode>,
 }
 
-impl Fault {
+impl CdpError {
     fn new(code: i32, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), data: None, ours: None }
     }
@@ -123,7 +123,7 @@ impl Fault {
     }
 }
 
-impl From<ToolError> for Fault {
+impl From<ToolError> for CdpError {
     fn from(error: ToolError) -> Self {
         Self { ours: Some(error.code), ..Self::new(-32000, error.to_string()) }
     }

@@ -11,6 +11,7 @@ mod announcing;
 mod attaching;
 mod browser;
 mod cookies;
+mod deps;
 mod events;
 mod forwarding;
 mod gateway;
@@ -20,7 +21,6 @@ mod navigation;
 mod outbox;
 mod painting;
 mod state;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 mod worlds;
@@ -31,16 +31,16 @@ use std::{
     time::Duration,
 };
 
+pub use deps::{Debugger, DebuggerEvent, EventHandler, HeldTab, Link, ListedTab, RouterDeps, SessionTabs, TabPurpose};
 use futures::{FutureExt, channel::oneshot, future::Shared, select_biased};
-pub use surroundings::{Debugger, Heard, Hearer, HeldTab, Link, Listed, Purpose, Surroundings, Tenancy};
 use tabreins_protocol::{SitePattern, wire::Door};
 
 use self::{
-    message::{Answer, Command, Fault, Members},
+    message::{CdpCommand, CdpError, CdpResult, RawObject},
     outbox::Outbox,
-    state::{Session, State},
+    state::{CdpSession, RouterState},
 };
-use crate::{Call, Result, clock::unless, gate::Occupant, signal::Signal};
+use crate::{Call, Result, clock::unless, gate::PageSite, signal::Signal};
 
 /// Clients give up after 30 s, and should hear `needs_approval` before that.
 const ASKING_TIME: Duration = Duration::from_secs(25);
@@ -49,10 +49,10 @@ const LOG_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Router {
     me: Weak<Router>,
-    around: Surroundings,
+    deps: RouterDeps,
     /// To the gate, a connection is one call.
     call: Call,
-    state: RefCell<State>,
+    state: RefCell<RouterState>,
     outbox: Outbox,
     /// Rung when a tab has arrived, a session has ended, or Stop has been pressed.
     changed: Signal,
@@ -62,25 +62,26 @@ pub struct Router {
 }
 
 /// A command on its way.
-struct Job {
+struct CdpCall {
     session: String,
     method: String,
-    params: Members,
+    params: RawObject,
     /// For the audit log.
     site: Option<SitePattern>,
     routine: bool,
 }
 
 impl Router {
-    pub fn start(around: Surroundings) -> Rc<Self> {
-        let call = Call::new(around.clock.clone(), ASKING_TIME, Vec::new(), |_| ());
-        let withholds = !around.gate.opens_every_site();
-        let state = RefCell::new(State { sessions: vec![Session::default()], withholds, ..State::default() });
+    pub fn start(deps: RouterDeps) -> Rc<Self> {
+        let call = Call::new(deps.clock.clone(), ASKING_TIME, Vec::new(), |_| ());
+        let withholds = !deps.gate.opens_every_site();
+        let state =
+            RefCell::new(RouterState { sessions: vec![CdpSession::default()], withholds, ..RouterState::default() });
         let (living, ended) = oneshot::channel();
         let (outbox, changed, closed) = Default::default();
         let life = (Cell::new(Some(living)), ended.shared());
-        let router = Rc::new_cyclic(|me| Self { me: me.clone(), around, call, state, outbox, changed, closed, life });
-        if router.around.door == Door::Gateway {
+        let router = Rc::new_cyclic(|me| Self { me: me.clone(), deps, call, state, outbox, changed, closed, life });
+        if router.deps.door == Door::Gateway {
             router.serve_gateway();
         }
         router.spawn(async |router| router.follow_changes().await);
@@ -89,7 +90,7 @@ impl Router {
 
     /// Takes one message from the client. Commands reach the browser in the order in which they came.
     pub fn receive(&self, json: &str) {
-        let command = match self.around.door {
+        let command = match self.deps.door {
             Door::Gateway => self.unwrap_gateways(json),
             _ => serde_json::from_str(json).map(Some),
         };
@@ -97,8 +98,8 @@ impl Router {
             Ok(Some(command)) => self.spawn(async |router| router.execute(command).await),
             Ok(None) => {}
             Err(cause) => {
-                let id = message::parse::<Members>(json).and_then(|members| members.need("id"));
-                self.reply(id.unwrap_or_default(), state::ROOT, Err(Fault::unreadable(cause)));
+                let id = message::parse::<RawObject>(json).and_then(|members| members.need("id"));
+                self.reply(id.unwrap_or_default(), state::ROOT, Err(CdpError::unreadable(cause)));
             }
         }
     }
@@ -111,8 +112,8 @@ impl Router {
         let tabs: Vec<_> = self.state.borrow().tabs.keys().copied().collect();
         tabs.into_iter().for_each(|tab| self.withdraw(tab));
         self.life.0.take();
-        self.around.gate.spend_once(&self.call);
-        (self.around.say)(None);
+        self.deps.gate.spend_once(&self.call);
+        (self.deps.say)(None);
     }
 
     /// Ends when the router has been closed, or has hung up.
@@ -120,9 +121,10 @@ impl Router {
         let _ = self.life.1.clone().await;
     }
 
-    async fn execute(&self, Command { id, session_id, method, params }: Command) {
+    async fn execute(&self, CdpCommand { id, session_id, method, params }: CdpCommand) {
         let (session, params) = (session_id.unwrap_or_default(), params.unwrap_or_default());
-        let (mut job, started) = (Job { session, method, params, site: None, routine: false }, self.around.clock.now());
+        let (mut job, started) =
+            (CdpCall { session, method, params, site: None, routine: false }, self.deps.clock.now());
         let ends_session = job.method == "Browser.close";
         let answer = self.answer(&mut job).await;
         let (done, refusal) = (answer.is_ok(), answer.as_ref().err().and_then(|fault| fault.ours));
@@ -132,22 +134,22 @@ impl Router {
         }
         if ends_session && done {
             self.close();
-            self.around.tenancy.end();
+            self.deps.tabs.end();
         }
     }
 
-    async fn answer(&self, job: &mut Job) -> Answer {
+    async fn answer(&self, job: &mut CdpCall) -> CdpResult {
         let subject = self.state.borrow().session(&job.session).inspect_err(|_| job.routine = true)?.subject.clone();
         job.site = subject.tab().and_then(|tab| self.state.borrow().page(tab)?.site().cloned());
         if job.method == "Browser.getVersion" {
             job.routine = true;
             return self.version();
         }
-        self.around.gate.check_not_stopped()?;
+        self.deps.gate.check_not_stopped()?;
         let session = job.session.clone();
         let is_lost = || self.state.borrow().session(&session).err().filter(|_| subject.tab().is_some());
         let cut_short =
-            self.changed.until(|| self.around.gate.check_not_stopped().err().map(Fault::from).or_else(is_lost));
+            self.changed.until(|| self.deps.gate.check_not_stopped().err().map(CdpError::from).or_else(is_lost));
         let outlives_session =
             matches!(job.method.as_str(), "Page.close" | "Target.closeTarget" | "Target.detachFromTarget");
         let work = Box::pin(self.dispatch(job, &subject));
@@ -161,15 +163,15 @@ impl Router {
     /// Never ends while the session lasts.
     async fn follow_changes(&self) {
         let look = || {
-            let is_over = self.around.tenancy.is_over();
+            let is_over = self.deps.tabs.is_over();
             if !is_over {
                 self.reconcile();
             }
             is_over.then_some(())
         };
         select_biased! {
-            () = self.around.tenancy.changes().until(look).fuse() => {}
-            () = self.around.gate.changes().until(look).fuse() => {}
+            () = self.deps.tabs.changes().until(look).fuse() => {}
+            () = self.deps.gate.changes().until(look).fuse() => {}
             () = self.changed.until(|| self.outbox.has_overflowed().then_some(())).fuse() => {}
         }
         self.close();
@@ -177,30 +179,30 @@ impl Router {
 
     fn spawn(&self, work: impl AsyncFnOnce(&Router) + 'static) {
         let Some(router) = self.me.upgrade() else { return };
-        self.around.tenancy.spawn(Box::pin(async move {
+        self.deps.tabs.spawn(Box::pin(async move {
             let _ = unless(work(&router), router.life.1.clone()).await;
         }));
     }
 
     fn is_stopped(&self) -> bool {
-        self.around.gate.check_not_stopped().is_err()
+        self.deps.gate.check_not_stopped().is_err()
     }
 
-    fn check(&self, occupant: &Occupant) -> Result<()> {
-        self.around.gate.check_raw(&self.call, occupant)
+    fn check(&self, page_site: &PageSite) -> Result<()> {
+        self.deps.gate.check_raw(&self.call, page_site)
     }
 
-    async fn admit(&self, occupants: &[Occupant]) -> Result<()> {
-        self.around.gate.admit_raw(&self.call.step(ASKING_TIME), occupants).await
+    async fn admit(&self, page_sites: &[PageSite]) -> Result<()> {
+        self.deps.gate.admit_raw(&self.call.step(ASKING_TIME), page_sites).await
     }
 
     /// Sends one of the router's own commands, whose failure changes nothing.
     fn post(&self, link: &Link, method: &str, params: &str) {
-        drop(self.around.debugger.send(link, method, params));
+        drop(self.deps.debugger.send(link, method, params));
     }
 
-    fn send(&self, link: &Link, method: &str, params: &str) -> impl Future<Output = Answer> + use<> {
-        self.around.debugger.send(link, method, params).map(|answer| answer.map_err(Fault::of_browser))
+    fn send(&self, link: &Link, method: &str, params: &str) -> impl Future<Output = CdpResult> + use<> {
+        self.deps.debugger.send(link, method, params).map(|answer| answer.map_err(CdpError::of_browser))
     }
 
     fn log(
@@ -212,12 +214,12 @@ impl Router {
     ) {
         let is_name = method.len() <= 60 && method.chars().all(|it| it.is_ascii_alphabetic() || it == '.');
         let method = if is_name { method } else { "unknown" };
-        let (kind, now) = (format!("{method} {site:?} {error:?}"), self.around.clock.now());
+        let (kind, now) = (format!("{method} {site:?} {error:?}"), self.deps.clock.now());
         let mut state = self.state.borrow_mut();
         if state.logged_at.get(&kind).is_none_or(|at| now.saturating_sub(*at) >= LOG_EVERY) {
             state.logged_at.retain(|_, at| now.saturating_sub(*at) < LOG_EVERY);
             state.logged_at.insert(kind, now);
-            self.around.gate.log(method, site, started, error);
+            self.deps.gate.log(method, site, started, error);
         }
     }
 }

@@ -5,29 +5,29 @@ use tabreins_protocol::ErrorCode;
 use url::Url;
 
 use super::{
-    Job, Link, Router,
+    CdpCall, Link, Router,
     allowlist::acts,
-    message::{Answer, Fault, Members, NOTHING, parse},
+    message::{CdpError, CdpResult, NOTHING, RawObject, parse},
 };
 use crate::{
-    gate::{occupant_of_address, occupant_of_document},
+    gate::{site_of_address, site_of_document},
     sessions::Turn,
 };
 
 impl Router {
     /// Asks the person if need be. Answers with the address as it was judged.
-    pub(super) async fn admit_destination(&self, job: &mut Job, address: &str) -> Result<Url, Fault> {
+    pub(super) async fn admit_destination(&self, job: &mut CdpCall, address: &str) -> Result<Url, CdpError> {
         job.site = None;
-        job.site = occupant_of_address(address)?;
+        job.site = site_of_address(address)?;
         self.admit(&[Ok(job.site.clone())]).await?;
         // The browser answers a navigation before it tells of the new document, and the client's scripts follow at once.
         self.state.borrow_mut().has_had_site |= job.site.is_some();
-        Url::parse(address).map_err(Fault::invalid)
+        Url::parse(address).map_err(CdpError::invalid)
     }
 
     /// A command that acts means the page that the navigation before it leads to, and must not land in the one before.
     /// Later ones wait for as long as the turn is held.
-    pub(super) async fn follow_navigation(&self, job: &Job, link: &Link) -> Result<Option<Turn>, Fault> {
+    pub(super) async fn follow_navigation(&self, job: &CdpCall, link: &Link) -> Result<Option<Turn>, CdpError> {
         let place = self.edit_tab(link.tab_id, |tab| acts(&job.method).then(|| tab.asking.join()));
         let Some(place) = place.flatten() else { return Ok(None) };
         let turn = place.reached().await;
@@ -35,7 +35,7 @@ impl Router {
         Ok(Some(turn))
     }
 
-    pub(super) async fn navigate(&self, job: &mut Job, link: &Link, turn: Option<Turn>) -> Answer {
+    pub(super) async fn navigate(&self, job: &mut CdpCall, link: &Link, turn: Option<Turn>) -> CdpResult {
         let address: String = job.params.need("url")?;
         let address = self.admit_destination(job, &address).await;
         if let Some((turn, code)) = turn.zip(address.as_ref().err().and_then(|fault| fault.ours)) {
@@ -47,7 +47,7 @@ impl Router {
         }
         job.params.set("url", &address);
         self.edit_tab(link.tab_id, |tab| tab.refusal = None);
-        let mut result: Members = parse(&self.pass_on(job, link).await?)?;
+        let mut result: RawObject = parse(&self.pass_on(job, link).await?)?;
         // The browser says only that a redirect was aborted.
         if let Some(refusal) = self.edit_tab(link.tab_id, |tab| tab.refusal.take()).flatten() {
             result.set("errorText", &refusal.to_string());
@@ -56,7 +56,7 @@ impl Router {
     }
 
     /// Entries from sites without permission keep only their place.
-    pub(super) async fn history(&self, link: &Link) -> Answer {
+    pub(super) async fn history(&self, link: &Link) -> CdpResult {
         let (mut history, mut entries) = self.entries(link).await?;
         for entry in &mut entries {
             if !self.is_open_entry(entry) {
@@ -69,32 +69,32 @@ impl Router {
     }
 
     /// A page may come back from the browser's cache, with no load to judge.
-    pub(super) async fn navigate_in_history(&self, job: &Job, link: &Link) -> Answer {
+    pub(super) async fn navigate_in_history(&self, job: &CdpCall, link: &Link) -> CdpResult {
         let id: i64 = job.params.need("entryId")?;
         let (_, entries) = self.entries(link).await?;
         let entry = entries.iter().find(|entry| entry.get("id") == Ok(Some(id)));
-        if !self.is_open_entry(entry.ok_or_else(|| Fault::invalid("no entry has that id"))?) {
+        if !self.is_open_entry(entry.ok_or_else(|| CdpError::invalid("no entry has that id"))?) {
             return Err(ErrorCode::NeedsApproval.with("that entry is on a site without full permission.").into());
         }
         self.check_blank()?;
         self.send(link, &job.method, &json!({"entryId": id}).to_string()).await
     }
 
-    async fn entries(&self, link: &Link) -> Result<(Members, Vec<Members>), Fault> {
-        let history: Members = parse(&self.send(link, "Page.getNavigationHistory", NOTHING).await?)?;
+    async fn entries(&self, link: &Link) -> Result<(RawObject, Vec<RawObject>), CdpError> {
+        let history: RawObject = parse(&self.send(link, "Page.getNavigationHistory", NOTHING).await?)?;
         let entries = history.need("entries")?;
         Ok((history, entries))
     }
 
-    fn is_open_entry(&self, entry: &Members) -> bool {
-        entry.need::<String>("url").is_ok_and(|url| self.check(&occupant_of_document(&url, true)).is_ok())
+    fn is_open_entry(&self, entry: &RawObject) -> bool {
+        entry.need::<String>("url").is_ok_and(|url| self.check(&site_of_document(&url, true)).is_ok())
     }
 
     /// The person is leaving their own tab for a site without permission. That is not stopped: the client loses the tab.
     pub(super) fn yield_to_person(&self, link: &Link, frame: &str, address: &str) -> bool {
         let is_theirs = self.edit_tab(link.tab_id, |tab| tab.shared && !tab.painting.is_awake()) == Some(true);
         let is_top = self.state.borrow().target(link).is_some_and(|target| link.is_top() && target.id == frame);
-        let leaves = is_theirs && is_top && self.check(&occupant_of_document(address, true)).is_err();
+        let leaves = is_theirs && is_top && self.check(&site_of_document(address, true)).is_err();
         if leaves {
             self.withdraw(link.tab_id);
         }

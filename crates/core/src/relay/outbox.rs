@@ -6,7 +6,7 @@ use tabreins_protocol::wire::Door;
 
 use super::{
     Router,
-    message::{Answer, text},
+    message::{CdpResult, text},
 };
 
 /// A client that would miss events is better cut off: it can connect again and learn how things stand.
@@ -25,9 +25,9 @@ impl Outbox {
 }
 
 impl Router {
-    pub(super) fn reply(&self, id: i64, session: &str, answer: Answer) {
+    pub(super) fn reply(&self, id: i64, session: &str, answer: CdpResult) {
         let session = session_member(session);
-        self.say(match (self.around.door, answer) {
+        self.say(match (self.deps.door, answer) {
             (Door::Gateway, Ok(result)) => format!(r#"{{"id":{id},"result":{result}}}"#),
             (Door::Gateway, Err(fault)) => format!(r#"{{"id":{id},"error":{}}}"#, text(&fault.message)),
             (_, Ok(result)) => format!(r#"{{"id":{id},"result":{result}{session}}}"#),
@@ -37,7 +37,7 @@ impl Router {
 
     pub(super) fn emit(&self, session: &str, method: &str, params: &str) {
         let mut event = format!(r#"{{"method":"{method}","params":{params}{}}}"#, session_member(session));
-        if self.around.door == Door::Gateway {
+        if self.deps.door == Door::Gateway {
             event = format!(r#"{{"method":"forwardCDPEvent","params":{event}}}"#);
         }
         if !self.is_stopped() {
@@ -58,7 +58,7 @@ impl Router {
 
     pub(super) fn say(&self, message: String) {
         if !self.closed.get() {
-            (self.around.say)(Some(message));
+            (self.deps.say)(Some(message));
         }
     }
 }

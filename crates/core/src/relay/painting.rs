@@ -7,8 +7,8 @@ use serde_json::json;
 use tabreins_protocol::TabId;
 
 use super::{
-    Job, Link, Router,
-    message::{Answer, NOTHING},
+    CdpCall, Link, Router,
+    message::{CdpResult, NOTHING},
 };
 
 /// An animated page costs half a core while awake, but commands come in runs.
@@ -42,22 +42,22 @@ pub struct Awake<'a> {
 
 impl Drop for Awake<'_> {
     fn drop(&mut self) {
-        let now = self.router.around.clock.now();
+        let now = self.router.deps.clock.now();
         self.router
             .edit_run(self.tab, self.run, |it| (it.commands_open, it.last_command) = (it.commands_open - 1, now));
-        self.router.around.tenancy.note_command(self.tab);
+        self.router.deps.tabs.note_command(self.tab);
     }
 }
 
 impl Router {
     pub(super) fn wake(&self, tab: TabId) -> Awake<'_> {
-        self.around.tenancy.note_command(tab);
+        self.deps.tabs.note_command(tab);
         if self.edit_tab(tab, |tab| tab.painting.is_awake()) == Some(false) {
             self.state.borrow_mut().last_run += 1;
             let run = Some(self.state.borrow().last_run);
             self.edit_tab(tab, |tab| tab.painting.run = run);
             self.paint(tab, TINY_SIDE);
-            self.around.tenancy.report_work(tab, true);
+            self.deps.tabs.report_work(tab, true);
             self.spawn(async move |router| router.rest_when_idle(tab, run).await);
         }
         let run = self.edit_tab(tab, |tab| tab.painting.run).flatten();
@@ -70,7 +70,7 @@ impl Router {
     }
 
     async fn rest_when_idle(&self, tab: TabId, run: Option<u32>) {
-        let clock = &self.around.clock;
+        let clock = &self.deps.clock;
         let left = |it: &mut Painting| match it.commands_open {
             0 => (it.last_command + STAY_AWAKE).saturating_sub(clock.now()),
             _ => STAY_AWAKE,
@@ -87,7 +87,7 @@ impl Router {
         let rest =
             |it: &mut Painting| (it.run.take().is_some(), std::mem::take(&mut it.commands_open), it.client.is_none());
         let Some((true, _, is_ours)) = self.edit_tab(tab, |tab| rest(&mut tab.painting)) else { return };
-        self.around.tenancy.report_work(tab, false);
+        self.deps.tabs.report_work(tab, false);
         if is_ours {
             self.post(&Link::to_tab(tab), "Page.stopScreencast", NOTHING);
         }
@@ -108,10 +108,10 @@ impl Router {
     }
 
     /// A long, thin picture leaves the tiny screencast with no pixels, and then nothing paints.
-    pub(super) async fn capture(&self, job: &Job, link: &Link) -> Answer {
+    pub(super) async fn capture(&self, job: &CdpCall, link: &Link) -> CdpResult {
         let (mut picture, mut attempts) = (pin!(self.pass_on(job, link)), 1);
         let picture = loop {
-            match self.around.clock.within(CAPTURE_OVERDUE * attempts, picture.as_mut()).await {
+            match self.deps.clock.within(CAPTURE_OVERDUE * attempts, picture.as_mut()).await {
                 Some(picture) => break picture,
                 None => self.paint(link.tab_id, LARGE_SIDE),
             }
@@ -123,7 +123,7 @@ impl Router {
         picture
     }
 
-    pub(super) async fn start_client_screencast(&self, job: &Job, link: &Link) -> Answer {
+    pub(super) async fn start_client_screencast(&self, job: &CdpCall, link: &Link) -> CdpResult {
         self.edit_tab(link.tab_id, |tab| tab.painting.client = Some(job.session.clone()));
         self.post(link, "Page.stopScreencast", NOTHING);
         self.pass_on(job, link).await.inspect_err(|_| self.end_client_screencast(link.tab_id, &job.session))

@@ -6,7 +6,7 @@ use super::{Holder, Ledger, Origin, SessionId};
 
 /// What a call says about its tab.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wish {
+pub struct TabRequest {
     /// From `tab`, or implied by a ref.
     pub tab: Option<TabId>,
     /// The call loads an address, so a new tab would do.
@@ -22,8 +22,8 @@ pub enum Choice {
 }
 
 impl Ledger {
-    pub fn choose(&self, session: &SessionId, wish: Wish) -> Result<Choice, ToolError> {
-        if let Some(tab) = wish.tab {
+    pub fn choose(&self, session: &SessionId, asked: TabRequest) -> Result<Choice, ToolError> {
+        if let Some(tab) = asked.tab {
             return self.named(session, tab);
         }
         let held: Vec<_> = self.held_by(session).collect();
@@ -36,9 +36,9 @@ impl Ledger {
             _ => held.iter().find(|(tab, _)| Some(*tab) == current),
         };
         match (last_used, current) {
-            (Some((_, holding)), _) if wish.loads_address && holding.origin == Origin::Shared => Ok(Choice::New),
+            (Some((_, holding)), _) if asked.loads_address && holding.origin == Origin::Shared => Ok(Choice::New),
             (Some((tab, _)), _) => Ok(Choice::Held(*tab)),
-            _ if wish.loads_address => Ok(Choice::New),
+            _ if asked.loads_address => Ok(Choice::New),
             _ if held.is_empty() => self.only_offer(session),
             // Going on in some other tab would act on a page that the agent does not mean.
             (None, Some(gone)) => Err(ErrorCode::NoTab.with(format!(

@@ -105,7 +105,7 @@ impl Record for Ledger {
 
 impl Ledger {
     /// Starts the session, unless it exists. It gets the colour that is least in use.
-    pub fn enrol(&mut self, spec: &SessionSpec, ref_ceiling: u32) -> &SessionRecord {
+    pub fn add_session(&mut self, spec: &SessionSpec, ref_ceiling: u32) -> &SessionRecord {
         let uses = |colour: &&str| self.sessions.values().filter(|session| session.colour == *colour).count();
         let colour = COLOURS.into_iter().min_by_key(uses).unwrap_or_default().to_owned();
         let new = || SessionRecord { spec: spec.clone(), colour, current: None, windows: Vec::new(), ref_ceiling };

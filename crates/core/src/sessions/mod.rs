@@ -1,21 +1,21 @@
 //! Who holds which tab, who waits for one, and whose turn it is. Plain state: the engine acts on it.
 
+mod activity;
+mod call_queue;
 mod choice;
 mod flow;
-mod fronts;
-mod lane;
+mod front_history;
+mod gif_frames;
 mod ledger;
 mod pool;
-mod presence;
-mod reel;
 #[cfg(test)]
 mod tests;
 
-pub use choice::{Choice, Wish};
+pub use activity::Activity;
+pub use call_queue::{CallQueue, Turn};
+pub use choice::{Choice, TabRequest};
 pub use flow::{Flow, PrivateArgument, Recorded};
-pub use fronts::Fronts;
-pub use lane::{Lane, Turn};
+pub use front_history::FrontHistory;
+pub use gif_frames::GifFrames;
 pub use ledger::{Holder, Holding, Ledger, Origin, OwnWindow, SessionId, SessionRecord};
 pub use pool::Pool;
-pub use presence::Presence;
-pub use reel::Reel;

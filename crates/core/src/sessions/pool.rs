@@ -69,12 +69,12 @@ impl Pool {
     }
 
     /// Tells a holder of each waiter once.
-    pub fn news_for(&mut self, ledger: &Ledger, holder: &SessionId, now: Duration) -> Option<String> {
+    pub fn notice_for(&mut self, ledger: &Ledger, holder: &SessionId, now: Duration) -> Option<String> {
         self.drop_lapsed(now);
-        let is_news = |waiter: &&mut Waiter| {
+        let is_new = |waiter: &&mut Waiter| {
             waiter.session != *holder && !waiter.told.contains(holder) && ledger.pooled(holder) > 0
         };
-        let names = self.waiters.iter_mut().filter(is_news).filter_map(|waiter| {
+        let names = self.waiters.iter_mut().filter(is_new).filter_map(|waiter| {
             waiter.told.push(holder.clone());
             Some(quoted(&ledger.sessions.get(&waiter.session)?.spec.title))
         });

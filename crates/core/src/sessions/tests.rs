@@ -10,8 +10,8 @@ use super::*;
 use crate::browser::{GroupId, TabInfo, WindowId};
 
 const NOW: Duration = Duration::ZERO;
-const ANY_TAB: Wish = Wish { tab: None, loads_address: false };
-const NEW_ADDRESS: Wish = Wish { tab: None, loads_address: true };
+const ANY_TAB: TabRequest = TabRequest { tab: None, loads_address: false };
+const NEW_ADDRESS: TabRequest = TabRequest { tab: None, loads_address: true };
 
 fn spec(door: Door, name: &str) -> SessionSpec {
     let (key, title) = (name.into(), name.into());
@@ -20,7 +20,7 @@ fn spec(door: Door, name: &str) -> SessionSpec {
 
 /// Enrols a session that holds these tabs, all in group 1, and used the last of them last.
 fn holding(ledger: &mut Ledger, name: &str, tabs: &[(i32, Origin)]) -> SessionId {
-    let id = SessionId::of(&ledger.enrol(&spec(Door::Mcp, name), 0).spec);
+    let id = SessionId::of(&ledger.add_session(&spec(Door::Mcp, name), 0).spec);
     for (tab, origin) in tabs {
         let held = Holding { group: Some(GroupId(1)), ..Holding::new(Holder::Session(id.clone()), *origin) };
         ledger.tabs.insert(TabId(*tab), held);
@@ -35,8 +35,8 @@ fn open_tab(id: i32, group: Option<i64>) -> TabInfo {
     TabInfo { id, window, group, url, title, icon, last_active, active, pinned, private, discarded }
 }
 
-fn chosen(ledger: &Ledger, session: &SessionId, wish: Wish) -> Result<Choice, ErrorCode> {
-    ledger.choose(session, wish).map_err(|error| error.code)
+fn chosen(ledger: &Ledger, session: &SessionId, asked: TabRequest) -> Result<Choice, ErrorCode> {
+    ledger.choose(session, asked).map_err(|error| error.code)
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn the_same_name_through_another_door_is_another_session() {
 fn sessions_side_by_side_differ_in_colour() {
     let mut ledger = Ledger::default();
     let colours: std::collections::BTreeSet<_> =
-        (0..8).map(|n| ledger.enrol(&spec(Door::Mcp, &n.to_string()), 0).colour.clone()).collect();
+        (0..8).map(|n| ledger.add_session(&spec(Door::Mcp, &n.to_string()), 0).colour.clone()).collect();
     assert_eq!(colours.len(), 8);
 }
 
@@ -83,7 +83,7 @@ fn only_its_holder_can_name_a_tab_but_anyone_an_offered_one() {
     let mut ledger = Ledger::default();
     let (_, other) = (holding(&mut ledger, "a", &[(1, Origin::Opened)]), holding(&mut ledger, "b", &[]));
     ledger.tabs.insert(TabId(2), Holding::new(Holder::Offered, Origin::Shared));
-    let named = |tab| chosen(&ledger, &other, Wish { tab: Some(TabId(tab)), ..ANY_TAB });
+    let named = |tab| chosen(&ledger, &other, TabRequest { tab: Some(TabId(tab)), ..ANY_TAB });
     assert_eq!([named(1), named(2)], [Err(ErrorCode::NotYours), Ok(Choice::Offered(TabId(2)))]);
     assert_eq!(chosen(&ledger, &other, ANY_TAB), Ok(Choice::Offered(TabId(2))));
     assert_eq!(chosen(&ledger, &other, NEW_ADDRESS), Ok(Choice::New));
@@ -127,9 +127,9 @@ fn a_holder_hears_of_a_waiter_once_and_a_place_lapses() {
     let holder = holding(&mut ledger, "holder", &[(1, Origin::Opened)]);
     let (waiter, late) = (holding(&mut ledger, "waiter", &[]), holding(&mut ledger, "late", &[]));
     assert!(pool.admit(&ledger, &waiter, 1, NOW).is_err());
-    assert_eq!(pool.news_for(&ledger, &late, NOW), None);
-    assert!(pool.news_for(&ledger, &holder, NOW).unwrap().contains("waiting for a tab: \"waiter\""));
-    assert_eq!(pool.news_for(&ledger, &holder, NOW), None);
+    assert_eq!(pool.notice_for(&ledger, &late, NOW), None);
+    assert!(pool.notice_for(&ledger, &holder, NOW).unwrap().contains("waiting for a tab: \"waiter\""));
+    assert_eq!(pool.notice_for(&ledger, &holder, NOW), None);
 
     ledger.tabs.clear();
     assert!(pool.admit(&ledger, &late, 1, Duration::from_secs(60)).is_ok());
@@ -138,32 +138,32 @@ fn a_holder_hears_of_a_waiter_once_and_a_place_lapses() {
 #[test]
 fn a_session_is_abandoned_by_silence_and_not_by_idleness() {
     let at = Duration::from_secs;
-    let mut presence = Presence::new(at(0));
-    assert_eq!([119, 120].map(|now| presence.is_abandoned(false, at(now))), [false, true]);
-    assert_eq!([1_799, 1_800].map(|now| presence.is_abandoned(true, at(now))), [false, true]);
-    presence.hear(at(9_000));
-    assert!(!presence.is_abandoned(false, at(9_100)) && !presence.is_abandoned(true, at(9_100)));
-    presence.call_began();
-    assert!(!presence.is_abandoned(false, at(99_000)));
+    let mut activity = Activity::new(at(0));
+    assert_eq!([119, 120].map(|now| activity.is_abandoned(false, at(now))), [false, true]);
+    assert_eq!([1_799, 1_800].map(|now| activity.is_abandoned(true, at(now))), [false, true]);
+    activity.hear(at(9_000));
+    assert!(!activity.is_abandoned(false, at(9_100)) && !activity.is_abandoned(true, at(9_100)));
+    activity.call_began();
+    assert!(!activity.is_abandoned(false, at(99_000)));
 }
 
 #[test]
 fn the_tab_behind_two_quick_popups_is_the_persons() {
-    let (mut fronts, window) = (Fronts::default(), WindowId(1));
-    fronts.activated(window, TabId(1));
+    let (mut front_history, window) = (FrontHistory::default(), WindowId(1));
+    front_history.activated(window, TabId(1));
     for popup in [TabId(2), TabId(3)] {
-        fronts.activated(window, popup);
-        fronts.popped_up(popup, NOW);
+        front_history.activated(window, popup);
+        front_history.popped_up(popup, NOW);
     }
-    assert_eq!(fronts.tab_behind_popups(window, NOW), Some(TabId(1)));
+    assert_eq!(front_history.tab_behind_popups(window, NOW), Some(TabId(1)));
 }
 
 #[test]
 fn the_focus_goes_back_only_if_a_popup_has_just_taken_it() {
-    let (mut fronts, at) = (Fronts::default(), Duration::from_secs);
-    fronts.focused(WindowId(1), at(0));
-    fronts.focused(WindowId(2), at(10));
-    assert_eq!([10, 12].map(|now| fronts.window_behind(WindowId(2), at(now))), [Some(WindowId(1)), None]);
+    let (mut front_history, at) = (FrontHistory::default(), Duration::from_secs);
+    front_history.focused(WindowId(1), at(0));
+    front_history.focused(WindowId(2), at(10));
+    assert_eq!([10, 12].map(|now| front_history.window_behind(WindowId(2), at(now))), [Some(WindowId(1)), None]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub async fn save(action: &Action, path: &str, wanted: Wanted) -> Result<()> {
     let look = async |_| caused_file(action, wanted).await.ok_or_else(|| nothing_started(action));
     let part = match action.call.retry(patience, look).await?? {
         File::Started(started) => {
-            action.tab.journal.edit().news.downloads.retain(|other| *other != started);
+            action.tab.journal.edit().untold.downloads.retain(|other| *other != started);
             let id = started.id.ok_or_else(cannot_be_told)?;
             let unless_admitted = Discard(action.driver().downloads(), Some(id));
             let pass = unless_admitted.unless(admit_all(action, &started.sources)).await?;
@@ -189,7 +189,7 @@ async fn finished(action: &Action, pass: &Permitted<Act>, id: DownloadId, path: 
         None => Err(ErrorCode::FileError.with("the download was taken off the browser's list. Try again.")),
     });
     let DownloadRecord { download, mime } = ended.await?;
-    action.tab.journal.edit().news.downloads.retain(|other| other.id != Some(id));
+    action.tab.journal.edit().untold.downloads.retain(|other| other.id != Some(id));
     let Some(from) = download.path.filter(|_| download.state == DownloadState::Complete) else {
         return Err(
             ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&download.name)))

@@ -215,7 +215,7 @@ impl Sending<'_> {
             let judged = self.judge_focus(false).await?;
             (self.keys_left, self.focus_is_known, self.has_begun) = (self.keys_left - run.len(), false, true);
             let strokes: Vec<_> = run.iter().flat_map(|press| press.strokes.clone()).collect();
-            action.strike(if self.keys_left == 0 { judged.last(did()) } else { &judged }, &strokes).await?;
+            action.send_keys(if self.keys_left == 0 { judged.last(did()) } else { &judged }, &strokes).await?;
             if run.iter().any(|press| press.is_of("Tab")) {
                 action.let_focus_land().await;
             }

@@ -33,7 +33,7 @@ use crate::{
     Result,
     action::{
         Action, Report,
-        presence::{self, Presence},
+        awake::{self, AwakeTab},
     },
     converter::Converter,
     gate::Read,
@@ -57,17 +57,17 @@ pub(crate) async fn run(
     action.patient.set(request.timeout_ms.is_some());
     let shows = if report == Report::Now { traits.shows } else { Shows::Nothing };
     let work = async |is_done: bool| {
-        let _presence = Presence::enter(action, Some(request)).await?;
+        let _awake = AwakeTab::enter(action, Some(request)).await?;
         let handler = async {
             if is_done { action.settle_page(None).await } else { handle(action, request, converter, collector).await }
         };
         action.carry_out(handler, shows, traits.in_dialog).await
     };
-    let mut result = presence::watch(action, Some(request), work(false).boxed_local()).await;
+    let mut result = awake::watch(action, Some(request), work(false).boxed_local()).await;
     for _ in 0..MOST_TAKINGS_UP {
         let Err(error) = &result else { break };
-        let Some(is_done) = presence::carry_on(action, request, error).await else { break };
-        result = presence::watch(action, Some(request), work(is_done).boxed_local()).await;
+        let Some(is_done) = awake::carry_on(action, request, error).await else { break };
+        result = awake::watch(action, Some(request), work(is_done).boxed_local()).await;
     }
     if let Err(error) = result {
         result = download::save_though_shut_out(action, &request.args, error).boxed_local().await.map(|()| None);
@@ -76,10 +76,10 @@ pub(crate) async fn run(
 }
 
 /// Runs work that is no listed tool as a tool would run: with the tab awake, and within the call's deadline.
-pub(crate) async fn attend<T>(page: &Page, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) async fn while_awake<T>(page: &Page, work: impl Future<Output = Result<T>>) -> Result<T> {
     let work = Box::pin(work);
-    presence::watch(page, None, async {
-        let _presence = Presence::enter(page, None).await?;
+    awake::watch(page, None, async {
+        let _awake = AwakeTab::enter(page, None).await?;
         work.await
     })
     .await
@@ -91,12 +91,12 @@ pub async fn report(action: &Action) -> Outcome {
         if action.open_dialog().is_some() {
             return Ok(None);
         }
-        let _presence = Presence::enter(action, None).await?;
+        let _awake = AwakeTab::enter(action, None).await?;
         // A page that the batch reached is new to the agent, however little the last steps changed in it.
-        let arrived = action.tab.journal.read().news.new_document;
+        let arrived = action.tab.journal.read().untold.new_document;
         action.look_afterwards(if arrived { Shows::FirstSnapshot } else { Shows::Changes }).boxed_local().await
     };
-    action.finish(presence::watch(action, None, work).await, Report::Now, true).await
+    action.finish(awake::watch(action, None, work).await, Report::Now, true).await
 }
 
 async fn handle(

@@ -12,8 +12,8 @@ use url::{Host, Url};
 use super::download;
 use crate::{
     Result,
-    action::{Action, presence},
-    driver::{LoadPhase, Route},
+    action::{Action, awake},
+    driver::{LoadKind, LoadPhase},
     frame::Frame,
     gate::{Act, Destination, Read},
     page::journal::CANCELLED,
@@ -85,7 +85,7 @@ pub async fn navigate(action: &Action, args: &Navigate) -> Result<()> {
         action.gate.admit::<Act>(&action.call, &server).await?;
     }
     // An answer of the person's may have changed what is refused.
-    presence::wake(action).await?;
+    awake::wake(action).await?;
 
     action.tab.journal.begin_action();
     action.tab.journal.edit().recent.top_load = Some(LoadPhase::Requested);
@@ -120,13 +120,13 @@ impl Drop for Load<'_> {
     }
 }
 
-async fn follow(action: &Action, destination: &Destination, route: Route) -> Result<()> {
+async fn follow(action: &Action, destination: &Destination, route: LoadKind) -> Result<()> {
     if let Err(error) = action.driver().navigate(destination, route).await {
         if let Some(refusal) = action.tab.journal.read().recent.refusal.clone() {
             return Err(refusal);
         }
         let aborted = error.message.contains(CANCELLED);
-        if !aborted || !action.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_news()).await {
+        if !aborted || !action.wait_for(DOWNLOAD_NOTICE, |state| state.recent.has_download_update()).await {
             action.finish_loading().await?;
             return Err(error);
         }
@@ -135,19 +135,19 @@ async fn follow(action: &Action, destination: &Destination, route: Route) -> Res
 }
 
 /// Leaves a dead page for a blank one first, which puts it one step back in history.
-async fn plan(action: &Action, goal: Goal) -> Result<(Url, Route)> {
-    let alive = match presence::answers(action).await {
+async fn plan(action: &Action, goal: Goal) -> Result<(Url, LoadKind)> {
+    let alive = match awake::answers(action).await {
         Err(error) if matches!(error.code, ErrorCode::TabCrashed | ErrorCode::RestrictedPage) => false,
         answered => answered?,
     };
     if !alive {
         action.driver().abandon_page().await?;
-        presence::wake(action).await?;
+        awake::wake(action).await?;
     }
     let steps = match goal {
-        Goal::Address(url) => return Ok((url, Route::Load)),
+        Goal::Address(url) => return Ok((url, LoadKind::Load)),
         Goal::Reload { skip_cache } if alive => {
-            return Ok((address(&action.top()?.url)?, Route::Reload { skip_cache }));
+            return Ok((address(&action.top()?.url)?, LoadKind::Reload { skip_cache }));
         }
         Goal::Reload { .. } => -1,
         Goal::Steps(steps) => steps - isize::from(!alive && steps < 0),
@@ -155,7 +155,7 @@ async fn plan(action: &Action, goal: Goal) -> Result<(Url, Route)> {
     let history = match action.driver().history().await {
         // Where that leads is judged as the load begins, and again before anything there is read.
         Err(error) if error.code == ErrorCode::Unsupported => {
-            return Ok((address("about:blank")?, Route::Steps(steps)));
+            return Ok((address("about:blank")?, LoadKind::Steps(steps)));
         }
         history => history?,
     };
@@ -166,7 +166,7 @@ async fn plan(action: &Action, goal: Goal) -> Result<(Url, Route)> {
     let way = if steps < 0 { "earlier" } else { "later" };
     let entry = entry
         .ok_or_else(|| ErrorCode::NavigationFailed.with(format!("this tab has no {way} page. Give an address.")))?;
-    Ok((address(&entry.url)?, Route::History { entry: entry.id }))
+    Ok((address(&entry.url)?, LoadKind::History { entry: entry.id }))
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use crate::{
     Result,
     converter::Converter,
     paging::Collector,
-    reading::{Order, Reader, incomplete},
+    reading::{Reader, ToRead, incomplete},
     view::Viewer,
 };
 
@@ -34,7 +34,7 @@ pub async fn run(
         viewer.say(viewer.next_page(cursor, max_tokens)?);
         return Ok(());
     }
-    let order = Order {
+    let order = ToRead {
         format: format_of(args)?,
         main: args.scope != Some(ReadScope::Page),
         target: args.target.as_ref(),

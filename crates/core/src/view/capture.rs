@@ -5,7 +5,7 @@ use std::{rc::Rc, time::Duration};
 use futures::future::join_all;
 use tabreins_page::{
     Document, DocumentKey, Embedded, Key, Mirror, Outline, Tree,
-    facts::{Capture, NodeId},
+    facts::{FactUpdate, NodeId},
     snapshot::InView,
 };
 use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
@@ -25,20 +25,20 @@ const MAX_FRAMES: usize = 100;
 const FRAME_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Wish {
+pub struct LookSpec {
     pub reach: Reach,
     pub viewport: bool,
     /// Ask the debugger which elements have listeners.
     pub listeners: bool,
 }
 
-impl Wish {
-    pub const CHANGES: Wish = Wish { reach: Reach::Changes, viewport: false, listeners: false };
-    pub const WHOLE: Wish = Wish { reach: Reach::Whole, viewport: false, listeners: true };
+impl LookSpec {
+    pub const CHANGES: LookSpec = LookSpec { reach: Reach::Changes, viewport: false, listeners: false };
+    pub const WHOLE: LookSpec = LookSpec { reach: Reach::Whole, viewport: false, listeners: true };
 }
 
 /// One document of the tab.
-pub struct Held {
+pub struct SeenDocument {
     id: DocumentId,
     key: DocumentKey,
     mirror: Mirror,
@@ -81,23 +81,23 @@ pub fn too_large() -> ToolError {
 }
 
 /// One document that was read, less its facts.
-pub(super) struct Reading {
+pub(super) struct DocRead {
     key: DocumentKey,
     pass: Permitted<Read>,
-    capture: Capture,
+    capture: FactUpdate,
     has_new_elements: bool,
 }
 
 impl Viewer {
-    pub(crate) async fn look(&self, wish: Wish) -> Result<Look> {
+    pub(crate) async fn look(&self, spec: LookSpec) -> Result<Look> {
         let frames = self.frames();
         self.view.borrow_mut().forget_all_but(&frames);
-        let mut readings = vec![self.read_top(wish, false).await?];
+        let mut readings = vec![self.read_top(spec, false).await?];
         let mut entered = 0;
         while entered < readings.len() {
             let room = MAX_FRAMES.saturating_sub(readings.len()) / (readings.len() - entered);
             let level =
-                join_all(readings[entered..].iter().map(|parent| self.read_frames_of(parent, wish, room))).await;
+                join_all(readings[entered..].iter().map(|parent| self.read_frames_of(parent, spec, room))).await;
             entered = readings.len();
             readings.extend(level.into_iter().flatten());
         }
@@ -107,7 +107,7 @@ impl Viewer {
     /// Sent along with the wait for the page to settle, this spares the report a look of its own.
     pub(crate) async fn look_once_settled(&self) {
         if self.is_remembered()
-            && let Ok(reading) = self.read_top(Wish::CHANGES, true).await
+            && let Ok(reading) = self.read_top(LookSpec::CHANGES, true).await
         {
             self.ahead.replace(Some((reading, true)));
         }
@@ -119,20 +119,20 @@ impl Viewer {
         self.ahead.borrow_mut().iter_mut().for_each(|(_, is_current)| *is_current = false);
     }
 
-    async fn read_top(&self, wish: Wish, once_settled: bool) -> Result<Reading> {
+    async fn read_top(&self, spec: LookSpec, once_settled: bool) -> Result<DocRead> {
         let pass = self.readable(&self.top()?)?;
         let ahead = self.ahead.take().filter(|(ahead, _)| ahead.pass.frame().document == pass.frame().document);
         let had_new_elements = ahead.as_ref().is_some_and(|(ahead, _)| ahead.has_new_elements);
         let reading = match ahead {
-            Some((ahead, true)) if wish == Wish::CHANGES && !once_settled => ahead,
-            _ => self.read_document(pass, wish, once_settled).await?,
+            Some((ahead, true)) if spec == LookSpec::CHANGES && !once_settled => ahead,
+            _ => self.read_document(pass, spec, once_settled).await?,
         };
         self.title_seen.replace(Some((reading.pass.frame().clone(), reading.capture.title.clone())));
-        Ok(Reading { has_new_elements: reading.has_new_elements || had_new_elements, ..reading })
+        Ok(DocRead { has_new_elements: reading.has_new_elements || had_new_elements, ..reading })
     }
 
-    async fn read_document(&self, pass: Permitted<Read>, wish: Wish, once_settled: bool) -> Result<Reading> {
-        if wish.listeners {
+    async fn read_document(&self, pass: Permitted<Read>, spec: LookSpec, once_settled: bool) -> Result<DocRead> {
+        if spec.listeners {
             self.driver().mark_listeners(&pass).await?;
         }
         let document = &pass.frame().document;
@@ -144,7 +144,7 @@ impl Viewer {
         if is_new {
             self.restore_refs(key, &pass).await?;
         }
-        let see = See { version, reach: wish.reach, viewport: wish.viewport, max_elements: MAX_ELEMENTS, once_settled };
+        let see = See { version, reach: spec.reach, viewport: spec.viewport, max_elements: MAX_ELEMENTS, once_settled };
         let mut capture = self.ask(&pass, see).await?;
         self.gate.hider_for([pass.frame()]).facts(&pass.frame().url, &mut capture.facts);
 
@@ -154,17 +154,17 @@ impl Viewer {
         if held.mirror.update(&mut capture) {
             view.current = None;
         }
-        Ok(Reading { key, pass, capture, has_new_elements })
+        Ok(DocRead { key, pass, capture, has_new_elements })
     }
 
-    async fn read_frames_of(&self, parent: &Reading, wish: Wish, room: usize) -> Vec<Reading> {
+    async fn read_frames_of(&self, parent: &DocRead, spec: LookSpec, room: usize) -> Vec<DocRead> {
         let document = &parent.pass.frame().document;
         let owners = self.view.borrow_mut().held(document).mirror.frames().to_vec();
         let results = join_all(owners.iter().enumerate().map(|(place, owner)| async move {
             if place >= room {
                 return Err(format!("the page has more than {MAX_FRAMES} frames"));
             }
-            let reading = self.call.clock().within(FRAME_TIME, self.read_frame(&parent.pass, *owner, wish)).await;
+            let reading = self.call.clock().within(FRAME_TIME, self.read_frame(&parent.pass, *owner, spec)).await;
             reading.unwrap_or_else(|| Err("it does not answer".into()))
         }));
         let (mut readings, mut frames) = (Vec::new(), Vec::new());
@@ -184,7 +184,7 @@ impl Viewer {
     }
 
     /// The error is why the frame was not read, for its line.
-    async fn read_frame(&self, parent: &Permitted<Read>, owner: NodeId, wish: Wish) -> Result<Reading, String> {
+    async fn read_frame(&self, parent: &Permitted<Read>, owner: NodeId, spec: LookSpec) -> Result<DocRead, String> {
         const LOADING: &str = "it has not loaded yet";
         let frame = self.frame_in(parent, owner).await.ok_or(LOADING)?;
         let site = quoted(&frame.origin);
@@ -195,7 +195,7 @@ impl Viewer {
             }
             code => format!("{code}: {site}"),
         })?;
-        self.read_document(pass, wish, false).await.map_err(|error| match error.code {
+        self.read_document(pass, spec, false).await.map_err(|error| match error.code {
             ErrorCode::StaleRef => LOADING.to_owned(),
             code => code.to_string(),
         })
@@ -217,11 +217,11 @@ impl Viewer {
 }
 
 impl View {
-    fn held(&mut self, id: &DocumentId) -> &mut Held {
+    fn held(&mut self, id: &DocumentId) -> &mut SeenDocument {
         let place = self.documents.iter().position(|held| held.id == *id).unwrap_or_else(|| {
             self.documents_met += 1;
             let (key, (mirror, frames, owners)) = (DocumentKey(self.documents_met), Default::default());
-            self.documents.push(Held { id: id.clone(), key, mirror, frames, owners });
+            self.documents.push(SeenDocument { id: id.clone(), key, mirror, frames, owners });
             self.documents.len() - 1
         });
         &mut self.documents[place]
@@ -239,7 +239,7 @@ impl View {
         }
     }
 
-    fn assemble(&mut self, readings: Vec<Reading>) -> Look {
+    fn assemble(&mut self, readings: Vec<DocRead>) -> Look {
         let keys: Vec<DocumentKey> = readings.iter().map(|reading| reading.key).collect();
         let held = || keys.iter().filter_map(|key| self.documents.iter().find(|held| held.key == *key));
         let outline = self.current.take().filter(|(built_from, _)| *built_from == keys).map(|(_, outline)| outline);
@@ -258,7 +258,7 @@ impl View {
         };
         // The focus is in a frame only if it is on that frame's element in the parent.
         let mut focused_document = keys.first().copied();
-        for (Reading { key, pass, capture, .. }, held) in readings.into_iter().zip(held()) {
+        for (DocRead { key, pass, capture, .. }, held) in readings.into_iter().zip(held()) {
             if focused_document == Some(key)
                 && let Some(node) = capture.focused
             {

@@ -7,7 +7,7 @@ use tabreins_protocol::{Part, TextPattern};
 
 use super::{
     Viewer,
-    capture::{Look, Wish},
+    capture::{Look, LookSpec},
 };
 use crate::{Result, probe::Reach};
 
@@ -26,7 +26,7 @@ impl Viewer {
     /// Makes sure that there is something to compare the page with after an action.
     pub async fn remember(&self) -> Result<()> {
         if !self.is_remembered() {
-            self.take_as_seen(&self.look(Wish { listeners: true, ..Wish::CHANGES }).await?);
+            self.take_as_seen(&self.look(LookSpec { listeners: true, ..LookSpec::CHANGES }).await?);
         }
         Ok(())
     }
@@ -36,9 +36,9 @@ impl Viewer {
         if !self.is_remembered() {
             return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
         }
-        let mut look = self.look(Wish::CHANGES).await?;
+        let mut look = self.look(LookSpec::CHANGES).await?;
         if look.has_new_elements && look.outline.lines.len() <= LINES_CHECKED_FOR_LISTENERS {
-            look = self.look(Wish { listeners: true, ..Wish::CHANGES }).await?;
+            look = self.look(LookSpec { listeners: true, ..LookSpec::CHANGES }).await?;
         }
         let (baseline, handled) = {
             let mut view = self.view.borrow_mut();
@@ -56,7 +56,7 @@ impl Viewer {
 
     /// Whether a person could see this text in any frame that may be read.
     pub async fn shows_text(&self, pattern: &TextPattern) -> Result<bool> {
-        let look = self.look(Wish { reach: Reach::Whole, ..Wish::CHANGES }).await?.whole()?;
+        let look = self.look(LookSpec { reach: Reach::Whole, ..LookSpec::CHANGES }).await?.whole()?;
         Ok(pattern.matches(look.tree().visible_text()))
     }
 

@@ -3,14 +3,14 @@
 use tabreins_hiding::is_word_of;
 use tabreins_page::Key;
 
-use super::{Viewer, capture::Wish};
+use super::{Viewer, capture::LookSpec};
 use crate::{
     Result,
     frame::{FrameId, NodeId},
     probe::Reach,
 };
 
-const EVERYTHING: Wish = Wish { listeners: false, ..Wish::WHOLE };
+const EVERYTHING: LookSpec = LookSpec { listeners: false, ..LookSpec::WHOLE };
 
 impl Viewer {
     /// Those of the top frame's nodes whose values are never shown.
@@ -27,7 +27,7 @@ impl Viewer {
     /// The filled password and card fields, and the elements whose own text holds something that results hide.
     pub(crate) async fn showing_secrets(&self, beyond_viewport: bool) -> Result<Vec<(FrameId, NodeId)>> {
         let reach = if beyond_viewport { Reach::Changes } else { Reach::Glance };
-        let (look, hider) = (self.look(Wish { reach, ..Wish::CHANGES }).await?, self.hider());
+        let (look, hider) = (self.look(LookSpec { reach, ..LookSpec::CHANGES }).await?, self.hider());
         let look = if beyond_viewport && hider.seeks_anything() { look.whole()? } else { look };
         let in_frame = |key: Key| {
             let (_, pass) = look.passes.iter().find(|(document, _)| *document == key.document)?;

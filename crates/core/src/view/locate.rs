@@ -1,11 +1,11 @@
 //! From targets and nodes to the elements that tools work on.
 
 use tabreins_page::{Key, facts::NodeId, matching::Visibility};
-use tabreins_protocol::{ErrorCode, Target, quote::quoted, target::Step};
+use tabreins_protocol::{ErrorCode, Target, quote::quoted, target::TargetStep};
 
 use super::{
     Element, Viewer,
-    capture::{Look, Wish, too_large},
+    capture::{Look, LookSpec, too_large},
 };
 use crate::{
     Result,
@@ -28,11 +28,11 @@ impl Viewer {
     }
 
     async fn locate_with(&self, target: &Target, visibility: Visibility) -> Result<Element> {
-        let mut look = self.look(Wish::CHANGES).await?;
+        let mut look = self.look(LookSpec::CHANGES).await?;
         let mut found = self.resolve(&look, target, visibility).await;
         // CSS and listeners change with no mutation, so a miss is confirmed on the whole page.
         if found.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::NotFound | ErrorCode::NotVisible)) {
-            look = self.look(Wish::WHOLE).await?;
+            look = self.look(LookSpec::WHOLE).await?;
             found = self.resolve(&look, target, visibility).await;
         }
         self.hand_out(&look, found?)
@@ -43,11 +43,11 @@ impl Viewer {
             let mut given = Vec::new();
             for step in target.steps() {
                 match step {
-                    Step::Ref(reference) => {
+                    TargetStep::Ref(reference) => {
                         given.push((step, vec![self.view.borrow().refs.resolve(look.tree(), *reference)?]))
                     }
-                    Step::Css(selector) => given.push((step, self.select(look, selector).await?)),
-                    Step::Role { .. } | Step::Text(_) => {}
+                    TargetStep::Css(selector) => given.push((step, self.select(look, selector).await?)),
+                    TargetStep::Role { .. } | TargetStep::Text(_) => {}
                 }
             }
             self.numbered(|numbering| look.outline.locate(target, &given, visibility, numbering))
@@ -91,7 +91,7 @@ impl Viewer {
     }
 
     pub async fn controls_in_view(&self) -> Result<Vec<Element>> {
-        let look = self.look(Wish { reach: Reach::Glance, viewport: true, listeners: true }).await?;
+        let look = self.look(LookSpec { reach: Reach::Glance, viewport: true, listeners: true }).await?;
         look.in_view.controls(look.tree()).map(|control| self.element(&look, control)).collect()
     }
 
@@ -109,8 +109,8 @@ impl Viewer {
     }
 
     async fn look_at(&self, frame: &Frame, node: NodeId) -> Result<(Look, usize)> {
-        for wish in [Wish::CHANGES, Wish::WHOLE] {
-            let look = self.look(wish).await?;
+        for spec in [LookSpec::CHANGES, LookSpec::WHOLE] {
+            let look = self.look(spec).await?;
             let document = self.view.borrow().key_of(&frame.document).ok_or_else(document_gone)?;
             if let Some(index) = look.tree().index_of(Key { document, node }) {
                 return Ok((look, index));

@@ -11,7 +11,7 @@ mod texts;
 
 use std::{cell::RefCell, collections::VecDeque, fmt, ops::Deref, rc::Rc};
 
-pub(crate) use capture::{Look, Wish};
+pub(crate) use capture::{Look, LookSpec};
 pub use refs::Refs;
 pub use snapshots::parse_cursor;
 pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};
@@ -30,7 +30,7 @@ const NAME_CHARS: usize = 150;
 
 #[derive(Default)]
 pub struct View {
-    documents: Vec<capture::Held>,
+    documents: Vec<capture::SeenDocument>,
     documents_met: u32,
     /// Built from these documents, and good until one of them changes.
     current: Option<(Vec<DocumentKey>, Rc<Outline>)>,
@@ -40,7 +40,7 @@ pub struct View {
     frozen: VecDeque<(u32, Rc<Snapshot>)>,
     /// The same for readings.
     texts: Vec<texts::Frozen>,
-    /// Elements that tools were handed since the last report. That one of them has the focus is no news.
+    /// Elements that tools were handed since the last report. That one of them has the focus goes unsaid.
     handled: Vec<Key>,
 }
 
@@ -74,7 +74,7 @@ pub struct Viewer {
     view: Rc<RefCell<View>>,
     refs: Rc<RefCell<Refs>>,
     /// The top document as it was when the page settled, and whether the next look can do with that.
-    ahead: RefCell<Option<(capture::Reading, bool)>>,
+    ahead: RefCell<Option<(capture::DocRead, bool)>>,
 }
 
 impl Deref for Viewer {

@@ -1,9 +1,9 @@
 //! The unlisted `outline`: the whole page's lines as data.
 
-use tabreins_page::rows::Wanted;
+use tabreins_page::rows::WantedRows;
 use tabreins_protocol::{Part, limits, quote::shortened, tools::Outline};
 
-use super::{Viewer, capture::Wish};
+use super::{Viewer, capture::LookSpec};
 use crate::Result;
 
 const HREF_CHARS: usize = 500;
@@ -11,9 +11,9 @@ const HREF_CHARS: usize = 500;
 impl Viewer {
     pub(crate) async fn outline_rows(&self, args: &Outline) -> Result<()> {
         let look =
-            self.call.retry(|error| self.patience(error), async |_| self.look(Wish::WHOLE).await).await?.whole()?;
+            self.call.retry(|error| self.patience(error), async |_| self.look(LookSpec::WHOLE).await).await?.whole()?;
         self.take_as_seen(&look);
-        let wanted = Wanted {
+        let wanted = WantedRows {
             roles: args.roles.as_deref(),
             depth: args.depth.map_or(usize::MAX, |depth| depth as usize),
             limit: args.limit.min(limits::OUTLINE_ROWS) as usize,

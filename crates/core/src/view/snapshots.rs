@@ -11,7 +11,7 @@ use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
 
 use super::{
     Viewer,
-    capture::{Look, Wish},
+    capture::{Look, LookSpec},
 };
 use crate::{Result, probe::Reach};
 
@@ -41,7 +41,7 @@ impl Viewer {
 
     pub(crate) async fn snapshot(&self, extent: &Extent<'_>, max_tokens: usize) -> Result<Part> {
         let reach = if extent.whole_page || extent.target.is_some() { Reach::Whole } else { Reach::Glance };
-        let look = self.look(Wish { reach, viewport: !extent.whole_page, listeners: true }).await?;
+        let look = self.look(LookSpec { reach, viewport: !extent.whole_page, listeners: true }).await?;
         let look = if extent.whole_page { look.whole()? } else { look };
         let outline = match extent.target {
             Some(target) => {
@@ -80,14 +80,14 @@ impl Viewer {
     }
 
     pub(crate) async fn find(&self, query: &str) -> Result<Part> {
-        let look = self.look(Wish::WHOLE).await?.whole()?;
+        let look = self.look(LookSpec::WHOLE).await?.whole()?;
         self.take_as_seen_unless_known(&look);
         let text = self.numbered(|numbering| find::find(&look.outline, query, numbering));
         self.save_refs(&look);
         Ok(Part::Lines { text, cursor: None })
     }
 
-    /// Showing a part of the page must not swallow the news about the rest.
+    /// Showing a part of the page must not swallow the changes to the rest.
     fn take_as_seen_unless_known(&self, look: &Look) {
         if !self.is_remembered() {
             self.take_as_seen(look);

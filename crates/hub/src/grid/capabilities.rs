@@ -11,14 +11,14 @@ use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::wire::{LAUNCH_POLICY_FILE, LaunchPolicy};
 use tabreins_protocol::{ErrorCode, ToolError};
 
-use super::{BROWSER_NAME, Fleet, Options};
+use super::{BROWSER_NAME, GridConfig, GridOptions};
 
-pub struct Brand {
+pub struct GridBrand {
     browser_name: &'static str,
     options_key: &'static str,
 }
 
-impl Brand {
+impl GridBrand {
     pub fn named(name: Option<&str>) -> Result<Self, ToolError> {
         match name.unwrap_or("chrome").trim().to_lowercase().as_str() {
             "chrome" | "chromium" => Ok(Self { browser_name: "chrome", options_key: "goog:chromeOptions" }),
@@ -32,8 +32,8 @@ impl Brand {
 }
 
 /// The body of a New Session command.
-pub fn request(fleet: &Fleet, invitation: Invitation, pin: Option<String>) -> anyhow::Result<Vec<u8>> {
-    let Options { driver, headed, capabilities, allow, block, bundle, .. } = &fleet.options;
+pub fn request(config: &GridConfig, invitation: Invitation, pin: Option<String>) -> anyhow::Result<Vec<u8>> {
+    let GridOptions { driver, headed, capabilities, allow, block, bundle, .. } = &config.options;
     let policy = LaunchPolicy {
         version: 1,
         browser_name: BROWSER_NAME.into(),
@@ -50,7 +50,7 @@ pub fn request(fleet: &Fleet, invitation: Invitation, pin: Option<String>) -> an
     // Chromium refuses to run its sandbox as root, which a driver beside a root user probably is.
     args.extend((driver.is_on_this_machine() && is_root()).then(|| "--no-sandbox".into()));
     args.extend(pin.map(|pin| format!("--ignore-certificate-errors-spki-list={pin}")));
-    let Brand { browser_name, options_key } = fleet.brand;
+    let GridBrand { browser_name, options_key } = config.brand;
     let mut wanted = json!({"browserName": browser_name});
     wanted[options_key] = json!({"args": args, "extensions": [Base64::encode(zipped(&extension)?)]});
     merge(&mut wanted, capabilities.clone().unwrap_or_default().into());

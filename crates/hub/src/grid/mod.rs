@@ -1,9 +1,9 @@
 //! `--grid`: browsers from a W3C WebDriver remote end. Each is given a copy of the extension that holds a single-use
 //! code, and pairs back with a hub inside this process. The grid decides where and when it runs.
 
+mod callback_hub;
 mod capabilities;
-mod tenancy;
-mod venue;
+mod session;
 mod webdriver;
 
 use std::sync::{Arc, Mutex};
@@ -17,15 +17,15 @@ use tokio::io::DuplexStream;
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 
-use self::capabilities::Brand;
-use self::tenancy::Tenancy;
-use self::venue::Venue;
+use self::callback_hub::CallbackHub;
+use self::capabilities::GridBrand;
+use self::session::GridSession;
 pub use self::webdriver::WebDriver;
 use crate::lock;
 
 const BROWSER_NAME: &str = "grid";
 
-pub struct Options {
+pub struct GridOptions {
     pub driver: WebDriver,
     pub browser: Option<String>,
     pub headed: bool,
@@ -39,60 +39,60 @@ pub struct Options {
 }
 
 /// What all of one command's browsers share.
-struct Fleet {
-    options: Options,
-    brand: Brand,
-    venue: OnceCell<Venue>,
+struct GridConfig {
+    options: GridOptions,
+    brand: GridBrand,
+    callback_hub: OnceCell<CallbackHub>,
     closing: CancellationToken,
     /// Each browser that has yet to be given back holds a receiver.
     outstanding: watch::Sender<()>,
 }
 
 /// One session's browser.
-pub struct Grid {
-    fleet: Arc<Fleet>,
-    tenancy: Mutex<Option<Arc<Tenancy>>>,
+pub struct GridBrowser {
+    config: Arc<GridConfig>,
+    grid_session: Mutex<Option<Arc<GridSession>>>,
     /// A sibling runs a flow, which must fail with its browser and not go on in a fresh one.
     is_sibling: bool,
 }
 
-impl Grid {
-    pub fn new(options: Options) -> Result<Self, ToolError> {
-        let brand = Brand::named(options.browser.as_deref())?;
-        let (venue, closing, outstanding) = Default::default();
-        let fleet = Arc::new(Fleet { options, brand, venue, closing, outstanding });
-        Ok(Self { fleet, tenancy: Mutex::default(), is_sibling: false })
+impl GridBrowser {
+    pub fn new(options: GridOptions) -> Result<Self, ToolError> {
+        let brand = GridBrand::named(options.browser.as_deref())?;
+        let (callback_hub, closing, outstanding) = Default::default();
+        let config = Arc::new(GridConfig { options, brand, callback_hub, closing, outstanding });
+        Ok(Self { config, grid_session: Mutex::default(), is_sibling: false })
     }
 }
 
 #[async_trait]
-impl Remote for Grid {
-    fn summon(&self) {
-        let mut tenancy = lock(&self.tenancy);
-        if tenancy.as_ref().is_none_or(|tenancy| tenancy.is_over() && !self.is_sibling) {
-            *tenancy = Some(Arc::new(Tenancy::begin(self.fleet.clone())));
+impl Remote for GridBrowser {
+    fn start_browser(&self) {
+        let mut grid_session = lock(&self.grid_session);
+        if grid_session.as_ref().is_none_or(|grid_session| grid_session.is_over() && !self.is_sibling) {
+            *grid_session = Some(Arc::new(GridSession::begin(self.config.clone())));
         }
     }
 
     async fn dial(&self, wanted: Option<&str>) -> Result<(String, DuplexStream), ToolError> {
         let is_meant = wanted.is_none_or(|name| name.trim().eq_ignore_ascii_case(BROWSER_NAME));
-        let tenancy = lock(&self.tenancy).clone().filter(|_| is_meant);
+        let grid_session = lock(&self.grid_session).clone().filter(|_| is_meant);
         let only = || ErrorCode::NoBrowser.with(format!("with --grid a session has one browser, {BROWSER_NAME:?}."));
-        Ok((BROWSER_NAME.to_owned(), tenancy.ok_or_else(only)?.host().await?.connect()))
+        Ok((BROWSER_NAME.to_owned(), grid_session.ok_or_else(only)?.host().await?.connect()))
     }
 
     fn for_sibling(self: Arc<Self>) -> Arc<dyn Remote> {
-        Arc::new(Self { fleet: self.fleet.clone(), tenancy: Mutex::default(), is_sibling: true })
+        Arc::new(Self { config: self.config.clone(), grid_session: Mutex::default(), is_sibling: true })
     }
 
     /// The first session also waits for the browsers of siblings that were cut short.
     async fn release(&self) {
-        let tenancy = lock(&self.tenancy).take();
+        let grid_session = lock(&self.grid_session).take();
         if !self.is_sibling {
-            self.fleet.closing.cancel();
-            self.fleet.outstanding.closed().await;
-        } else if let Some(tenancy) = tenancy {
-            tenancy.end().await;
+            self.config.closing.cancel();
+            self.config.outstanding.closed().await;
+        } else if let Some(grid_session) = grid_session {
+            grid_session.end().await;
         }
     }
 }

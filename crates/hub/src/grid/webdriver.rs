@@ -33,12 +33,12 @@ pub struct WebDriver {
 }
 
 #[derive(Deserialize)]
-struct Answer<T> {
+struct WebDriverAnswer<T> {
     value: T,
 }
 
 #[derive(Deserialize)]
-struct Failure {
+struct WebDriverError {
     message: String,
 }
 
@@ -100,11 +100,12 @@ impl WebDriver {
         let exchange = exchange.unwrap_or_else(|_| Err(anyhow!("no answer in {} s", patience.as_secs())));
         let (status, answer) = exchange.map_err(|cause| self.unreachable(cause))?;
         if status.is_success()
-            && let Ok(Answer { value }) = serde_json::from_slice(&answer)
+            && let Ok(WebDriverAnswer { value }) = serde_json::from_slice(&answer)
         {
             return Ok(value);
         }
-        let said = serde_json::from_slice::<Answer<Failure>>(&answer).map(|answer| answer.value.message);
+        let said =
+            serde_json::from_slice::<WebDriverAnswer<WebDriverError>>(&answer).map(|answer| answer.value.message);
         let said = said.with_context(|| format!("{} answered {status}, and not as WebDriver does", self.url))?;
         bail!("the grid answered: {}.", one_line(&shortened(said.trim(), SHOWN_CHARS)).trim_end_matches('.'))
     }

@@ -7,9 +7,9 @@ use crate::frames;
 use crate::socket::{self, FromClient, ToClient};
 
 /// One task may send while another receives.
-pub struct CdpLine(pub(super) Stream);
+pub struct CdpStream(pub(super) Stream);
 
-impl CdpLine {
+impl CdpStream {
     pub async fn send(&self, text: String) -> Result<(), ToolError> {
         frames::send(&mut &self.0, &FromClient::Cdp(text)).await.map_err(|_| gone())
     }

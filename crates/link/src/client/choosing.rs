@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ErrorCode, ToolError};
 
-use crate::directory::Listing;
+use crate::directory::HostListing;
 use crate::home::{self, Home};
 use crate::launch::{LASTING_TIME, SessionMark};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Wanted {
+pub enum WantedBrowser {
     TheOnlyOne,
     Named(String),
     /// The one that this session has been working in.
@@ -23,17 +23,17 @@ pub enum Wanted {
     LaunchedIn(PathBuf),
 }
 
-impl Wanted {
-    pub fn of(listing: &Listing) -> Self {
+impl WantedBrowser {
+    pub fn of(listing: &HostListing) -> Self {
         match &listing.launched {
             Some(folder) => Self::LaunchedIn(folder.clone()),
             None => Self::Earlier { instance: listing.instance.clone(), name: listing.name.clone() },
         }
     }
 
-    pub fn pick<'a>(&self, running: &'a [Listing]) -> Result<&'a Listing, ToolError> {
+    pub fn pick<'a>(&self, running: &'a [HostListing]) -> Result<&'a HostListing, ToolError> {
         let only_launched = running.iter().all(|listing| listing.launched.is_some());
-        let fits = |listing: &&Listing| match self {
+        let fits = |listing: &&HostListing| match self {
             Self::TheOnlyOne => only_launched || listing.launched.is_none(),
             Self::Named(name) => listing.name.to_lowercase() == name.trim().to_lowercase(),
             Self::Earlier { instance, .. } => listing.instance == *instance,
@@ -60,20 +60,20 @@ impl Wanted {
 }
 
 /// Keeps a lasting session's choice from one process to the next.
-pub struct Memory(PathBuf);
+pub struct ChoiceFile(PathBuf);
 
 #[derive(Serialize, Deserialize)]
 struct Remembered {
     version: u32,
-    wanted: Wanted,
+    wanted: WantedBrowser,
 }
 
-impl Memory {
+impl ChoiceFile {
     pub fn of(home: &Home, session: &SessionMark) -> Self {
         Self(home.join("sessions").join(format!("{}.json", session.name)))
     }
 
-    pub fn recall(&self) -> Option<Wanted> {
+    pub fn recall(&self) -> Option<WantedBrowser> {
         let expired = |path: &PathBuf| home::age(path).is_some_and(|age| age > LASTING_TIME);
         for path in home::entries(self.0.parent()?).into_iter().filter(expired) {
             let _ = fs::remove_file(path);
@@ -82,9 +82,9 @@ impl Memory {
     }
 
     /// A launched browser leaves nothing behind, so it is only remembered by the lease in its own folder.
-    pub fn keep(&self, wanted: &Wanted) {
+    pub fn keep(&self, wanted: &WantedBrowser) {
         match (wanted, serde_json::to_vec(&Remembered { version: 1, wanted: wanted.clone() })) {
-            (Wanted::Earlier { .. }, Ok(content)) => drop(home::replace_private(&self.0, &content)),
+            (WantedBrowser::Earlier { .. }, Ok(content)) => drop(home::replace_private(&self.0, &content)),
             _ => drop(fs::remove_file(&self.0)),
         }
     }

@@ -13,15 +13,18 @@ use tokio::io::{AsyncRead, AsyncWrite, BufReader, DuplexStream, split};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::directory::Listing;
+use crate::directory::HostListing;
 use crate::frames;
 use crate::socket::{self, FromClient, Hello, ToClient};
 
 const GREETING_TIME: Duration = Duration::from_secs(5);
-const PARTING_TIME: Duration = Duration::from_secs(1);
+const DISCONNECT_TIME: Duration = Duration::from_secs(1);
 
 /// An authenticated stream, or none if the host is no longer there.
-pub async fn greet(listing: &Listing, joining: Option<(ClientId, SessionSpec)>) -> Result<Option<Stream>, ToolError> {
+pub async fn greet(
+    listing: &HostListing,
+    joining: Option<(ClientId, SessionSpec)>,
+) -> Result<Option<Stream>, ToolError> {
     listing.compatible()?;
     let exchange = async {
         let mut stream = socket::connect(&listing.address).await?;
@@ -59,17 +62,17 @@ pub async fn greet_distant(
 }
 
 #[derive(Default)]
-struct Calls {
+struct OpenCalls {
     last_id: u64,
     open: HashMap<u64, mpsc::UnboundedSender<ToClient>>,
     closed: bool,
 }
 
 #[derive(Clone, Default)]
-struct SharedCalls(Arc<Mutex<Calls>>);
+struct SharedCalls(Arc<Mutex<OpenCalls>>);
 
 impl SharedCalls {
-    fn lock(&self) -> MutexGuard<'_, Calls> {
+    fn lock(&self) -> MutexGuard<'_, OpenCalls> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -89,7 +92,7 @@ impl Connection {
         tokio::spawn(async move {
             let (reader, writer) = split(stream);
             tokio::select! { () = route_replies(reader, &routed) => {}, () = deliver(waiting, writer) => {} }
-            *routed.lock() = Calls { closed: true, ..Calls::default() };
+            *routed.lock() = OpenCalls { closed: true, ..OpenCalls::default() };
         });
         Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE), is_distant: false }
     }
@@ -105,7 +108,7 @@ impl Connection {
     /// Returns when the host has passed the farewell on and hung up.
     pub async fn quit(&self, end_session: bool) {
         let _ = self.outbox.send(FromClient::Quit { end_session });
-        let _ = timeout(PARTING_TIME, self.outbox.closed()).await;
+        let _ = timeout(DISCONNECT_TIME, self.outbox.closed()).await;
     }
 
     /// Dropping the future cancels the call. `patience` only matters if the extension overruns its own deadline.

@@ -3,8 +3,8 @@
 mod cdp;
 mod choosing;
 mod connection;
-mod route;
-mod way;
+mod local_route;
+mod routes;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -15,11 +15,11 @@ use tabreins_protocol::wire::{Attachment, Progress, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolArgs, ToolError, limits};
 use tokio::sync::Mutex;
 
-pub use self::cdp::CdpLine;
+pub use self::cdp::CdpStream;
 pub(crate) use self::connection::greet;
-use self::route::Route;
-pub use self::way::Remote;
-use self::way::Way;
+use self::local_route::LocalRoute;
+pub use self::routes::Remote;
+use self::routes::Route;
 use crate::launch::LaunchOptions;
 use crate::{Files, Home, ocr};
 
@@ -36,32 +36,32 @@ pub enum BrowserChoice {
     Launch(LaunchOptions),
 }
 
-pub struct Session {
-    route: Arc<Mutex<Way>>,
+pub struct AgentSession {
+    route: Arc<Mutex<Route>>,
     files: Files,
 }
 
-impl Session {
+impl AgentSession {
     /// Reaches for a browser only when it is first needed, and again whenever it was lost.
     pub fn new(home: Home, spec: SessionSpec, browser: BrowserChoice, files: Files) -> Self {
-        Self::along(Way::Near(Box::new(Route::new(home, spec, browser))), files)
+        Self::along(Route::Local(Box::new(LocalRoute::new(home, spec, browser))), files)
     }
 
     /// Like [`Self::new`], for a browser on another machine.
     pub fn remote(remote: Arc<dyn Remote>, spec: SessionSpec, files: Files) -> Self {
-        Self::along(Way::far(remote, spec), files)
+        Self::along(Route::far(remote, spec), files)
     }
 
     /// Another session in this one's browser, or on a grid in one of its own.
     pub async fn sibling(&self, spec: SessionSpec) -> Result<Self, ToolError> {
         let mut route = self.route.lock().await.branch(spec).await?;
-        if matches!(route, Way::Far(_)) {
+        if matches!(route, Route::Remote(_)) {
             route.connection().await?;
         }
         Ok(Self::along(route, self.files.clone()))
     }
 
-    fn along(route: Way, files: Files) -> Self {
+    fn along(route: Route, files: Files) -> Self {
         let route = Arc::new(Mutex::new(route));
         tokio::spawn(beat(Arc::downgrade(&route)));
         Self { route, files }
@@ -135,8 +135,8 @@ impl Session {
     }
 
     /// A DevTools connection onto this session's tabs. The session goes on when it is dropped.
-    pub async fn cdp(&self) -> Result<CdpLine, ToolError> {
-        Ok(CdpLine(self.route.lock().await.further_stream().await?))
+    pub async fn cdp(&self) -> Result<CdpStream, ToolError> {
+        Ok(CdpStream(self.route.lock().await.further_stream().await?))
     }
 
     pub fn files(&self) -> &Files {
@@ -163,7 +163,7 @@ fn patience(request: &Request) -> Duration {
     (steps * rounds).max(request.timeout()) + GRACE
 }
 
-async fn beat(route: Weak<Mutex<Way>>) {
+async fn beat(route: Weak<Mutex<Route>>) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let Some(route) = route.upgrade() else { return };

@@ -12,7 +12,7 @@ use super::{Loop, Loops, tidied};
 
 /// What Claude Code tells a Stop hook. `stop_hook_active` is not read, because going round again is the point.
 #[derive(Deserialize)]
-pub struct Stop {
+pub struct StopEvent {
     session_id: Option<String>,
     hook_event_name: Option<String>,
     cwd: Option<PathBuf>,
@@ -20,7 +20,7 @@ pub struct Stop {
     last_assistant_message: Option<String>,
 }
 
-impl Stop {
+impl StopEvent {
     fn transcript(&self) -> Option<impl Iterator<Item = String>> {
         Some(BufReader::new(File::open(self.transcript_path.as_ref()?).ok()?).lines().map_while(Result::ok))
     }
@@ -43,18 +43,8 @@ impl Stop {
         folder.is_ok_and(|folder| running.folder.canonicalize().is_ok_and(|outer| folder.starts_with(outer)))
     }
 
-    /// Older clients give only the transcript, in which each message is a line of JSON.
-    fn last_message(&self) -> Option<String> {
-        let said = |line: String| {
-            let entry: Value = serde_json::from_str(&line).ok()?;
-            let blocks = entry["message"]["content"].as_array().filter(|_| entry["type"] == "assistant")?;
-            Some(blocks.iter().filter_map(|block| block["text"].as_str()).collect::<String>())
-        };
-        self.last_assistant_message.clone().or_else(|| self.transcript()?.filter_map(said).last())
-    }
-
     fn keeps(&self, promise: &str) -> bool {
-        let message = self.last_message().unwrap_or_default();
+        let message = self.last_assistant_message.as_deref().unwrap_or_default();
         let mut promised = message.split("<promise>").skip(1).filter_map(|rest| rest.split_once("</promise>"));
         promised.any(|(said, _)| tidied(said) == promise)
     }
@@ -62,7 +52,7 @@ impl Stop {
 
 impl Loops {
     /// What the hook prints, if this agent is in a loop.
-    pub fn answer(&self, stop: &Stop) -> Result<Option<Value>, ToolError> {
+    pub fn answer(&self, stop: &StopEvent) -> Result<Option<Value>, ToolError> {
         // A subagent shares its parent's id, but not its task.
         if stop.hook_event_name.as_ref().is_some_and(|event| event != "Stop") {
             return Ok(None);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabreins_protocol::{ErrorCode, ToolError};
 
-pub use self::hook::Stop;
+pub use self::hook::StopEvent;
 use crate::home::{self, Home};
 
 const VERSION: u32 = 1;
@@ -21,7 +21,7 @@ const PROMPT_CHARS: usize = 100_000;
 /// Claude Code gives its commands and MCP servers the id that it gives its hooks.
 const AGENT_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 
-pub struct Wish {
+pub struct NewLoop {
     pub prompt: String,
     /// Absent or 0 means as many as are allowed.
     pub max_iterations: Option<u32>,
@@ -106,10 +106,10 @@ impl Loops {
         Ok(Self { folder, _lock: lock })
     }
 
-    pub fn start(&self, asker: &Asker, wish: Wish) -> Result<Loop, ToolError> {
-        let promise = wish.promise.as_deref().map(tidied).filter(|promise| !promise.is_empty());
-        let max_iterations = wish.max_iterations.filter(|most| *most > 0).unwrap_or(MOST_ITERATIONS);
-        check(&wish.prompt, max_iterations, promise.as_deref())?;
+    pub fn start(&self, asker: &Asker, new_loop: NewLoop) -> Result<Loop, ToolError> {
+        let promise = new_loop.promise.as_deref().map(tidied).filter(|promise| !promise.is_empty());
+        let max_iterations = new_loop.max_iterations.filter(|most| *most > 0).unwrap_or(MOST_ITERATIONS);
+        check(&new_loop.prompt, max_iterations, promise.as_deref())?;
         // Loops in the person's folder that already hold an agent are no obstacle to one more.
         if self.running().iter().any(|it| asker.reaches(it) && (asker.by_tool || it.agent == asker.agent)) {
             return Err(ErrorCode::InvalidArgument.with("a loop is already running. Stop it first."));
@@ -117,7 +117,7 @@ impl Loops {
         let started = Loop {
             version: VERSION,
             id: crate::random_id(),
-            prompt: wish.prompt,
+            prompt: new_loop.prompt,
             iteration: 0,
             max_iterations,
             promise,

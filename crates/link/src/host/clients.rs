@@ -10,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncWrite, BufReader, split};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::timeout;
 
-use super::{CLIENTS_AT_ONCE, Host};
+use super::{CLIENTS_AT_ONCE, HostState};
 use crate::socket::{self, CALLS_AT_ONCE, FromClient, Hello, ToClient};
 use crate::{frames, same_token};
 
@@ -41,19 +41,23 @@ impl Caller {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Parting {
+pub(super) enum Disconnect {
     Lost,
     Quit { end_session: bool },
 }
 
-pub(super) async fn attend(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite, seat: Option<OwnedSemaphorePermit>) {
+pub(super) async fn serve_client(
+    host: Arc<HostState>,
+    stream: impl AsyncRead + AsyncWrite,
+    permit: Option<OwnedSemaphorePermit>,
+) {
     let (outbox, waiting) = mpsc::channel(OUTBOX_MESSAGES);
     let (relayed, waiting_relayed) = mpsc::unbounded_channel();
     let (reader, writer) = split(stream);
-    let mut client = Client { host, reader: BufReader::new(reader), outbox, relayed };
+    let mut client = HostClient { host, reader: BufReader::new(reader), outbox, relayed };
     let conversation = async move {
-        let served = match seat {
-            Some(_seat) => client.serve().await,
+        let served = match permit {
+            Some(_permit) => client.serve().await,
             None => Err(ErrorCode::TooLarge.with(format!("{CLIENTS_AT_ONCE} clients use this browser. Close some."))),
         };
         if let Err(refusal) = served {
@@ -77,14 +81,14 @@ async fn deliver(
     }
 }
 
-struct Client<R> {
-    host: Arc<Host>,
+struct HostClient<R> {
+    host: Arc<HostState>,
     reader: BufReader<R>,
     outbox: mpsc::Sender<ToClient>,
     relayed: mpsc::UnboundedSender<ToClient>,
 }
 
-impl<R: AsyncRead + Unpin> Client<R> {
+impl<R: AsyncRead + Unpin> HostClient<R> {
     async fn serve(&mut self) -> Result<(), ToolError> {
         let joining = self.authenticate().await?;
         let _ = self.outbox.try_send(ToClient::Welcome);
@@ -92,7 +96,7 @@ impl<R: AsyncRead + Unpin> Client<R> {
 
         let host = self.host.clone();
         host.extension.send(&ToExtension::ClientJoined { client_id: client_id.clone(), session }).await;
-        let parting = self.pass_on_messages(&client_id).await;
+        let disconnect = self.pass_on_messages(&client_id).await;
         let abandoned: Vec<u64> = {
             let mut calls = host.calls();
             calls.relayed.remove(&client_id);
@@ -101,13 +105,13 @@ impl<R: AsyncRead + Unpin> Client<R> {
         for id in abandoned {
             host.extension.send(&ToExtension::Cancel { id }).await;
         }
-        if let Ok(Parting::Quit { end_session: true }) = parting {
+        if let Ok(Disconnect::Quit { end_session: true }) = disconnect {
             host.extension.send(&ToExtension::EndSession { client_id: client_id.clone() }).await;
         }
         host.extension
-            .send(&ToExtension::ClientLeft { client_id, quit: matches!(parting, Ok(Parting::Quit { .. })) })
+            .send(&ToExtension::ClientLeft { client_id, quit: matches!(disconnect, Ok(Disconnect::Quit { .. })) })
             .await;
-        parting.map(drop)
+        disconnect.map(drop)
     }
 
     async fn authenticate(&mut self) -> Result<Option<(ClientId, SessionSpec)>, ToolError> {
@@ -125,18 +129,18 @@ impl<R: AsyncRead + Unpin> Client<R> {
         Ok(hello.joining)
     }
 
-    async fn pass_on_messages(&mut self, client_id: &ClientId) -> Result<Parting, ToolError> {
+    async fn pass_on_messages(&mut self, client_id: &ClientId) -> Result<Disconnect, ToolError> {
         let mut ended = self.host.ended.subscribe();
         loop {
             let received = tokio::select! {
                 biased;
-                _ = ended.wait_for(|ended| *ended) => return Ok(Parting::Lost),
+                _ = ended.wait_for(|ended| *ended) => return Ok(Disconnect::Lost),
                 received = frames::receive(&mut self.reader, socket::FRAME_BYTES) => received,
-                () = self.outbox.closed() => return Ok(Parting::Lost),
+                () = self.outbox.closed() => return Ok(Disconnect::Lost),
             };
             let message = match received {
                 Ok(FromClient::Call { id, tool, args, attachments }) => {
-                    let Some(id) = self.open_call(id).await else { return Ok(Parting::Lost) };
+                    let Some(id) = self.open_call(id).await else { return Ok(Disconnect::Lost) };
                     let params = ToolCall { tool, args, client_id: client_id.clone(), attachments };
                     ToExtension::ToolRequest { id, method: Method::ExecuteTool, params }
                 }
@@ -149,7 +153,7 @@ impl<R: AsyncRead + Unpin> Client<R> {
                     self.host.calls().relayed.entry(client_id.clone()).or_insert_with(|| self.relayed.clone());
                     ToExtension::Cdp { client_id: client_id.clone(), text }
                 }
-                Ok(FromClient::Quit { end_session }) => return Ok(Parting::Quit { end_session }),
+                Ok(FromClient::Quit { end_session }) => return Ok(Disconnect::Quit { end_session }),
                 Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::FileTooLarge) => {
                     return Err(unreadable(error));
                 }

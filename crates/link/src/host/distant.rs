@@ -7,17 +7,17 @@ use tabreins_protocol::wire::ToExtension;
 use tokio::io::{DuplexStream, duplex, split};
 use tokio::sync::Semaphore;
 
-use super::clients::{self, Parting};
+use super::clients::{self, Disconnect};
 use super::port::Incoming;
-use super::{CLIENTS_AT_ONCE, Host};
+use super::{CLIENTS_AT_ONCE, HostState};
 
 /// A writer waits once this much is unread.
 const PIPE_BYTES: usize = 64 * 1024;
 
 #[derive(Clone)]
 pub struct DistantHost {
-    host: Arc<Host>,
-    seats: Arc<Semaphore>,
+    host: Arc<HostState>,
+    permits: Arc<Semaphore>,
 }
 
 impl DistantHost {
@@ -25,7 +25,7 @@ impl DistantHost {
     pub fn start() -> (Self, DuplexStream) {
         let (near, far) = duplex(PIPE_BYTES);
         let (input, output) = split(near);
-        let host = Arc::new(Host::new(String::new(), output, Parting::Lost));
+        let host = Arc::new(HostState::new(String::new(), output, Disconnect::Lost));
         let serving = host.clone();
         tokio::spawn(async move {
             let mut incoming = Incoming::new(input);
@@ -38,18 +38,18 @@ impl DistantHost {
             tokio::select! { () = hear => {}, () = ping(&serving) => {} }
             serving.ended.send_replace(true);
         });
-        (Self { host, seats: Arc::new(Semaphore::new(CLIENTS_AT_ONCE)) }, far)
+        (Self { host, permits: Arc::new(Semaphore::new(CLIENTS_AT_ONCE)) }, far)
     }
 
     /// A stream for one more client.
     pub fn connect(&self) -> DuplexStream {
         let (near, far) = duplex(PIPE_BYTES);
-        tokio::spawn(clients::attend(self.host.clone(), near, self.seats.clone().try_acquire_owned().ok()));
+        tokio::spawn(clients::serve_client(self.host.clone(), near, self.permits.clone().try_acquire_owned().ok()));
         far
     }
 }
 
-async fn ping(host: &Host) {
+async fn ping(host: &HostState) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         host.extension.send(&ToExtension::Ping).await;

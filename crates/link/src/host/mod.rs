@@ -19,11 +19,11 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-use self::clients::{Caller, Parting};
+use self::clients::{Caller, Disconnect};
 pub use self::distant::DistantHost;
-use self::port::{Incoming, Received, Sender};
+use self::port::{Incoming, PortMessage, PortWriter};
 use crate::audit::AuditLog;
-use crate::directory::{self, Listing};
+use crate::directory::{self, HostListing};
 use crate::home::{self, Home};
 use crate::secrets::Secrets;
 use crate::{launch, process, socket};
@@ -31,18 +31,18 @@ use crate::{launch, process, socket};
 const CLIENTS_AT_ONCE: usize = 256;
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 
-struct Host {
+struct HostState {
     token: String,
     /// What it means when a client's stream ends without a farewell.
-    hanging_up: Parting,
-    extension: Sender,
-    calls: Mutex<Calls>,
+    hanging_up: Disconnect,
+    extension: PortWriter,
+    calls: Mutex<PendingCalls>,
     ended: watch::Sender<bool>,
 }
 
 /// The calls that the extension has yet to answer, by the numbers that it knows them by.
 #[derive(Default)]
-struct Calls {
+struct PendingCalls {
     last_id: u64,
     open: HashMap<u64, Caller>,
     /// Where DevTools messages go. None may be dropped, so only the time that a client has to read them bounds these.
@@ -60,17 +60,17 @@ pub async fn serve(
     let address = socket::address_in(&folder);
     let listener = socket::listen(&address).with_context(|| format!("could not listen at {}", address.display()))?;
     // A client on this machine never hangs up to come back later, so its process has ended.
-    let host = Arc::new(Host::new(crate::random_id(), output, Parting::Quit { end_session: false }));
+    let host = Arc::new(HostState::new(crate::random_id(), output, Disconnect::Quit { end_session: false }));
     host.extension.send(&ToExtension::Ping).await;
 
-    let mut attended = JoinSet::new();
+    let mut served = JoinSet::new();
     let admit = async {
-        let seats = Arc::new(Semaphore::new(CLIENTS_AT_ONCE));
+        let permits = Arc::new(Semaphore::new(CLIENTS_AT_ONCE));
 
         loop {
             let stream = listener.accept().await?;
-            while attended.try_join_next().is_some() {}
-            attended.spawn(clients::attend(host.clone(), stream, seats.clone().try_acquire_owned().ok()));
+            while served.try_join_next().is_some() {}
+            served.spawn(clients::serve_client(host.clone(), stream, permits.clone().try_acquire_owned().ok()));
         }
     };
     let mut listing = None;
@@ -82,19 +82,19 @@ pub async fn serve(
     if let Some(listing) = listing {
         listing.mark_away(&home);
     }
-    // What is still queued for a client may be an answer, or the news that input was sent.
+    // What is still queued for a client may be an answer, or word that input was sent.
     host.ended.send_replace(true);
-    let _ = tokio::time::timeout(LAST_WORDS_TIME, attended.join_all()).await;
+    let _ = tokio::time::timeout(LAST_WORDS_TIME, served.join_all()).await;
     Ok(result?)
 }
 
-impl Host {
-    fn new(token: String, output: impl AsyncWrite + Send + Unpin + 'static, hanging_up: Parting) -> Self {
-        let (extension, ended) = (Sender::new(output), watch::Sender::new(false));
+impl HostState {
+    fn new(token: String, output: impl AsyncWrite + Send + Unpin + 'static, hanging_up: Disconnect) -> Self {
+        let (extension, ended) = (PortWriter::new(output), watch::Sender::new(false));
         Self { token, hanging_up, extension, calls: Mutex::default(), ended }
     }
 
-    fn calls(&self) -> MutexGuard<'_, Calls> {
+    fn calls(&self) -> MutexGuard<'_, PendingCalls> {
         self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -104,7 +104,7 @@ impl Host {
         home: &Home,
         mut incoming: Incoming<impl AsyncRead + Unpin>,
         address: PathBuf,
-        listing: &mut Option<Listing>,
+        listing: &mut Option<HostListing>,
     ) -> std::io::Result<()> {
         while let Some(received) = incoming.next().await {
             let Some(message) = self.pass_to_client(received).await else { continue };
@@ -127,14 +127,14 @@ impl Host {
     }
 
     /// Gives back a message that is for the host itself.
-    async fn pass_to_client(&self, received: Received) -> Option<ToHost> {
+    async fn pass_to_client(&self, received: PortMessage) -> Option<ToHost> {
         let message = match received {
-            Received::Message(message) => *message,
-            Received::UnreadableAnswer { id, reason } => {
+            PortMessage::Message(message) => *message,
+            PortMessage::UnreadableAnswer { id, reason } => {
                 self.answer(id, socket::too_old_to_read(reason).into());
                 return None;
             }
-            Received::UnreadableQuestion { reason } => {
+            PortMessage::UnreadableQuestion { reason } => {
                 let open = std::mem::take(&mut self.calls().open);
                 for (id, caller) in open {
                     caller.answer(socket::too_old_to_read(&reason).into());
@@ -174,8 +174,8 @@ impl Host {
         self.extension.send(&ToExtension::SecretResponse { id, secret, failure }).await;
     }
 
-    fn listing(&self, status: Status, address: PathBuf) -> Listing {
-        Listing {
+    fn listing(&self, status: Status, address: PathBuf) -> HostListing {
+        HostListing {
             version: socket::VERSION,
             host_version: env!("CARGO_PKG_VERSION").to_owned(),
             wire_version: status.version,

@@ -11,13 +11,13 @@ use crate::frames;
 /// The most that a browser sends in one message.
 const FRAME_BYTES: usize = 64 * 1024 * 1024;
 
-pub struct Sender {
+pub struct PortWriter {
     output: Mutex<Box<dyn AsyncWrite + Send + Unpin>>,
     /// Short messages may pass between a long one's chunks, but another long one must wait.
     chunking: Mutex<()>,
 }
 
-impl Sender {
+impl PortWriter {
     pub fn new(output: impl AsyncWrite + Send + Unpin + 'static) -> Self {
         Self { output: Mutex::new(Box::new(output)), chunking: Mutex::default() }
     }
@@ -36,7 +36,7 @@ impl Sender {
     }
 }
 
-pub enum Received {
+pub enum PortMessage {
     Message(Box<ToHost>),
     UnreadableAnswer {
         id: u64,
@@ -65,8 +65,8 @@ impl<R: AsyncRead + Unpin> Incoming<R> {
         Self { input: BufReader::with_capacity(64 * 1024, input), joiner: Joiner::default() }
     }
 
-    /// Passes over news that only a newer host would know, since nothing waits on it.
-    pub async fn next(&mut self) -> Option<Received> {
+    /// Passes over messages that only a newer host would know, since nothing waits on it.
+    pub async fn next(&mut self) -> Option<PortMessage> {
         let mut joined = None;
         loop {
             let json = match joined.take() {
@@ -75,13 +75,13 @@ impl<R: AsyncRead + Unpin> Incoming<R> {
             };
             match serde_json::from_slice(&json) {
                 Ok(ToHost::Chunk(chunk)) => joined = self.joiner.push(chunk).ok().flatten().map(String::into_bytes),
-                Ok(message) => return Some(Received::Message(Box::new(message))),
+                Ok(message) => return Some(PortMessage::Message(Box::new(message))),
                 Err(error) => match serde_json::from_slice(&json) {
                     Ok(Envelope { r#type, id }) if r#type == "tool_response" => {
-                        return Some(Received::UnreadableAnswer { id, reason: error.to_string() });
+                        return Some(PortMessage::UnreadableAnswer { id, reason: error.to_string() });
                     }
                     Ok(Envelope { r#type, .. }) if r#type != "progress" => {
-                        return Some(Received::UnreadableQuestion { reason: error.to_string() });
+                        return Some(PortMessage::UnreadableQuestion { reason: error.to_string() });
                     }
                     _ => {}
                 },

@@ -10,9 +10,9 @@ use tabreins_protocol::wire::{self, ClientId, Door, Progress, SessionSpec, Statu
 use tabreins_protocol::{ErrorCode, Outcome, Part};
 use tokio::io::{AsyncWriteExt, DuplexStream};
 
-use crate::directory::{self, Listing};
+use crate::directory::{self, HostListing};
 use crate::socket::{self, FromClient, Hello, ToClient};
-use crate::{BrowserChoice, Files, Home, Session, frames};
+use crate::{AgentSession, BrowserChoice, Files, Home, frames};
 
 /// What a browser accepts in one message.
 const BROWSER_LIMIT: usize = 1024 * 1024;
@@ -20,7 +20,7 @@ const BROWSER_LIMIT: usize = 1024 * 1024;
 struct Browser {
     port: DuplexStream,
     home: Home,
-    listing: Listing,
+    listing: HostListing,
     _folder: tempfile::TempDir,
 }
 
@@ -47,9 +47,9 @@ impl Browser {
         }
     }
 
-    fn session(&self) -> Session {
+    fn session(&self) -> AgentSession {
         let files = Files::new(&[], self.home.path(), &self.home).unwrap();
-        Session::new(self.home.clone(), spec(), BrowserChoice::Running(None), files)
+        AgentSession::new(self.home.clone(), spec(), BrowserChoice::Running(None), files)
     }
 
     async fn bare_client(&self, token: &str) -> (Stream, ToClient) {
@@ -100,7 +100,7 @@ impl Browser {
     }
 }
 
-async fn find(session: &Session, query: &str) -> Outcome {
+async fn find(session: &AgentSession, query: &str) -> Outcome {
     session.call("find", json!({"query": query}), drop).await
 }
 
@@ -172,13 +172,15 @@ async fn what_only_a_newer_host_can_read_ends_the_call_and_says_to_update() {
 }
 
 #[tokio::test]
-async fn news_that_only_a_newer_host_can_read_leaves_the_call_alone() {
+async fn a_message_that_only_a_newer_host_can_read_leaves_the_call_alone() {
     let mut browser = Browser::start(wire::VERSION).await;
     let session = browser.session();
     let newer = async {
         let request = browser.request().await;
-        for news in [json!({"type": "novel_news"}), json!({"type": "progress", "id": request.0, "progress": "novel"})] {
-            frames::send(&mut browser.port, &news).await.unwrap();
+        for message in
+            [json!({"type": "novel_news"}), json!({"type": "progress", "id": request.0, "progress": "novel"})]
+        {
+            frames::send(&mut browser.port, &message).await.unwrap();
         }
         browser.answer(request).await;
     };
@@ -196,7 +198,7 @@ async fn an_extension_or_a_host_of_another_version_is_named_with_the_fix() {
             text.starts_with("unsupported:") && text.contains(&format!("(9.9) is {age}")) && text.contains(fix),
             "{text}"
         );
-        let of_host = Listing { version, ..browser.listing }.compatible().unwrap_err().message;
+        let of_host = HostListing { version, ..browser.listing }.compatible().unwrap_err().message;
         assert!(of_host.contains(&format!("{age} tabreins")), "{of_host}");
     }
 }

@@ -39,7 +39,7 @@ pub fn program(wanted: Option<&str>) -> Result<PathBuf, ToolError> {
     })
 }
 
-pub struct Browser {
+pub struct BrowserProcess {
     child: Child,
     pid: Option<u32>,
     hold: Hold,
@@ -50,10 +50,10 @@ pub struct Browser {
 /// What makes the browser quit in good order, and ends it if the keeper is killed.
 enum Hold {
     Chromium(Option<chromium::Pipe>),
-    Firefox { profile: PathBuf, remote: Option<Marionette>, _tether: Option<Box<Child>> },
+    Firefox { profile: PathBuf, remote: Option<Marionette>, _watchdog: Option<Box<Child>> },
 }
 
-impl Browser {
+impl BrowserProcess {
     pub fn start(
         program: &Path,
         folder: &Path,
@@ -85,7 +85,7 @@ impl Browser {
                 profile: profile.to_owned(),
                 remote: None,
                 // This fails only if the browser has already exited.
-                _tether: child.id().and_then(|leader| firefox::tether(leader).ok()?).map(Box::new),
+                _watchdog: child.id().and_then(|leader| firefox::spawn_watchdog(leader).ok()?).map(Box::new),
             },
         };
         Ok(Self { pid: child.id(), child, hold, extension: extension.to_owned(), log })

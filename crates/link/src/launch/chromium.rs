@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::process;
-use crate::setup::{brands::Slot, registration};
+use crate::setup::{brands::ManifestPlace, registration};
 
 pub const FLAGS: &[&str] = &[
     "--no-first-run",
@@ -42,7 +42,7 @@ pub fn prepare(command: &mut Command, folder: &Path, profile: &Path, headed: boo
     if cfg!(windows) {
         registration::ensure_installed()
     } else {
-        registration::register_for_launch(&Slot::in_user_data(profile))
+        registration::register_for_launch(&ManifestPlace::in_user_data(profile))
     }
 }
 

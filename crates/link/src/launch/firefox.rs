@@ -57,7 +57,7 @@ fn give_own_home(command: &mut Command, folder: &Path, machine: Machine) -> anyh
 
 /// Firefox has no pipe whose closing ends it. So a shell joins its process group and ends that when the keeper has gone.
 #[cfg(unix)]
-pub fn tether(leader: u32) -> std::io::Result<Option<tokio::process::Child>> {
+pub fn spawn_watchdog(leader: u32) -> std::io::Result<Option<tokio::process::Child>> {
     use std::process::Stdio;
 
     let mut shell = tokio::process::Command::new("/bin/sh");
@@ -66,6 +66,6 @@ pub fn tether(leader: u32) -> std::io::Result<Option<tokio::process::Child>> {
 }
 
 #[cfg(windows)]
-pub fn tether(_: u32) -> std::io::Result<Option<tokio::process::Child>> {
+pub fn spawn_watchdog(_: u32) -> std::io::Result<Option<tokio::process::Child>> {
     Ok(None)
 }

@@ -10,10 +10,10 @@ use tabreins_protocol::wire::LAUNCH_POLICY_FILE;
 use tokio::io::{AsyncReadExt, stdin, stdout};
 use tokio::time::sleep;
 
-use super::browser::{self, Browser};
+use super::browser::{self, BrowserProcess};
 use super::lease::{self, KEEPER_LOCK, LEASES};
 use super::profile::{self, Profile};
-use super::{MESSAGE_BYTES, OPTIONS_FILE, Order, could_not_launch, watch};
+use super::{LaunchSpec, MESSAGE_BYTES, OPTIONS_FILE, could_not_launch, watch};
 use crate::home::{self, Home};
 use crate::setup::{Bundle, Extension, brands::Family};
 use crate::{directory, frames, process};
@@ -24,7 +24,7 @@ const CLEAR_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Takes an order on standard input, and returns when the browser and its folder are gone.
 pub async fn keep(home: &Home, bundle: Bundle) -> anyhow::Result<()> {
-    let order: Order = frames::receive(&mut stdin(), MESSAGE_BYTES).await?;
+    let order: LaunchSpec = frames::receive(&mut stdin(), MESSAGE_BYTES).await?;
     for abandoned in abandoned(home) {
         clear_away(&abandoned).await;
     }
@@ -58,13 +58,13 @@ fn claim(home: &Home, folder: &Path) -> std::io::Result<File> {
     Ok(lock)
 }
 
-async fn run(home: &Home, folder: &Path, order: &Order, bundle: Bundle) -> Result<(), ToolError> {
+async fn run(home: &Home, folder: &Path, order: &LaunchSpec, bundle: Bundle) -> Result<(), ToolError> {
     let asked_to_end = process::asked_to_end().map_err(could_not_launch)?;
     let program = browser::program(order.options.browser.as_deref())?;
     let profile = Profile::open(order.options.profile_dir.clone().unwrap_or_else(|| folder.join("profile")))?;
     let unpacked = furnish(folder, order, bundle(Family::of_program(&program))).map_err(could_not_launch)?;
-    let mut browser =
-        Browser::start(&program, folder, profile.path(), &unpacked, order.options.headed).map_err(could_not_launch)?;
+    let mut browser = BrowserProcess::start(&program, folder, profile.path(), &unpacked, order.options.headed)
+        .map_err(could_not_launch)?;
     report(Ok(folder.to_owned())).await;
 
     let ended = tokio::select! {
@@ -78,7 +78,7 @@ async fn run(home: &Home, folder: &Path, order: &Order, bundle: Bundle) -> Resul
 }
 
 /// Returns the folder of the browser's own copy of the extension.
-fn furnish(folder: &Path, order: &Order, extension: anyhow::Result<Extension>) -> anyhow::Result<PathBuf> {
+fn furnish(folder: &Path, order: &LaunchSpec, extension: anyhow::Result<Extension>) -> anyhow::Result<PathBuf> {
     let unpacked = folder.join("extension");
     extension?.write_to(&unpacked)?;
     fs::write(unpacked.join(LAUNCH_POLICY_FILE), serde_json::to_vec(&order.policy)?)?;
@@ -86,8 +86,8 @@ fn furnish(folder: &Path, order: &Order, extension: anyhow::Result<Extension>) -
     Ok(unpacked)
 }
 
-async fn report(news: Result<PathBuf, ToolError>) {
-    let _ = frames::send(&mut stdout(), &news).await;
+async fn report(message: Result<PathBuf, ToolError>) {
+    let _ = frames::send(&mut stdout(), &message).await;
 }
 
 async fn until_unneeded(folder: &Path) {

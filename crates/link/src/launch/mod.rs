@@ -61,18 +61,18 @@ impl LaunchOptions {
 
 /// What a keeper is told. It answers with its folder, and later with the reason if the browser exits.
 #[derive(Serialize, Deserialize)]
-struct Order {
+struct LaunchSpec {
     options: LaunchOptions,
     policy: LaunchPolicy,
 }
 
 /// A keeper whose browser has not been reached yet. It keeps the browser at least while this value lives.
-pub(crate) struct Starting {
+pub(crate) struct StartingKeeper {
     _keeper: Child,
     reports: ChildStdout,
 }
 
-impl Starting {
+impl StartingKeeper {
     async fn report(&mut self) -> Result<PathBuf, ToolError> {
         let report = frames::receive(&mut self.reports, MESSAGE_BYTES).await;
         report.unwrap_or_else(|_| Err(ErrorCode::NoBrowser.with("the launched browser was ended. Try again.")))
@@ -93,7 +93,7 @@ pub(crate) async fn start(
     options: &LaunchOptions,
     spec: &SessionSpec,
     mark: &SessionMark,
-) -> Result<(Starting, Lease), ToolError> {
+) -> Result<(StartingKeeper, Lease), ToolError> {
     let named = spec.lasting && (spec.door != Door::Shell || spec.key == spec.title);
     let browser_name = if named { spec.title.clone() } else { "launched".to_owned() };
     // A kept profile may be signed in to an account that brings a policy of its own.
@@ -101,7 +101,7 @@ pub(crate) async fn start(
     let (allow, block) = (spec.allow.clone(), spec.block.clone());
     let policy = LaunchPolicy { version: 1, browser_name, allow, block, unmanaged, invitation: None };
     let mut starting =
-        spawn_keeper(home, &Order { options: options.clone(), policy }).await.map_err(could_not_launch)?;
+        spawn_keeper(home, &LaunchSpec { options: options.clone(), policy }).await.map_err(could_not_launch)?;
     let folder = starting.report().await?;
     match Lease::take(&folder, mark) {
         Ok(lease) => Ok((starting, lease)),
@@ -110,7 +110,7 @@ pub(crate) async fn start(
     }
 }
 
-async fn spawn_keeper(home: &Home, order: &Order) -> std::io::Result<Starting> {
+async fn spawn_keeper(home: &Home, order: &LaunchSpec) -> std::io::Result<StartingKeeper> {
     let mut command = std::process::Command::new(std::env::current_exe()?);
     command.arg(KEEPER_COMMAND).env(HOME_VARIABLE, home.path());
     process::detach(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -119,7 +119,7 @@ async fn spawn_keeper(home: &Home, order: &Order) -> std::io::Result<Starting> {
         return Err(std::io::ErrorKind::BrokenPipe.into());
     };
     frames::send(orders, order).await?;
-    Ok(Starting { _keeper: keeper, reports })
+    Ok(StartingKeeper { _keeper: keeper, reports })
 }
 
 fn could_not_launch(cause: impl std::fmt::Display) -> ToolError {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::time::{sleep, timeout};
 
-use super::browser::Browser;
+use super::browser::BrowserProcess;
 use super::keeper::LOOK_EVERY;
 use crate::{Home, directory};
 
@@ -17,8 +17,8 @@ const RETURNING_TIME: Duration = Duration::from_secs(15);
 const RESTARTING_TIME: Duration = Duration::from_secs(4);
 
 /// Resolves when the browser has ended, or is of no more use because its extension does not come back.
-pub async fn until_broken(browser: &mut Browser, home: &Home, folder: &Path) -> ToolError {
-    let host = Host { home, folder };
+pub async fn until_broken(browser: &mut BrowserProcess, home: &Home, folder: &Path) -> ToolError {
+    let host = HostWatch { home, folder };
     let mut patience = STARTING_TIME;
     loop {
         tokio::select! {
@@ -38,14 +38,15 @@ pub async fn until_broken(browser: &mut Browser, home: &Home, folder: &Path) -> 
 }
 
 /// The native host of the browser in `folder`, which runs for as long as the extension does.
-struct Host<'a> {
+struct HostWatch<'a> {
     home: &'a Home,
     folder: &'a Path,
 }
 
-impl Host<'_> {
+impl HostWatch<'_> {
     async fn until_connected(&self, wanted: bool) {
-        let is_ours = |listing: &directory::Listing| !listing.away && listing.launched.as_deref() == Some(self.folder);
+        let is_ours =
+            |listing: &directory::HostListing| !listing.away && listing.launched.as_deref() == Some(self.folder);
         while directory::browsers(self.home).iter().any(is_ours) != wanted {
             sleep(LOOK_EVERY).await;
         }

@@ -20,26 +20,26 @@ const VERSION: u32 = 1;
 const FILE: &str = "secrets.json";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Index {
+struct SecretIndex {
     version: u32,
-    secrets: BTreeMap<String, Listed>,
+    secrets: BTreeMap<String, ListedSecret>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Listed {
+struct ListedSecret {
     sites: Vec<SitePattern>,
     /// Absent when the keychain holds it.
     value: Option<String>,
 }
 
-impl Listed {
-    fn place(&self) -> Place {
-        if self.value.is_some() { Place::File } else { Place::Keychain }
+impl ListedSecret {
+    fn place(&self) -> SecretPlace {
+        if self.value.is_some() { SecretPlace::File } else { SecretPlace::Keychain }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum SecretPlace {
     Keychain,
     File,
 }
@@ -47,7 +47,7 @@ pub enum Place {
 pub struct Secrets<'a>(pub &'a Home);
 
 impl Secrets<'_> {
-    pub fn set(&self, name: &str, secret: StoredSecret) -> Result<Place> {
+    pub fn set(&self, name: &str, secret: StoredSecret) -> Result<SecretPlace> {
         let _lock = self.lock()?;
         let mut index = self.load()?;
         // Names match in any case, so a new spelling takes the place of the old one.
@@ -55,7 +55,7 @@ impl Secrets<'_> {
         let stored =
             keychain::store(&self.account(&name), &secret.value).context("the system keychain refused the secret")?;
         let value = (!stored).then_some(secret.value);
-        let listed = Listed { sites: secret.sites, value };
+        let listed = ListedSecret { sites: secret.sites, value };
         let place = listed.place();
         index.secrets.insert(name, listed);
         self.save(index)?;
@@ -65,7 +65,7 @@ impl Secrets<'_> {
     pub fn get(&self, name: &str) -> Result<Option<StoredSecret>, LookupFailure> {
         let failure = |error: anyhow::Error, sites| LookupFailure { cause: format!("{error:#}"), sites };
         let mut index = self.load().map_err(|error| failure(error, Vec::new()))?;
-        let Some((name, Listed { sites, value })) =
+        let Some((name, ListedSecret { sites, value })) =
             find(&index, name).and_then(|name| index.secrets.remove_entry(&name))
         else {
             return Ok(None);
@@ -76,7 +76,7 @@ impl Secrets<'_> {
         }
     }
 
-    pub fn list(&self) -> Result<Vec<(String, Vec<SitePattern>, Place)>> {
+    pub fn list(&self) -> Result<Vec<(String, Vec<SitePattern>, SecretPlace)>> {
         Ok(self
             .load()?
             .secrets
@@ -90,7 +90,7 @@ impl Secrets<'_> {
         let mut index = self.load()?;
         let name =
             find(&index, name).with_context(|| format!("no secret is named {name:?}. See `tabreins secret list`."))?;
-        if index.secrets.remove(&name).is_some_and(|listed| listed.place() == Place::Keychain) {
+        if index.secrets.remove(&name).is_some_and(|listed| listed.place() == SecretPlace::Keychain) {
             keychain::forget(&self.account(&name)).context("the system keychain kept the secret")?;
         }
         self.save(index)
@@ -108,26 +108,26 @@ impl Secrets<'_> {
         Ok(file)
     }
 
-    fn load(&self) -> Result<Index> {
+    fn load(&self) -> Result<SecretIndex> {
         let path = self.0.join(FILE);
         let content = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Index::default()),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(SecretIndex::default()),
             content => content.with_context(|| format!("could not read {}", path.display()))?,
         };
         // serde's own message could quote a value.
-        let index: Index = serde_json::from_slice(&content).map_err(|error| {
+        let index: SecretIndex = serde_json::from_slice(&content).map_err(|error| {
             anyhow::anyhow!("{} is damaged at line {}. Mend it, or move it away.", path.display(), error.line())
         })?;
         ensure!(index.version <= VERSION, "{} was written by a newer tabreins. Update this one.", path.display());
         Ok(index)
     }
 
-    fn save(&self, index: Index) -> Result<()> {
-        let content = serde_json::to_vec_pretty(&Index { version: VERSION, ..index })?;
+    fn save(&self, index: SecretIndex) -> Result<()> {
+        let content = serde_json::to_vec_pretty(&SecretIndex { version: VERSION, ..index })?;
         Ok(home::replace_private(&self.0.join(FILE), &content)?)
     }
 }
 
-fn find(index: &Index, name: &str) -> Option<String> {
+fn find(index: &SecretIndex, name: &str) -> Option<String> {
     index.secrets.keys().find(|known| known.eq_ignore_ascii_case(name.trim())).cloned()
 }

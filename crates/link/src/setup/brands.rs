@@ -169,12 +169,12 @@ pub struct Machine {
 /// Where a browser looks for a native host's manifest.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Slot {
+pub enum ManifestPlace {
     Folder(PathBuf),
     RegistryKey(String),
 }
 
-impl Slot {
+impl ManifestPlace {
     pub fn in_user_data(folder: &Path) -> Self {
         Self::Folder(folder.join("NativeMessagingHosts"))
     }
@@ -209,14 +209,20 @@ impl Machine {
         }
     }
 
-    pub fn slot(&self, brand: &Brand) -> Slot {
+    pub fn slot(&self, brand: &Brand) -> ManifestPlace {
         match self.system {
-            System::Windows => Slot::RegistryKey(format!(r"Software\{}\NativeMessagingHosts", brand.registry_vendor)),
-            System::Linux if brand.family == Family::Firefox => Slot::Folder(self.user.join(MOZILLA_HOSTS_ON_LINUX)),
-            System::MacOs if brand.family == Family::Firefox => Slot::Folder(self.data.join(MOZILLA_HOSTS_ON_MACOS)),
+            System::Windows => {
+                ManifestPlace::RegistryKey(format!(r"Software\{}\NativeMessagingHosts", brand.registry_vendor))
+            }
+            System::Linux if brand.family == Family::Firefox => {
+                ManifestPlace::Folder(self.user.join(MOZILLA_HOSTS_ON_LINUX))
+            }
+            System::MacOs if brand.family == Family::Firefox => {
+                ManifestPlace::Folder(self.data.join(MOZILLA_HOSTS_ON_MACOS))
+            }
             // On macOS Brave reads Chrome's folder and not its own.
-            System::MacOs if brand.name == "brave" => Slot::in_user_data(&self.data.join("Google/Chrome")),
-            _ => Slot::in_user_data(&self.user_data(brand)),
+            System::MacOs if brand.name == "brave" => ManifestPlace::in_user_data(&self.data.join("Google/Chrome")),
+            _ => ManifestPlace::in_user_data(&self.user_data(brand)),
         }
     }
 
@@ -291,11 +297,14 @@ mod tests {
         let slot = |system, brand: usize| {
             Machine { system, user: "/u".into(), data: "/u/data".into(), wsl: false }.slot(&BRANDS[brand])
         };
-        let folder = |path: &str| Slot::Folder(Path::new("/u/data").join(path).join("NativeMessagingHosts"));
+        let folder = |path: &str| ManifestPlace::Folder(Path::new("/u/data").join(path).join("NativeMessagingHosts"));
         assert_eq!(slot(System::Linux, 3), folder("BraveSoftware/Brave-Browser"));
         assert_eq!(slot(System::MacOs, 2), folder("Microsoft Edge"));
         assert_eq!(slot(System::MacOs, 3), folder("Google/Chrome"));
-        assert_eq!(slot(System::Windows, 2), Slot::RegistryKey(r"Software\Microsoft\Edge\NativeMessagingHosts".into()));
+        assert_eq!(
+            slot(System::Windows, 2),
+            ManifestPlace::RegistryKey(r"Software\Microsoft\Edge\NativeMessagingHosts".into())
+        );
         assert_eq!(slot(System::MacOs, 5), folder("Mozilla"));
         for system in [System::Linux, System::MacOs, System::Windows] {
             let families = (0..BRANDS.len()).map(|brand| slot(system, brand).family());

@@ -6,14 +6,14 @@ use super::brands::{Family, Machine};
 use super::registration::{Receipt, script_path};
 use super::{Bundle, Extension};
 use crate::Home;
-use crate::directory::{self, Listing};
+use crate::directory::{self, HostListing};
 use crate::secrets::Secrets;
 
 const INSTALL: &str = "Run `tabreins install`.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Severity {
     Ok,
     /// Worth knowing, but agents can work.
     Note,
@@ -23,26 +23,30 @@ pub enum Verdict {
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub check: &'static str,
-    pub verdict: Verdict,
+    pub verdict: Severity,
     pub seen: String,
     pub fix: Option<String>,
 }
 
 fn well(check: &'static str, seen: String) -> Finding {
-    Finding { check, verdict: Verdict::Ok, seen, fix: None }
+    Finding { check, verdict: Severity::Ok, seen, fix: None }
 }
 
 fn broken(check: &'static str, seen: impl Into<String>, fix: impl Into<String>) -> Finding {
-    Finding { check, verdict: Verdict::Problem, seen: seen.into(), fix: Some(fix.into()) }
+    Finding { check, verdict: Severity::Problem, seen: seen.into(), fix: Some(fix.into()) }
 }
 
 impl Finding {
     fn harmless_if(self, harmless: bool) -> Self {
-        if harmless && self.verdict == Verdict::Problem { Self { verdict: Verdict::Note, ..self } } else { self }
+        if harmless && self.verdict == Severity::Problem { Self { verdict: Severity::Note, ..self } } else { self }
     }
 }
 
-pub async fn examine(home: &Home, machine: &Machine, bundle: Bundle) -> anyhow::Result<(Vec<Finding>, Vec<Listing>)> {
+pub async fn examine(
+    home: &Home,
+    machine: &Machine,
+    bundle: Bundle,
+) -> anyhow::Result<(Vec<Finding>, Vec<HostListing>)> {
     let running = directory::browsers(home);
     let mut findings = vec![well("home", home.path().display().to_string())];
 
@@ -57,7 +61,7 @@ pub async fn examine(home: &Home, machine: &Machine, bundle: Bundle) -> anyhow::
     }
     findings.extend(setup.into_iter().map(|finding| finding.harmless_if(needs_no_setup)));
     let notes = machine.out_of_reach().into_iter();
-    findings.extend(notes.map(|seen| Finding { verdict: Verdict::Note, ..well("browsers", seen) }));
+    findings.extend(notes.map(|seen| Finding { verdict: Severity::Note, ..well("browsers", seen) }));
 
     if let Err(error) = Secrets(home).list() {
         findings.push(broken("secrets", "the list of secrets cannot be read", format!("{error:#}")));
@@ -127,8 +131,8 @@ fn extension_folder(home: &Home, family: Family, extension: &Extension) -> Findi
     }
 }
 
-async fn connection(listing: &Listing) -> Finding {
-    let Listing { name, extension_version, host_version, .. } = listing;
+async fn connection(listing: &HostListing) -> Finding {
+    let HostListing { name, extension_version, host_version, .. } = listing;
     if listing.away {
         let fix = "It should be back within 30 s. If not, turn the extension on, or reload it.";
         return broken("connection", format!("browser {name:?} runs, but its extension has let go"), fix);

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ExtensionId, wire::HOST_NAME};
 
-use super::brands::{BRANDS, Family, Machine, Slot};
+use super::brands::{BRANDS, Family, Machine, ManifestPlace};
 use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID};
 use crate::home::{self, HOME_VARIABLE, Home};
 
@@ -20,14 +20,14 @@ pub struct Receipt {
     version: u32,
     pub binary: PathBuf,
     /// Each with the title of its browser.
-    pub slots: Vec<(String, Slot)>,
+    pub slots: Vec<(String, ManifestPlace)>,
     /// The published copies of the extension that may start the host, beside the unpacked one.
     #[serde(default)]
     published: BTreeSet<ExtensionId>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Manifest {
+struct HostManifest {
     name: String,
     description: String,
     path: PathBuf,
@@ -74,7 +74,7 @@ pub fn install(home: &Home, machine: &Machine, user_data: &[PathBuf], published:
     write_script(&script, home, &binary).with_context(|| format!("could not write {}", script.display()))?;
 
     let found = machine.brands().into_iter().map(|brand| (brand.title.to_owned(), machine.slot(brand)));
-    let named = user_data.iter().map(|folder| (folder.display().to_string(), Slot::in_user_data(folder)));
+    let named = user_data.iter().map(|folder| (folder.display().to_string(), ManifestPlace::in_user_data(folder)));
     let (earlier, mut ids) = Receipt::of(home).map(|receipt| (receipt.slots, receipt.published)).unwrap_or_default();
     let earlier = earlier.into_iter().filter(|(_, slot)| slot.host().is_some());
     ids.extend(published.iter().cloned());
@@ -112,7 +112,7 @@ pub fn uninstall(home: &Home, machine: &Machine) -> Result<Vec<String>> {
 }
 
 /// A launched browser passes our variables on to its host, so its manifest can name the binary itself.
-pub(crate) fn register_for_launch(slot: &Slot) -> Result<()> {
+pub(crate) fn register_for_launch(slot: &ManifestPlace) -> Result<()> {
     Ok(slot.register(&std::env::current_exe()?, &BTreeSet::new())?)
 }
 
@@ -148,10 +148,10 @@ fn manifest_in(folder: &Path) -> PathBuf {
     folder.join(format!("{HOST_NAME}.json"))
 }
 
-impl Slot {
+impl ManifestPlace {
     fn register(&self, host: &Path, published: &BTreeSet<ExtensionId>) -> io::Result<()> {
         let ids = [EXTENSION_ID.to_owned()].into_iter().chain(published.iter().map(ToString::to_string));
-        let manifest = serde_json::to_vec_pretty(&Manifest {
+        let manifest = serde_json::to_vec_pretty(&HostManifest {
             name: HOST_NAME.to_owned(),
             description: "Connects agents on this machine to the Tabreins extension".to_owned(),
             path: host.to_owned(),
@@ -184,11 +184,11 @@ impl Slot {
             Self::Folder(folder) => manifest_in(folder),
             Self::RegistryKey(key) => registry::get(&format!(r"{key}\{HOST_NAME}")).ok()?,
         };
-        Some(serde_json::from_slice::<Manifest>(&fs::read(manifest).ok()?).ok()?.path)
+        Some(serde_json::from_slice::<HostManifest>(&fs::read(manifest).ok()?).ok()?.path)
     }
 }
 
-impl std::fmt::Display for Slot {
+impl std::fmt::Display for ManifestPlace {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Folder(folder) => manifest_in(folder).display().fmt(f),

@@ -1,14 +1,14 @@
 //! Other products' tool names, as translations onto ours. A translation only calls tools and reads their typed outcomes.
 
 /// A dialect's tools: each one's name, handler, arguments and description.
-macro_rules! verbs {
+macro_rules! dialect_tools {
     ($($name:literal => $handler:path, $arguments:ty, $description:literal;)*) => {
-        &[$($crate::dialects::Verb {
+        &[$($crate::dialects::DialectTool {
             name: $name,
             description: $description,
             params: <$arguments>::PARAMS,
-            prepare: |turn, arguments| {
-                Ok(Box::pin($handler(turn, <$arguments as tabreins_protocol::tools::Argument>::read(arguments)?)))
+            prepare: |cx, arguments| {
+                Ok(Box::pin($handler(cx, <$arguments as tabreins_protocol::tools::Argument>::read(arguments)?)))
             },
         }),*]
     };
@@ -23,12 +23,12 @@ use std::str::FromStr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
-use tabreins_link::Session;
+use tabreins_link::AgentSession;
 use tabreins_protocol::tools::{Param, argument::named};
 use tabreins_protocol::wire::Progress;
 use tabreins_protocol::{ErrorCode, Outcome, Request, ToolError};
 
-use crate::Surroundings;
+use crate::LocalDeps;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
@@ -38,30 +38,30 @@ pub enum Dialect {
 }
 
 /// A failure is a whole outcome, because it may tell what was done before it.
-type Answer = Result<Outcome, Outcome>;
+type DialectResult = Result<Outcome, Outcome>;
 /// A call whose arguments were understood. Nothing happens until it is awaited.
-type Prepared<'a> = Pin<Box<dyn Future<Output = Answer> + Send + 'a>>;
+type Prepared<'a> = Pin<Box<dyn Future<Output = DialectResult> + Send + 'a>>;
 
-pub(crate) struct Verb {
+pub(crate) struct DialectTool {
     pub name: &'static str,
     pub description: &'static str,
     pub params: &'static [Param],
-    prepare: for<'a> fn(Turn<'a>, Value) -> Result<Prepared<'a>, ToolError>,
+    prepare: for<'a> fn(CallContext<'a>, Value) -> Result<Prepared<'a>, ToolError>,
 }
 
 /// What one call works with.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn<'a> {
-    pub session: &'a Session,
-    pub around: &'a Surroundings,
-    pub memory: &'a Mutex<Memory>,
+pub(crate) struct CallContext<'a> {
+    pub session: &'a AgentSession,
+    pub deps: &'a LocalDeps,
+    pub memory: &'a Mutex<DialectMemory>,
     pub report: &'a (dyn Fn(Progress) + Sync),
 }
 
 /// What a dialect's later calls refer back to.
 #[derive(Default)]
-pub(crate) struct Memory {
-    screenshots: claude::Album,
+pub(crate) struct DialectMemory {
+    screenshots: claude::RecentScreenshots,
     page_states: claudezilla::PageStates,
     /// The id of the focus loop that this client started.
     focus_loop: Option<String>,
@@ -71,11 +71,11 @@ impl Dialect {
     pub const NAMES: [&str; 3] = ["native", "claude", "claudezilla"];
 
     /// `None` for our own tools.
-    pub(crate) fn verbs(self) -> Option<&'static [Verb]> {
+    pub(crate) fn dialect_tools(self) -> Option<&'static [DialectTool]> {
         match self {
             Self::Native => None,
-            Self::Claude => Some(claude::VERBS),
-            Self::Claudezilla => Some(claudezilla::VERBS),
+            Self::Claude => Some(claude::TOOLS),
+            Self::Claudezilla => Some(claudezilla::TOOLS),
         }
     }
 
@@ -88,9 +88,11 @@ impl Dialect {
         }
     }
 
-    pub(crate) async fn call(self, turn: Turn<'_>, name: &str, arguments: Value) -> Outcome {
-        let Some(verbs) = self.verbs() else { return turn.session.call(name, arguments, turn.report).await };
-        match turn.prepare(verbs, name, arguments) {
+    pub(crate) async fn call(self, cx: CallContext<'_>, name: &str, arguments: Value) -> Outcome {
+        let Some(dialect_tools) = self.dialect_tools() else {
+            return cx.session.call(name, arguments, cx.report).await;
+        };
+        match cx.prepare(dialect_tools, name, arguments) {
             Ok(prepared) => translation::with_way_out_of_dialog(prepared.await.unwrap_or_else(|failed| failed)),
             Err(error) => error.into(),
         }
@@ -107,17 +109,17 @@ impl FromStr for Dialect {
     }
 }
 
-impl<'a> Turn<'a> {
-    fn prepare(self, verbs: &[Verb], name: &str, arguments: Value) -> Result<Prepared<'a>, ToolError> {
-        (named(name, verbs, |verb| verb.name)?.prepare)(self, arguments)
+impl<'a> CallContext<'a> {
+    fn prepare(self, dialect_tools: &[DialectTool], name: &str, arguments: Value) -> Result<Prepared<'a>, ToolError> {
+        (named(name, dialect_tools, |declared| declared.name)?.prepare)(self, arguments)
     }
 
     /// Calls one of our own tools, listed or not.
-    async fn ask(self, tool: &str, arguments: Value) -> Answer {
+    async fn ask(self, tool: &str, arguments: Value) -> DialectResult {
         translation::judged(self.session.perform(&Request::parse_any(tool, arguments)?, self.report).await)
     }
 
-    fn memory(self) -> MutexGuard<'a, Memory> {
+    fn memory(self) -> MutexGuard<'a, DialectMemory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

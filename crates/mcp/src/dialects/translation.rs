@@ -5,17 +5,17 @@ use tabreins_protocol::keys::Chords;
 use tabreins_protocol::outcome::{Event, PoolState, TabRow};
 use tabreins_protocol::{ErrorCode, Outcome, Part, TabId, ToolError};
 
-use super::{Answer, Turn};
+use super::{CallContext, DialectResult};
 
 const USUAL_ENTRIES: u32 = 100;
 /// About 8,000 tokens.
 const LISTED_CHARS: usize = 30_000;
 
-pub fn judged(outcome: Outcome) -> Answer {
+pub fn judged(outcome: Outcome) -> DialectResult {
     if outcome.error.is_some() { Err(outcome) } else { Ok(outcome) }
 }
 
-pub fn failed_with(answer: &Answer, code: ErrorCode) -> bool {
+pub fn failed_with(answer: &DialectResult, code: ErrorCode) -> bool {
     answer.as_ref().is_err_and(|failed| failed.error.as_ref().is_some_and(|error| error.code == code))
 }
 
@@ -57,7 +57,7 @@ pub fn keep_latest<T: ToString>(entries: &mut Vec<T>, limit: Option<u32>) -> usi
     entries.drain(..entries.len() - kept).count()
 }
 
-/// Neither dialect has a tool for dialogs, so [`Turn::press`] answers them as a person's keyboard does.
+/// Neither dialect has a tool for dialogs, so [`CallContext::press`] answers them as a person's keyboard does.
 pub fn with_way_out_of_dialog(mut outcome: Outcome) -> Outcome {
     let is_frozen = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::DialogOpen);
     if is_frozen || outcome.parts.iter().any(|part| matches!(part, Part::Event(Event::Dialog(_)))) {
@@ -75,7 +75,7 @@ pub struct TabsInUse {
     pub notes: Vec<String>,
 }
 
-impl Turn<'_> {
+impl CallContext<'_> {
     pub(super) async fn tabs_in_use(self, queue: bool) -> Result<TabsInUse, Outcome> {
         let outcome = self.ask("pool", json!({"queue": queue})).await?;
         let notes = notes(&outcome);
@@ -85,7 +85,7 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) async fn press(self, keys: &str, repeat: Option<u32>, tab: Option<TabId>) -> Answer {
+    pub(super) async fn press(self, keys: &str, repeat: Option<u32>, tab: Option<TabId>) -> DialectResult {
         let pressed = self.ask("keyboard", json!({"keys": keys, "repeat": repeat, "tab": tab})).await;
         // One key is sent whole or not at all, so this dialog was open before the call.
         let met_dialog = failed_with(&pressed, ErrorCode::DialogOpen) && repeat.is_none_or(|times| times == 1);
@@ -98,7 +98,7 @@ impl Turn<'_> {
     }
 
     /// The size is emulated too, because a background tab does not follow its window, and the person's is never resized.
-    pub(super) async fn resize(self, width: u32, height: u32, tab: Option<TabId>) -> Answer {
+    pub(super) async fn resize(self, width: u32, height: u32, tab: Option<TabId>) -> DialectResult {
         let ask =
             |window| self.ask("viewport", json!({"width": width, "height": height, "window": window, "tab": tab}));
         let resized = ask(true).await;

@@ -2,10 +2,10 @@
 
 mod query;
 
-use query::{Query, Scores};
+use query::{FindQuery, Scores};
 use tabreins_protocol::{Role, quote::shortened};
 
-use crate::{Content, Line, Numbering, Outline, Value, print::Printed, words};
+use crate::{Content, Line, Numbering, Outline, ShownValue, print::Printed, words};
 
 const MATCHES_LISTED: usize = 20;
 const EXCERPT_CHARS: usize = 200;
@@ -38,7 +38,7 @@ pub fn find(outline: &Outline, query: &str, numbering: &mut Numbering<'_>) -> St
 
 /// The lines that match, best first.
 pub(crate) fn ranked(outline: &Outline, text: &str) -> Vec<usize> {
-    let mut query = Query::new(text);
+    let mut query = FindQuery::new(text);
     let own: Vec<(Scores, f32)> = outline.lines.iter().map(|line| own_scores(outline, line, &mut query)).collect();
     let weights = query.weights(own.iter().map(|(scores, _)| scores), own.len());
     let mut heading = None;
@@ -72,13 +72,13 @@ pub(crate) fn ranked(outline: &Outline, text: &str) -> Vec<usize> {
 }
 
 /// How well a line's own words answer each word of the query, and how much of its name the query accounts for.
-fn own_scores(outline: &Outline, line: &Line, query: &mut Query) -> (Scores, f32) {
+fn own_scores(outline: &Outline, line: &Line, query: &mut FindQuery) -> (Scores, f32) {
     let (mut scores, precision) = query.scores(&line.content.name);
     if outline.tree.is_text(line.node) || line.content.role == Role::Text {
         return (scores, precision);
     }
     let fact = outline.tree.fact(line.node);
-    let value = if let Value::Shown(value) = &line.content.value { value.as_str() } else { "" };
+    let value = if let ShownValue::Shown(value) = &line.content.value { value.as_str() } else { "" };
     let drawn = if line.has_ref && value.is_empty() && line.content.role.is_control() {
         outline.tree.text_of(line.node)
     } else {

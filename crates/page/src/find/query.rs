@@ -45,7 +45,7 @@ impl Scores {
     }
 }
 
-pub struct Query {
+pub struct FindQuery {
     words: Vec<String>,
     /// Each word joined to the next, so that "log in" finds "Login".
     joined: Vec<String>,
@@ -53,15 +53,15 @@ pub struct Query {
     known: FxHashMap<String, Scores>,
 }
 
-impl Query {
-    pub fn new(text: &str) -> Query {
+impl FindQuery {
+    pub fn new(text: &str) -> FindQuery {
         let mut words = words::split(text);
         if words.is_empty() {
             words.extend(text.split_whitespace().map(str::to_owned));
         }
         words.truncate(MAX_WORDS);
         let joined = words.windows(2).map(<[String]>::concat).collect();
-        Query { words, joined, known: FxHashMap::default() }
+        FindQuery { words, joined, known: FxHashMap::default() }
     }
 
     pub fn len(&self) -> usize {

@@ -1,6 +1,6 @@
 //! How closely one node answers to one step of a target.
 
-use tabreins_protocol::{Role, target::Step};
+use tabreins_protocol::{Role, target::TargetStep};
 
 use crate::{
     Tree,
@@ -35,13 +35,13 @@ pub enum Purpose {
 }
 
 /// The element that `index` stands for under this step, and how close it is.
-pub fn of(tree: &Tree, index: usize, step: &Step, purpose: Purpose) -> Option<(usize, Closeness)> {
+pub fn of(tree: &Tree, index: usize, step: &TargetStep, purpose: Purpose) -> Option<(usize, Closeness)> {
     match step {
-        Step::Role { role, name } => {
+        TargetStep::Role { role, name } => {
             by_role(tree, index, *role, name.as_deref(), purpose).map(|closeness| (index, closeness))
         }
-        Step::Text(text) => by_text(tree, index, text, purpose),
-        Step::Ref(_) | Step::Css(_) => None,
+        TargetStep::Text(text) => by_text(tree, index, text, purpose),
+        TargetStep::Ref(_) | TargetStep::Css(_) => None,
     }
 }
 

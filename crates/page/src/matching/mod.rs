@@ -6,7 +6,7 @@ mod stable;
 use std::ops::Range;
 
 use closeness::{Closeness, Purpose};
-use tabreins_protocol::{ErrorCode, Role, Target, ToolError, target::Step};
+use tabreins_protocol::{ErrorCode, Role, Target, ToolError, target::TargetStep};
 
 use crate::{Numbering, Outline, Tree, find};
 
@@ -16,7 +16,7 @@ const NEAR_MATCHES_LISTED: usize = 5;
 const LEVELS_WIDENED: usize = 8;
 
 /// The nodes of the steps that the tree cannot answer by itself: refs and CSS selectors.
-pub type Given<'a> = [(&'a Step, Vec<usize>)];
+pub type GivenNodes<'a> = [(&'a TargetStep, Vec<usize>)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visibility {
@@ -24,9 +24,9 @@ pub enum Visibility {
     Preferred,
 }
 
-struct Search<'a> {
+struct TargetSearch<'a> {
     tree: &'a Tree,
-    given: &'a Given<'a>,
+    given: &'a GivenNodes<'a>,
     with_hidden: bool,
 }
 
@@ -34,14 +34,14 @@ impl Outline {
     pub fn locate(
         &self,
         target: &Target,
-        given: &Given<'_>,
+        given: &GivenNodes<'_>,
         visibility: Visibility,
         numbering: &mut Numbering<'_>,
     ) -> Result<usize, ToolError> {
         let tree = &*self.tree;
-        let mut found = Search { tree, given, with_hidden: false }.run(target);
+        let mut found = TargetSearch { tree, given, with_hidden: false }.run(target);
         if found.is_empty() {
-            found = Search { tree, given, with_hidden: true }.run(target);
+            found = TargetSearch { tree, given, with_hidden: true }.run(target);
             if !found.is_empty() && visibility == Visibility::Required {
                 let advice = "Open, hover over or scroll to whatever shows it first.";
                 return Err(ErrorCode::NotVisible.with(format!("{target} is on the page but hidden. {advice}")));
@@ -66,14 +66,14 @@ impl Outline {
         }
     }
 
-    fn not_found(&self, target: &Target, given: &Given<'_>, numbering: &mut Numbering<'_>) -> ToolError {
-        let search = Search { tree: &self.tree, given, with_hidden: false };
+    fn not_found(&self, target: &Target, given: &GivenNodes<'_>, numbering: &mut Numbering<'_>) -> ToolError {
+        let search = TargetSearch { tree: &self.tree, given, with_hidden: false };
         let missing_outer =
             target.outer().iter().find(|step| search.outer_matches(step, &search.everywhere()).0.is_empty());
         let query = match missing_outer.unwrap_or(target.last()) {
-            Step::Role { role, name } => format!("{} {role}", name.as_deref().unwrap_or_default()),
-            Step::Text(text) => text.clone(),
-            Step::Css(_) | Step::Ref(_) => String::new(),
+            TargetStep::Role { role, name } => format!("{} {role}", name.as_deref().unwrap_or_default()),
+            TargetStep::Text(text) => text.clone(),
+            TargetStep::Css(_) | TargetStep::Ref(_) => String::new(),
         };
         let near = find::ranked(self, &query);
         let near: String = near
@@ -81,14 +81,14 @@ impl Outline {
             .take(NEAR_MATCHES_LISTED)
             .map(|line| format!("\n{}", find::introduce(self, *line, &query, numbering)))
             .collect();
-        let subject = missing_outer.map_or_else(|| target.to_string(), Step::to_string);
+        let subject = missing_outer.map_or_else(|| target.to_string(), TargetStep::to_string);
         let advice =
             if near.is_empty() { "Take a snapshot, or use `find`." } else { "A name must match whole. Near matches:" };
         ErrorCode::NotFound.with(format!("nothing on the page matches {subject}. {advice}{near}"))
     }
 }
 
-impl Search<'_> {
+impl TargetSearch<'_> {
     fn everywhere(&self) -> Vec<Range<usize>> {
         std::iter::once(0..self.tree.nodes.len()).collect()
     }
@@ -116,16 +116,16 @@ impl Search<'_> {
     }
 
     /// The matches of a step that has another inside it, and whether they are mere texts to search outwards from.
-    fn outer_matches(&self, step: &Step, scopes: &[Range<usize>]) -> (Vec<usize>, bool) {
+    fn outer_matches(&self, step: &TargetStep, scopes: &[Range<usize>]) -> (Vec<usize>, bool) {
         let tree = self.tree;
         match step {
             // Rows are often plain boxes.
-            Step::Role { role: role @ (Role::Row | Role::ListItem), name: Some(name) }
+            TargetStep::Role { role: role @ (Role::Row | Role::ListItem), name: Some(name) }
                 if !(0..tree.nodes.len()).any(|index| tree.role(index) == *role && tree.is_seen(index)) =>
             {
-                (self.matches(&Step::Text(name.clone()), scopes, Purpose::Container), true)
+                (self.matches(&TargetStep::Text(name.clone()), scopes, Purpose::Container), true)
             }
-            _ => (self.matches(step, scopes, Purpose::Container), matches!(step, Step::Text(_))),
+            _ => (self.matches(step, scopes, Purpose::Container), matches!(step, TargetStep::Text(_))),
         }
     }
 
@@ -150,7 +150,7 @@ impl Search<'_> {
     }
 
     /// The closest matches of one step. What a modal dialog shuts off counts only when nothing else matches.
-    fn matches(&self, step: &Step, scopes: &[Range<usize>], purpose: Purpose) -> Vec<usize> {
+    fn matches(&self, step: &TargetStep, scopes: &[Range<usize>], purpose: Purpose) -> Vec<usize> {
         let tree = self.tree;
         let is_in_scope = |index: &usize| scopes.iter().any(|scope| scope.contains(index));
         let given = self.given.iter().find(|(known, _)| *known == step).map(|(_, nodes)| nodes);
@@ -177,7 +177,7 @@ impl Search<'_> {
             found.iter().filter(|found| Some(rank(found)) == best).map(|(index, _)| *index).collect();
         found.sort_unstable();
         found.dedup();
-        if matches!(step, Step::Text(_) | Step::Role { name: Some(_), .. }) {
+        if matches!(step, TargetStep::Text(_) | TargetStep::Role { name: Some(_), .. }) {
             // A wrapper matches by what it wraps.
             let wraps_next = |place: usize| found.get(place + 1).is_some_and(|next| *next < tree.end(found[place]));
             found = (0..found.len()).filter(|place| !wraps_next(*place)).map(|place| found[place]).collect();

@@ -1,8 +1,8 @@
 //! A target without refs that names one element, for flows that must work on a later visit.
 
-use tabreins_protocol::{Role, Target, target::Step};
+use tabreins_protocol::{Role, Target, target::TargetStep};
 
-use super::Search;
+use super::TargetSearch;
 use crate::Tree;
 
 const ANCESTORS_TRIED: usize = 40;
@@ -10,33 +10,33 @@ const ANCESTORS_TRIED: usize = 40;
 impl Tree {
     /// Nothing when the page gives no way to tell the element from another.
     pub fn stable_target(&self, index: usize) -> Option<Target> {
-        let search = Search { tree: self, given: &[], with_hidden: !self.is_seen(index) };
+        let search = TargetSearch { tree: self, given: &[], with_hidden: !self.is_seen(index) };
         let own = self.step_for(index);
         let item = self.item_of(index).filter(|item| item.index != index);
         let rows = item.iter().flat_map(|item| {
             item.labels.iter().map(|label| match self.role(item.index) {
-                Role::Generic | Role::Clickable | Role::Paragraph => Step::Text((*label).to_owned()),
-                role => Step::Role { role, name: Some((*label).to_owned()) },
+                Role::Generic | Role::Clickable | Role::Paragraph => TargetStep::Text((*label).to_owned()),
+                role => TargetStep::Role { role, name: Some((*label).to_owned()) },
             })
         });
         let is_landmark = |at: &usize| !matches!(self.role(*at), Role::Generic | Role::Paragraph | Role::Code);
         let ancestors =
             self.lineage(index).skip(1).take(ANCESTORS_TRIED).filter(is_landmark).map(|at| self.step_for(at));
-        let outers = rows.chain(ancestors).chain(self.context(index).map(Step::Text));
+        let outers = rows.chain(ancestors).chain(self.context(index).map(TargetStep::Text));
         let mut targets =
             std::iter::once(Target::from(own.clone())).chain(outers.map(|outer| Target::from(outer).then(own.clone())));
         targets.find(|target| search.run(target) == [index]).or_else(|| self.by_id(index))
     }
 
-    fn step_for(&self, index: usize) -> Step {
+    fn step_for(&self, index: usize) -> TargetStep {
         match self.role(index) {
             Role::Generic | Role::Paragraph | Role::Code if !self.text_of(index).is_empty() => {
-                Step::Text(self.label(index).1)
+                TargetStep::Text(self.label(index).1)
             }
             role => {
                 let name = if self.is_seen(index) { self.line_name(index) } else { self.name_if_shown(index) };
                 let name = if name.is_empty() && self.is_control(index) { self.hint(index) } else { name };
-                Step::Role { role, name: Some(name).filter(|name| !name.is_empty()) }
+                TargetStep::Role { role, name: Some(name).filter(|name| !name.is_empty()) }
             }
         }
     }
@@ -46,6 +46,7 @@ impl Tree {
         let is_plain = id.starts_with(|c: char| c.is_ascii_alphabetic())
             && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let has_id = |other: &usize| !self.is_text(*other) && self.fact(*other).attribute("id") == Some(id);
-        (is_plain && (0..self.nodes.len()).filter(has_id).count() == 1).then(|| Step::Css(format!("#{id}")).into())
+        (is_plain && (0..self.nodes.len()).filter(has_id).count() == 1)
+            .then(|| TargetStep::Css(format!("#{id}")).into())
     }
 }

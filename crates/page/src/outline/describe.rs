@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tabreins_protocol::{Role, quote::shortened};
 
-use super::{Content, Value};
+use super::{Content, ShownValue};
 use crate::{
     Tree,
     facts::Flag,
@@ -34,7 +34,7 @@ pub fn covers_its_text(role: Role) -> bool {
 impl Content {
     pub fn new(role: Role, name: String) -> Content {
         let (hint, href, level, required, states) = Default::default();
-        Content { role, name, hint, value: Value::Empty, href, level, required, states }
+        Content { role, name, hint, value: ShownValue::Empty, href, level, required, states }
     }
 }
 
@@ -124,14 +124,14 @@ impl Tree {
         text.trim_end_matches([' ', '|']).to_owned()
     }
 
-    fn shown_value(&self, index: usize) -> Value {
+    fn shown_value(&self, index: usize) -> ShownValue {
         if let Some(reason) = self.unread_because(index) {
-            return Value::Unread(reason.to_owned());
+            return ShownValue::Unread(reason.to_owned());
         }
         match self.value(index) {
-            value if value.is_empty() => Value::Empty,
-            value if self.is_sensitive(index) => Value::Hidden(FxBuildHasher.hash_one(value)),
-            value => Value::Shown(shortened(&value, VALUE_CHARS)),
+            value if value.is_empty() => ShownValue::Empty,
+            value if self.is_sensitive(index) => ShownValue::Hidden(FxBuildHasher.hash_one(value)),
+            value => ShownValue::Shown(shortened(&value, VALUE_CHARS)),
         }
     }
 

@@ -16,7 +16,7 @@ pub struct Content {
     pub name: String,
     /// A guess at the purpose of a control that has no name.
     pub hint: String,
-    pub value: Value,
+    pub value: ShownValue,
     pub href: String,
     pub level: u8,
     pub required: bool,
@@ -24,7 +24,7 @@ pub struct Content {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Value {
+pub enum ShownValue {
     Empty,
     Shown(String),
     /// A sensitive value, with a digest that tells only whether it changed.
@@ -53,7 +53,7 @@ pub struct Outline {
 }
 
 /// The state of one pass over the tree.
-struct Writer<'a> {
+struct OutlineWriter<'a> {
     tree: &'a Tree,
     lines: Vec<Line>,
     /// The blocks being written, each with its line if it has one.
@@ -76,7 +76,7 @@ impl Outline {
 
     /// The outline of one element alone.
     pub fn under(tree: Rc<Tree>, root: usize) -> Outline {
-        let mut lines = if tree.nodes.is_empty() { Vec::new() } else { Writer::new(&tree, root).write(root) };
+        let mut lines = if tree.nodes.is_empty() { Vec::new() } else { OutlineWriter::new(&tree, root).write(root) };
         let mut parents: Vec<usize> = Vec::new();
         for (index, line) in lines.iter_mut().enumerate() {
             parents.truncate(line.depth);
@@ -98,10 +98,10 @@ impl Outline {
     }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> OutlineWriter<'a> {
     fn new(tree: &'a Tree, root: usize) -> Self {
         let (lines, open, parents, run, text_lines) = Default::default();
-        Writer { tree, lines, open, parents, run, text_lines, spoken: tree.spoken_labels(root), label: None }
+        OutlineWriter { tree, lines, open, parents, run, text_lines, spoken: tree.spoken_labels(root), label: None }
     }
 
     fn write(mut self, root: usize) -> Vec<Line> {
@@ -190,7 +190,7 @@ impl<'a> Writer<'a> {
     /// Whether the line being written under already says this text.
     fn is_said_above(&self, text: &str) -> bool {
         let says = |line: &Line| match &line.content.value {
-            Value::Shown(value) if words::contains(value, text) => true,
+            ShownValue::Shown(value) if words::contains(value, text) => true,
             _ if describe::covers_its_text(line.content.role) => words::contains(&line.content.name, text),
             _ => words::same(&line.content.name, text),
         };

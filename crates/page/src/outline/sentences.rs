@@ -2,7 +2,7 @@
 
 use tabreins_protocol::Role;
 
-use super::{Content, Line, Writer, describe};
+use super::{Content, Line, OutlineWriter, describe};
 use crate::facts::Flag;
 
 /// A longer text is split, so that any budget can hold a line.
@@ -10,7 +10,7 @@ const LINE_BYTES: usize = 1_200;
 const LINK_NODES: usize = 16;
 const SEPARATORS: &str = "|·•/›»>,";
 
-impl Writer<'_> {
+impl OutlineWriter<'_> {
     /// Whether the element is a link that flows with the text around it.
     pub(super) fn is_inline_link(&self, index: usize) -> bool {
         let tree = self.tree;

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// An element whose children are being added.
-struct Open<'a> {
+struct OpenNode<'a> {
     index: usize,
     document: &'a Document<'a>,
     fact: &'a Rc<Fact>,
@@ -28,7 +28,7 @@ pub fn join<'a>(documents: &'a [Document<'a>]) -> Tree {
     tree.nodes.reserve(2 * size);
     tree.indexes.reserve(size);
     let top = documents.first().and_then(|top| tree.open(top, top.mirror.root(), None));
-    let mut stack: Vec<Open<'a>> = top.into_iter().collect();
+    let mut stack: Vec<OpenNode<'a>> = top.into_iter().collect();
     while let Some(open) = stack.last_mut() {
         let place = open.next_child;
         open.next_child += 1;
@@ -49,7 +49,12 @@ pub fn join<'a>(documents: &'a [Document<'a>]) -> Tree {
 }
 
 impl Tree {
-    fn open<'a>(&mut self, document: &'a Document<'a>, id: NodeId, parent: Option<&Open<'a>>) -> Option<Open<'a>> {
+    fn open<'a>(
+        &mut self,
+        document: &'a Document<'a>,
+        id: NodeId,
+        parent: Option<&OpenNode<'a>>,
+    ) -> Option<OpenNode<'a>> {
         let fact = document.mirror.fact(id)?;
         let index = self.nodes.len();
         let Entry::Vacant(entry) = self.indexes.entry(Key { document: document.key, node: id }) else { return None };
@@ -77,7 +82,7 @@ impl Tree {
         let mut node = self.next_node(fact, document, parent.map_or(0, |parent| parent.index));
         (node.role, node.sight, node.inert) = (role, sight, inert);
         self.nodes.push(node);
-        Some(Open { index, document, fact, next_child: 0, ancestry: ancestry.inside(fact, role), at_best })
+        Some(OpenNode { index, document, fact, next_child: 0, ancestry: ancestry.inside(fact, role), at_best })
     }
 
     fn next_node(&self, fact: &Rc<Fact>, document: &Document<'_>, parent: usize) -> Node {
@@ -96,7 +101,7 @@ impl Tree {
     }
 
     /// Returns nothing to open, as text has no children.
-    fn add_text<'a>(&mut self, parent: &Open<'a>, place: usize, text: &str) -> Option<Open<'a>> {
+    fn add_text<'a>(&mut self, parent: &OpenNode<'a>, place: usize, text: &str) -> Option<OpenNode<'a>> {
         let fact = parent.fact;
         let own = match () {
             () if fact.has(Flag::Undisplayed) || fact.has(Flag::Invisible) => Sight::Absent,
@@ -126,11 +131,11 @@ impl Tree {
         None
     }
 
-    fn enter_frame<'a>(&mut self, frame: &Open<'a>, documents: &'a [Document<'a>]) -> Option<Open<'a>> {
+    fn enter_frame<'a>(&mut self, frame: &OpenNode<'a>, documents: &'a [Document<'a>]) -> Option<OpenNode<'a>> {
         match &frame.document.frames.iter().find(|(id, _)| *id == frame.fact.id)?.1 {
             Embedded::Document(key) => {
                 let inner = documents.iter().find(|document| document.key == *key)?;
-                self.open(inner, inner.mirror.root(), Some(&Open { ancestry: Ancestry::default(), ..*frame }))
+                self.open(inner, inner.mirror.root(), Some(&OpenNode { ancestry: Ancestry::default(), ..*frame }))
             }
             Embedded::Unread(reason) => {
                 self.unread_frames.insert(frame.index, reason.clone());

@@ -6,7 +6,7 @@ mod markup;
 
 use std::{ops::Range, rc::Rc};
 
-pub use markup::{Details, Excerpt};
+pub use markup::{Excerpt, ReadAttributes};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 

@@ -1,7 +1,7 @@
 //! What each key of a US keyboard sends.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Key {
+pub struct KeyDef {
     /// `KeyboardEvent.key`.
     pub key: String,
     /// `KeyboardEvent.code`; empty for a character that the layout lacks.
@@ -61,7 +61,7 @@ fn printing_keys() -> impl Iterator<Item = (String, u32, char, char)> {
     letters.chain(digits).chain(PUNCTUATION.iter().map(|&(code, number, plain, up)| (code.into(), number, plain, up)))
 }
 
-impl Key {
+impl KeyDef {
     /// The key that types this character.
     pub fn typing(character: char) -> Self {
         let (key, text) = (character.to_string(), Some(character));

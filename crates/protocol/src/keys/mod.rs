@@ -4,7 +4,7 @@ mod layout;
 
 use std::{fmt, str::FromStr};
 
-pub use layout::Key;
+pub use layout::KeyDef;
 
 use crate::{ErrorCode, ToolError, quote::shortened};
 
@@ -39,11 +39,11 @@ impl Modifiers {
     }
 
     /// The keys to hold, in the order of pressing, each with the modifiers in force once it is down.
-    pub fn keys(self) -> Vec<(Key, Modifiers)> {
+    pub fn keys(self) -> Vec<(KeyDef, Modifiers)> {
         let all =
             [(self.ctrl, "Control", 17), (self.alt, "Alt", 18), (self.meta, "Meta", 91), (self.shift, "Shift", 16)];
         let mut so_far = Self::default();
-        let press = |(_, name, key_code)| so_far.add(name).ok().map(|()| (Key::control(name, key_code), so_far));
+        let press = |(_, name, key_code)| so_far.add(name).ok().map(|()| (KeyDef::control(name, key_code), so_far));
         all.into_iter().filter(|(held, ..)| *held).filter_map(press).collect()
     }
 
@@ -72,16 +72,16 @@ impl FromStr for Modifiers {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chord {
     pub modifiers: Modifiers,
-    pub key: Key,
+    pub key: KeyDef,
 }
 
 impl Chord {
     /// The press that types this character. A line break is Enter, and a tab is Tab.
     pub fn typing(character: char) -> Self {
         let key = match character {
-            '\n' => Key::control("Enter", 13),
-            '\t' => Key::control("Tab", 9),
-            _ => Key::typing(character),
+            '\n' => KeyDef::control("Enter", 13),
+            '\t' => KeyDef::control("Tab", 9),
+            _ => KeyDef::typing(character),
         };
         Self { modifiers: Modifiers { shift: key.needs_shift, ..Modifiers::default() }, key }
     }
@@ -95,10 +95,10 @@ impl FromStr for Chord {
         let last = written.char_indices().last().map_or(0, |(at, _)| at);
         let (held, name) = written[..last].rfind('+').map_or(("", written), |at| (&written[..at], &written[at + 1..]));
         let mut modifiers: Modifiers = held.parse()?;
-        let key = Key::named(name).ok_or_else(|| {
+        let key = KeyDef::named(name).ok_or_else(|| {
             unknown("key", name, "one character or a name such as Enter, Tab, ArrowDown or F5; words go in `text`")
         })?;
-        // In `ctrl+A` the capital is spelling, not a wish for Shift.
+        // In `ctrl+A` the capital is spelling, not a request for Shift.
         let spelled = modifiers.make_a_shortcut() && key.code.starts_with("Key");
         modifiers.shift |= key.needs_shift && !spelled;
         Ok(Self { key: key.with_shift(modifiers.shift), modifiers })

@@ -8,26 +8,26 @@ use crate::{ErrorCode, Level, SitePattern, TabId, Target, TextPattern, ToolError
 #[derive(Debug)]
 pub struct Param {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ParamKind,
     pub required: bool,
     /// Empty where the name says it all, since every word costs an agent tokens.
     pub description: &'static str,
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum ParamKind {
     Text,
     Integer,
     Number,
     Flag,
     Choice(&'static [&'static str]),
-    List(&'static Kind),
+    List(&'static ParamKind),
     /// An object with these members, or with any members when there are none.
     Record(&'static [Param]),
 }
 
 pub trait Argument: Sized {
-    const KIND: Kind;
+    const KIND: ParamKind;
     const REQUIRED: bool = true;
 
     fn read(value: Value) -> Result<Self, ToolError>;
@@ -95,7 +95,7 @@ impl Members {
     pub fn take<T: Argument>(&mut self, name: &str) -> Result<T, ToolError> {
         let value = self.0.remove(name);
         let blank = |value: &Value| value.as_str().is_some_and(|text| text.trim().is_empty());
-        match value.filter(|value| T::REQUIRED || matches!(T::KIND, Kind::Text) || !blank(value)) {
+        match value.filter(|value| T::REQUIRED || matches!(T::KIND, ParamKind::Text) || !blank(value)) {
             Some(value) => T::read(value).map_err(|error| error.code.with(format!("`{name}`: {}", error.message))),
             None => T::absent().ok_or_else(|| invalid(format!("`{name}` is required."))),
         }
@@ -107,7 +107,7 @@ impl Members {
 }
 
 impl<T: Argument> Argument for Option<T> {
-    const KIND: Kind = T::KIND;
+    const KIND: ParamKind = T::KIND;
     const REQUIRED: bool = false;
 
     fn read(value: Value) -> Result<Self, ToolError> {
@@ -120,7 +120,7 @@ impl<T: Argument> Argument for Option<T> {
 }
 
 impl Argument for bool {
-    const KIND: Kind = Kind::Flag;
+    const KIND: ParamKind = ParamKind::Flag;
     const REQUIRED: bool = false;
 
     fn read(value: Value) -> Result<Self, ToolError> {
@@ -142,7 +142,7 @@ pub fn truth(text: &str) -> Option<bool> {
 }
 
 impl Argument for String {
-    const KIND: Kind = Kind::Text;
+    const KIND: ParamKind = ParamKind::Text;
 
     fn read(value: Value) -> Result<Self, ToolError> {
         match value {
@@ -154,7 +154,7 @@ impl Argument for String {
 }
 
 impl Argument for f64 {
-    const KIND: Kind = Kind::Number;
+    const KIND: ParamKind = ParamKind::Number;
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let value = unwrapped(value);
@@ -163,7 +163,7 @@ impl Argument for f64 {
 }
 
 impl Argument for u32 {
-    const KIND: Kind = Kind::Integer;
+    const KIND: ParamKind = ParamKind::Integer;
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let value = unwrapped(value);
@@ -173,7 +173,7 @@ impl Argument for u32 {
 }
 
 impl Argument for TabId {
-    const KIND: Kind = Kind::Integer;
+    const KIND: ParamKind = ParamKind::Integer;
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let number = u32::read(value.clone()).ok().and_then(|number| i32::try_from(number).ok());
@@ -182,7 +182,7 @@ impl Argument for TabId {
 }
 
 impl<T: Argument> Argument for Vec<T> {
-    const KIND: Kind = Kind::List(&T::KIND);
+    const KIND: ParamKind = ParamKind::List(&T::KIND);
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let items = match unwrapped(value.clone()) {
@@ -195,7 +195,7 @@ impl<T: Argument> Argument for Vec<T> {
 }
 
 impl<const N: usize> Argument for [f64; N] {
-    const KIND: Kind = Kind::List(&Kind::Number);
+    const KIND: ParamKind = ParamKind::List(&ParamKind::Number);
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let numbers = match value.as_str() {
@@ -211,7 +211,7 @@ impl<const N: usize> Argument for [f64; N] {
 }
 
 impl Argument for Map<String, Value> {
-    const KIND: Kind = Kind::Record(&[]);
+    const KIND: ParamKind = ParamKind::Record(&[]);
 
     fn read(value: Value) -> Result<Self, ToolError> {
         match unwrapped(value) {
@@ -223,7 +223,7 @@ impl Argument for Map<String, Value> {
 }
 
 impl Argument for Level {
-    const KIND: Kind = Kind::Choice(&["read", "act", "full"]);
+    const KIND: ParamKind = ParamKind::Choice(&["read", "act", "full"]);
 
     fn read(value: Value) -> Result<Self, ToolError> {
         Ok([Level::Read, Level::Act, Level::Full][choose(value, &["read", "act", "full"])?])
@@ -239,7 +239,7 @@ pub fn choose(value: Value, words: &[&str]) -> Result<usize, ToolError> {
 macro_rules! parsed_from_text {
     ($($type:ty),*) => {$(
         impl Argument for $type {
-            const KIND: Kind = Kind::Text;
+            const KIND: ParamKind = ParamKind::Text;
 
             fn read(value: Value) -> Result<Self, ToolError> {
                 String::read(value)?.parse()

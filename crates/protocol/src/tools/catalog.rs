@@ -25,7 +25,7 @@ choice!(Subject { Console = "console", Network = "network", Downloads = "downloa
 choice!(ColorScheme { Light = "light", Dark = "dark" });
 choice!(RecordAction { Start = "start", Stop = "stop" });
 choice!(RecordFormat { Flow = "flow", Gif = "gif" });
-choice!(FilmAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
+choice!(GifAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
 
 record!(Field { target: Target = "", value: String = "" });
 record!(WrittenStep { tool: String = "", args: Option<Map<String, Value>> = "", optional: bool = "" });
@@ -184,8 +184,8 @@ tools! {
         x: Option<f64> = "",
         y: Option<f64> = "",
     } => |_| Traits { is_recorded: false, ..Traits::changing() },
-    Film("film", Read, "A GIF recording, step by step. Without `save`, an export is an image.") {
-        action: FilmAction = "",
+    RecordGif("film", Read, "A GIF recording, step by step. Without `save`, an export is an image.") {
+        action: GifAction = "",
         save: Option<String> = "Path",
         watermark: Option<String> = "",
         no_clicks: bool = "",

@@ -16,7 +16,7 @@ macro_rules! choice {
         }
 
         impl $crate::tools::Argument for $name {
-            const KIND: $crate::tools::Kind = $crate::tools::Kind::Choice(Self::WORDS);
+            const KIND: $crate::tools::ParamKind = $crate::tools::ParamKind::Choice(Self::WORDS);
 
             fn read(value: serde_json::Value) -> Result<Self, $crate::ToolError> {
                 Ok([Self::$first, $(Self::$variant),*][$crate::tools::argument::choose(value, Self::WORDS)?])
@@ -46,7 +46,7 @@ macro_rules! record {
         }
 
         impl $crate::tools::Argument for $name {
-            const KIND: $crate::tools::Kind = $crate::tools::Kind::Record(Self::PARAMS);
+            const KIND: $crate::tools::ParamKind = $crate::tools::ParamKind::Record(Self::PARAMS);
 
             fn read(value: serde_json::Value) -> Result<Self, $crate::ToolError> {
                 Self::take(&mut $crate::tools::argument::Members::new(value, Self::PARAMS.iter())?)

@@ -1,7 +1,7 @@
 //! The one rule that ties a saved file's name to its content: an ending that names a format gets that format.
 
 use super::{
-    Evaluate, Film, ImageFormat, Read, ReadFormat, Record, RecordFormat, Screenshot, ToolArgs, argument::invalid,
+    Evaluate, ImageFormat, Read, ReadFormat, Record, RecordFormat, RecordGif, Screenshot, ToolArgs, argument::invalid,
 };
 use crate::{ErrorCode, ToolError};
 
@@ -167,7 +167,7 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
         ToolArgs::Evaluate(Evaluate { save: Some(path), .. }) => {
             FileKind::choose(&[FileKind::AnyText, FileKind::Json], path).map(drop)
         }
-        ToolArgs::Film(Film { save: Some(path), .. }) => FileKind::Gif.check(path),
+        ToolArgs::RecordGif(RecordGif { save: Some(path), .. }) => FileKind::Gif.check(path),
         _ => Ok(()),
     }
 }

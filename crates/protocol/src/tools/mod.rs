@@ -11,7 +11,7 @@ mod traits;
 
 use std::time::Duration;
 
-pub use argument::{Argument, Kind, Param, truth};
+pub use argument::{Argument, Param, ParamKind, truth};
 use argument::{Members, invalid};
 pub use catalog::*;
 pub use file_kind::FileKind;
@@ -128,7 +128,7 @@ pub struct Step {
 }
 
 impl Argument for Step {
-    const KIND: Kind = WrittenStep::KIND;
+    const KIND: ParamKind = WrittenStep::KIND;
 
     fn read(value: Value) -> Result<Self, ToolError> {
         let step = WrittenStep::read(value)?;

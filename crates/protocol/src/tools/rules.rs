@@ -88,13 +88,13 @@ fn check_viewport(viewport: &Viewport) -> Result<(), ToolError> {
     within("height", viewport.height, 1, limits::VIEWPORT_PIXELS)
 }
 
-type Given<'a> = (&'a str, bool);
+type GivenArgs<'a> = (&'a str, bool);
 
-fn exactly_one(choices: &[Given]) -> Result<(), ToolError> {
+fn exactly_one(choices: &[GivenArgs]) -> Result<(), ToolError> {
     at_least_one(choices).and(at_most_one(choices))
 }
 
-fn at_least_one(choices: &[Given]) -> Result<(), ToolError> {
+fn at_least_one(choices: &[GivenArgs]) -> Result<(), ToolError> {
     if choices.iter().any(|(_, given)| *given) {
         return Ok(());
     }
@@ -102,7 +102,7 @@ fn at_least_one(choices: &[Given]) -> Result<(), ToolError> {
     Err(invalid(format!("give {}.", names.join(" or "))))
 }
 
-fn at_most_one(choices: &[Given]) -> Result<(), ToolError> {
+fn at_most_one(choices: &[GivenArgs]) -> Result<(), ToolError> {
     let given: Vec<_> = choices.iter().filter(|(_, given)| *given).map(|(name, _)| format!("`{name}`")).collect();
     if given.len() > 1 { Err(invalid(format!("give only one of {}.", given.join(" and ")))) } else { Ok(()) }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Kind, Param};
+use super::{Param, ParamKind};
 
 pub fn object<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String, Value> {
     let (mut properties, mut required) = (Map::new(), Vec::new());
@@ -20,14 +20,14 @@ pub fn object<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String, Value>
     schema
 }
 
-fn of_kind(kind: &Kind) -> Value {
+fn of_kind(kind: &ParamKind) -> Value {
     match kind {
-        Kind::Text => json!({"type": "string"}),
-        Kind::Integer => json!({"type": "integer"}),
-        Kind::Number => json!({"type": "number"}),
-        Kind::Flag => json!({"type": "boolean"}),
-        Kind::Choice(words) => json!({"type": "string", "enum": words}),
-        Kind::List(item) => json!({"type": "array", "items": of_kind(item)}),
-        Kind::Record(params) => object(params.iter()).into(),
+        ParamKind::Text => json!({"type": "string"}),
+        ParamKind::Integer => json!({"type": "integer"}),
+        ParamKind::Number => json!({"type": "number"}),
+        ParamKind::Flag => json!({"type": "boolean"}),
+        ParamKind::Choice(words) => json!({"type": "string", "enum": words}),
+        ParamKind::List(item) => json!({"type": "array", "items": of_kind(item)}),
+        ParamKind::Record(params) => object(params.iter()).into(),
     }
 }

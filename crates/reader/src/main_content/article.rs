@@ -5,7 +5,7 @@ use std::{collections::HashSet, iter::successors};
 use dom_query::{Document, NodeId, NodeRef};
 use dom_smoothie::{Config, Readability};
 
-use super::{clutter, common_ancestor, lineage, measure::Measures};
+use super::{clutter, common_ancestor, lineage, measure::TextMeasures};
 use crate::text::is_block;
 
 /// In the page's order.
@@ -13,7 +13,7 @@ pub fn pick<'a>(
     document: &Document,
     body: NodeRef<'a>,
     title: &str,
-    measures: &Measures,
+    measures: &TextMeasures,
     words_only: bool,
 ) -> Vec<NodeRef<'a>> {
     let clutter: HashSet<NodeId> =
@@ -63,7 +63,7 @@ fn block_of(node: NodeRef<'_>) -> NodeRef<'_> {
 }
 
 /// A paragraph such as "Read more: ...", which is little but a link to another article.
-fn is_pointer_elsewhere(block: NodeRef, measures: &Measures) -> bool {
+fn is_pointer_elsewhere(block: NodeRef, measures: &TextMeasures) -> bool {
     let measure = measures.get(block);
     block.has_name("p") && measure.prose == 0 && measure.linked > 30 && measure.is_mostly_links()
 }

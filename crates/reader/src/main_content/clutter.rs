@@ -2,7 +2,7 @@
 
 use dom_query::NodeRef;
 
-use super::measure::Measures;
+use super::measure::TextMeasures;
 
 const FURNITURE_ROLES: [&str; 8] =
     ["banner", "contentinfo", "dialog", "alertdialog", "menu", "menubar", "search", "toolbar"];
@@ -31,7 +31,7 @@ fn is_named(words: &[String], list: &str) -> bool {
     words.iter().any(|word| list.split(' ').any(|listed| listed == word))
 }
 
-fn is_furniture(node: NodeRef, words: &[String], measures: &Measures) -> bool {
+fn is_furniture(node: NodeRef, words: &[String], measures: &TextMeasures) -> bool {
     let is_in_heading =
         || node.ancestors_it(Some(2)).any(|it| ["h2", "h3", "h4", "th"].iter().any(|tag| it.has_name(tag)));
     node.has_name("nav")
@@ -42,7 +42,7 @@ fn is_furniture(node: NodeRef, words: &[String], measures: &Measures) -> bool {
 }
 
 /// Menus, dialogs and buttons. A section's id is its subject, such as `navigation`, so names count only among links.
-pub fn furniture_in<'a>(region: NodeRef<'a>, measures: &Measures) -> Vec<NodeRef<'a>> {
+pub fn furniture_in<'a>(region: NodeRef<'a>, measures: &TextMeasures) -> Vec<NodeRef<'a>> {
     outermost(region, measures, |node| {
         let is_links = measures.get(node).is_mostly_links() && measures.get(node).prose == 0 && !is_heading(node);
         let words = if is_links { name_words(node) } else { Vec::new() };
@@ -51,7 +51,7 @@ pub fn furniture_in<'a>(region: NodeRef<'a>, measures: &Measures) -> Vec<NodeRef
 }
 
 /// Furniture, and what news sites and blogs set around an article.
-pub fn around_articles<'a>(body: NodeRef<'a>, measures: &Measures, with_captions: bool) -> Vec<NodeRef<'a>> {
+pub fn around_articles<'a>(body: NodeRef<'a>, measures: &TextMeasures, with_captions: bool) -> Vec<NodeRef<'a>> {
     outermost(body, measures, |node| {
         let words = if is_heading(node) || is_in_sentence(node, measures) { Vec::new() } else { name_words(node) };
         let is_caption = || node.has_name("figcaption") || is_named(&words, CAPTION_WORDS);
@@ -66,14 +66,14 @@ pub fn is_heading(node: NodeRef) -> bool {
     node.node_name().is_some_and(|name| matches!(str::as_bytes(&name), [b'h', b'1'..=b'6']))
 }
 
-fn is_in_sentence(node: NodeRef, measures: &Measures) -> bool {
+fn is_in_sentence(node: NodeRef, measures: &TextMeasures) -> bool {
     let has_words_beside =
         |parent: NodeRef| parent.children_it(false).any(|it| it.is_text() && measures.get(it).prose > 0);
     !crate::text::is_block(node) && node.parent().is_some_and(has_words_beside)
 }
 
 /// A wrapper of most of the running text is never clutter, whatever it is called. Tables and listings stay whole.
-fn outermost<'a>(root: NodeRef<'a>, measures: &Measures, is_clutter: impl Fn(NodeRef) -> bool) -> Vec<NodeRef<'a>> {
+fn outermost<'a>(root: NodeRef<'a>, measures: &TextMeasures, is_clutter: impl Fn(NodeRef) -> bool) -> Vec<NodeRef<'a>> {
     let (mut found, mut waiting) = (Vec::new(), root.element_children());
     while let Some(node) = waiting.pop() {
         if measures.get(node).prose * 5 <= measures.get(root).prose * 2 && is_clutter(node) {

@@ -24,11 +24,11 @@ impl Measure {
     }
 }
 
-pub struct Measures(HashMap<NodeId, Measure>);
+pub struct TextMeasures(HashMap<NodeId, Measure>);
 
-impl Measures {
+impl TextMeasures {
     pub fn of(body: NodeRef) -> Self {
-        let mut measures = Measures(HashMap::new());
+        let mut measures = TextMeasures(HashMap::new());
         measures.add_block(body, false);
         for node in body.descendants().into_iter().rev() {
             let inner = measures.get(node);

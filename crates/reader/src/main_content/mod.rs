@@ -9,8 +9,8 @@ mod thread;
 use std::collections::HashSet;
 
 use dom_query::{Document, NodeId, NodeRef};
-use measure::Measures;
-use tabreins_conversion::{Converted, Kind};
+use measure::TextMeasures;
+use tabreins_conversion::{ContentKind, Converted};
 use thread::Posts;
 
 /// With less running text than this, a page is no article.
@@ -20,7 +20,7 @@ const SHORT_PROSE: usize = 1_000;
 
 /// With `words_only`, pictures' captions go as the pictures do, and so does a headline that the title repeats.
 pub fn keep(document: &Document, body: NodeRef, title: &str, words_only: bool, converted: &mut Converted) {
-    let measures = Measures::of(body);
+    let measures = TextMeasures::of(body);
     let picked = article::pick(document, body, title, &measures, words_only);
     let prose = measures.prose_in(&picked);
     let is_beside_tables = prose < SHORT_PROSE && prose < measures.text_in(&body.find(&["table"]));
@@ -32,14 +32,14 @@ pub fn keep(document: &Document, body: NodeRef, title: &str, words_only: bool, c
     let thread = posts.iter().filter(|posts| posts.are_the_point(&picked, &measures));
     let mut thread: Vec<NodeRef> = thread.flat_map(|posts| posts.nodes.clone()).collect();
     if !thread.is_empty() {
-        converted.kind = Kind::Thread;
+        converted.kind = ContentKind::Thread;
         thread.push(region);
         keep_thread(body, common_ancestor(&thread).unwrap_or(body), &measures);
     } else if let Some(manual) = manual_around(region, body) {
-        converted.kind = Kind::Article;
+        converted.kind = ContentKind::Article;
         keep_region(body, manual, &measures);
     } else {
-        converted.kind = Kind::Article;
+        converted.kind = ContentKind::Article;
         if posts.iter().any(Posts::are_comments) {
             converted.notes.push("Left out: comments; scope=page has them.".into());
         }
@@ -49,14 +49,14 @@ pub fn keep(document: &Document, body: NodeRef, title: &str, words_only: bool, c
 }
 
 /// A short page that marks its content is cut to that. Anything else is an application's screen, and is read whole.
-fn keep_short_page(body: NodeRef, may_be_article: bool, measures: &Measures) -> Kind {
+fn keep_short_page(body: NodeRef, may_be_article: bool, measures: &TextMeasures) -> ContentKind {
     let only = |tag| Some(body.find(&[tag])).filter(|found| found.len() == 1).map(|found| found[0]);
     let is_written = |region: &NodeRef| measures.get(*region).prose > 0 || !region.find(&["pre"]).is_empty();
     let Some(region) = only("main").or_else(|| only("article").filter(|_| may_be_article)).filter(is_written) else {
-        return Kind::Page;
+        return ContentKind::Page;
     };
     keep_region(body, region, measures);
-    Kind::Article
+    ContentKind::Article
 }
 
 /// Documentation is lists, links and short lines, which an extractor of articles takes for clutter.
@@ -68,7 +68,7 @@ fn manual_around<'a>(region: NodeRef<'a>, body: NodeRef<'a>) -> Option<NodeRef<'
 }
 
 /// The opening post lies between the headline and the replies, whether or not the extractor picked it.
-fn keep_thread(body: NodeRef, region: NodeRef, measures: &Measures) {
+fn keep_thread(body: NodeRef, region: NodeRef, measures: &TextMeasures) {
     let Some(headline) = headline(body, region, "").filter(|_| region.find(&["h1"]).is_empty()) else {
         return keep_region(body, region, measures);
     };
@@ -79,7 +79,7 @@ fn keep_thread(body: NodeRef, region: NodeRef, measures: &Measures) {
 }
 
 /// Keeps all of a region but its menus and buttons.
-fn keep_region(body: NodeRef, region: NodeRef, measures: &Measures) {
+fn keep_region(body: NodeRef, region: NodeRef, measures: &TextMeasures) {
     let first_text = region.descendants_it().find(NodeRef::is_nonempty_text);
     let headline = first_text.filter(|_| region.find(&["h1"]).is_empty()).and_then(|it| headline(body, it, ""));
     keep_only(body, [region].into_iter().chain(headline));

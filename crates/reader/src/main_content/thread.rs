@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use dom_query::{NodeId, NodeRef};
 
-use super::{SHORT_PROSE, clutter::is_heading, lineage, measure::Measures};
+use super::{SHORT_PROSE, clutter::is_heading, lineage, measure::TextMeasures};
 
 /// The last word of a class that stands for one contribution.
 const POST_WORDS: [&str; 6] = ["comment", "reply", "answer", "post", "message", "response"];
@@ -16,7 +16,7 @@ pub struct Posts<'a> {
 }
 
 impl<'a> Posts<'a> {
-    pub fn find(body: NodeRef<'a>, measures: &Measures) -> Vec<Self> {
+    pub fn find(body: NodeRef<'a>, measures: &TextMeasures) -> Vec<Self> {
         let mut sets: BTreeMap<(&'static str, String, usize), Vec<NodeRef<'a>>> = BTreeMap::new();
         for node in body.descendants() {
             if let Some((word, class)) = marking(node, measures) {
@@ -28,7 +28,7 @@ impl<'a> Posts<'a> {
     }
 
     /// Answers always are. Others are when the text that was picked lies among them, or is only a short opening.
-    pub fn are_the_point(&self, picked: &[NodeRef], measures: &Measures) -> bool {
+    pub fn are_the_point(&self, picked: &[NodeRef], measures: &TextMeasures) -> bool {
         let ids: HashSet<NodeId> = self.nodes.iter().map(|post| post.id).collect();
         let outside = picked.iter().filter(|node| !lineage(**node).any(|around| ids.contains(&around.id)));
         let has_short_opening = outside.map(|node| measures.get(*node).prose).sum::<usize>() < SHORT_PROSE;
@@ -45,7 +45,7 @@ impl<'a> Posts<'a> {
 }
 
 /// The word that marks a node as a contribution, and the class that has it.
-fn marking(node: NodeRef, measures: &Measures) -> Option<(&'static str, String)> {
+fn marking(node: NodeRef, measures: &TextMeasures) -> Option<(&'static str, String)> {
     let measure = measures.get(node);
     if !crate::text::is_block(node) || measure.text == 0 || measure.is_mostly_links() {
         return None;

@@ -3,7 +3,7 @@
 use sycamore::prelude::*;
 use tabreins_protocol::{
     hub::Trouble,
-    screens::{Command, Fault, Overview},
+    screens::{Command, Overview, RulesFault},
 };
 use tabreins_webext::i18n::{message, text};
 
@@ -18,11 +18,11 @@ pub fn faults(worker: Worker) -> View {
     view! { Indexed(list=faults, view=move |fault| notice(worker, fault)) }
 }
 
-fn notice(worker: Worker, fault: Fault) -> View {
+fn notice(worker: Worker, fault: RulesFault) -> View {
     let (explanation, remedies) = match fault {
-        Fault::Policy { cause } => (message("faultPolicy", &[&cause]), Vec::new()),
-        Fault::RulesLost => (text("faultRulesLost"), vec![worker.button("faultReset", "", Command::ResetRules)]),
-        Fault::Rules { cause, text } => {
+        RulesFault::Policy { cause } => (message("faultPolicy", &[&cause]), Vec::new()),
+        RulesFault::RulesLost => (text("faultRulesLost"), vec![worker.button("faultReset", "", Command::ResetRules)]),
+        RulesFault::Rules { cause, text } => {
             let copy = text.map(|text| download_link("faultSave", "tabreins-damaged.json", move || text.clone()));
             let reset = worker.button("faultReset", "", Command::ResetRules);
             (message("faultRules", &[&cause]), copy.into_iter().chain([reset]).collect())

@@ -9,7 +9,7 @@ use tabreins_webext::i18n::{message, text};
 
 use super::{hint, row};
 use crate::{
-    places::{self, Place},
+    places::{self, RowPlace},
     worker::Worker,
 };
 
@@ -27,7 +27,7 @@ pub fn list(worker: Worker) -> View {
 }
 
 /// Revoking destroys the credential at both ends, so the way back is a new code.
-fn pairing(worker: Worker, place: &Place, ListedPairing { id, hub, agent, trouble }: ListedPairing) -> View {
+fn pairing(worker: Worker, place: &RowPlace, ListedPairing { id, hub, agent, trouble }: ListedPairing) -> View {
     let state = text(&trouble.map_or_else(|| "hubConnected".into(), |trouble| trouble.message_key()));
     let state = if place.is_removed { text("hubUnpaired") } else { state };
     let revoke = places::button(!place.is_removed, "revoke", &agent, place.keeping(worker.sender(Command::Unpair(id))));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sycamore::prelude::*;
 use tabreins_protocol::{
-    backup::{Backup, Effect, Setting},
+    backup::{Backup, RuleChange, Setting},
     rules::Rule,
     screens::Command,
     settings::Settings,
@@ -18,7 +18,7 @@ use crate::{places, wording, worker::Worker};
 /// What an import did, and so what Undo takes back.
 #[derive(Clone)]
 struct Done {
-    effects: Vec<(Rule, Effect)>,
+    effects: Vec<(Rule, RuleChange)>,
     replaced: Vec<Setting>,
 }
 
@@ -77,8 +77,8 @@ pub fn preview(worker: Worker, backup: Backup, close: impl Fn() + Copy + 'static
     }
 }
 
-fn taken(effects: &[(Rule, Effect)]) -> impl Iterator<Item = &Rule> {
-    effects.iter().filter(|(_, effect)| !matches!(effect, Effect::YieldsTo(_))).map(|(rule, _)| rule)
+fn taken(effects: &[(Rule, RuleChange)]) -> impl Iterator<Item = &Rule> {
+    effects.iter().filter(|(_, effect)| !matches!(effect, RuleChange::YieldsTo(_))).map(|(rule, _)| rule)
 }
 
 /// Gives the values that were replaced.
@@ -91,27 +91,27 @@ fn change(worker: Worker, mut settings: Settings, changes: Vec<Setting>) -> Vec<
 }
 
 /// A rule that the person has changed since stays as it is.
-fn take_back(worker: Worker, effects: Vec<(Rule, Effect)>, own: &[Rule]) {
+fn take_back(worker: Worker, effects: Vec<(Rule, RuleChange)>, own: &[Rule]) {
     let own: HashMap<_, _> = own.iter().map(|rule| (&rule.site, rule.permission)).collect();
     let unchanged = effects.into_iter().filter(|(rule, _)| own.get(&rule.site) == Some(&rule.permission));
     let (mut added, mut replaced) = (Vec::new(), Vec::new());
     for (Rule { site, .. }, effect) in unchanged {
         match effect {
-            Effect::Added => added.push(site),
-            Effect::Replaces(permission) => replaced.push(Rule { site, permission }),
-            Effect::YieldsTo(_) => {}
+            RuleChange::Added => added.push(site),
+            RuleChange::Replaces(permission) => replaced.push(Rule { site, permission }),
+            RuleChange::YieldsTo(_) => {}
         }
     }
     worker.send(&Command::RemoveRules(added));
     worker.send(&Command::SetRules(replaced));
 }
 
-fn effect_row((rule, effect): (Rule, Effect)) -> View {
+fn effect_row((rule, effect): (Rule, RuleChange)) -> View {
     let wanted = wording::permission(rule.permission);
     let state = match effect {
-        Effect::Added => message("importAdds", &[&wanted]),
-        Effect::Replaces(before) => format!("{} → {wanted}", wording::permission(before)),
-        Effect::YieldsTo(own) => {
+        RuleChange::Added => message("importAdds", &[&wanted]),
+        RuleChange::Replaces(before) => format!("{} → {wanted}", wording::permission(before)),
+        RuleChange::YieldsTo(own) => {
             message("importKeeps", &[&wanted, &own.site.to_string(), &wording::permission(own.permission)])
         }
     };

@@ -9,7 +9,7 @@ use tabreins_protocol::{
 use tabreins_webext::i18n::{message, text};
 
 use crate::{
-    places::{self, Place},
+    places::{self, RowPlace},
     wording,
     worker::Worker,
 };
@@ -52,7 +52,7 @@ fn winners(overview: &Overview, added: &Rule) -> Vec<Winner> {
     managed.chain(own).chain(sessions).collect()
 }
 
-fn notice(worker: Worker, place: &Place, winner: Winner, added: Permission) -> View {
+fn notice(worker: Worker, place: &RowPlace, winner: Winner, added: Permission) -> View {
     let told = |key, rule: &Rule| message(key, &[&rule.site.to_string(), &wording::permission(rule.permission)]);
     let lower = |site: String, lower: Command, undo: Command| {
         place.undoable("ruleLower", &site, worker.sender(lower), worker.sender(undo))

@@ -10,13 +10,13 @@ use tabreins_webext::i18n::{message, text};
 
 use super::{hint, row};
 use crate::{
-    places::{self, Place},
+    places::{self, RowPlace},
     wording,
     worker::Worker,
 };
 
 #[derive(Clone, PartialEq)]
-enum Line {
+enum SessionRow {
     Agent { session: String, name: String, door: Door, stopped: bool },
     Decision { session: String, decision: Decision },
     Share { session: String, share: SharedTab },
@@ -24,15 +24,15 @@ enum Line {
 
 pub fn list(worker: Worker) -> View {
     let lines = worker.watch(|overview| overview.sessions.iter().flat_map(lines_of).collect::<Vec<_>>());
-    let key = |line: &Line| match line.clone() {
-        Line::Agent { session, .. } => (session, None, None),
-        Line::Decision { session, decision } => (session, Some(decision), None),
-        Line::Share { session, share } => (session, None, Some(share)),
+    let key = |line: &SessionRow| match line.clone() {
+        SessionRow::Agent { session, .. } => (session, None, None),
+        SessionRow::Decision { session, decision } => (session, Some(decision), None),
+        SessionRow::Share { session, share } => (session, None, Some(share)),
     };
     let rows = places::rows(lines, key, move |line, place| match line {
-        Line::Agent { session, name, door, stopped } => agent_row(worker, &place, session, name, door, stopped),
-        Line::Decision { session, decision } => decision_row(worker, &place, session, decision),
-        Line::Share { share, .. } => share_row(worker, &place, share),
+        SessionRow::Agent { session, name, door, stopped } => agent_row(worker, &place, session, name, door, stopped),
+        SessionRow::Decision { session, decision } => decision_row(worker, &place, session, decision),
+        SessionRow::Share { share, .. } => share_row(worker, &place, share),
     });
     let (for_all, state_key) = (for_all(worker), worker.watch(state_key));
     view! {
@@ -63,17 +63,21 @@ fn for_all(worker: Worker) -> View {
     }
 }
 
-fn lines_of(live: &LiveSession) -> Vec<Line> {
+fn lines_of(live: &LiveSession) -> Vec<SessionRow> {
     let LiveSession { id, name, door, stopped, grants, denials, once, shares } = live.clone();
     let grants = grants.into_iter().map(Decision::Granted).chain(once.into_iter().map(Decision::GrantedOnce));
     let decisions = grants.chain(denials.into_iter().map(Decision::Denied));
-    let shares = shares.into_iter().map(|share| Line::Share { session: id.clone(), share });
-    let decisions = decisions.map(|decision| Line::Decision { session: id.clone(), decision });
-    [Line::Agent { session: id.clone(), name, door, stopped }].into_iter().chain(shares).chain(decisions).collect()
+    let shares = shares.into_iter().map(|share| SessionRow::Share { session: id.clone(), share });
+    let decisions = decisions.map(|decision| SessionRow::Decision { session: id.clone(), decision });
+    [SessionRow::Agent { session: id.clone(), name, door, stopped }]
+        .into_iter()
+        .chain(shares)
+        .chain(decisions)
+        .collect()
 }
 
 /// An agent that has gone is listed only while it is stopped, so Resume can remove its row.
-fn agent_row(worker: Worker, place: &Place, session: String, name: String, door: Door, stopped: bool) -> View {
+fn agent_row(worker: Worker, place: &RowPlace, session: String, name: String, door: Door, stopped: bool) -> View {
     let state = match (place.is_removed, stopped) {
         (true, _) => text("sessionEnded"),
         (false, true) => message("sessionStopped", &[&wording::door(door)]),
@@ -86,14 +90,14 @@ fn agent_row(worker: Worker, place: &Place, session: String, name: String, door:
 }
 
 /// The way back is to share the tab again.
-fn share_row(worker: Worker, place: &Place, SharedTab { tab, site }: SharedTab) -> View {
+fn share_row(worker: Worker, place: &RowPlace, SharedTab { tab, site }: SharedTab) -> View {
     let (site, state) = (site.to_string(), place.state(message("sessionShared", &[&wording::level(Level::Read)])));
     let take_back = place.keeping(worker.sender(Command::TakeBack(tab)));
     let control = places::button(!place.is_removed, "takeBack", &site, take_back);
     view! { li(class="nested") { bdi { (site) } small { (state) } (control) } }
 }
 
-fn decision_row(worker: Worker, place: &Place, session: String, decision: Decision) -> View {
+fn decision_row(worker: Worker, place: &RowPlace, session: String, decision: Decision) -> View {
     let (grant, state_key, label_key) = match &decision {
         Decision::Granted(grant) => (grant, "sessionGranted", "revoke"),
         Decision::GrantedOnce(grant) => (grant, "sessionOnce", "revoke"),

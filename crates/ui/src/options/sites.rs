@@ -10,7 +10,7 @@ use tabreins_webext::i18n::{message, text};
 
 use super::{hint, overruled, row};
 use crate::{
-    places::{self, Place},
+    places::{self, RowPlace},
     wording,
     worker::Worker,
 };
@@ -41,7 +41,7 @@ pub fn checked(rule: Rule) -> Result<Rule, String> {
     }
 }
 
-fn rule_row(worker: Worker, place: &Place, rule: Rule) -> View {
+fn rule_row(worker: Worker, place: &RowPlace, rule: Rule) -> View {
     let label_key = if rule.permission == Permission::Blocked { "unblock" } else { "revoke" };
     let (site, state) = (rule.site.to_string(), place.state(wording::permission(rule.permission)));
     let remove = worker.sender(Command::RemoveRules(vec![rule.site.clone()]));

@@ -6,7 +6,7 @@ use tabreins_webext::i18n::text;
 
 use super::{hint, row};
 use crate::{
-    places::{self, Place},
+    places::{self, RowPlace},
     worker::Worker,
 };
 
@@ -35,7 +35,7 @@ pub fn editor(worker: Worker) -> View {
     }
 }
 
-fn app_row(worker: Worker, place: &Place, origin: SitePattern) -> View {
+fn app_row(worker: Worker, place: &RowPlace, origin: SitePattern) -> View {
     let shown = origin.to_string();
     let set = |allowed| worker.sender(Command::SetWebApp { origin: origin.clone(), allowed });
     let controls = place.undoable("webAppRemove", &shown, set(false), set(true));

@@ -9,7 +9,7 @@ use tabreins_protocol::{
 };
 use tabreins_webext::i18n::{message, text};
 
-use super::{chat::Chat, composer, controls::focus, errand};
+use super::{chat::Chat, composer, controls::focus, to_worker};
 use crate::prompt;
 
 /// A call to a tool of an MCP server. The gate judges only the browser, so each of these is a question.
@@ -23,7 +23,7 @@ pub struct ServerCall {
 pub async fn ask(chat: Chat, server: &str, tool: &str, arguments: &Value) -> bool {
     let (answer, mut answered) = mpsc::unbounded();
     let heading = message("askServerTool", &[tool, server]);
-    errand::send_off(chat.id(), Task::Alert { occasion: Occasion::NeedsPerson, message: heading.clone() });
+    to_worker::send_off(chat.id(), Task::Alert { occasion: Occasion::NeedsPerson, message: heading.clone() });
     chat.server_call.set(Some(ServerCall { heading, arguments: format!("{arguments:#}"), answer }));
     let allowed = answered.next().await;
     chat.server_call.set(None);

@@ -15,12 +15,13 @@ use tabreins_webext::{call, i18n::text};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
-    Screen, approvals::ServerCall, composer, controls::focus, errand, library::Library, tab_chip::ShownTab, turn,
+    PanelScreen, approvals::ServerCall, composer, controls::focus, library::Library, tab_chip::ShownTab, to_worker,
+    turn,
 };
 use crate::worker::Worker;
 
 /// What starts a turn.
-pub enum Opening {
+pub enum TurnStart {
     Message { text: String, tab: Option<ShownTab> },
     Retry,
 }
@@ -29,7 +30,7 @@ pub enum Opening {
 pub struct Chat {
     pub worker: Worker,
     pub library: Library,
-    pub(super) screen: Signal<Screen>,
+    pub(super) screen: Signal<PanelScreen>,
     pub typed: Signal<String>,
     /// The text of the reply that is under way.
     pub writing: Signal<String>,
@@ -66,7 +67,7 @@ impl Chat {
             }
         });
         let (typed, writing, status, stopper, server_call, awaiting_answers, toolbox) = Default::default();
-        let screen = create_signal(Screen::Chat);
+        let screen = create_signal(PanelScreen::Chat);
         let chat = Self {
             worker,
             library,
@@ -134,7 +135,7 @@ impl Chat {
         self.stopper.with(Option::is_some)
     }
 
-    pub fn start(self, opening: Opening) {
+    pub fn start(self, opening: TurnStart) {
         if self.is_working() || self.resumption.with(Option::is_some) {
             return;
         }
@@ -157,7 +158,7 @@ impl Chat {
 
     pub fn open(self, id: String) {
         if id == self.id() {
-            return self.screen.set(Screen::Chat);
+            return self.screen.set(PanelScreen::Chat);
         }
         spawn_local(async move {
             if let Some(stored) = self.library.conversation(&id).await {
@@ -175,7 +176,7 @@ impl Chat {
 
     fn turn_to(self, next: Conversation) {
         if self.leave_for(next) {
-            self.screen.set(Screen::Chat);
+            self.screen.set(PanelScreen::Chat);
             focus(composer::FIELD);
         }
     }
@@ -185,7 +186,7 @@ impl Chat {
         let is_working = self.is_working();
         self.library.problem.set(if is_working { text("chatStopFirst") } else { String::new() });
         if !is_working {
-            errand::send_off(self.id(), Task::End);
+            to_worker::send_off(self.id(), Task::End);
             self.conversation.set(Rc::new(RefCell::new(next)));
         }
         !is_working

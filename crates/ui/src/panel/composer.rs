@@ -5,7 +5,7 @@ use tabreins_protocol::prompts::Prompt;
 use tabreins_webext::i18n::{message, text};
 
 use super::{
-    chat::{Chat, Opening},
+    chat::{Chat, TurnStart},
     controls::focus,
     tab_chip,
 };
@@ -24,7 +24,7 @@ pub fn view(chat: Chat) -> View {
         match chat.library.prompts.get_clone().expand(&chat.typed.get_clone()) {
             Ok(words) if words.is_empty() || chat.is_working() => {}
             Ok(words) if words.chars().count() > LONGEST_MESSAGE => chat.library.problem.set(text("chatTooLong")),
-            Ok(words) => chat.start(Opening::Message { text: words, tab: chosen_tab.take() }),
+            Ok(words) => chat.start(TurnStart::Message { text: words, tab: chosen_tab.take() }),
             Err(name) => match suggested.get_clone().first() {
                 Some(prompt) => complete(&prompt.name),
                 None => chat.library.problem.set(message("promptUnknown", &[&name])),

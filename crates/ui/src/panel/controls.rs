@@ -5,7 +5,7 @@ use tabreins_webext::i18n::text;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use crate::places::{self, Place};
+use crate::places::{self, RowPlace};
 
 /// `subject` tells a screen reader which of several like buttons this is.
 pub fn icon_button(label_key: &str, subject: &str, class: &'static str, act: impl Fn() + 'static) -> View {
@@ -15,7 +15,7 @@ pub fn icon_button(label_key: &str, subject: &str, class: &'static str, act: imp
 }
 
 /// A row's Delete, and once it is deleted, Undo beside the room that Delete leaves.
-pub fn deletion(place: &Place, subject: &str, delete: impl Fn() + 'static, undo: impl Fn() + 'static) -> View {
+pub fn deletion(place: &RowPlace, subject: &str, delete: impl Fn() + 'static, undo: impl Fn() + 'static) -> View {
     if !place.is_removed {
         return icon_button("delete", subject, "icon delete", place.keeping(delete));
     }

@@ -11,7 +11,7 @@ use futures::{
 use gloo_timers::future::sleep;
 use js_sys::{Date, Promise, Reflect, Uint8Array};
 use serde_json::json;
-use tabreins_chat::web::{Request, Response, Web};
+use tabreins_chat::web::{HttpRequest, HttpResponse, Web};
 use tabreins_webext::{Error, Result, convert::to_js};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -65,7 +65,7 @@ pub struct Fetch;
 
 #[async_trait(?Send)]
 impl Web for Fetch {
-    async fn send(&self, request: Request) -> std::result::Result<Response, String> {
+    async fn send(&self, request: HttpRequest) -> std::result::Result<HttpResponse, String> {
         send(request).await.map_err(|error| error.message)
     }
 
@@ -74,7 +74,7 @@ impl Web for Fetch {
     }
 }
 
-async fn send(Request { url, headers, body }: Request) -> Result<Response> {
+async fn send(HttpRequest { url, headers, body }: HttpRequest) -> Result<HttpResponse> {
     let mut headers = BTreeMap::from_iter(headers);
     headers.extend(body.is_some().then(|| ("content-type", "application/json".to_owned())));
     let method = if body.is_some() { "POST" } else { "GET" };
@@ -90,7 +90,7 @@ async fn send(Request { url, headers, body }: Request) -> Result<Response> {
         let chunk = next_chunk(reader.as_ref()?).await.map_err(|error| error.message).transpose()?;
         Some((chunk, (reader, underway)))
     });
-    Ok(Response {
+    Ok(HttpResponse {
         status: fetched.status(),
         is_event_stream: headers.named("content-type").is_some_and(|kind| kind.contains("text/event-stream")),
         retry_after: headers.named("retry-after").and_then(|written| wait_of(&written)),

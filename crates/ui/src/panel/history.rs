@@ -3,7 +3,7 @@
 use js_sys::{Date, encode_uri_component};
 use sycamore::prelude::*;
 use tabreins_chat::{
-    conversation::{Conversation, Head},
+    conversation::{ChatSummary, Conversation},
     export::{self, Wording},
 };
 use tabreins_webext::i18n::text;
@@ -16,7 +16,7 @@ use super::{
     library::Library,
     notices,
 };
-use crate::places::{self, Place};
+use crate::places::{self, RowPlace};
 
 pub fn view(chat: Chat) -> View {
     let (heads, deleted) = (chat.library.heads, create_signal(Vec::new()));
@@ -29,14 +29,19 @@ pub fn view(chat: Chat) -> View {
 }
 
 /// A deleted conversation leaves the store at once. `deleted` holds it for Undo until the panel closes.
-fn row(chat: Chat, place: &Place, Head { id, title, updated_ms }: Head, deleted: Signal<Vec<Conversation>>) -> View {
+fn row(
+    chat: Chat,
+    place: &RowPlace,
+    ChatSummary { id, title, updated_ms }: ChatSummary,
+    deleted: Signal<Vec<Conversation>>,
+) -> View {
     let time =
         Date::new(&JsValue::from_f64(updated_ms as f64)).to_locale_string(&text("language"), &JsValue::UNDEFINED);
     let (time, library) = (place.state(time.into()), chat.library);
-    let [exported, doomed, restored, dropped, watched] = std::array::from_fn(|_| id.clone());
+    let [exported, to_delete, restored, dropped, watched] = std::array::from_fn(|_| id.clone());
     let take = move |id: &str| deleted.update(|all| all.extract_if(.., |it| it.head.id == id).last());
     let delete = move || {
-        let id = doomed.clone();
+        let id = to_delete.clone();
         spawn_local(async move {
             let conversation = library.conversation(&id).await;
             deleted.update(|all| all.extend(conversation));

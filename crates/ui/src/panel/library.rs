@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sycamore::prelude::*;
 use tabreins_chat::{
-    conversation::{Conversation, Head},
-    settings::Settings,
+    conversation::{ChatSummary, Conversation},
+    settings::ChatSettings,
 };
 use tabreins_protocol::{
     chat::{DATABASE as OWN, SETTINGS_KEY as SETTINGS, Task},
@@ -19,7 +19,7 @@ use tabreins_webext::{
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::errand;
+use super::to_worker;
 
 /// The worker's database, from which it offers the prompts to agents.
 pub const SHARED: &str = "tabreins";
@@ -35,10 +35,10 @@ struct Stored<T> {
 
 #[derive(Clone, Copy)]
 pub struct Library {
-    pub settings: Signal<Settings>,
+    pub settings: Signal<ChatSettings>,
     pub prompts: Signal<Prompts>,
     /// Newest first.
-    pub heads: Signal<Vec<Head>>,
+    pub heads: Signal<Vec<ChatSummary>>,
     pub is_loaded: Signal<bool>,
     /// What the person should know of the last thing that they asked for.
     pub problem: Signal<String>,
@@ -56,7 +56,7 @@ impl Library {
     }
 
     /// One part of the settings. It changes only when that part does, so a refresh never resets a form.
-    pub fn watch<T: PartialEq>(self, part: impl Fn(&Settings) -> T + 'static) -> ReadSignal<T> {
+    pub fn watch<T: PartialEq>(self, part: impl Fn(&ChatSettings) -> T + 'static) -> ReadSignal<T> {
         create_selector(move || self.settings.with(&part))
     }
 
@@ -68,19 +68,19 @@ impl Library {
         self.settings.set(self.told(load(OWN, SETTINGS).await).flatten().unwrap_or_default());
         self.prompts.set(self.told(load(SHARED, prompts::STORE_KEY).await).flatten().unwrap_or_default());
         let keys = self.told(async { KeyValues::open(OWN).await?.keys().await }.await);
-        let mut heads: Vec<Head> = Vec::new();
+        let mut heads: Vec<ChatSummary> = Vec::new();
         for key in keys.iter().flatten().filter(|key| key.starts_with(HEAD) && !key.ends_with(".damaged")) {
-            heads.extend(self.told(load::<Head>(OWN, key).await).flatten());
+            heads.extend(self.told(load::<ChatSummary>(OWN, key).await).flatten());
         }
         heads.sort_by_key(|head| std::cmp::Reverse(head.updated_ms));
         self.heads.set(heads);
         self.is_loaded.set(true);
     }
 
-    pub fn change_settings(self, change: impl FnOnce(&mut Settings) + 'static) {
+    pub fn change_settings(self, change: impl FnOnce(&mut ChatSettings) + 'static) {
         spawn_local(async move {
             self.change(OWN, SETTINGS, self.settings, change).await;
-            errand::send_off(String::new(), Task::NoteSettings);
+            to_worker::send_off(String::new(), Task::NoteSettings);
         });
     }
 

@@ -4,7 +4,6 @@ mod approvals;
 mod chat;
 mod composer;
 pub mod controls;
-mod errand;
 mod fetch;
 mod history;
 pub mod library;
@@ -12,6 +11,7 @@ mod markdown;
 mod notices;
 mod setup;
 mod tab_chip;
+mod to_worker;
 mod transcript;
 mod turn;
 pub mod welcome;
@@ -23,7 +23,7 @@ use self::{chat::Chat, controls::icon_button, library::Library};
 use crate::worker::Worker;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Screen {
+enum PanelScreen {
     Chat,
     History,
     Settings,
@@ -34,10 +34,10 @@ pub fn page(worker: Worker) -> View {
     let library = Library::open();
     let chat = Chat::new(worker, library);
     let screen = chat.screen;
-    let tab = |label_key: &'static str, icon: &'static str, own: Screen| {
+    let tab = |label_key: &'static str, icon: &'static str, own: PanelScreen| {
         let toggle = move |_| {
             library.refresh_soon();
-            screen.set(if screen.get() == own { Screen::Chat } else { own });
+            screen.set(if screen.get() == own { PanelScreen::Chat } else { own });
         };
         view! {
             button(class=icon, title=text(label_key), aria-label=text(label_key),
@@ -46,8 +46,8 @@ pub fn page(worker: Worker) -> View {
     };
     let buttons = vec![
         icon_button("chatNew", "", "icon new", move || chat.begin()),
-        tab("chatHistory", "icon history", Screen::History),
-        tab("section_settings", "icon settings", Screen::Settings),
+        tab("chatHistory", "icon history", PanelScreen::History),
+        tab("section_settings", "icon settings", PanelScreen::Settings),
     ];
     let models = setup::model_choice(library);
     let (transcript, approvals, composer) = (transcript::view(chat), approvals::view(chat), composer::view(chat));
@@ -57,9 +57,9 @@ pub fn page(worker: Worker) -> View {
             header { h1(class="unseen") { (text("name")) } img(src="icons/48.png", alt="") (models) (buttons) }
             (failure)
             p(class="error", role="alert") { (library.problem.get_clone()) }
-            div(class="screen chat", hidden=screen.get() != Screen::Chat) { (transcript) (approvals) (composer) }
-            div(class="screen sheet", hidden=screen.get() != Screen::History) { (history) }
-            div(class="screen sheet", hidden=screen.get() != Screen::Settings) { (settings) }
+            div(class="screen chat", hidden=screen.get() != PanelScreen::Chat) { (transcript) (approvals) (composer) }
+            div(class="screen sheet", hidden=screen.get() != PanelScreen::History) { (history) }
+            div(class="screen sheet", hidden=screen.get() != PanelScreen::Settings) { (settings) }
         }
     }
 }

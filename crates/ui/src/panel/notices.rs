@@ -2,20 +2,20 @@
 
 use tabreins_chat::{
     conversation::Notice,
-    failure::{Failure, Kind},
+    failure::{Failure, FailureKind},
 };
 use tabreins_webext::i18n::{message, text};
 
-pub fn cause(kind: Kind) -> String {
+pub fn cause(kind: FailureKind) -> String {
     text(match kind {
-        Kind::Unreachable => "failureUnreachable",
-        Kind::Unauthorised => "failureUnauthorised",
-        Kind::RateLimited => "failureRateLimited",
-        Kind::Overloaded => "failureOverloaded",
-        Kind::Dropped => "failureDropped",
-        Kind::ContextFull => "failureContextFull",
-        Kind::Garbled => "failureGarbled",
-        Kind::Refused => "failureRefused",
+        FailureKind::Unreachable => "failureUnreachable",
+        FailureKind::Unauthorised => "failureUnauthorised",
+        FailureKind::RateLimited => "failureRateLimited",
+        FailureKind::Overloaded => "failureOverloaded",
+        FailureKind::Dropped => "failureDropped",
+        FailureKind::ContextFull => "failureContextFull",
+        FailureKind::Garbled => "failureGarbled",
+        FailureKind::Refused => "failureRefused",
     })
 }
 

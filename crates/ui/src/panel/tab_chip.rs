@@ -58,7 +58,7 @@ async fn front_tab() -> Option<ShownTab> {
 async fn follow(chosen: Signal<Option<ShownTab>>, problem: Signal<String>) {
     let Some(before) = chosen.get_clone_untracked() else { return };
     let now = tabs::get(before.id.0).await.ok().and_then(ShownTab::of).filter(|now| now.site == before.site);
-    if chosen.with_untracked(|still| still.as_ref().is_some_and(|still| still.id == before.id)) {
+    if chosen.with_untracked(|kept| kept.as_ref().is_some_and(|kept| kept.id == before.id)) {
         if now.is_none() {
             problem.set(message("chatTabGone", &[&before.title]));
         }

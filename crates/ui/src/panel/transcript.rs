@@ -1,12 +1,12 @@
 //! The conversation so far: messages, replies, and a card for each call.
 
 use sycamore::prelude::*;
-use tabreins_chat::conversation::{Block, Conversation, Entry, File, Notice, Output, ToolCall};
+use tabreins_chat::conversation::{Block, ChatEntry, ChatFile, ChatToolCall, Conversation, Notice, ToolOutput};
 use tabreins_protocol::quote::shortened;
 use tabreins_webext::i18n::{message, text};
 
 use super::{
-    chat::{Chat, Opening},
+    chat::{Chat, TurnStart},
     markdown, notices, setup,
 };
 
@@ -16,7 +16,7 @@ const TELLING: [&str; 8] = ["url", "target", "query", "keys", "action", "what", 
 
 /// Names what one line of the transcript shows. A line is drawn again only when this changes.
 #[derive(Clone, PartialEq)]
-struct Row {
+struct TranscriptRow {
     conversation: String,
     entry: usize,
     block: usize,
@@ -27,7 +27,7 @@ pub fn view(chat: Chat) -> View {
     let rows = chat.watch(rows_of);
     let is_empty = chat.watch(|conversation| conversation.entries.is_empty());
     // Trying again would send the message without the page that it is about.
-    let lacks_page = chat.watch(|it| matches!(it.entries.last(), Some(Entry::Notice(Notice::NotShared(..)))));
+    let lacks_page = chat.watch(|it| matches!(it.entries.last(), Some(ChatEntry::Notice(Notice::NotShared(..)))));
     let can_retry = create_selector(move || !is_empty.get() && !lacks_page.get() && !chat.is_working());
     let greeting = greeting(chat);
     let status = move || match chat.status.get_clone() {
@@ -41,7 +41,7 @@ pub fn view(chat: Chat) -> View {
                 div(role="log") { Indexed(list=rows, view=move |row| line(chat, row)) }
                 div(class="writing") { (markdown::view(&chat.writing.get_clone())) }
                 p(class="working", role="status") { (status) }
-                button(class="quiet", hidden=!can_retry.get(), on:click=move |_| chat.start(Opening::Retry)) {
+                button(class="quiet", hidden=!can_retry.get(), on:click=move |_| chat.start(TurnStart::Retry)) {
                     (text("chatRetry"))
                 }
             }
@@ -59,39 +59,42 @@ fn greeting(Chat { library, .. }: Chat) -> View {
     }
 }
 
-fn rows_of(conversation: &Conversation) -> Vec<Row> {
+fn rows_of(conversation: &Conversation) -> Vec<TranscriptRow> {
     let mut rows = Vec::new();
     for (entry, content) in conversation.entries.iter().enumerate() {
-        let row = |block, is_settled| Row { conversation: conversation.head.id.clone(), entry, block, is_settled };
+        let row =
+            |block, is_settled| TranscriptRow { conversation: conversation.head.id.clone(), entry, block, is_settled };
         match content {
-            Entry::Message { page, .. } => rows.push(row(0, page.is_some())),
-            Entry::Reply(blocks) => rows.extend(blocks.iter().enumerate().filter_map(|(place, block)| match block {
-                Block::Text(_) => Some(row(place, true)),
-                Block::Call(call) => Some(row(place, call.output.is_some())),
-                Block::Thought(_) => None,
-            })),
-            Entry::Fragment(_) | Entry::Notice(_) => rows.push(row(0, true)),
+            ChatEntry::Message { page, .. } => rows.push(row(0, page.is_some())),
+            ChatEntry::Reply(blocks) => {
+                rows.extend(blocks.iter().enumerate().filter_map(|(place, block)| match block {
+                    Block::Text(_) => Some(row(place, true)),
+                    Block::Call(call) => Some(row(place, call.output.is_some())),
+                    Block::Thought(_) => None,
+                }))
+            }
+            ChatEntry::Fragment(_) | ChatEntry::Notice(_) => rows.push(row(0, true)),
         }
     }
     rows
 }
 
-fn line(chat: Chat, row: Row) -> View {
+fn line(chat: Chat, row: TranscriptRow) -> View {
     let shown = chat.shown();
     let conversation = shown.borrow();
     match conversation.entries.get(row.entry) {
-        Some(Entry::Message { text, page }) => {
+        Some(ChatEntry::Message { text, page }) => {
             let words = text.clone();
             let title = page.as_ref().map(|page| page.title.clone()).map(|title| view! { small { bdi { (title) } } });
             view! { div(class="message") { (title) p(dir="auto") { (words) } } }
         }
-        Some(Entry::Reply(blocks)) => match blocks.get(row.block) {
+        Some(ChatEntry::Reply(blocks)) => match blocks.get(row.block) {
             Some(Block::Text(words)) => markdown::view(words),
             Some(Block::Call(call)) => card(call),
             _ => View::new(),
         },
-        Some(Entry::Fragment(words)) => markdown::view(words),
-        Some(Entry::Notice(notice)) => {
+        Some(ChatEntry::Fragment(words)) => markdown::view(words),
+        Some(ChatEntry::Notice(notice)) => {
             let class =
                 if matches!(notice, Notice::Failed(_) | Notice::NotShared(_)) { "notice bad" } else { "notice" };
             let wording = notices::wording(notice);
@@ -101,11 +104,11 @@ fn line(chat: Chat, row: Row) -> View {
     }
 }
 
-fn card(call: &ToolCall) -> View {
+fn card(call: &ChatToolCall) -> View {
     let (class, state_key) = match &call.output {
         None => ("mark", "callUnfinished"),
-        Some(Output { skipped: true, .. }) => ("mark skipped", "callSkipped"),
-        Some(Output { failed: true, .. }) => ("mark bad", "callFailed"),
+        Some(ToolOutput { skipped: true, .. }) => ("mark skipped", "callSkipped"),
+        Some(ToolOutput { failed: true, .. }) => ("mark bad", "callFailed"),
         Some(_) => ("mark good", "resultDone"),
     };
     let arguments = call.parsed_arguments().ok();
@@ -116,7 +119,7 @@ fn card(call: &ToolCall) -> View {
 
     let outputs = || call.output.iter();
     let picture = |address: String| view! { img(src=address, alt=text("callPicture")) };
-    let pictures = outputs().flat_map(|output| output.pictures.iter().chain(&output.still));
+    let pictures = outputs().flat_map(|output| output.pictures.iter().chain(&output.thumbnail));
     let pictures: Vec<View> = pictures.map(|it| picture(it.data_url())).collect();
     let result = outputs().map(|output| output.text.clone()).map(|it| view! { pre(tabindex="0") { (it) } }).next();
     let files: Vec<View> = outputs().flat_map(|output| &output.files).map(file_link).collect();
@@ -136,7 +139,7 @@ fn card(call: &ToolCall) -> View {
     }
 }
 
-fn file_link(File { name, data }: &File) -> View {
+fn file_link(ChatFile { name, data }: &ChatFile) -> View {
     let (label, name) = (message("callSave", &[name]), name.clone());
     let address = format!("data:application/octet-stream;base64,{}", data.0);
     view! { a(class="button", download=name, href=address) { (label) } }

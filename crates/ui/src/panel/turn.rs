@@ -15,10 +15,10 @@ use gloo_timers::future::TimeoutFuture;
 use serde_json::Value;
 use sycamore::prelude::*;
 use tabreins_chat::{
-    agent::{Agent, Host},
-    conversation::{Entry, Notice, Output, Picture, SharedPage},
+    agent::{Agent, Panel},
+    conversation::{ChatEntry, Notice, Picture, SharedPage, ToolOutput},
     failure::Failure,
-    settings::{Provider, Settings},
+    settings::{ChatSettings, Provider},
     toolbox::Toolbox,
 };
 use tabreins_protocol::{
@@ -30,17 +30,17 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{
     approvals,
-    chat::{Chat, Opening},
-    errand,
+    chat::{Chat, TurnStart},
     fetch::Fetch,
     notices,
     tab_chip::ShownTab,
+    to_worker,
 };
 
 /// Words can stream in far faster than Markdown is worth drawing.
 const REDRAW_MS: u32 = 60;
 
-struct Turn {
+struct ChatTurn {
     chat: Chat,
     toolbox: Rc<Toolbox>,
     written: Rc<RefCell<String>>,
@@ -48,11 +48,11 @@ struct Turn {
     used_tools: Rc<Cell<bool>>,
 }
 
-pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
-    let Some(attendance) = errand::send(chat.id(), Task::Attend).await else {
+pub async fn take(chat: Chat, opening: TurnStart, stopped: AbortRegistration) {
+    let Some(turn_port) = to_worker::send(chat.id(), Task::HoldTurn).await else {
         return chat.library.problem.set(text("workerAsleep"));
     };
-    if matches!(attendance.answer, ToPanel::Busy) {
+    if matches!(turn_port.answer, ToPanel::Busy) {
         return chat.library.problem.set(text("chatBusy"));
     }
     let settings = chat.library.settings.get_clone_untracked();
@@ -68,20 +68,20 @@ pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
         }
         let (written, used_tools) = (written.clone(), used_tools.clone());
         let toolbox = toolbox(chat, &settings).await;
-        Turn { chat, toolbox, written, redraw_is_due: Rc::default(), used_tools }
+        ChatTurn { chat, toolbox, written, redraw_is_due: Rc::default(), used_tools }
             .work(provider, settings.most_steps)
             .await
     };
     let notice = Abortable::new(Box::pin(work), stopped).await.unwrap_or(Some(Notice::Stopped));
 
     if notice == Some(Notice::Stopped) {
-        errand::send_off(chat.id(), Task::EndScripts);
+        to_worker::send_off(chat.id(), Task::EndScripts);
     }
     let is_unwatched = used_tools.get() || !document().has_focus().unwrap_or(false);
     if is_unwatched && notice != Some(Notice::Stopped) {
         let occasion = if notice.is_some() { Occasion::NeedsPerson } else { Occasion::Finished };
         let message = chat.shown().borrow().head.title.clone();
-        errand::send_off(chat.id(), Task::Alert { occasion, message });
+        to_worker::send_off(chat.id(), Task::Alert { occasion, message });
     }
     chat.shown().borrow_mut().conclude(written.take(), notice);
     chat.server_call.set(None);
@@ -91,7 +91,7 @@ pub async fn take(chat: Chat, opening: Opening, stopped: AbortRegistration) {
 }
 
 /// Enters the opening, and gives the tab that goes with it.
-async fn open(chat: Chat, opening: Opening) -> Option<ShownTab> {
+async fn open(chat: Chat, opening: TurnStart) -> Option<ShownTab> {
     let shown = chat.shown();
     // Another window's panel may have gone on with this conversation.
     let stored = chat.library.conversation(&chat.id()).await;
@@ -103,12 +103,12 @@ async fn open(chat: Chat, opening: Opening) -> Option<ShownTab> {
     // A panel that was closed at work left calls without an output.
     shown.borrow_mut().conclude(String::new(), None);
     let tab = match opening {
-        Opening::Message { text, tab } => {
+        TurnStart::Message { text, tab } => {
             shown.borrow_mut().say(text);
             chat.typed.set(String::new());
             tab
         }
-        Opening::Retry => {
+        TurnStart::Retry => {
             shown.borrow_mut().rewind();
             None
         }
@@ -122,7 +122,7 @@ async fn share(chat: Chat, tab: ShownTab) -> Result<(), Notice> {
     if snapshot.failed {
         return Err(Notice::NotShared(snapshot.text));
     }
-    if let Some(Entry::Message { page, .. }) = chat.shown().borrow_mut().entries.last_mut() {
+    if let Some(ChatEntry::Message { page, .. }) = chat.shown().borrow_mut().entries.last_mut() {
         *page = Some(SharedPage { title: tab.title, snapshot });
     }
     chat.changed().await;
@@ -130,7 +130,7 @@ async fn share(chat: Chat, tab: ShownTab) -> Result<(), Notice> {
 }
 
 /// It is kept from turn to turn, and with it each server's session.
-async fn toolbox(chat: Chat, Settings { servers, .. }: &Settings) -> Rc<Toolbox> {
+async fn toolbox(chat: Chat, ChatSettings { servers, .. }: &ChatSettings) -> Rc<Toolbox> {
     if let Some(toolbox) = chat.toolbox.get_clone_untracked().filter(|toolbox| toolbox.serves(servers)) {
         return toolbox;
     }
@@ -142,14 +142,14 @@ async fn toolbox(chat: Chat, Settings { servers, .. }: &Settings) -> Rc<Toolbox>
     toolbox
 }
 
-async fn in_browser(chat: Chat, task: Task) -> Output {
-    let answer = errand::send(chat.id(), task).await.map(|answered| answered.answer);
-    let Some(ToPanel::Answer { outcome, still }) = answer else {
+async fn in_browser(chat: Chat, task: Task) -> ToolOutput {
+    let answer = to_worker::send(chat.id(), task).await.map(|answered| answered.answer);
+    let Some(ToPanel::Answer { outcome, thumbnail }) = answer else {
         let lost = "the extension restarted during this call. Input may have been sent: look before you repeat it.";
         return ErrorCode::Interrupted.with(lost).into();
     };
     let mut outcome: Outcome = *outcome;
-    // The news of a Stop comes a moment after the call that it ended, and the model must not be asked in between.
+    // Word of a Stop comes a moment after the call that it ended, and the model must not be asked in between.
     if outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Stopped) {
         chat.stop();
     }
@@ -161,10 +161,10 @@ async fn in_browser(chat: Chat, task: Task) -> Output {
         let _ = answered.await;
         outcome.parts.push(Part::Note("They have answered since, so go on.".into()));
     }
-    Output { still: still.map(|data| Picture { mime: "image/jpeg".into(), data }), ..outcome.into() }
+    ToolOutput { thumbnail: thumbnail.map(|data| Picture { mime: "image/jpeg".into(), data }), ..outcome.into() }
 }
 
-impl Turn {
+impl ChatTurn {
     async fn work(&self, provider: &Provider, most_steps: u32) -> Option<Notice> {
         let conversation = &*self.chat.shown();
         Agent { web: &Fetch, host: self, provider, tools: &self.toolbox.specs, most_steps, conversation }.work().await
@@ -172,8 +172,8 @@ impl Turn {
 }
 
 #[async_trait(?Send)]
-impl Host for Turn {
-    async fn call(&self, tool: &str, args: Value) -> Output {
+impl Panel for ChatTurn {
+    async fn call(&self, tool: &str, args: Value) -> ToolOutput {
         self.used_tools.set(true);
         let Some((connection, own_name)) = self.toolbox.route(tool) else {
             return in_browser(self.chat, Task::Call { tool: tool.into(), args }).await;

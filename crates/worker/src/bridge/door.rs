@@ -5,7 +5,7 @@ use std::{rc::Rc, time::Duration};
 use serde::{Deserialize, Serialize};
 use tabreins_core::{
     Clock,
-    bridge::{App, Bridge, Code, Failure, Reply},
+    bridge::{App, AppReply, Bridge, BridgeError, Code},
     clock::unless,
     gate::Gate,
 };
@@ -49,7 +49,7 @@ pub(super) fn listen(bridge: Rc<Bridge>, gate: Rc<Gate>) -> Listener {
         let (app, port, gate) = (port.sender().and_then(|sender| admit(&bridge, sender)), Rc::new(port), gate.clone());
         spawn_local(async move {
             if let Some(app) = app {
-                let _ = unless(revoked(&gate, &app), unless(beat(&port), converse(&app, &port, inbox))).await;
+                let _ = unless(revoked(&gate, &app), unless(beat(&port), serve_messages(&app, &port, inbox))).await;
                 app.leave();
             }
             // If it is the page that has gone, this fails.
@@ -69,7 +69,7 @@ fn admit(bridge: &Rc<Bridge>, sender: Sender) -> Option<Rc<App>> {
     bridge.admit(web_app::origin(&sender.origin?)?, sender.tab.map(|tab| TabId(tab.id)))
 }
 
-async fn converse(app: &Rc<App>, port: &Rc<Port>, mut inbox: Inbox) {
+async fn serve_messages(app: &Rc<App>, port: &Rc<Port>, mut inbox: Inbox) {
     let _ = port.post(&ToShim::Welcome);
     while let Some(Ok(FromShim { serial, request })) = inbox.next().await {
         // Weak, so that the port closes when the app is revoked, and not when its last request has wound up.
@@ -80,12 +80,12 @@ async fn converse(app: &Rc<App>, port: &Rc<Port>, mut inbox: Inbox) {
 }
 
 /// An answer that the browser will not carry must not leave its request open.
-fn deliver(port: &Port, serial: u32, reply: &Reply) {
+fn deliver(port: &Port, serial: u32, reply: &AppReply) {
     let post =
-        |reply: &Reply| port.post(&ToShim::Reply { serial, json: serde_json::to_string(reply).unwrap_or_default() });
+        |reply: &AppReply| port.post(&ToShim::Reply { serial, json: serde_json::to_string(reply).unwrap_or_default() });
     if let Err(error) = post(reply) {
         let cause = ErrorCode::TooLarge.with(format!("the answer could not be sent ({error}). Ask for less at once."));
-        let _ = post(&Reply::from(Err(Failure::new(Code::Unknown, cause))));
+        let _ = post(&AppReply::from(Err(BridgeError::new(Code::Unknown, cause))));
     }
 }
 

@@ -9,30 +9,30 @@ use std::{mem, rc::Rc};
 
 pub use flavour::Flavour;
 use tabreins_core::{
-    bridge::{Bridge, Parts, Sandbox},
-    gate::{Gate, Limits, Surroundings},
+    bridge::{Bridge, BridgeDeps, Sandbox},
+    gate::{Gate, GateDeps, Limits},
     store::Store,
 };
 use tabreins_protocol::TabId;
 use wasm_bindgen_futures::spawn_local;
 
 use self::sandbox::SandboxPage;
-use crate::{browser::ExtensionBrowser, dom::DomDrivers, easel::CanvasEasel, threads::Threads};
+use crate::{browser::ExtensionBrowser, canvas::WorkerCanvas, dom::DomDrivers, threads::Threads};
 
 /// For the flavour that is only the bridge. It has no person to ask, so its build is its whole policy.
-pub async fn serve_alone(flavour: Flavour, around: Surroundings) {
-    let store = around.store.clone();
-    let gate = Gate::start(around, Some(Limits::default())).await;
+pub async fn serve_alone(flavour: Flavour, deps: GateDeps) {
+    let store = deps.store.clone();
+    let gate = Gate::start(deps, Some(Limits::default())).await;
     gate.fix_web_apps(flavour.origins());
     serve(&flavour, gate, store, |_| false);
 }
 
 pub fn serve(flavour: &Flavour, gate: Rc<Gate>, store: Rc<dyn Store>, is_agents: impl Fn(TabId) -> bool + 'static) {
     let clock = Rc::new(crate::clock::WorkerClock);
-    let bridge = Bridge::new(Parts {
+    let bridge = Bridge::new(BridgeDeps {
         browser: Rc::new(ExtensionBrowser),
         drivers: Rc::new(DomDrivers::for_reading(clock.clone())),
-        easel: Rc::new(CanvasEasel),
+        canvas: Rc::new(WorkerCanvas),
         converter: Rc::new(Threads),
         store,
         clock,

@@ -14,12 +14,12 @@ const PORT_NAME: &str = "sandbox";
 
 pub(super) struct SandboxPage {
     /// Fresh frames, each of which serves for any one script.
-    frames: Mutex<mpsc::UnboundedReceiver<Frame>>,
+    frames: Mutex<mpsc::UnboundedReceiver<SandboxFrame>>,
     _listener: Listener,
 }
 
 /// Closing the port removes the frame.
-struct Frame {
+struct SandboxFrame {
     port: Port,
     inbox: Inbox,
 }
@@ -31,7 +31,7 @@ impl SandboxPage {
         let listener = runtime::on_connect(PORT_NAME, move |port, inbox| {
             let from = port.sender().and_then(|sender| sender.url);
             if from.is_some() && from == runtime::url("offscreen.html").ok() {
-                let _ = arrivals.unbounded_send(Frame { port, inbox });
+                let _ = arrivals.unbounded_send(SandboxFrame { port, inbox });
             }
         });
         Self { frames: Mutex::new(frames), _listener: listener }
@@ -53,7 +53,7 @@ impl Sandbox for SandboxPage {
 }
 
 #[async_trait(?Send)]
-impl SandboxRun for Frame {
+impl SandboxRun for SandboxFrame {
     fn send(&self, message: &str) {
         // If the frame has gone, `receive` says so.
         let _ = self.port.post(&message);

@@ -122,10 +122,10 @@ impl CdpTab {
     pub(super) fn discover_frames(&self, link: &Link) -> impl Future<Output = Result<()>> + use<> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Answer {
+        struct CdpAnswer {
             frame_tree: FrameTree,
         }
-        let (answer, me, link) = (link.ask::<Answer>("Page.getFrameTree", json!({})), self.me.clone(), link.clone());
+        let (answer, me, link) = (link.ask::<CdpAnswer>("Page.getFrameTree", json!({})), self.me.clone(), link.clone());
         async move {
             let tree = answer.await?.frame_tree;
             let tab = me.upgrade().ok_or_else(link::detached)?;

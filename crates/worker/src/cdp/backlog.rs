@@ -20,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 const MOST_WAITING: usize = 5 * LOG_ENTRIES;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum EventKind {
     Line,
     Request,
     Response,
@@ -28,7 +28,7 @@ enum Kind {
 }
 
 struct Waiting {
-    kind: Kind,
+    kind: EventKind,
     link: Link,
     event: Event,
     handle: Handler,
@@ -46,27 +46,27 @@ pub struct Backlog {
     is_worked_off: bool,
 }
 
-enum Turn {
+enum BacklogStep {
     Read(Waiting),
     Skip(Option<PageEvent>),
 }
 
-fn kind_of(method: &str, event: &Event) -> Option<Kind> {
+fn kind_of(method: &str, event: &Event) -> Option<EventKind> {
     match method {
-        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => Some(Kind::Line),
+        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => Some(EventKind::Line),
         // Calls wait on a document's request, and report from it.
         _ if method.starts_with("Network.") && event.text_in(2, "type").as_deref() == Some("Document") => None,
-        "Network.requestWillBeSent" => Some(Kind::Request),
-        "Network.responseReceived" => Some(Kind::Response),
-        "Network.loadingFinished" | "Network.loadingFailed" => Some(Kind::RequestEnd),
+        "Network.requestWillBeSent" => Some(EventKind::Request),
+        "Network.responseReceived" => Some(EventKind::Response),
+        "Network.loadingFinished" | "Network.loadingFailed" => Some(EventKind::RequestEnd),
         _ => None,
     }
 }
 
 impl Backlog {
     fn push(&mut self, waiting: Waiting) {
-        self.lines += usize::from(waiting.kind == Kind::Line);
-        self.requests += usize::from(waiting.kind == Kind::Request);
+        self.lines += usize::from(waiting.kind == EventKind::Line);
+        self.requests += usize::from(waiting.kind == EventKind::Request);
         self.waiting.push_back(waiting);
     }
 
@@ -76,25 +76,27 @@ impl Backlog {
         self.spent.0 < BURST
     }
 
-    fn next(&mut self) -> Option<Turn> {
+    fn next(&mut self) -> Option<BacklogStep> {
         let first = self.waiting.pop_front()?;
-        self.lines -= usize::from(first.kind == Kind::Line);
-        self.requests -= usize::from(first.kind == Kind::Request);
+        self.lines -= usize::from(first.kind == EventKind::Line);
+        self.requests -= usize::from(first.kind == EventKind::Request);
         let id = || first.event.text_in(2, "requestId").unwrap_or_default();
         Some(match first.kind {
-            Kind::Line if self.lines >= LOG_ENTRIES => Turn::Skip(Some(PageEvent::Dropped { console: 1, requests: 0 })),
-            Kind::Request if self.requests >= LOG_ENTRIES => {
-                self.skipped.insert(id());
-                Turn::Skip(Some(PageEvent::Dropped { console: 0, requests: 1 }))
+            EventKind::Line if self.lines >= LOG_ENTRIES => {
+                BacklogStep::Skip(Some(PageEvent::Dropped { console: 1, requests: 0 }))
             }
-            Kind::Response if !self.skipped.is_empty() && self.skipped.contains(&id()) => Turn::Skip(None),
-            Kind::RequestEnd if !self.skipped.is_empty() && self.skipped.remove(&id()) => Turn::Skip(None),
+            EventKind::Request if self.requests >= LOG_ENTRIES => {
+                self.skipped.insert(id());
+                BacklogStep::Skip(Some(PageEvent::Dropped { console: 0, requests: 1 }))
+            }
+            EventKind::Response if !self.skipped.is_empty() && self.skipped.contains(&id()) => BacklogStep::Skip(None),
+            EventKind::RequestEnd if !self.skipped.is_empty() && self.skipped.remove(&id()) => BacklogStep::Skip(None),
             kind => {
-                if kind == Kind::Request && !self.skipped.is_empty() {
+                if kind == EventKind::Request && !self.skipped.is_empty() {
                     self.skipped.remove(&id());
                 }
                 self.spent.0 = (self.spent.0 + 1.0).min(BURST + 1.0);
-                Turn::Read(first)
+                BacklogStep::Read(first)
             }
         })
     }
@@ -147,8 +149,8 @@ impl CdpTab {
     fn take_turn(&self) -> bool {
         let turn = self.live.borrow_mut().backlog.next();
         match turn {
-            Some(Turn::Read(Waiting { link, event, handle, .. })) => self.read(&link, &event, handle),
-            Some(Turn::Skip(loss)) => loss.into_iter().for_each(&*self.events),
+            Some(BacklogStep::Read(Waiting { link, event, handle, .. })) => self.read(&link, &event, handle),
+            Some(BacklogStep::Skip(loss)) => loss.into_iter().for_each(&*self.events),
             None => return false,
         }
         true

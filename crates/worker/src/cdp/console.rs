@@ -5,7 +5,7 @@ use serde_json::Value;
 use tabreins_core::driver::PageEvent;
 use tabreins_protocol::{outcome::ConsoleEntry, quote::shortened};
 
-use super::{CdpTab, Link, page_world::NEWS_MARK};
+use super::{CdpTab, Link, page_world::MESSAGE_MARK};
 use crate::console::{ENTRY_CHARS, formatted};
 
 #[derive(Default, Deserialize)]
@@ -83,10 +83,10 @@ impl Exception {
 }
 
 pub(super) fn logged(tab: &CdpTab, link: &Link, it: Logged) {
-    if let [mark, news] = &it.args[..]
-        && mark.value == NEWS_MARK
+    if let [mark, message] = &it.args[..]
+        && mark.value == MESSAGE_MARK
     {
-        return tab.hear_page_world(link, it.execution_context_id, news.value.as_str().unwrap_or_default());
+        return tab.hear_page_world(link, it.execution_context_id, message.value.as_str().unwrap_or_default());
     }
     let level = match it.kind.as_str() {
         "error" | "assert" => "error",

@@ -5,8 +5,8 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Emulation, History, InputDriver, Keystroke, LoadJudge, PageDriver, Pointer,
-        RequestId, Route, ScriptResult,
+        Bodies, Capture, Carry, Downloads, Emulation, History, InputDriver, Keystroke, LoadJudge, LoadKind, PageDriver,
+        Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -72,7 +72,7 @@ impl PageDriver for CdpTab {
         self.root.ask("Page.getNavigationHistory", json!({})).await
     }
 
-    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+    async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
         drop(self.flush_page_logs());
         drop(self.begin_acting());
         self.go(to.url(), route).await
@@ -139,9 +139,9 @@ impl InputDriver for CdpTab {
         self.drag_along([from.frame(), to.frame()], lift, carry).await
     }
 
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+    async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
         self.begin_acting().await;
-        self.strike_keys(focused.frame(), keys).await
+        self.dispatch_keys(focused.frame(), keys).await
     }
 
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()> {

@@ -54,7 +54,7 @@ handlers! {
     "Runtime.executionContextsCleared" => contexts_cleared,
     "Runtime.consoleAPICalled" => console::logged,
     "Runtime.exceptionThrown" => console::thrown,
-    "Target.attachedToTarget" => |tab: &CdpTab, link, it: Child| tab.start_child(it.link(link)),
+    "Target.attachedToTarget" => |tab: &CdpTab, link, it: ChildSession| tab.start_child(it.link(link)),
     "Target.detachedFromTarget" => child_ended,
     "Inspector.targetCrashed" => crashed,
     "Inspector.targetReloadedAfterCrash" => |tab: &CdpTab, _, _: Nothing| tab.live.borrow_mut().crashed = false,
@@ -239,17 +239,17 @@ fn contexts_cleared(tab: &CdpTab, link: &Link, _: Nothing) {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Child {
+struct ChildSession {
     session_id: String,
 }
 
-impl Child {
+impl ChildSession {
     fn link(self, parent: &Link) -> Link {
         Link { tab_id: parent.tab_id, session_id: Some(self.session_id) }
     }
 }
 
-fn child_ended(tab: &CdpTab, parent: &Link, child: Child) {
+fn child_ended(tab: &CdpTab, parent: &Link, child: ChildSession) {
     let (link, mut live) = (child.link(parent), tab.live.borrow_mut());
     live.children.retain(|child| *child != link);
     live.frames.session_ended(&link);

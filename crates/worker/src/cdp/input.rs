@@ -8,7 +8,7 @@ use tabreins_core::{
     frame::{Frame, Point, Spot},
 };
 use tabreins_protocol::{
-    keys::{Key, Modifiers},
+    keys::{KeyDef, Modifiers},
     tools::Button,
 };
 
@@ -45,7 +45,7 @@ pub(super) fn send_pointer(
     link.send("Input.dispatchMouseEvent", event)
 }
 
-fn key_event(kind: &str, key: &Key, held: Modifiers) -> Value {
+fn key_event(kind: &str, key: &KeyDef, held: Modifiers) -> Value {
     let location = u8::from(key.code.strip_suffix("Left") == Some(&key.key));
     json!({
         "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
@@ -73,7 +73,7 @@ impl CdpTab {
         try_join_all(sent).await.map(drop)
     }
 
-    pub(super) async fn strike_keys(&self, judged: &Frame, keys: &[Keystroke]) -> Result<()> {
+    pub(super) async fn dispatch_keys(&self, judged: &Frame, keys: &[Keystroke]) -> Result<()> {
         let link = self.live.borrow().frames.link_to_judged(judged)?;
         let send = |keystroke: &Keystroke| match keystroke {
             Keystroke::Down { key, modifiers, command } => {

@@ -22,7 +22,7 @@ const SCRIPTS: &str = concat!(
 );
 const LINE: &str = r#"window[Symbol.for("tabreins.debugger")]"#;
 /// The first of the two values in a console message from these scripts.
-pub const NEWS_MARK: &str = "tabreins-news";
+pub const MESSAGE_MARK: &str = "tabreins-news";
 /// A stuck frame must not hold up the rest of the page.
 const HEARING_TIME: Duration = Duration::from_millis(300);
 
@@ -64,7 +64,7 @@ impl PageWorld {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum News {
+enum PageWorldMessage {
     Logged(Lines),
     Print,
 }
@@ -149,16 +149,16 @@ impl CdpTab {
         }
     }
 
-    pub(super) fn hear_page_world(&self, link: &Link, context: i32, news: &str) {
+    pub(super) fn hear_page_world(&self, link: &Link, context: i32, message: &str) {
         // On attaching, the browser repeats the page's old console messages.
         let is_old = self.live.borrow().ready.as_ref().is_none_or(|ready| ready.peek().is_none());
-        match serde_json::from_str(news) {
-            Ok(News::Logged(lines)) => {
+        match serde_json::from_str(message) {
+            Ok(PageWorldMessage::Logged(lines)) => {
                 let frame = self.live.borrow().frames.frame_of_context(link, context);
                 frame.into_iter().zip([lines]).for_each(|(frame, lines)| lines.record(&frame, &self.events));
             }
-            Ok(News::Print) if !is_old => (self.events)(PageEvent::PrintRequested),
-            Ok(News::Print) | Err(_) => {}
+            Ok(PageWorldMessage::Print) if !is_old => (self.events)(PageEvent::PrintRequested),
+            Ok(PageWorldMessage::Print) | Err(_) => {}
         }
     }
 }

@@ -104,11 +104,11 @@ impl CdpTab {
 
     pub(super) async fn dom_node(&self, judged: &Frame, node: NodeId) -> Result<DomNode> {
         #[derive(Deserialize)]
-        struct Described {
+        struct DescribedNode {
             node: DomNode,
         }
         let element = self.handle(judged, &format!("tabreins.elementOf({})", node.0)).await?;
-        let described = element.context.link.ask::<Described>("DOM.describeNode", json!({"objectId": element.id}));
+        let described = element.context.link.ask::<DescribedNode>("DOM.describeNode", json!({"objectId": element.id}));
         Ok(described.await?.node)
     }
 

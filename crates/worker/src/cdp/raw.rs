@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::HashMap};
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
-use tabreins_core::relay::{Debugger, Heard, Hearer, Link, Listed};
+use tabreins_core::relay::{Debugger, DebuggerEvent, EventHandler, Link, ListedTab};
 use tabreins_protocol::TabId;
 use tabreins_webext::{
     Listener, call, call_with_json,
@@ -15,14 +15,14 @@ use wasm_bindgen::JsValue;
 
 thread_local! {
     /// The browser gives an extension one attachment to a tab, so the page driver has to know which are not its own.
-    static RELAYED: RefCell<HashMap<TabId, Hearer>> = RefCell::default();
+    static RELAYED: RefCell<HashMap<TabId, EventHandler>> = RefCell::default();
 }
 
 pub(super) fn is_relayed(tab: TabId) -> bool {
     RELAYED.with_borrow(|relayed| relayed.contains_key(&tab))
 }
 
-fn hearer_of(source: &JsValue) -> Option<(Link, Hearer)> {
+fn handler_of(source: &JsValue) -> Option<(Link, EventHandler)> {
     RELAYED.with_borrow(|relayed| {
         let link: Link = (!relayed.is_empty()).then(|| from_js(source.clone()))?.ok()?;
         relayed.get(&link.tab_id).map(|hear| (link, hear.clone()))
@@ -36,13 +36,13 @@ pub struct RawDebugger {
 impl RawDebugger {
     pub fn listen() -> Self {
         let on_event = Listener::new("debugger.onEvent", |event| {
-            let Some((link, hear)) = hearer_of(event.raw(0)) else { return };
+            let Some((link, hear)) = handler_of(event.raw(0)) else { return };
             if let (Some(method), Ok(params)) = (event.raw(1).as_string(), to_json(event.raw(2))) {
-                hear(Heard::Event { link, method: &method, params: as_object(&params) });
+                hear(DebuggerEvent::Event { link, method: &method, params: as_object(&params) });
             }
         });
         let on_detach = Listener::new("debugger.onDetach", |event| {
-            hearer_of(event.raw(0)).into_iter().for_each(|(link, hear)| hear(Heard::Detached(link.tab_id)));
+            handler_of(event.raw(0)).into_iter().for_each(|(link, hear)| hear(DebuggerEvent::Detached(link.tab_id)));
         });
         Self { _listeners: [on_event, on_detach] }
     }
@@ -56,7 +56,7 @@ impl Debugger for RawDebugger {
         agent.ok().and_then(|agent: JsValue| agent.as_string()).filter(|_| exists("debugger"))
     }
 
-    async fn list(&self) -> Vec<Listed> {
+    async fn list(&self) -> Vec<ListedTab> {
         call("debugger.getTargets", ()).await.unwrap_or_default()
     }
 
@@ -68,7 +68,7 @@ impl Debugger for RawDebugger {
         is_relayed(tab)
     }
 
-    async fn attach(&self, tab: TabId, hear: Hearer) -> Result<(), String> {
+    async fn attach(&self, tab: TabId, hear: EventHandler) -> Result<(), String> {
         RELAYED.with_borrow_mut(|relayed| relayed.insert(tab, hear));
         super::Link::to_tab(tab).attach().await.map_err(|error| error.message)
     }

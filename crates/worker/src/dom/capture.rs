@@ -6,15 +6,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
+    canvas::{Canvas, Composite, Patch},
     driver::{Capture, Clip},
-    easel::{Collage, Easel, Piece},
     frame::{Frame, Rect},
 };
 use tabreins_protocol::{ErrorCode, ToolError, outcome::Base64, quote::one_line, tools::ImageFormat};
 use tabreins_webext::{call, exists, tabs};
 
 use super::{DomTab, screen::Borrowed};
-use crate::{easel::CanvasEasel, tab::tab_closed};
+use crate::{canvas::WorkerCanvas, tab::tab_closed};
 
 /// Chromium allows two pictures a second, and has none of a tab that has only just come to the front.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -51,7 +51,7 @@ impl DomTab {
         let picture = match capture.clip {
             clip if draws_hidden_tabs() => self.draw(judged, options, clip).await?,
             Some(clip) => self.cut(judged, capture, clip).await?,
-            None => self.shoot(judged, options).await?,
+            None => self.picture_tab(judged, options).await?,
         };
         // The picture could be of another site if the tab moved on meanwhile.
         self.refresh_frames().await?;
@@ -73,7 +73,7 @@ impl DomTab {
     }
 
     async fn cut(&self, judged: &Frame, Capture { format, quality, .. }: Capture, clip: Clip) -> Result<Base64> {
-        let picture = self.shoot(judged, json!({"format": "png"})).await?;
+        let picture = self.picture_tab(judged, json!({"format": "png"})).await?;
         let Measures { view, pixel_ratio } = self.ask(judged, "measure", ()).await?;
         let (x, y) = ((clip.area.x - view.x).max(0.0), (clip.area.y - view.y).max(0.0));
         let width = (clip.area.x - view.x + clip.area.width).min(view.width) - x;
@@ -84,8 +84,8 @@ impl DomTab {
         let [x, y, width, height] = [x, y, width, height].map(|length| length * pixel_ratio);
         let from = Rect { x, y, width, height };
         let [width, height] = [width, height].map(|length| (length * clip.scale).round().max(1.0));
-        let pieces = vec![Piece { picture: &picture, from, to: Rect { x: 0.0, y: 0.0, width, height } }];
-        CanvasEasel.paste(Collage { width: width as u32, height: height as u32, pieces, format, quality }).await
+        let pieces = vec![Patch { picture: &picture, from, to: Rect { x: 0.0, y: 0.0, width, height } }];
+        WorkerCanvas.paste(Composite { width: width as u32, height: height as u32, pieces, format, quality }).await
     }
 
     pub(super) async fn stay_in_front(&self) -> Result<()> {
@@ -96,10 +96,10 @@ impl DomTab {
         Ok(())
     }
 
-    async fn shoot(&self, judged: &Frame, options: Value) -> Result<Base64> {
+    async fn picture_tab(&self, judged: &Frame, options: Value) -> Result<Base64> {
         let stays = self.live.borrow().borrowed_screen.is_some();
         let borrowed = if stays { None } else { Some(Borrowed::take(self.id).await?) };
-        let shot = self.shoot_front(judged, &options).await;
+        let shot = self.picture_front(judged, &options).await;
         if let Some(borrowed) = borrowed {
             borrowed.give_back().await;
         }
@@ -108,7 +108,7 @@ impl DomTab {
     }
 
     /// `None` if the person switched tabs meanwhile, for the picture could then be of theirs.
-    async fn shoot_front(&self, judged: &Frame, options: &Value) -> Result<Option<Base64>> {
+    async fn picture_front(&self, judged: &Frame, options: &Value) -> Result<Option<Base64>> {
         self.ask::<Value>(judged, "nextPaint", ()).await?;
         let window = tabs::get(self.id.0).await.map_err(|_| tab_closed())?.window_id;
         let switched = Rc::new(Cell::new(false));

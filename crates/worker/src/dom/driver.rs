@@ -1,4 +1,4 @@
-//! The driver trait, mapped onto this folder's parts. Each pass is bound to its document in `line`.
+//! The driver trait, mapped onto this folder's parts. Each pass is bound to its document in `probe_port`.
 
 use async_trait::async_trait;
 use futures::future::join_all;
@@ -7,7 +7,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Carry, Downloads, Emulation, FenceSource, History, HistoryEntry, InputDriver, Keystroke,
-        LoadJudge, PageDriver, Pointer, RequestId, Route, ScriptResult,
+        LoadJudge, LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -43,7 +43,7 @@ impl PageDriver for DomTab {
     }
 
     async fn collect_logs(&self) {
-        join_all(self.open_lines().iter().map(|line| line.flush_log())).await;
+        join_all(self.open_ports().iter().map(|probe_port| probe_port.flush_log())).await;
     }
 
     async fn abandon_page(&self) -> Result<String> {
@@ -84,7 +84,7 @@ impl PageDriver for DomTab {
         Ok(History { current_index: 1, entries: vec![HistoryEntry { id: 0, url }] })
     }
 
-    async fn navigate(&self, to: &Destination, route: Route) -> Result<()> {
+    async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
         self.later(async |tab| tab.collect_logs().await);
         self.go(to.url(), route).await
     }
@@ -160,8 +160,8 @@ impl InputDriver for DomTab {
         self.drag_along(from.frame(), to.frame(), lift, carry).await
     }
 
-    async fn strike(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
-        self.strike_keys(focused.frame(), keys).await
+    async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {
+        self.dispatch_keys(focused.frame(), keys).await
     }
 
     /// The probe kept the input when it told of the chooser.

@@ -52,7 +52,7 @@ impl DomTab {
         judge(url)
     }
 
-    pub(super) async fn mend_fence(&self) {
+    pub(super) async fn repair_fence(&self) {
         let source = self.fence_source.borrow().clone().filter(|_| exists(UPDATE));
         let fence = source.map(|source| source()).unwrap_or_default();
         let live = || self.live.borrow();
@@ -73,9 +73,9 @@ impl DomTab {
 /// Rules outlive the worker, and would go on blocking in a tab that is the person's again.
 pub async fn sweep() {
     #[derive(Deserialize)]
-    struct Rule {
+    struct RequestRule {
         id: u32,
     }
-    let rules: Vec<Rule> = call("declarativeNetRequest.getSessionRules", ()).await.unwrap_or_default();
+    let rules: Vec<RequestRule> = call("declarativeNetRequest.getSessionRules", ()).await.unwrap_or_default();
     drop(Rules { fence: Fence::default(), ids: rules.into_iter().map(|rule| rule.id).collect() });
 }

@@ -179,7 +179,7 @@ impl DomTab {
 
     pub(super) fn frames_changed(&self) {
         let live = &mut *self.live.borrow_mut();
-        live.lines.retain(|document, _| live.frames.holds(document));
+        live.probe_ports.retain(|document, _| live.frames.holds(document));
         self.changed.ring();
     }
 }

@@ -9,16 +9,16 @@ use tabreins_core::{
 };
 use tabreins_protocol::{
     ErrorCode,
-    keys::{Key, Modifiers},
+    keys::{KeyDef, Modifiers},
     tools::Button,
 };
 
-use super::{DomTab, keys::deed_of};
+use super::{DomTab, keys::effect_of};
 
 const SYNTHETIC: &str = "The input was synthetic (isTrusted is false), and a page may ignore that.";
 
 #[derive(Deserialize)]
-struct Struck {
+struct KeysSent {
     taken: usize,
     outcome: Option<KeyOutcome>,
 }
@@ -53,9 +53,9 @@ fn mouse_step(step: &Pointer) -> Value {
 }
 
 fn key_step(keystroke: &Keystroke, mac: bool) -> Value {
-    let event = |kind: &str, key: &Key, held: Modifiers| {
-        let deed = deed_of(key, held, mac).filter(|_| kind == "keydown");
-        json!({"type": kind, "key": key.key, "code": key.code, "keyCode": key.key_code, "held": held_keys(held), "deed": deed})
+    let event = |kind: &str, key: &KeyDef, held: Modifiers| {
+        let effect = effect_of(key, held, mac).filter(|_| kind == "keydown");
+        json!({"type": kind, "key": key.key, "code": key.code, "keyCode": key.key_code, "held": held_keys(held), "deed": effect})
     };
     match keystroke {
         Keystroke::Down { key, modifiers, .. } => event("keydown", key, *modifiers),
@@ -127,12 +127,12 @@ impl DomTab {
         self.ask(&parent, "intoFrame", json!({"node": node, "points": points})).await
     }
 
-    pub(super) async fn strike_keys(&self, judged: &Frame, mut keys: &[Keystroke]) -> Result<()> {
+    pub(super) async fn dispatch_keys(&self, judged: &Frame, mut keys: &[Keystroke]) -> Result<()> {
         self.note_gesture();
         let mut refusal = None;
         while !keys.is_empty() {
             let steps = keys.iter().map(|keystroke| key_step(keystroke, self.on_mac.get() == Some(true))).collect();
-            let Some(Struck { taken, outcome }) = self.send_input(judged, "strike", steps).await? else { break };
+            let Some(KeysSent { taken, outcome }) = self.send_input(judged, "strike", steps).await? else { break };
             let (done, rest) = keys.split_at(taken.clamp(1, keys.len()));
             keys = rest;
             let why = match outcome {

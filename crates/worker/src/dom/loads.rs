@@ -16,13 +16,13 @@ use url::Url;
 use super::{
     DomTab,
     frames::{FrameFacts, TOP, frame_id},
-    requests::Fate,
+    requests::RequestState,
 };
 
 /// How Chromium and Firefox say that a navigation was given up, and the page left as it was.
 const GIVEN_UP: [&str; 4] = ["ERR_ABORTED", "2152398850", "2147500036", "2153578528"];
 /// A download, or the same load in another process, is reported a moment after the navigation is given up.
-const SEQUEL_NOTICE: Duration = Duration::from_secs(1);
+const NEXT_LOAD_NOTICE: Duration = Duration::from_secs(1);
 /// Firefox holds a request while it starts a process for it.
 const CHANGE_OF_PROCESS: Duration = Duration::from_secs(10);
 
@@ -101,7 +101,7 @@ impl DomTab {
                 (loads.is_sent, loads.superseded) = (false, before);
             }
         }
-        drop(self.herald(&facts.url));
+        drop(self.early_script(&facts.url));
         self.load(facts.id(), LoadPhase::Started);
     }
 
@@ -135,7 +135,7 @@ impl DomTab {
         let frame = self.show(&facts);
         self.load(facts.id(), LoadPhase::Committed);
         match frame {
-            Some(frame) => self.attend(&frame),
+            Some(frame) => self.connect_to(&frame),
             // Its parent is one that no event has told of.
             None => self.later(async |tab| drop(tab.refresh_frames().await)),
         }
@@ -143,7 +143,7 @@ impl DomTab {
 
     /// A document that finishes loading says nothing about the navigation that is about to replace it.
     fn advanced(&self, facts: &FrameFacts, phase: LoadPhase) {
-        self.dismiss_herald(&facts.url);
+        self.remove_early_script(&facts.url);
         if !self.live.borrow().loads.under_way.contains_key(&facts.id()) {
             self.load(facts.id(), phase);
         }
@@ -207,13 +207,15 @@ impl DomTab {
     fn given_up(&self, facts: FrameFacts, is_refused: bool) {
         self.live.borrow_mut().loads.in_doubt.insert(facts.id());
         self.later(async move |tab| {
-            let fate = || tab.live.borrow().requests.fate_of(&facts.url);
+            let state = || tab.live.borrow().requests.state_of(&facts.url);
             let goes_on = || {
                 let loads = &tab.live.borrow().loads;
                 !loads.in_doubt.contains(&facts.id()) || facts.frame_id == TOP && loads.is_sent
             };
-            for (unclear, patience) in [(Fate::Open, CHANGE_OF_PROCESS), (Fate::Answered, SEQUEL_NOTICE)] {
-                let is_clear = || (is_refused || goes_on() || fate() != unclear).then_some(());
+            for (unclear, patience) in
+                [(RequestState::Open, CHANGE_OF_PROCESS), (RequestState::Answered, NEXT_LOAD_NOTICE)]
+            {
+                let is_clear = || (is_refused || goes_on() || state() != unclear).then_some(());
                 tab.clock().within(patience, tab.changed.until(is_clear)).await;
             }
             if !goes_on() {

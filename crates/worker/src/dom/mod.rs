@@ -1,18 +1,18 @@
 //! The page driver on `chrome.scripting`, for tabs and browsers without a debugger. Its input is synthetic.
 
-mod attendance;
 mod capture;
 mod driver;
 mod fence;
 mod frames;
 mod input;
 mod keys;
-mod line;
+mod lifecycle;
 mod loads;
+mod messages;
 mod navigation;
-mod news;
 mod owners;
 mod page_world;
+mod probe_port;
 mod requests;
 mod screen;
 
@@ -40,10 +40,10 @@ use wasm_bindgen_futures::spawn_local;
 
 type Popups = Box<dyn Fn(BrowserEvent)>;
 
-pub struct DomDrivers(Rc<Setting>);
+pub struct DomDrivers(Rc<SharedByTabs>);
 
 /// What all tabs of one [`DomDrivers`] have in common.
-struct Setting {
+struct SharedByTabs {
     clock: Rc<dyn Clock>,
     /// Nothing enters a page's own world, and no request is watched.
     only_reads: bool,
@@ -55,7 +55,7 @@ struct Setting {
 struct DomTab {
     me: Weak<DomTab>,
     id: TabId,
-    setting: Rc<Setting>,
+    setting: Rc<SharedByTabs>,
     events: EventSink,
     judge: RefCell<Option<LoadJudge>>,
     fence_source: RefCell<Option<FenceSource>>,
@@ -79,12 +79,12 @@ struct Live {
     listeners: Vec<Listener>,
     working: bool,
     frames: frames::FrameTable,
-    lines: HashMap<DocumentId, line::Opening>,
+    probe_ports: HashMap<DocumentId, probe_port::OpeningPort>,
     loads: loads::Loads,
     requests: requests::Requests,
-    heralds: Vec<page_world::Herald>,
+    early_scripts: Vec<page_world::EarlyScript>,
     fence: fence::Rules,
-    aftermath: news::Aftermath,
+    left_open: messages::LeftOpen,
     borrowed_screen: Option<screen::Borrowed>,
     screen_returned: Option<Shared<LocalBoxFuture<'static, ()>>>,
 }
@@ -93,7 +93,7 @@ impl DomDrivers {
     pub fn new(clock: Rc<dyn Clock>) -> Self {
         let swept = async { futures::join!(fence::sweep(), page_world::sweep()).0 }.boxed_local().shared();
         spawn_local(swept.clone());
-        Self(Rc::new(Setting { clock, only_reads: false, popups: OnceCell::new(), swept }))
+        Self(Rc::new(SharedByTabs { clock, only_reads: false, popups: OnceCell::new(), swept }))
     }
 
     pub fn on_popup(&self, report: Popups) {
@@ -102,7 +102,7 @@ impl DomDrivers {
 
     /// For tabs that no session owns: frames, the probe and pictures, with nothing put into the page's own world.
     pub fn for_reading(clock: Rc<dyn Clock>) -> Self {
-        Self(Rc::new(Setting {
+        Self(Rc::new(SharedByTabs {
             clock,
             only_reads: true,
             popups: OnceCell::new(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{LoadPhase, PageEvent, Route},
+    driver::{LoadKind, LoadPhase, PageEvent},
     frame::Frame,
     page::CANCELLED,
 };
@@ -25,19 +25,19 @@ const SETTING_OUT: Duration = Duration::from_millis(1500);
 
 impl DomTab {
     /// Ends when the next document has arrived, or none will.
-    pub(super) async fn go(&self, url: &Url, route: Route) -> Result<()> {
+    pub(super) async fn go(&self, url: &Url, route: LoadKind) -> Result<()> {
         let top = frame_id(TOP);
         let document = || self.frame(&top).map(|frame| frame.document);
         let left = document();
-        self.herald(url.as_str()).await;
+        self.early_script(url.as_str()).await;
         self.live.borrow_mut().loads.ending = None;
-        self.live.borrow_mut().loads.is_sent = route == Route::Load;
+        self.live.borrow_mut().loads.is_sent = route == LoadKind::Load;
         match route {
-            Route::Steps(steps) => self.step(steps).await?,
-            Route::Reload { skip_cache } => {
+            LoadKind::Steps(steps) => self.step(steps).await?,
+            LoadKind::Reload { skip_cache } => {
                 run("tabs.reload", (self.id, json!({"bypassCache": skip_cache}))).await.map_err(|_| tab_closed())?;
             }
-            Route::Load | Route::History { .. } => {
+            LoadKind::Load | LoadKind::History { .. } => {
                 let refused = |error: tabreins_webext::Error| did_not_load(url.as_str(), &error.message);
                 run("tabs.update", (self.id, json!({"url": url}))).await.map_err(refused)?;
             }
@@ -46,7 +46,7 @@ impl DomTab {
             Ok(()) if document() == left => {
                 (self.events)(PageEvent::Load { frame: top, top: true, phase: LoadPhase::Stopped });
             }
-            Err(cause) if route == Route::Load => {
+            Err(cause) if route == LoadKind::Load => {
                 let cause = self.live.borrow().requests.failure.clone().unwrap_or(cause);
                 return Err(did_not_load(url.as_str(), if was_given_up(&cause) { CANCELLED } else { &cause }));
             }
@@ -79,7 +79,7 @@ impl DomTab {
     pub(super) fn return_to(&self, left: Frame) {
         self.remark("The page that the tab showed was loaded again, so what was typed into it is gone.");
         self.later(async move |tab| {
-            tab.herald(&left.url).await;
+            tab.early_script(&left.url).await;
             drop(run("tabs.update", (tab.id, json!({"url": left.url}))));
         });
     }

@@ -19,7 +19,7 @@ const FRAME_ANSWER: Duration = Duration::from_millis(700);
 type Pair = (FrameId, NodeId);
 
 #[derive(Deserialize)]
-struct Holder {
+struct FrameOwner {
     node: NodeId,
     /// Among the document's frames. One in a shadow root has none.
     place: Option<u32>,
@@ -63,7 +63,7 @@ impl DomTab {
         self.children_of(parent).into_iter().filter_map(with_holder).collect()
     }
 
-    async fn holder_of(&self, child: &Frame, holders: &[Holder], token: &Value) -> Option<NodeId> {
+    async fn holder_of(&self, child: &Frame, holders: &[FrameOwner], token: &Value) -> Option<NodeId> {
         let said = holders.iter().find(|holder| holder.frame.is_some_and(|number| frame_id(number) == child.id));
         let known = self.live.borrow().frames.holders.get(&child.id).copied().or(said.map(|holder| holder.node));
         if known.is_some() || child.failed {
@@ -77,7 +77,7 @@ impl DomTab {
     async fn pair_frames(&self, parent: &Frame) -> Result<()> {
         self.refresh_frames().await?;
         let token = json!({"token": js_sys::Math::random().to_string()});
-        let mut holders: Vec<Holder> = self.ask(parent, "frameHolders", &token).await?;
+        let mut holders: Vec<FrameOwner> = self.ask(parent, "frameHolders", &token).await?;
         let mut children = self.children_of(parent);
         let found = join_all(children.iter().map(|child| self.holder_of(child, &holders, &token))).await;
         let mut pairs: Vec<_> =
@@ -92,7 +92,7 @@ impl DomTab {
 }
 
 /// For frames that no script can enter, such as an error page: the one that is left, or the one with that address.
-fn by_elimination(children: &[Frame], holders: &[Holder]) -> Vec<Pair> {
+fn by_elimination(children: &[Frame], holders: &[FrameOwner]) -> Vec<Pair> {
     if let ([child], [holder]) = (children, holders) {
         return vec![(child.id.clone(), holder.node)];
     }

@@ -29,20 +29,20 @@ pub const FILES: [&str; 7] = [
 ];
 const ID_PREFIX: &str = "herald-";
 /// Those of loads that came to nothing give way to later ones.
-const MOST_HERALDS: usize = 16;
+const MOST_EARLY_SCRIPTS: usize = 16;
 /// Firefox waits for every process to confirm a registration, and one may be stuck in another tab's loop.
 const REGISTRATION: Duration = Duration::from_secs(2);
 
 type Registered = Shared<LocalBoxFuture<'static, ()>>;
 
 /// A registration, which ends when this is dropped.
-pub struct Herald {
+pub struct EarlyScript {
     id: String,
     pattern: String,
     registered: Registered,
 }
 
-impl Drop for Herald {
+impl Drop for EarlyScript {
     fn drop(&mut self) {
         let (ids, registered) = (json!({"ids": [self.id]}), self.registered.clone());
         wasm_bindgen_futures::spawn_local(async move {
@@ -59,15 +59,15 @@ fn pattern_for(url: &str) -> Option<String> {
 
 impl DomTab {
     /// If this fails or comes too late, the scripts follow as soon as the document is there.
-    pub(super) fn herald(&self, url: &str) -> Registered {
+    pub(super) fn early_script(&self, url: &str) -> Registered {
         thread_local!(static LAST_NUMBER: Cell<u32> = const { Cell::new(0) });
         let Some(pattern) = pattern_for(url).filter(|_| !self.only_reads()) else {
             return async {}.boxed_local().shared();
         };
         let in_time =
             |registered| select(registered, self.clock().sleep(REGISTRATION)).map(drop).boxed_local().shared();
-        let heralds = &mut self.live.borrow_mut().heralds;
-        if let Some(known) = heralds.iter().find(|herald| herald.pattern == pattern) {
+        let early_scripts = &mut self.live.borrow_mut().early_scripts;
+        if let Some(known) = early_scripts.iter().find(|early_script| early_script.pattern == pattern) {
             return in_time(known.registered.clone());
         }
         LAST_NUMBER.set(LAST_NUMBER.get() + 1);
@@ -77,25 +77,25 @@ impl DomTab {
             "allFrames": true, "persistAcrossSessions": false,
         });
         let registered = run("scripting.registerContentScripts", (vec![script],)).map(drop).boxed_local().shared();
-        if heralds.len() == MOST_HERALDS {
-            heralds.remove(0);
+        if early_scripts.len() == MOST_EARLY_SCRIPTS {
+            early_scripts.remove(0);
         }
-        heralds.push(Herald { id, pattern, registered: registered.clone() });
+        early_scripts.push(EarlyScript { id, pattern, registered: registered.clone() });
         in_time(registered)
     }
 
-    pub(super) fn dismiss_herald(&self, url: &str) {
+    pub(super) fn remove_early_script(&self, url: &str) {
         let pattern = pattern_for(url);
-        self.live.borrow_mut().heralds.retain(|herald| Some(&herald.pattern) != pattern.as_ref());
+        self.live.borrow_mut().early_scripts.retain(|early_script| Some(&early_script.pattern) != pattern.as_ref());
     }
 }
 
 pub async fn sweep() {
     #[derive(Deserialize)]
-    struct Script {
+    struct ScriptSpec {
         id: String,
     }
-    let scripts: Vec<Script> = call("scripting.getRegisteredContentScripts", ()).await.unwrap_or_default();
+    let scripts: Vec<ScriptSpec> = call("scripting.getRegisteredContentScripts", ()).await.unwrap_or_default();
     let ids: Vec<_> = scripts.into_iter().map(|script| script.id).filter(|id| id.starts_with(ID_PREFIX)).collect();
     if !ids.is_empty() {
         run("scripting.unregisterContentScripts", (json!({"ids": ids}),)).await.unwrap_or_default();

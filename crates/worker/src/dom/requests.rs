@@ -10,7 +10,7 @@ use tabreins_core::{
     page::CANCELLED,
 };
 use tabreins_protocol::quote::shortened;
-use tabreins_webext::web_request::{self, Request, RequestListener, Verdict};
+use tabreins_webext::web_request::{self, BlockingResponse, Request, RequestListener};
 use url::Url;
 
 use super::{
@@ -40,11 +40,11 @@ struct Known {
     bodies: Bodies,
     is_logged: bool,
     was_answered: bool,
-    fate: Fate,
+    state: RequestState,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum RequestState {
     Open,
     /// It has ended with something that a page or a download may come of.
     Answered,
@@ -62,13 +62,13 @@ impl Requests {
     }
 
     /// How the latest request for an address stands, wherever it was redirected.
-    pub fn fate_of(&self, url: &str) -> Fate {
+    pub fn state_of(&self, url: &str) -> RequestState {
         let id = self.latest_to(url).map(|known| &known.id);
-        self.latest.iter().rev().find(|known| Some(&known.id) == id).map_or(Fate::Answered, |known| known.fate)
+        self.latest.iter().rev().find(|known| Some(&known.id) == id).map_or(RequestState::Answered, |known| known.state)
     }
 }
 
-type Handler = fn(&DomTab, Request) -> Verdict;
+type Handler = fn(&DomTab, Request) -> BlockingResponse;
 
 impl DomTab {
     pub(super) fn follow_requests(&self) {
@@ -77,37 +77,37 @@ impl DomTab {
             ("onBeforeRequest", before, Self::before_request),
             ("onSendHeaders", &["requestHeaders"], |tab, request| {
                 tab.log_sent(&request);
-                Verdict::Pass
+                BlockingResponse::Pass
             }),
             ("onResponseStarted", &["responseHeaders"], |tab, request| {
                 tab.log_response(&request);
-                Verdict::Pass
+                BlockingResponse::Pass
             }),
             ("onBeforeRedirect", &["responseHeaders"], |tab, request| {
                 tab.log_end(request);
-                Verdict::Pass
+                BlockingResponse::Pass
             }),
             ("onCompleted", &["responseHeaders"], |tab, request| {
                 tab.log_end(request);
-                Verdict::Pass
+                BlockingResponse::Pass
             }),
             ("onErrorOccurred", &[], |tab, request| {
                 tab.log_end(request);
-                Verdict::Pass
+                BlockingResponse::Pass
             }),
         ];
         let listen = |(event, extras, handle): (&str, &[&str], Handler)| {
             let me = self.me.clone();
-            let hear = move |request| me.upgrade().map_or(Verdict::Pass, |tab| handle(&tab, request));
+            let hear = move |request| me.upgrade().map_or(BlockingResponse::Pass, |tab| handle(&tab, request));
             RequestListener::in_tab(self.id.0, event, extras, hear)
         };
         self.live.borrow_mut().requests.listeners = handlers.map(listen).into();
     }
 
-    fn before_request(&self, request: Request) -> Verdict {
+    fn before_request(&self, request: Request) -> BlockingResponse {
         let is_document = request.kind.ends_with("_frame");
         let Some(mut source) = self.frame(&frame_id(request.frame_id)).or_else(|| self.frame(&frame_id(TOP))) else {
-            return Verdict::Pass;
+            return BlockingResponse::Pass;
         };
         if is_document {
             // A document's request belongs to the site it goes to, in a frame that may not be known yet.
@@ -118,10 +118,14 @@ impl DomTab {
         let refusal = Url::parse(&request.url).ok().filter(|_| is_document).and_then(|url| self.refusal_of(&url));
         if let Some(error) = refusal.filter(|_| web_request::can_block()) {
             (self.events)(PageEvent::LoadRefused { top: request.frame_id == TOP, error });
-            return Verdict::Cancel;
+            return BlockingResponse::Cancel;
         }
         self.remember(&request, source);
-        if is_document { Verdict::After(self.herald(&request.url).boxed_local()) } else { Verdict::Pass }
+        if is_document {
+            BlockingResponse::After(self.early_script(&request.url).boxed_local())
+        } else {
+            BlockingResponse::Pass
+        }
     }
 
     fn remember(&self, request: &Request, source: Frame) {
@@ -142,8 +146,8 @@ impl DomTab {
             requests.latest.pop_front();
         }
         let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), response: None };
-        let (is_logged, was_answered, fate) = (false, false, Fate::Open);
-        requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, fate });
+        let (is_logged, was_answered, state) = (false, false, RequestState::Open);
+        requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, state });
     }
 
     /// A request that the cache answers, or that fails at once, sends no headers and is logged when it ends.
@@ -186,11 +190,12 @@ impl DomTab {
         if request.kind == "main_frame" {
             self.live.borrow_mut().requests.failure.clone_from(&failure);
         }
-        if let Some(known) = self.live.borrow_mut().requests.get(&request.request_id).filter(|it| it.fate == Fate::Open)
+        if let Some(known) =
+            self.live.borrow_mut().requests.get(&request.request_id).filter(|it| it.state == RequestState::Open)
         {
             let is_fruitless =
                 request.status_code == Some(NO_CONTENT) || !known.was_answered && !web_request::can_block();
-            known.fate = if is_fruitless { Fate::Fruitless } else { Fate::Answered };
+            known.state = if is_fruitless { RequestState::Fruitless } else { RequestState::Answered };
         }
         self.changed.ring();
         let (id, at_ms) = (RequestId(request.request_id), request.time_stamp);
@@ -213,7 +218,7 @@ impl DomTab {
         let request = last.map(|known| known.id.clone());
         let mut addresses: Vec<_> = download.sources.iter().map(|source| source.url.clone()).collect();
         for known in live.requests.latest.iter_mut().filter(|known| Some(&known.id) == request.as_ref()) {
-            known.fate = Fate::Downloaded;
+            known.state = RequestState::Downloaded;
             addresses.push(known.url.clone());
         }
         drop(live);

@@ -18,7 +18,7 @@ use tabreins_core::{
 use tabreins_protocol::TabId;
 use tabreins_webext::{
     Listener,
-    web_request::{self, Request, RequestListener, Verdict},
+    web_request::{self, BlockingResponse, Request, RequestListener},
 };
 use wasm_bindgen_futures::spawn_local;
 
@@ -30,12 +30,12 @@ const NOTICE_GAP: Duration = Duration::from_secs(3);
 /// For a second download of the same address to show up.
 const SECOND_LOOK: Duration = Duration::from_millis(250);
 
-type Hearer = Rc<dyn Fn(&StartedDownload)>;
-type Report = Rc<dyn Fn(BrowserEvent)>;
+type DownloadHandler = Rc<dyn Fn(&StartedDownload)>;
+type DownloadReport = Rc<dyn Fn(BrowserEvent)>;
 
 thread_local! {
     static TRACKER: RefCell<Weak<Tracker>> = RefCell::default();
-    static REPORT: RefCell<Option<Report>> = RefCell::default();
+    static REPORT: RefCell<Option<DownloadReport>> = RefCell::default();
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ struct Tracker {
     /// Downloads of `blob:` and `data:` addresses that no tab has been given.
     made_files: RefCell<Vec<(DownloadId, String, Duration)>>,
     file_made: Signal,
-    hearers: RefCell<Vec<(TabId, Hearer)>>,
+    handlers: RefCell<Vec<(TabId, DownloadHandler)>>,
     _listeners: (Vec<Listener>, Vec<RequestListener>),
 }
 
@@ -52,7 +52,7 @@ fn tracker() -> Option<Rc<Tracker>> {
     TRACKER.with_borrow(Weak::upgrade)
 }
 
-pub fn report_to(report: Report) {
+pub fn report_to(report: DownloadReport) {
     REPORT.set(Some(report));
 }
 
@@ -61,19 +61,19 @@ pub fn shown_in(tab: TabId, url: &str) -> Option<Shown> {
 }
 
 /// Downloads are tracked while one of these lives.
-pub struct Watch(Rc<Tracker>, Hearer);
+pub struct Watch(Rc<Tracker>, DownloadHandler);
 
 impl Watch {
     pub fn new(tab: TabId, hear: impl Fn(&StartedDownload) + 'static) -> Self {
-        let (tracker, hear): (_, Hearer) = (tracker().unwrap_or_else(Tracker::start), Rc::new(hear));
-        tracker.hearers.borrow_mut().push((tab, hear.clone()));
+        let (tracker, hear): (_, DownloadHandler) = (tracker().unwrap_or_else(Tracker::start), Rc::new(hear));
+        tracker.handlers.borrow_mut().push((tab, hear.clone()));
         Self(tracker, hear)
     }
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.0.hearers.borrow_mut().retain(|(_, hear)| !Rc::ptr_eq(hear, &self.1));
+        self.0.handlers.borrow_mut().retain(|(_, hear)| !Rc::ptr_eq(hear, &self.1));
     }
 }
 
@@ -142,7 +142,7 @@ fn answered(causes: &mut DownloadCauses, request: &Request) {
 fn on_request(event: &str, extras: &[&str], note: fn(&mut DownloadCauses, &Request)) -> RequestListener {
     RequestListener::of_possible_downloads(event, extras, move |request| {
         tracker().inspect(|tracker| note(&mut tracker.causes.borrow_mut(), &request));
-        Verdict::Pass
+        BlockingResponse::Pass
     })
 }
 
@@ -203,7 +203,7 @@ impl Tracker {
         if let Some(report) = REPORT.with_borrow(Clone::clone) {
             report(BrowserEvent::Download { tab, download: download.clone() });
         }
-        let hearers = self.hearers.borrow().clone();
-        hearers.iter().filter(|(watched, _)| *watched == tab).for_each(|(_, hear)| hear(&download));
+        let handlers = self.handlers.borrow().clone();
+        handlers.iter().filter(|(watched, _)| *watched == tab).for_each(|(_, hear)| hear(&download));
     }
 }

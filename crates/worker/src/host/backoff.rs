@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// A line that was working is tried again at once, because a client may be waiting for it.
+/// A connection that was working is tried again at once, because a client may be waiting for it.
 const AFTER_LOSS: Duration = Duration::from_millis(100);
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);

@@ -13,7 +13,7 @@ use tabreins_protocol::{
     wire::{AuditEntry, ToHost},
 };
 
-use super::HostLine;
+use super::NativeHost;
 
 /// A call rewrites only the tail, which joins the rest at this length.
 const TAIL_CALLS: usize = 50;
@@ -42,9 +42,9 @@ impl Record for Tail {
 }
 
 /// Never ends.
-pub fn keep_log(line: Rc<HostLine>, gate: Rc<Gate>, store: Rc<dyn Store>) -> impl Future<Output = ()> {
+pub fn keep_log(native_host: Rc<NativeHost>, gate: Rc<Gate>, store: Rc<dyn Store>) -> impl Future<Output = ()> {
     let (sender, events) = mpsc::unbounded();
-    line.send_log_events_to(sender);
+    native_host.send_log_events_to(sender);
     async move {
         let (body, tail) = futures::join!(store.load::<Body>(), store.load::<Tail>());
         let (mut body, mut tail) = (told(body).flatten().unwrap_or_default(), told(tail).flatten().unwrap_or_default());
@@ -58,10 +58,13 @@ pub fn keep_log(line: Rc<HostLine>, gate: Rc<Gate>, store: Rc<dyn Store>) -> imp
                         tail.0.push(entry);
                         tail_changed = true;
                     }
-                    LogEvent::HostIsReady if line.problem().is_none() => {
+                    LogEvent::HostIsReady if native_host.problem().is_none() => {
                         body_changed |= !body.0.is_empty();
                         tail_changed |= !tail.0.is_empty();
-                        body.0.drain(..).chain(tail.0.drain(..)).for_each(|entry| line.send(&ToHost::Audit(entry)));
+                        body.0
+                            .drain(..)
+                            .chain(tail.0.drain(..))
+                            .for_each(|entry| native_host.send(&ToHost::Audit(entry)));
                     }
                     LogEvent::HostIsReady => {}
                 }

@@ -16,8 +16,8 @@ impl Relays {
         if let Some(router) = self.0.borrow().get(&client) {
             return router.receive(text);
         }
-        let (line, client_id) = (door.line.clone(), client.clone());
-        let say = move |text| line.send(&ToHost::Cdp { client_id: client_id.clone(), text });
+        let (native_host, client_id) = (door.native_host.clone(), client.clone());
+        let say = move |text| native_host.send(&ToHost::Cdp { client_id: client_id.clone(), text });
         match door.engine.relay((client.clone(), Door::Relay), door.debugger.clone(), say.clone()) {
             Ok(router) => self.0.borrow_mut().entry(client).or_insert(router).receive(text),
             Err(_) => say(None),

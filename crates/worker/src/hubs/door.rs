@@ -18,14 +18,14 @@ use wasm_bindgen_futures::spawn_local;
 use super::{Pairing, downloads, opening::Opened};
 use crate::{
     clock::WorkerClock,
-    host::{Conversation, Line},
+    host::{AnswerSink, Dispatcher},
     waker,
 };
 
-struct HubLine(Socket);
+struct HubSink(Socket);
 
 #[async_trait(?Send)]
-impl Line for HubLine {
+impl AnswerSink for HubSink {
     fn send(&self, message: &ToHost) {
         let encoded = |message: &ToHost| serde_json::to_string(message).unwrap_or_default();
         let json = encoded(message);
@@ -41,30 +41,30 @@ impl Line for HubLine {
 }
 
 /// Hangs up when dropped, which is how a revocation cuts in.
-struct Attended {
-    line: Rc<HubLine>,
-    conversation: Rc<Conversation>,
+struct ServedHub {
+    sink: Rc<HubSink>,
+    dispatcher: Rc<Dispatcher>,
 }
 
-impl Drop for Attended {
+impl Drop for ServedHub {
     fn drop(&mut self) {
-        self.line.0.close();
-        self.conversation.end("the line to the hub ended.");
+        self.sink.0.close();
+        self.dispatcher.end("the line to the hub ended.");
     }
 }
 
-/// Ends when the line closes or falls silent.
+/// Ends when the socket closes or falls silent.
 pub async fn serve(engine: &Rc<Engine>, pairing: &Pairing, Opened { socket, mut received }: Opened) {
     spawn_local(waker::post());
-    let line = Rc::new(HubLine(socket));
-    let attended = Attended { conversation: Conversation::new(engine.clone(), line.clone()), line };
+    let sink = Rc::new(HubSink(socket));
+    let served = ServedHub { dispatcher: Dispatcher::new(engine.clone(), sink.clone()), sink };
     while let Some(Some(json)) = (&WorkerClock as &dyn Clock).within(SILENCE, received.next()).await {
-        let Some(message) = attended.conversation.read(&json).and_then(|it| confined(pairing, it)) else { continue };
+        let Some(message) = served.dispatcher.read(&json).and_then(|it| confined(pairing, it)) else { continue };
         if matches!(message, ToExtension::Ping) {
             // Firefox ends a background page that calls no browser API, however busy its socket is.
             drop(run("runtime.getPlatformInfo", ()));
         }
-        attended.conversation.serve(message);
+        served.dispatcher.serve(message);
     }
 }
 

@@ -49,14 +49,14 @@ impl Record for Pairings {
 }
 
 /// A pairing while this worker runs.
-struct Kept {
+struct LivePairing {
     pairing: Pairing,
     trouble: Cell<Option<Trouble>>,
     is_removed: Cell<bool>,
     removal: Signal,
 }
 
-impl Kept {
+impl LivePairing {
     async fn removed(&self) {
         self.removal.until(|| self.is_removed.get().then_some(())).await;
     }
@@ -67,7 +67,7 @@ pub struct Hubs {
     gate: Rc<Gate>,
     identity: Rc<Identity>,
     store: Rc<dyn Store>,
-    kept: RefCell<Vec<Rc<Kept>>>,
+    kept: RefCell<Vec<Rc<LivePairing>>>,
     revocations: RefCell<Revocations>,
     changing: Mutex<()>,
     /// Rung when a pairing comes, goes or changes its state.
@@ -92,7 +92,7 @@ impl Hubs {
     }
 
     pub fn list(&self) -> Vec<ListedPairing> {
-        let listed = |kept: &Rc<Kept>| {
+        let listed = |kept: &Rc<LivePairing>| {
             let Pairing { id, hub, agent, .. } = kept.pairing.clone();
             ListedPairing { id, hub, agent, trouble: kept.trouble.get() }
         };
@@ -152,7 +152,8 @@ impl Hubs {
 
     fn keep(self: &Rc<Self>, pairing: Pairing) {
         let (is_removed, removal) = Default::default();
-        let kept = Rc::new(Kept { pairing, trouble: Cell::new(Some(Trouble::Unreachable)), is_removed, removal });
+        let kept =
+            Rc::new(LivePairing { pairing, trouble: Cell::new(Some(Trouble::Unreachable)), is_removed, removal });
         self.kept.borrow_mut().push(kept.clone());
         self.announce();
         let hubs = self.clone();
@@ -164,7 +165,7 @@ impl Hubs {
     }
 
     /// Ends when the hub revokes. If the worker is stopped during a long pause, the sweep's alarm starts it again.
-    async fn stay_connected(&self, kept: &Kept) {
+    async fn stay_connected(&self, kept: &LivePairing) {
         let mut backoff = Backoff::default();
         loop {
             let entered = opening::enter(&kept.pairing, self.browser_name()).await;
@@ -184,10 +185,10 @@ impl Hubs {
 
     fn announce(&self) {
         self.changed.ring();
-        self.gate.news().ring();
+        self.gate.changes().ring();
     }
 
-    fn note(&self, kept: &Kept, trouble: Option<Trouble>) {
+    fn note(&self, kept: &LivePairing, trouble: Option<Trouble>) {
         kept.trouble.set(trouble);
         self.announce();
     }

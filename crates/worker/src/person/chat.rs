@@ -6,24 +6,24 @@ use serde_json::{Value, json};
 use tabreins_core::engine::Holder;
 use tabreins_protocol::{
     ErrorCode, Outcome, Request, TabId, ToolError,
-    chat::{Errand, PORT_NAME, Task, ToPanel, is_chat, session_of},
+    chat::{PORT_NAME, PanelRequest, Task, ToPanel, is_chat, session_of},
     wire::{ClientId, Door, SessionSpec, ToolCall},
 };
 use tabreins_webext::{Inbox, Listener, Port, i18n, runtime, tabs};
 use url::Url;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Stage, alerts, screens::is_own_page};
+use super::{PersonUi, alerts, screens::is_own_page};
 
 struct ChatDoor {
-    stage: Rc<Stage>,
+    ui: Rc<PersonUi>,
     joined: RefCell<HashSet<ClientId>>,
     /// The sessions in which a panel's agent is at work.
-    attended: RefCell<HashSet<String>>,
+    in_turn: RefCell<HashSet<String>>,
 }
 
-pub(super) fn listen(stage: Rc<Stage>) -> Listener {
-    let door = Rc::new(ChatDoor { stage, joined: RefCell::default(), attended: RefCell::default() });
+pub(super) fn listen(ui: Rc<PersonUi>) -> Listener {
+    let door = Rc::new(ChatDoor { ui, joined: RefCell::default(), in_turn: RefCell::default() });
     runtime::on_connect(PORT_NAME, move |port, inbox| {
         if port.sender().is_some_and(|sender| is_own_page(&sender)) {
             let door = door.clone();
@@ -36,15 +36,15 @@ impl ChatDoor {
     async fn serve(&self, port: &Port, mut inbox: Inbox) {
         say(port, &ToPanel::Ready);
         let Some(Ok(json)) = inbox.next::<String>().await else { return };
-        let Ok(Errand { conversation, task }) = serde_json::from_str(&json) else { return };
+        let Ok(PanelRequest { conversation, task }) = serde_json::from_str(&json) else { return };
         let session = session_of(&conversation);
-        let Stage { engine, gate, .. } = &*self.stage;
+        let PersonUi { engine, gate, .. } = &*self.ui;
         match task {
-            Task::Attend if !self.attended.borrow_mut().insert(session.clone()) => say(port, &ToPanel::Busy),
-            Task::Attend => {
+            Task::HoldTurn if !self.in_turn.borrow_mut().insert(session.clone()) => say(port, &ToPanel::Busy),
+            Task::HoldTurn => {
                 say(port, &ToPanel::Done);
                 closed(&mut inbox).await;
-                self.attended.borrow_mut().remove(&session);
+                self.in_turn.borrow_mut().remove(&session);
                 gate.withdraw_questions_of(&session);
             }
             Task::Call { tool, args } => self.call(port, &mut inbox, self.client(conversation), tool, args).await,
@@ -52,7 +52,7 @@ impl ChatDoor {
                 let address = tabs::get(tab.0).await.ok().and_then(|tab| Url::parse(&tab.url).ok());
                 let Some(url) = address.filter(|url| site.matches(url)) else {
                     let gone = ErrorCode::NoTab.with(format!("the tab has closed, or no longer shows {site}."));
-                    say(port, &ToPanel::Answer { outcome: Box::new(gone.into()), still: None });
+                    say(port, &ToPanel::Answer { outcome: Box::new(gone.into()), thumbnail: None });
                     return closed(&mut inbox).await;
                 };
                 self.offer(tab, &url, &session).await;
@@ -63,9 +63,9 @@ impl ChatDoor {
                 }
             }
             Task::Alert { occasion, message } => alerts::of_chat(engine.settings().alerts, occasion, &message).await,
-            Task::NoteSettings => self.stage.look_for_model().await,
-            Task::EndScripts => super::indicators::scripts::end(&self.stage, &session),
-            Task::End if self.attended.borrow().contains(&session) => {}
+            Task::NoteSettings => self.ui.look_for_model().await,
+            Task::EndScripts => super::indicators::scripts::end(&self.ui, &session),
+            Task::End if self.in_turn.borrow().contains(&session) => {}
             Task::End => {
                 let client = self.client(conversation);
                 engine.end_session_of(&client);
@@ -88,19 +88,19 @@ impl ChatDoor {
                 allow,
                 block,
             };
-            self.stage.engine.join(client.clone(), spec);
+            self.ui.engine.join(client.clone(), spec);
         }
         client
     }
 
     /// As the toolbar button does. A conversation that is at rest gives the tab up.
     async fn offer(&self, tab: TabId, url: &Url, session: &str) {
-        let Stage { engine, gate, .. } = &*self.stage;
+        let PersonUi { engine, gate, .. } = &*self.ui;
         if let Some(Holder::Session(holder)) = engine.holder(tab) {
             if holder.0 == session {
                 gate.offer(tab, url);
                 return gate.give_offer(tab, session);
-            } else if !is_chat(&holder.0) || self.attended.borrow().contains(&holder.0) {
+            } else if !is_chat(&holder.0) || self.in_turn.borrow().contains(&holder.0) {
                 return;
             }
             engine.take_back(tab).await;
@@ -111,8 +111,9 @@ impl ChatDoor {
 
     /// Ends when the panel closes the port, which cancels a call that still runs.
     async fn call(&self, port: &Port, inbox: &mut Inbox, client_id: ClientId, tool: String, args: Value) {
-        let engine = &self.stage.engine;
-        let answer = |outcome: Outcome, still| say(port, &ToPanel::Answer { outcome: Box::new(outcome), still });
+        let engine = &self.ui.engine;
+        let answer =
+            |outcome: Outcome, thumbnail| say(port, &ToPanel::Answer { outcome: Box::new(outcome), thumbnail });
         let accepted = check_offered(&tool, &args)
             .and_then(|()| engine.accept(ToolCall { tool, args, client_id, attachments: Vec::new() }, |_| ()));
         let job = match accepted {
@@ -124,8 +125,8 @@ impl ChatDoor {
         };
         let call = job.call();
         let working = async {
-            let (outcome, still) = job.execute_with_still().await;
-            answer(outcome, still);
+            let (outcome, thumbnail) = job.execute_with_thumbnail().await;
+            answer(outcome, thumbnail);
         };
         let cancelling = async {
             closed(inbox).await;
@@ -141,7 +142,7 @@ fn check_offered(tool: &str, args: &Value) -> Result<(), ToolError> {
     request.paths_read().is_empty().then_some(()).ok_or_else(no_files)
 }
 
-/// All that the panel sends after its errand only keeps the worker awake.
+/// All that the panel sends after its request only keeps the worker awake.
 async fn closed(inbox: &mut Inbox) {
     while inbox.next_raw().await.is_ok() {}
 }

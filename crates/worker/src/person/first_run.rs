@@ -43,9 +43,9 @@ async fn fill_menu() -> Result<()> {
 
 /// An install by policy, sync or a command must not take the screen from whatever the person is doing.
 async fn welcome() -> Result<()> {
-    let fronts = tabs::query(tabs::Query { active: Some(true), ..Default::default() }).await?;
+    let front_tabs = tabs::query(tabs::Query { active: Some(true), ..Default::default() }).await?;
     let is_installer = |url: Url| INSTALLERS.contains(&url.host_str().unwrap_or(url.path()));
-    let Some(front) = fronts.iter().find(|tab| Url::parse(&tab.url).is_ok_and(is_installer)) else { return Ok(()) };
+    let Some(front) = front_tabs.iter().find(|tab| Url::parse(&tab.url).is_ok_and(is_installer)) else { return Ok(()) };
     let page = tabs::Create { url: &runtime::url(WELCOME_PAGE)?, active: true, window_id: Some(front.window_id) };
     tabs::create(page).await.map(drop)
 }

@@ -3,39 +3,39 @@
 
 mod alerts;
 mod chat;
-mod desk;
 mod first_run;
-mod fronts;
+mod front_tabs;
 mod indicators;
 mod model;
+mod prompt_window;
 mod screens;
 mod toolbar;
 
 use std::{cell::Cell, mem, rc::Rc};
 
-pub use desk::Desk;
+pub use prompt_window::PromptWindow;
 use tabreins_core::{engine::Engine, gate::Gate, signal::Signal, store::Store};
 use tabreins_webext::{Listener, storage::managed};
 use wasm_bindgen_futures::spawn_local;
 
-use self::{fronts::Fronts, indicators::Indicators, toolbar::Toolbar};
-use crate::{gateway::Gateway, host::HostLine, hubs::Hubs};
+use self::{front_tabs::FrontTabs, indicators::Indicators, toolbar::Toolbar};
+use crate::{gateway::Gateway, host::NativeHost, hubs::Hubs};
 
 /// The name of the shortcut in the manifest.
 const STOP_COMMAND: &str = "stop";
 
 /// What the person is shown and can command.
-struct Stage {
+struct PersonUi {
     gate: Rc<Gate>,
     engine: Rc<Engine>,
-    line: Rc<HostLine>,
+    native_host: Rc<NativeHost>,
     gateway: Rc<Gateway>,
     hubs: Rc<Hubs>,
-    fronts: Fronts,
+    front_tabs: FrontTabs,
     /// It is looked up only once the native host is found missing.
     chat_has_model: Cell<Option<bool>>,
     /// Rung when the toolbar or an indicator may be out of date.
-    stirred: Signal,
+    redraw: Signal,
 }
 
 /// Ends once the administrator's policy is in force, so that no call is served before. Where none is expected, one that
@@ -47,26 +47,26 @@ pub async fn obey_policy(gate: Rc<Gate>, expected: bool) {
     if expected { read_policy(gate).await } else { spawn_local(read_policy(gate)) }
 }
 
-pub async fn attend(
-    desk: Rc<Desk>,
+pub async fn start_ui(
+    prompt_window: Rc<PromptWindow>,
     gate: Rc<Gate>,
     engine: Rc<Engine>,
-    line: Rc<HostLine>,
+    native_host: Rc<NativeHost>,
     gateway: Rc<Gateway>,
     hubs: Rc<Hubs>,
     store: Rc<dyn Store>,
 ) {
-    let fronts = Fronts::find().await;
-    let (chat_has_model, stirred) = Default::default();
-    let stage = Rc::new(Stage { gate, engine, line, gateway, hubs, fronts, chat_has_model, stirred });
-    let [on_engine, on_line, on_command, saving] = std::array::from_fn(|_| stage.clone());
-    stage.engine.on_change(move || on_engine.changed());
-    desk.follow_settings(&stage.engine);
-    stage.line.on_change(move || {
-        on_line.changed();
-        if on_line.line.problem().is_some() {
-            let stage = on_line.clone();
-            spawn_local(async move { stage.look_for_model().await });
+    let front_tabs = FrontTabs::find().await;
+    let (chat_has_model, redraw) = Default::default();
+    let ui = Rc::new(PersonUi { gate, engine, native_host, gateway, hubs, front_tabs, chat_has_model, redraw });
+    let [on_engine, on_host, on_command, saving] = std::array::from_fn(|_| ui.clone());
+    ui.engine.on_change(move || on_engine.changed());
+    prompt_window.follow_settings(&ui.engine);
+    ui.native_host.on_change(move || {
+        on_host.changed();
+        if on_host.native_host.problem().is_some() {
+            let ui = on_host.clone();
+            spawn_local(async move { ui.look_for_model().await });
         }
     });
 
@@ -76,24 +76,24 @@ pub async fn attend(
                 on_command.gate.stop(None);
             }
         }),
-        desk.listen(),
-        screens::listen(stage.clone()),
-        chat::listen(stage.clone()),
+        prompt_window.listen(),
+        screens::listen(ui.clone()),
+        chat::listen(ui.clone()),
         first_run::listen(),
     ];
-    listeners.extend(fronts::follow(&stage));
-    listeners.extend(Toolbar::start(stage.clone()));
-    listeners.extend(Indicators::start(stage.clone(), store).await);
+    listeners.extend(front_tabs::follow(&ui));
+    listeners.extend(Toolbar::start(ui.clone()));
+    listeners.extend(Indicators::start(ui.clone(), store).await);
     // These last as long as this instance of the module.
     mem::forget(listeners);
     spawn_local(async move { saving.gate.keep_saved().await });
-    spawn_local(follow_gate(stage, desk));
+    spawn_local(follow_gate(ui, prompt_window));
 }
 
-impl Stage {
+impl PersonUi {
     fn changed(&self) {
-        self.stirred.ring();
-        self.gate.news().ring();
+        self.redraw.ring();
+        self.gate.changes().ring();
     }
 }
 
@@ -106,12 +106,12 @@ async fn read_policy(gate: Rc<Gate>) {
     gate.set_policy(managed::get().await.map_err(|error| error.message));
 }
 
-async fn follow_gate(stage: Rc<Stage>, desk: Rc<Desk>) {
+async fn follow_gate(ui: Rc<PersonUi>, prompt_window: Rc<PromptWindow>) {
     let mut seen = 0;
     loop {
-        seen = stage.gate.changed_since(seen).await;
-        stage.stirred.ring();
-        desk.clear_unless(|| stage.gate.has_questions()).await;
+        seen = ui.gate.changed_since(seen).await;
+        ui.redraw.ring();
+        prompt_window.clear_unless(|| ui.gate.has_questions()).await;
     }
 }
 

@@ -4,19 +4,19 @@ use serde::{Deserialize, de::IgnoredAny};
 use tabreins_protocol::chat::{DATABASE, SETTINGS_KEY};
 use tabreins_webext::indexed_db::KeyValues;
 
-use super::Stage;
+use super::PersonUi;
 
 #[derive(Deserialize)]
 struct Stored {
-    value: Settings,
+    value: ModelSettings,
 }
 
 #[derive(Deserialize)]
-struct Settings {
+struct ModelSettings {
     provider: Option<IgnoredAny>,
 }
 
-impl Stage {
+impl PersonUi {
     pub(super) async fn look_for_model(&self) {
         let has_model = Some(provider().await.is_some());
         if self.chat_has_model.replace(has_model) != has_model {

@@ -14,18 +14,18 @@ use tabreins_webext::{
 use url::{Position, Url};
 use wasm_bindgen_futures::spawn_local;
 
-use super::Stage;
+use super::PersonUi;
 use crate::clock::WorkerClock;
 
-/// A busy agent makes news far faster than anyone reads it.
+/// A busy agent changes things far faster than anyone can read.
 const PAUSE_BETWEEN_OVERVIEWS: Duration = Duration::from_millis(50);
 
-pub(super) fn listen(stage: Rc<Stage>) -> Listener {
+pub(super) fn listen(ui: Rc<PersonUi>) -> Listener {
     runtime::on_connect(PORT_NAME, move |port, inbox| {
         if port.sender().is_some_and(|sender| is_own_page(&sender)) {
-            let stage = stage.clone();
+            let ui = ui.clone();
             spawn_local(async move {
-                let _ = unless(obey(&stage, &port, inbox), keep_informed(&stage, &port)).await;
+                let _ = unless(obey(&ui, &port, inbox), keep_informed(&ui, &port)).await;
             });
         }
     })
@@ -42,12 +42,12 @@ pub(super) fn is_own_page(sender: &Sender) -> bool {
         && sender.frame_id.map_or(sender.tab.is_none(), |frame| frame == 0)
 }
 
-async fn keep_informed(stage: &Stage, port: &Port) {
+async fn keep_informed(ui: &PersonUi, port: &Port) {
     let mut sent = None;
     loop {
         // A Stop holds at once, but is shown only when a restart would keep it.
-        let news = || stage.gate.is_saved().then(|| overview(stage)).filter(|now| Some(now) != sent.as_ref());
-        let now = stage.gate.news().until(news).await;
+        let changes = || ui.gate.is_saved().then(|| overview(ui)).filter(|now| Some(now) != sent.as_ref());
+        let now = ui.gate.changes().until(changes).await;
         if port.post(&ToScreen::Overview(Box::new(now.clone()))).is_err() {
             return;
         }
@@ -56,27 +56,27 @@ async fn keep_informed(stage: &Stage, port: &Port) {
     }
 }
 
-fn overview(stage: &Stage) -> Overview {
+fn overview(ui: &PersonUi) -> Overview {
     Overview {
-        pairings: stage.hubs.list(),
-        untold_hubs: stage.hubs.untold(),
-        chat_has_model: stage.chat_has_model.get() == Some(true),
-        host_error: stage.line.problem(),
-        settings: stage.engine.settings(),
-        ..stage.gate.overview()
+        pairings: ui.hubs.list(),
+        untold_hubs: ui.hubs.untold(),
+        chat_has_model: ui.chat_has_model.get() == Some(true),
+        host_error: ui.native_host.problem(),
+        settings: ui.engine.settings(),
+        ..ui.gate.overview()
     }
 }
 
-async fn obey(stage: &Stage, port: &Port, mut inbox: Inbox) {
+async fn obey(ui: &PersonUi, port: &Port, mut inbox: Inbox) {
     while let Some(command) = inbox.next().await {
-        if let Err(error) = async { carry_out(stage, command?).await }.await {
+        if let Err(error) = async { carry_out(ui, command?).await }.await {
             // This fails only if the page has closed.
             let _ = port.post(&ToScreen::Failed(error.to_string()));
         }
     }
 }
 
-async fn carry_out(Stage { gate, engine, hubs, .. }: &Stage, command: Command) -> Result<(), Box<dyn Error>> {
+async fn carry_out(PersonUi { gate, engine, hubs, .. }: &PersonUi, command: Command) -> Result<(), Box<dyn Error>> {
     match command {
         Command::Answer(question, reply) => engine.answer(question, reply).await?,
         Command::SetRules(rules) => gate.set_rules(rules).await?,

@@ -11,17 +11,17 @@ use tabreins_core::engine::Holder;
 use tabreins_protocol::{SitePattern, TabId};
 use tabreins_webext::{
     Listener,
-    action::{self, Look},
+    action::{self, Appearance},
     i18n, run, tabs,
 };
 use url::Url;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Stage, needs_no_host, warn_if_failed};
-use crate::gateway::Standing;
+use super::{PersonUi, needs_no_host, warn_if_failed};
+use crate::gateway::GatewayState;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+enum ToolbarState {
     NotShared,
     Shared,
     Connecting,
@@ -32,11 +32,11 @@ enum State {
     /// The tab is the person's own, and its agent is stopped.
     SharedAndStopped,
     /// The person has turned the gateway on, and no other agent has this tab.
-    Gateway(Option<Standing>),
+    Gateway(Option<GatewayState>),
 }
 
-impl State {
-    fn look(self) -> Look {
+impl ToolbarState {
+    fn look(self) -> Appearance {
         let (badge, colour, tooltip) = match self {
             Self::NotShared => ("", "#5F6368", "toolbarShare"),
             Self::Shared => ("ON", "#FF5A36", "toolbarShared"),
@@ -45,39 +45,39 @@ impl State {
             Self::Stopped => ("OFF", "#5F6368", "toolbarStopped"),
             Self::SharedAndStopped => ("OFF", "#5F6368", "toolbarSharedStopped"),
             Self::NobodyToShareWith => ("", "#5F6368", "toolbarOptions"),
-            Self::Gateway(standing) => {
-                let (like, tooltip) = match standing {
+            Self::Gateway(state_of) => {
+                let (like, tooltip) = match state_of {
                     None => (Self::NotShared, "toolbarGatewayShare"),
-                    Some(Standing::Shared) => (Self::Shared, "toolbarGatewayShared"),
-                    Some(Standing::Connecting) => (Self::Connecting, "toolbarGatewayConnecting"),
-                    Some(Standing::Lost) => (Self::Connecting, "toolbarGatewayLost"),
-                    Some(Standing::NothingListens) => (Self::NothingListens, "toolbarGatewayMissing"),
+                    Some(GatewayState::Shared) => (Self::Shared, "toolbarGatewayShared"),
+                    Some(GatewayState::Connecting) => (Self::Connecting, "toolbarGatewayConnecting"),
+                    Some(GatewayState::Lost) => (Self::Connecting, "toolbarGatewayLost"),
+                    Some(GatewayState::NothingListens) => (Self::NothingListens, "toolbarGatewayMissing"),
                 };
-                return Look { tooltip: i18n::text(tooltip), ..like.look() };
+                return Appearance { tooltip: i18n::text(tooltip), ..like.look() };
             }
         };
-        Look { badge, colour, tooltip: i18n::text(tooltip) }
+        Appearance { badge, colour, tooltip: i18n::text(tooltip) }
     }
 }
 
 pub struct Toolbar {
-    stage: Rc<Stage>,
-    painted: RefCell<HashMap<TabId, State>>,
+    ui: Rc<PersonUi>,
+    painted: RefCell<HashMap<TabId, ToolbarState>>,
     host_was_heard: Cell<bool>,
 }
 
 impl Toolbar {
-    pub(super) fn start(stage: Rc<Stage>) -> [Listener; 3] {
-        let toolbar = Rc::new(Self { stage, painted: RefCell::default(), host_was_heard: Cell::default() });
+    pub(super) fn start(ui: Rc<PersonUi>) -> [Listener; 3] {
+        let toolbar = Rc::new(Self { ui, painted: RefCell::default(), host_was_heard: Cell::default() });
         let [painting, on_click, on_update] = std::array::from_fn(|_| toolbar.clone());
         spawn_local(async move {
             let paint_and_go_on = || {
                 painting.paint();
                 None
             };
-            let Stage { stirred, gateway, hubs, .. } = &*painting.stage;
+            let PersonUi { redraw, gateway, hubs, .. } = &*painting.ui;
             let _: Vec<()> =
-                join_all([stirred, &gateway.changed, &hubs.changed].map(|it| it.until(paint_and_go_on))).await;
+                join_all([redraw, &gateway.changed, &hubs.changed].map(|it| it.until(paint_and_go_on))).await;
         });
         [
             action::on_clicked(move |tab| spawn_local(on_click.clone().clicked(tab))),
@@ -89,47 +89,51 @@ impl Toolbar {
             }),
             tabs::on_removed(move |tab| {
                 toolbar.painted.borrow_mut().remove(&TabId(tab));
-                toolbar.stage.gateway.forget(TabId(tab));
+                toolbar.ui.gateway.forget(TabId(tab));
             }),
         ]
     }
 
-    fn state(&self, tab: TabId) -> State {
-        let Stage { gate, engine, line, gateway, .. } = &*self.stage;
-        let (holder, problem) = (engine.holder(tab), line.problem());
+    fn state(&self, tab: TabId) -> ToolbarState {
+        let PersonUi { gate, engine, native_host, gateway, .. } = &*self.ui;
+        let (holder, problem) = (engine.holder(tab), native_host.problem());
         self.host_was_heard.set(self.host_was_heard.get() || problem.is_none());
         let is_stopped = match &holder {
             Some(Holder::Session(session)) => gate.is_stopped(&session.0),
             _ => gate.is_all_stopped(),
         };
-        let standing = gateway.standing(tab);
+        let state_of = gateway.state_of(tab);
         let has_no_host = problem.as_ref().is_some_and(|it| !it.is_empty()) && !self.host_was_heard.get();
         match (holder, problem) {
-            _ if is_stopped && engine.is_shared(tab) => State::SharedAndStopped,
-            _ if is_stopped => State::Stopped,
-            (holder, _) if gateway.is_enabled() && (holder.is_none() || standing.is_some()) => State::Gateway(standing),
-            (Some(Holder::Session(session)), _) if needs_no_host(&session.0) => State::Shared,
+            _ if is_stopped && engine.is_shared(tab) => ToolbarState::SharedAndStopped,
+            _ if is_stopped => ToolbarState::Stopped,
+            (holder, _) if gateway.is_enabled() && (holder.is_none() || state_of.is_some()) => {
+                ToolbarState::Gateway(state_of)
+            }
+            (Some(Holder::Session(session)), _) if needs_no_host(&session.0) => ToolbarState::Shared,
             (None, _) if has_no_host => self.state_without_host(),
-            (Some(Holder::Offered), _) if has_no_host && self.stage.chat_has_model.get() == Some(true) => State::Shared,
-            (Some(_), Some(_)) => State::Connecting,
-            (Some(_), None) => State::Shared,
-            (None, _) => State::NotShared,
+            (Some(Holder::Offered), _) if has_no_host && self.ui.chat_has_model.get() == Some(true) => {
+                ToolbarState::Shared
+            }
+            (Some(_), Some(_)) => ToolbarState::Connecting,
+            (Some(_), None) => ToolbarState::Shared,
+            (None, _) => ToolbarState::NotShared,
         }
     }
 
     /// A missing native host is a fault only if no other way in has been set up.
-    fn state_without_host(&self) -> State {
-        let Stage { gate, hubs, chat_has_model, .. } = &*self.stage;
+    fn state_without_host(&self) -> ToolbarState {
+        let PersonUi { gate, hubs, chat_has_model, .. } = &*self.ui;
         match chat_has_model.get() {
-            Some(true) | None => State::NotShared,
-            Some(false) if hubs.is_paired() || !gate.web_apps().is_empty() => State::NobodyToShareWith,
-            Some(false) => State::NothingListens,
+            Some(true) | None => ToolbarState::NotShared,
+            Some(false) if hubs.is_paired() || !gate.web_apps().is_empty() => ToolbarState::NobodyToShareWith,
+            Some(false) => ToolbarState::NothingListens,
         }
     }
 
     fn paint(&self) {
         let mut painted = self.painted.borrow_mut();
-        let tabs: Vec<_> = painted.keys().copied().chain(self.stage.fronts.tabs()).collect();
+        let tabs: Vec<_> = painted.keys().copied().chain(self.ui.front_tabs.tabs()).collect();
         for tab in tabs {
             let state = self.state(tab);
             if painted.insert(tab, state) != Some(state) {
@@ -144,16 +148,19 @@ impl Toolbar {
         let tab = TabId(tab.id);
         match (self.state(tab), site) {
             (
-                State::Shared | State::SharedAndStopped | State::Connecting | State::Gateway(Some(Standing::Shared)),
+                ToolbarState::Shared
+                | ToolbarState::SharedAndStopped
+                | ToolbarState::Connecting
+                | ToolbarState::Gateway(Some(GatewayState::Shared)),
                 _,
             ) => {
-                self.stage.engine.take_back(tab).await;
+                self.ui.engine.take_back(tab).await;
             }
-            (State::Gateway(Some(Standing::Connecting)), _) => {}
-            (State::Gateway(_), Some(url)) => self.stage.gateway.share(tab, &url).await,
-            (State::NotShared, Some(url)) => {
-                self.stage.gate.offer(tab, &url);
-                self.stage.engine.share(tab).await;
+            (ToolbarState::Gateway(Some(GatewayState::Connecting)), _) => {}
+            (ToolbarState::Gateway(_), Some(url)) => self.ui.gateway.share(tab, &url).await,
+            (ToolbarState::NotShared, Some(url)) => {
+                self.ui.gate.offer(tab, &url);
+                self.ui.engine.share(tab).await;
             }
             _ => warn_if_failed("open the options", run("runtime.openOptionsPage", ()).await),
         }

@@ -13,7 +13,7 @@ use tabreins_protocol::{
     wire::Progress,
 };
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::{Call, Result, action::Report, clock::unless, paging::Ending, probe::Unfinished, tools};
 
 /// For the report of changes, once the steps have had their own time.
@@ -26,13 +26,13 @@ const STILL_LOADING: &str =
 
 /// Which step, in which round of a batch that repeats. Both count from 1.
 #[derive(Clone, Copy)]
-struct Position {
+struct StepNumber {
     round: Option<u32>,
     number: usize,
     tool: &'static str,
 }
 
-impl Position {
+impl StepNumber {
     fn name(self) -> String {
         let Self { round, number, tool } = self;
         format!("step {number} ({tool}){}", round.map(|round| format!(" of round {round}")).unwrap_or_default())
@@ -52,7 +52,7 @@ struct Tally {
     step_sent_input: bool,
 }
 
-impl Run {
+impl CallRun {
     pub async fn batch(&mut self, call: &Call, request: &Request, batch: &Batch) -> Outcome {
         self.here = request.tab;
         let mut tally = Tally::default();
@@ -85,7 +85,7 @@ impl Run {
             (1..=count).flat_map(|round| (1..).zip(&batch.steps).map(move |(number, step)| (round, number, step)));
         let mut has_acted = false;
         for (done, (round, number, step)) in (0..).zip(steps) {
-            let at = Position { round: (count > 1).then_some(round), number, tool: step.request.tool.name };
+            let at = StepNumber { round: (count > 1).then_some(round), number, tool: step.request.tool.name };
             let traits = step.request.traits();
             call.report(Progress::Step { done, total: Some(total), message: at.name() });
             // A collector does its own waiting.
@@ -144,7 +144,7 @@ impl Run {
         };
         // A dialog freezes the page. That, like any other trouble, is for the next step to meet.
         let dialog = action.tab.journal.until(|state| state.dialog.as_ref().map(drop));
-        let waiting = async { drop(unless(tools::attend(&action, work), dialog).await) };
+        let waiting = async { drop(unless(tools::while_awake(&action, work), dialog).await) };
         self.while_held(&action, waiting.map(|()| Outcome::default()).boxed_local()).await.ok()?;
         left
     }
@@ -155,7 +155,7 @@ impl Run {
         call: &Call,
         batch: &Request,
         step: &Step,
-        at: Position,
+        at: StepNumber,
         rounds: &mut Rounds,
         tally: &mut Tally,
     ) -> Option<ToolError> {
@@ -170,7 +170,7 @@ impl Run {
         let request = Request { timeout_ms: step.request.timeout_ms.or(batch.timeout_ms), ..step.request.clone() };
         // A shared tab is replaced only when it is named, by the step or by the batch.
         let follows_shared =
-            self.work.as_ref().is_some_and(|work| work.seat.state.shared.get()) && self.here != batch.tab;
+            self.work.as_ref().is_some_and(|work| work.live_tab.state.shared.get()) && self.here != batch.tab;
         if follows_shared && request.tab.is_none() && matches!(tools::address_to_load(&request.args), Ok(Some(_))) {
             self.report_changes(call, tally).await;
             self.here = None;
@@ -210,7 +210,7 @@ impl Run {
 
 impl Tally {
     /// Takes a step's output, and answers with its error.
-    fn add(&mut self, at: Position, Outcome { tab, mut parts, error }: Outcome) -> Option<ToolError> {
+    fn add(&mut self, at: StepNumber, Outcome { tab, mut parts, error }: Outcome) -> Option<ToolError> {
         let moved = self.outcome.tab.clone().zip(tab.clone()).filter(|(before, now)| before.id != now.id);
         let moved = moved.map(|(before, now)| {
             // The result's own heading will name the last tab, so the first one's lines need theirs.

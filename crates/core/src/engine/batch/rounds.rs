@@ -8,7 +8,7 @@ use tabreins_protocol::{
     tools::{Batch, MouseAction, Read, ReadFormat},
 };
 
-use super::Position;
+use super::StepNumber;
 use crate::{
     Result,
     paging::{Collector, Ending, Verdict},
@@ -25,7 +25,7 @@ struct PagedRead {
     file: Option<String>,
     collector: Rc<RefCell<Collector>>,
     /// The output for pages that may yet turn out to be repeats.
-    held: Vec<(Position, Outcome)>,
+    held: Vec<(StepNumber, Outcome)>,
     pages_given: usize,
     ended: Option<String>,
 }
@@ -57,7 +57,7 @@ impl Rounds {
     }
 
     /// Takes a step's output, and answers with what is now known to belong in the result, in order.
-    pub fn pass(&mut self, at: Position, outcome: Outcome) -> Vec<(Position, Outcome)> {
+    pub fn pass(&mut self, at: StepNumber, outcome: Outcome) -> Vec<(StepNumber, Outcome)> {
         let Some(read) = self.reads.iter_mut().find(|read| read.step == at.number) else { return vec![(at, outcome)] };
         let verdict = read.collector.borrow_mut().verdict.take();
         read.ended = None;
@@ -78,7 +78,7 @@ impl Rounds {
     }
 
     /// Answers with the output that was held back and does belong in the result, and whether the whole can be trusted.
-    pub fn close(&mut self, ending: Ending) -> (Vec<(Position, Outcome)>, Result<()>) {
+    pub fn close(&mut self, ending: Ending) -> (Vec<(StepNumber, Outcome)>, Result<()>) {
         let closed: Vec<Result<()>> = self.reads.iter().map(|read| read.collector.borrow_mut().close(ending)).collect();
         (self.reads.iter_mut().flat_map(PagedRead::release).collect(), closed.into_iter().collect())
     }
@@ -92,7 +92,7 @@ impl Rounds {
 }
 
 impl PagedRead {
-    fn release(&mut self) -> Vec<(Position, Outcome)> {
+    fn release(&mut self) -> Vec<(StepNumber, Outcome)> {
         let kept = self.collector.borrow().pages_kept();
         let due = kept - std::mem::replace(&mut self.pages_given, kept);
         let released = self.held.drain(..due.min(self.held.len())).collect();

@@ -1,7 +1,7 @@
 use tabreins_protocol::{
     ErrorCode::{Blocked, NeedsApproval, RestrictedPage},
     rules::{Grant, ManagedPolicy},
-    screens::Fault,
+    screens::RulesFault,
 };
 
 use super::*;
@@ -97,11 +97,13 @@ fn managed_policy_overrides_the_person() {
 
 #[test]
 fn damaged_rules_close_every_site_and_are_kept() {
-    let (world, damaged) = (Rc::<World>::default(), r#"{"version":1,"value":{"shop.te"#);
+    let (world, damaged) = (Rc::<FakeDeps>::default(), r#"{"version":1,"value":{"shop.te"#);
     block_on(world.store.set(Lifetime::Durable, "rules", damaged)).unwrap();
     let scene = Scene::in_world(world, None);
     assert!(scene.agent.refuses_load(&url(SHOP)).unwrap().message.contains("damaged"));
-    assert!(matches!(&scene.gate.overview().faults[..], [Fault::Rules { text: Some(text), .. }] if text == damaged));
+    assert!(
+        matches!(&scene.gate.overview().faults[..], [RulesFault::Rules { text: Some(text), .. }] if text == damaged)
+    );
 
     block_on(scene.gate.reset_rules()).unwrap();
     assert_eq!(scene.refusal::<Read>(SHOP), Some(NeedsApproval));
@@ -112,14 +114,14 @@ fn damaged_rules_close_every_site_and_are_kept() {
 fn lost_rules_close_every_site_until_the_person_starts_afresh() {
     let saved_now = Scene::personal();
     saved_now.rule("shop.test", Permission::Blocked);
-    let (world, unmarked) = (Rc::<World>::default(), r#"{"version":1,"value":{"shop.test":"blocked"}}"#);
+    let (world, unmarked) = (Rc::<FakeDeps>::default(), r#"{"version":1,"value":{"shop.test":"blocked"}}"#);
     block_on(world.store.set(Lifetime::Durable, "rules", unmarked)).unwrap();
 
     for scene in [saved_now, Scene::in_world(world, None)] {
         block_on(scene.world.store.remove(Lifetime::Durable, "rules")).unwrap();
         let scene = scene.after_worker_restart().after_worker_restart();
         assert_eq!(scene.refusal::<Read>("https://other.test/"), Some(Blocked));
-        assert_eq!(scene.gate.overview().faults, [Fault::RulesLost]);
+        assert_eq!(scene.gate.overview().faults, [RulesFault::RulesLost]);
 
         block_on(scene.gate.reset_rules()).unwrap();
         assert_eq!(scene.after_worker_restart().refusal::<Read>(SHOP), Some(NeedsApproval));

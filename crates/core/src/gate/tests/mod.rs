@@ -17,7 +17,7 @@ use tabreins_protocol::{
 };
 use url::Url;
 
-use super::{fixture::World, *};
+use super::{fixture::FakeDeps, *};
 use crate::{
     Call, Result,
     clock::JumpingClock,
@@ -27,13 +27,13 @@ use crate::{
 const SHOP: &str = "https://shop.test/cart";
 
 struct Scene {
-    world: Rc<World>,
+    world: Rc<FakeDeps>,
     gate: Rc<Gate>,
     agent: SessionGate,
 }
 
 impl Scene {
-    fn in_world(world: Rc<World>, launch: Option<Limits>) -> Self {
+    fn in_world(world: Rc<FakeDeps>, launch: Option<Limits>) -> Self {
         let gate = world.gate(launch);
         Self { agent: gate.session("one", &spec("one")), world, gate }
     }

@@ -32,7 +32,7 @@ fn assert_kept_whole<R: Record>() {
 #[test]
 fn the_releases_records_open_with_every_field() {
     assert_kept_whole::<SavedRules>();
-    assert_kept_whole::<Run>();
+    assert_kept_whole::<BrowserRun>();
     assert_kept_whole::<WebApps>();
     assert_kept_whole::<Ledger>();
     assert_kept_whole::<Settings>();

@@ -21,8 +21,10 @@ use tabreins_protocol::{
 use crate::{
     Clock, Result,
     browser::{TabInfo, WindowId},
-    gate::{Gate, Limits, fixture::World},
-    relay::{Debugger, Heard, Hearer, HeldTab, Link, Listed, Purpose, Router, Surroundings, Tenancy},
+    gate::{Gate, Limits, fixture::FakeDeps},
+    relay::{
+        Debugger, DebuggerEvent, EventHandler, HeldTab, Link, ListedTab, Router, RouterDeps, SessionTabs, TabPurpose,
+    },
     signal::Signal,
 };
 
@@ -33,13 +35,13 @@ const TAB: TabId = TabId(7);
 pub struct Fake {
     pub sent: RefCell<Vec<(String, Value)>>,
     pub url: RefCell<String>,
-    hearer: RefCell<Option<Hearer>>,
+    handler: RefCell<Option<EventHandler>>,
     changes: Signal,
     spawner: LocalSpawner,
 }
 
 pub struct Scene {
-    pub world: Rc<World>,
+    pub world: Rc<FakeDeps>,
     pub gate: Rc<Gate>,
     pub browser: Rc<Fake>,
     pub said: Rc<RefCell<Vec<Value>>>,
@@ -55,16 +57,16 @@ impl Scene {
     }
 
     pub fn new(launch: Option<Limits>) -> Self {
-        let (world, pool, said) = (Rc::<World>::default(), LocalPool::new(), Rc::<RefCell<Vec<Value>>>::default());
+        let (world, pool, said) = (Rc::<FakeDeps>::default(), LocalPool::new(), Rc::<RefCell<Vec<Value>>>::default());
         let (gate, hearing) = (world.gate(launch), said.clone());
-        let (sent, hearer, changes, allow, block) = Default::default();
-        let browser = Rc::new(Fake { sent, url: RefCell::new(SHOP.into()), hearer, changes, spawner: pool.spawner() });
+        let (sent, handler, changes, allow, block) = Default::default();
+        let browser = Rc::new(Fake { sent, url: RefCell::new(SHOP.into()), handler, changes, spawner: pool.spawner() });
         let (door, key, title) = (Door::Relay, "one".into(), "One".into());
         let spec = SessionSpec { door, key, title, lasting: false, unattended: false, allow, block };
-        let router = Router::start(Surroundings {
+        let router = Router::start(RouterDeps {
             door,
             debugger: browser.clone(),
-            tenancy: browser.clone(),
+            tabs: browser.clone(),
             gate: Rc::new(gate.session("one", &spec)),
             clock: browser.clone(),
             say: Box::new(move |text| hearing.borrow_mut().extend(text.map(|it| it.parse::<Value>().unwrap()))),
@@ -93,8 +95,8 @@ impl Scene {
     }
 
     pub fn happen(&self, method: &str, params: Value) {
-        let hear = self.browser.hearer.borrow().clone().unwrap();
-        hear(Heard::Event { link: Link::to_tab(TAB), method, params: &params.to_string() });
+        let hear = self.browser.handler.borrow().clone().unwrap();
+        hear(DebuggerEvent::Event { link: Link::to_tab(TAB), method, params: &params.to_string() });
         self.settle();
     }
 
@@ -128,7 +130,7 @@ impl Debugger for Fake {
         None
     }
 
-    async fn list(&self) -> Vec<Listed> {
+    async fn list(&self) -> Vec<ListedTab> {
         Vec::new()
     }
 
@@ -137,16 +139,16 @@ impl Debugger for Fake {
     }
 
     fn is_taken(&self, _: TabId) -> bool {
-        self.hearer.borrow().is_some()
+        self.handler.borrow().is_some()
     }
 
-    async fn attach(&self, _: TabId, hear: Hearer) -> Result<(), String> {
-        self.hearer.replace(Some(hear));
+    async fn attach(&self, _: TabId, hear: EventHandler) -> Result<(), String> {
+        self.handler.replace(Some(hear));
         Ok(())
     }
 
     fn detach(&self, _: TabId) {
-        self.hearer.take();
+        self.handler.take();
     }
 
     fn send(&self, _: &Link, method: &str, params: &str) -> LocalBoxFuture<'static, Result<String, String>> {
@@ -162,7 +164,7 @@ impl Debugger for Fake {
 }
 
 #[async_trait(?Send)]
-impl Tenancy for Fake {
+impl SessionTabs for Fake {
     fn changes(&self) -> &Signal {
         &self.changes
     }
@@ -181,7 +183,7 @@ impl Tenancy for Fake {
 
     async fn claim(&self, _: TabId) {}
 
-    async fn open(&self, _: Purpose) -> Result<TabId> {
+    async fn open(&self, _: TabPurpose) -> Result<TabId> {
         Ok(TAB)
     }
 

@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use tabreins_protocol::{ErrorCode, Part, ToolError, quote::quoted, tools::truth};
 
 use super::{
-    Entry, Expected,
+    Expected, ReadyField,
     matching::{listed, pick, plain},
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 /// After the page has settled, for options that come by a route that nothing follows.
 const LATE_OPTIONS: Duration = Duration::from_millis(700);
 
-impl Entry<'_> {
+impl ReadyField<'_> {
     pub(super) async fn set_select(&self) -> Result<Expected> {
         let options: Vec<_> =
             self.field.options.iter().map(|it| (it.label.as_str(), Some(it.value.as_str()))).collect();
@@ -49,7 +49,7 @@ impl Entry<'_> {
         let wanted =
             truth(&self.value).or(names_itself.then_some(true)).ok_or_else(|| self.unfit("Give true or false."))?;
         if self.field.checked != wanted {
-            if self.kind == super::Kind::Radio && !wanted {
+            if self.kind == super::FieldKind::Radio && !wanted {
                 return Err(self.unfit("A radio button is turned off by choosing another."));
             }
             self.action.click(&self.element, None).await?;

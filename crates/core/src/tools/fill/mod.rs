@@ -6,7 +6,7 @@ mod matching;
 mod submit;
 mod text;
 
-use field::Kind;
+use field::FieldKind;
 use futures::future::{OptionFuture, join, join_all, try_join};
 use matching::{Kept, SHOWN_CHARS, kept};
 use tabreins_hiding::HIDDEN;
@@ -25,13 +25,13 @@ use crate::{
 };
 
 /// One field that is ready for its value.
-struct Entry<'a> {
+struct ReadyField<'a> {
     action: &'a Action,
     judged: Judged<Act>,
     /// The field itself, which a target may name through its label or a wrapper.
     element: Element,
     field: Field,
-    kind: Kind,
+    kind: FieldKind,
     value: String,
     private: Option<PrivateInput>,
 }
@@ -46,7 +46,7 @@ enum Expected {
 }
 
 pub async fn fill(action: &Action, args: &Fill) -> Result<()> {
-    let mut filled: Vec<(Entry, Expected)> = Vec::new();
+    let mut filled: Vec<(ReadyField, Expected)> = Vec::new();
     let result = set_all(action, args, &mut filled).await;
     // A later field, or losing the focus, can change an earlier one.
     let mut failure = result.err();
@@ -67,7 +67,7 @@ pub async fn fill(action: &Action, args: &Fill) -> Result<()> {
     }
 }
 
-async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(Entry<'a>, Expected)>) -> Result<()> {
+async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(ReadyField<'a>, Expected)>) -> Result<()> {
     for (number, wanted) in args.fields.iter().enumerate() {
         // A field that did not keep its value ends the call before the next one is touched.
         let kept = OptionFuture::from(filled.last().map(|(entry, expected)| entry.read_back(expected)));
@@ -87,7 +87,7 @@ async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(Entry<'a
     Ok(())
 }
 
-async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> Result<Entry<'a>> {
+async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> Result<ReadyField<'a>> {
     let survey = async |pass: &Permitted<Read>, node| {
         try_join(action.ask(pass, DescribeField { node }), action.ask(pass, Aim { node, scroll: None })).await
     };
@@ -109,10 +109,10 @@ async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> 
     let private = action.private_input(&judged, number, &pieces);
     let (kind, value) = (field.kind(&element), pieces.into_iter().map(|piece| piece.text).collect::<String>());
     action.remember().await?;
-    Ok(Entry { action, judged, element, field, kind, value: value.replace("\r\n", "\n"), private })
+    Ok(ReadyField { action, judged, element, field, kind, value: value.replace("\r\n", "\n"), private })
 }
 
-impl Entry<'_> {
+impl ReadyField<'_> {
     fn shown(&self, value: &str) -> String {
         if self.private.is_some() { HIDDEN.into() } else { quoted(&shortened(value, SHOWN_CHARS)) }
     }
@@ -125,13 +125,13 @@ impl Entry<'_> {
         let (action, judged) = (self.action, &self.judged);
         let expected = self.set(is_last && submits).await?;
         action.after_typing(judged, self.private.as_ref()).await?;
-        if is_last && !submits && self.kind == Kind::Text && !self.field.editable {
+        if is_last && !submits && self.kind == FieldKind::Text && !self.field.editable {
             // A search box would close its suggestions if the focus left.
             let commit = CommitEdit { node: self.field.node, keep_focus: self.field.is_search() };
             action.settle_after(judged, action.unless_leaving(action.change(judged, commit))).await?;
         }
         // Only typing can do without a wait: what a choice reveals is often the next field.
-        if is_last || self.kind != Kind::Text {
+        if is_last || self.kind != FieldKind::Text {
             action.settle().await?;
         }
         Ok(expected)
@@ -139,19 +139,19 @@ impl Entry<'_> {
 
     async fn set(&self, submit_follows: bool) -> Result<Expected> {
         // Typed text has this done along with taking the focus.
-        if !matches!(self.kind, Kind::Text | Kind::Autocomplete) {
+        if !matches!(self.kind, FieldKind::Text | FieldKind::Autocomplete) {
             self.action.before_typing(&self.judged, self.private.as_ref()).await?;
         }
         match self.kind {
-            Kind::Text => self.set_text().await,
-            Kind::Formatted => self.set_formatted().await,
-            Kind::Slider => self.set_slider().await,
-            Kind::Select => self.set_select().await,
-            Kind::Toggle | Kind::Radio => self.set_checked().await,
-            Kind::Picker => self.open_and_pick().await,
-            Kind::Autocomplete => self.type_and_pick(submit_follows).await,
-            Kind::File => Err(self.unfit("Use `upload` for a file input.")),
-            Kind::NoField => Err(self.unfit("It is not a field: `click` it, or target the field itself.")),
+            FieldKind::Text => self.set_text().await,
+            FieldKind::Formatted => self.set_formatted().await,
+            FieldKind::Slider => self.set_slider().await,
+            FieldKind::Select => self.set_select().await,
+            FieldKind::Toggle | FieldKind::Radio => self.set_checked().await,
+            FieldKind::Picker => self.open_and_pick().await,
+            FieldKind::Autocomplete => self.type_and_pick(submit_follows).await,
+            FieldKind::File => Err(self.unfit("Use `upload` for a file input.")),
+            FieldKind::NoField => Err(self.unfit("It is not a field: `click` it, or target the field itself.")),
         }
     }
 

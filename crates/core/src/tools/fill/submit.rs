@@ -2,14 +2,14 @@
 
 use tabreins_protocol::{ErrorCode, quote::quoted};
 
-use super::{Entry, Kind};
+use super::{FieldKind, ReadyField};
 use crate::{
     Result,
     action::disabled,
     probe::{DescribeField, Form, FormOf, InvalidField, SubmitForm},
 };
 
-impl Entry<'_> {
+impl ReadyField<'_> {
     pub(super) async fn form(&self) -> Result<Option<Form>> {
         self.action.ask(&self.judged.reading(), FormOf { node: self.field.node }).await
     }
@@ -21,7 +21,7 @@ impl Entry<'_> {
             async |attempt| self.submittable(if attempt == 0 { first_look.clone()? } else { self.form().await? }).await;
         let form = action.call.retry(|error| action.patience(error), look).await;
         let takes_enter = !self.field.is_multiline()
-            && (self.kind == Kind::Text || (self.kind == Kind::Autocomplete && self.field.is_search()));
+            && (self.kind == FieldKind::Text || (self.kind == FieldKind::Autocomplete && self.field.is_search()));
         match form.map_err(|error| error.and("Nothing was submitted."))?.map(|form| form.button) {
             // Enter presses the form's button, also when suggestions or a calendar lie over it.
             Some(Some(_)) | None if takes_enter => self.press_enter().await,

@@ -3,10 +3,10 @@
 use futures::future::try_join;
 use tabreins_protocol::{
     ErrorCode,
-    keys::{Key, Modifiers},
+    keys::{KeyDef, Modifiers},
 };
 
-use super::{Entry, Expected};
+use super::{Expected, ReadyField};
 use crate::{
     Result,
     action::Judged,
@@ -17,7 +17,7 @@ use crate::{
 
 const MOST_SLIDER_STEPS: usize = 1_000;
 
-impl Entry<'_> {
+impl ReadyField<'_> {
     pub(super) async fn set_text(&self) -> Result<Expected> {
         let value = if self.field.input_type == "number" { self.value.trim() } else { &self.value };
         if self.field.input_type == "number" && !value.is_empty() && value.parse::<f64>().is_err() {
@@ -51,9 +51,10 @@ impl Entry<'_> {
             return Ok(());
         }
         // Some pages search or validate on `keyup`. This is the one that an input method ends its text with.
-        let key = Key { key: "Unidentified".into(), code: String::new(), key_code: 0, text: None, needs_shift: false };
+        let key =
+            KeyDef { key: "Unidentified".into(), code: String::new(), key_code: 0, text: None, needs_shift: false };
         let release = Keystroke::Up { key, modifiers: Modifiers::default() };
-        self.action.strike(&self.judged, &[Keystroke::Insert(value.to_owned()), release]).await
+        self.action.send_keys(&self.judged, &[Keystroke::Insert(value.to_owned()), release]).await
     }
 
     pub(super) async fn set_formatted(&self) -> Result<Expected> {

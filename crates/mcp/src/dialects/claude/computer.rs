@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tabreins_protocol::tools::Direction;
 use tabreins_protocol::{ErrorCode, Part, TabId, ToolError, choice, limits, record};
 
-use crate::dialects::{Answer, Turn, translation::needed};
+use crate::dialects::{CallContext, DialectResult, translation::needed};
 
 const USUAL_TICKS: f64 = 3.0;
 const PIXELS_A_TICK: f64 = 100.0;
@@ -30,7 +30,7 @@ record!(Computer {
     tab as "tabId": Option<TabId> = "",
 });
 
-pub async fn computer(turn: Turn<'_>, it: Computer) -> Answer {
+pub async fn computer(cx: CallContext<'_>, it: Computer) -> DialectResult {
     let target = it.target.as_deref().filter(|target| !target.trim().is_empty());
     let at = it.coordinate.filter(|_| target.is_none());
     let pointing = |mut arguments: Value| {
@@ -45,7 +45,7 @@ pub async fn computer(turn: Turn<'_>, it: Computer) -> Answer {
         Action::TripleClick => ("click", click("left", 3)?),
         Action::Hover => ("mouse", pointing(json!({"action": "hover"}))?),
         Action::Type => ("keyboard", json!({"text": needed(it.text.as_ref(), "`text`")?, "target": target})),
-        Action::Key => return turn.press(needed(it.text.as_ref(), "the keys as `text`")?, it.repeat, it.tab).await,
+        Action::Key => return cx.press(needed(it.text.as_ref(), "the keys as `text`")?, it.repeat, it.tab).await,
         Action::Screenshot => ("screenshot", json!({})),
         Action::Zoom => ("screenshot", json!({"region": needed(it.region, "`region`")?})),
         Action::Wait => ("wait", json!({"ms": milliseconds(needed(it.duration, "`duration`")?)?})),
@@ -61,8 +61,8 @@ pub async fn computer(turn: Turn<'_>, it: Computer) -> Answer {
         }
     };
     arguments["tab"] = json!(it.tab);
-    let mut outcome = turn.ask(tool, arguments).await?;
-    let id = outcome.parts.iter().find_map(|part| turn.memory().screenshots.keep(part));
+    let mut outcome = cx.ask(tool, arguments).await?;
+    let id = outcome.parts.iter().find_map(|part| cx.memory().screenshots.keep(part));
     outcome.parts.extend(id.map(|id| Part::Note(format!("imageId: {id}"))));
     Ok(outcome)
 }

@@ -7,7 +7,7 @@ use tabreins_protocol::wire::Attachment;
 use tabreins_protocol::{Part, TabId, choice, record};
 
 use super::uploads::give;
-use crate::dialects::{Answer, Turn, translation::missing_part};
+use crate::dialects::{CallContext, DialectResult, translation::missing_part};
 
 choice!(Action { Start = "start_recording", Stop = "stop_recording", Export = "export", Clear = "clear" });
 record!(Options {
@@ -27,17 +27,20 @@ record!(GifCreator {
     tab as "tabId": Option<TabId> = "",
 });
 
-pub async fn gif_creator(turn: Turn<'_>, it: GifCreator) -> Answer {
+pub async fn gif_creator(cx: CallContext<'_>, it: GifCreator) -> DialectResult {
     let action = match it.action {
         Action::Start => "start",
         Action::Stop => "pause",
         Action::Clear => "clear",
-        Action::Export => return export(turn, it).await,
+        Action::Export => return export(cx, it).await,
     };
-    turn.ask("film", json!({"action": action, "tab": it.tab})).await
+    cx.ask("film", json!({"action": action, "tab": it.tab})).await
 }
 
-async fn export(turn: Turn<'_>, GifCreator { filename, coordinate, options, tab, .. }: GifCreator) -> Answer {
+async fn export(
+    cx: CallContext<'_>,
+    GifCreator { filename, coordinate, options, tab, .. }: GifCreator,
+) -> DialectResult {
     let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let name = filename.unwrap_or_else(|| format!("recording-{seconds}.gif"));
     let mut arguments = json!({"action": "export", "save": coordinate.is_none().then_some(&name)});
@@ -49,7 +52,7 @@ async fn export(turn: Turn<'_>, GifCreator { filename, coordinate, options, tab,
         }
         arguments["watermark"] = json!(watermark.then_some("Tabreins"));
     }
-    let exported = turn.ask("film", arguments).await?;
+    let exported = cx.ask("film", arguments).await?;
     if coordinate.is_none() {
         return Ok(exported);
     }
@@ -57,5 +60,5 @@ async fn export(turn: Turn<'_>, GifCreator { filename, coordinate, options, tab,
         Part::Image { mime, data, .. } => Some(Attachment { path: name.clone(), name: name.clone(), mime, data }),
         _ => None,
     });
-    give(turn, file.ok_or_else(missing_part)?, None, coordinate, tab).await
+    give(cx, file.ok_or_else(missing_part)?, None, coordinate, tab).await
 }

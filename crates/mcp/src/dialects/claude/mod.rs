@@ -10,13 +10,13 @@ use serde_json::{Map, Value, json};
 use tabreins_protocol::outcome::TabRow;
 use tabreins_protocol::{ErrorCode, Outcome, Part, TabId, ToolError, choice, limits, record};
 
-pub use self::uploads::Album;
-use super::{Answer, Turn, Verb};
+pub use self::uploads::RecentScreenshots;
+use super::{CallContext, DialectResult, DialectTool};
 
 pub const GLOSSARY: &str = " In messages, `snapshot` is read_page, `tabs` is tabs_context_mcp, `tab` is tabId, `fill` is \
     form_input, and asking for sites is update_plan.";
 
-pub static VERBS: &[Verb] = verbs! {
+pub static TOOLS: &[DialectTool] = dialect_tools! {
     "tabs_context_mcp" => tabs_context, TabsContext, "List this session's tabs, with the ids that other tools take.";
     "tabs_create_mcp" => create_tab, Nothing, "Open a blank background tab in this session's group.";
     "tabs_close_mcp" => close_tab, CloseTab, "Close one of this session's tabs.";
@@ -52,11 +52,11 @@ record!(Plan { domains: Vec<String> = "", _approach as "approach": Option<Vec<St
 record!(BatchAction { name: String = "", input: Option<Map<String, Value>> = "" });
 record!(Batch { actions: Vec<BatchAction> = "" });
 
-async fn tabs_context(turn: Turn<'_>, arguments: TabsContext) -> Answer {
-    let mut tabs = turn.tabs_in_use(false).await?;
+async fn tabs_context(cx: CallContext<'_>, arguments: TabsContext) -> DialectResult {
+    let mut tabs = cx.tabs_in_use(false).await?;
     if tabs.own.is_empty() && arguments.create_if_empty {
-        create_tab(turn, Nothing {}).await?;
-        tabs = turn.tabs_in_use(false).await?;
+        create_tab(cx, Nothing {}).await?;
+        tabs = cx.tabs_in_use(false).await?;
     }
     let describe = |TabRow { id, place, .. }: TabRow| {
         let (title, url) = place.map(|place| (place.title, place.url)).unwrap_or_default();
@@ -70,38 +70,38 @@ async fn tabs_context(turn: Turn<'_>, arguments: TabsContext) -> Answer {
     Ok(Part::Value(context).into())
 }
 
-async fn create_tab(turn: Turn<'_>, _: Nothing) -> Answer {
-    let mut opened = turn.ask("tabs", json!({"action": "open"})).await?;
+async fn create_tab(cx: CallContext<'_>, _: Nothing) -> DialectResult {
+    let mut opened = cx.ask("tabs", json!({"action": "open"})).await?;
     opened.parts.extend(opened.tab.as_ref().map(|tab| Part::Value(json!({"tabId": tab.id}))));
     Ok(opened)
 }
 
-async fn close_tab(turn: Turn<'_>, CloseTab { tab }: CloseTab) -> Answer {
-    turn.ask("tabs", json!({"action": "close", "tab": tab})).await
+async fn close_tab(cx: CallContext<'_>, CloseTab { tab }: CloseTab) -> DialectResult {
+    cx.ask("tabs", json!({"action": "close", "tab": tab})).await
 }
 
-async fn navigate(turn: Turn<'_>, Navigate { url, tab }: Navigate) -> Answer {
-    turn.ask("navigate", json!({"url": url, "tab": tab})).await
+async fn navigate(cx: CallContext<'_>, Navigate { url, tab }: Navigate) -> DialectResult {
+    cx.ask("navigate", json!({"url": url, "tab": tab})).await
 }
 
-async fn form_input(turn: Turn<'_>, FormInput { target, value, tab }: FormInput) -> Answer {
-    turn.ask("fill", json!({"fields": [{"target": target, "value": value}], "tab": tab})).await
+async fn form_input(cx: CallContext<'_>, FormInput { target, value, tab }: FormInput) -> DialectResult {
+    cx.ask("fill", json!({"fields": [{"target": target, "value": value}], "tab": tab})).await
 }
 
-async fn javascript(turn: Turn<'_>, Javascript { text, tab, .. }: Javascript) -> Answer {
-    turn.ask("evaluate", json!({"script": text, "tab": tab})).await
+async fn javascript(cx: CallContext<'_>, Javascript { text, tab, .. }: Javascript) -> DialectResult {
+    cx.ask("evaluate", json!({"script": text, "tab": tab})).await
 }
 
-async fn resize_window(turn: Turn<'_>, Resize { width, height, tab }: Resize) -> Answer {
-    turn.resize(width, height, tab).await
+async fn resize_window(cx: CallContext<'_>, Resize { width, height, tab }: Resize) -> DialectResult {
+    cx.resize(width, height, tab).await
 }
 
-async fn update_plan(turn: Turn<'_>, Plan { domains, .. }: Plan) -> Answer {
-    turn.ask("tabs", json!({"action": "request", "sites": domains})).await
+async fn update_plan(cx: CallContext<'_>, Plan { domains, .. }: Plan) -> DialectResult {
+    cx.ask("tabs", json!({"action": "request", "sites": domains})).await
 }
 
 /// Every action is understood before the first one runs.
-async fn batch(turn: Turn<'_>, Batch { actions }: Batch) -> Answer {
+async fn batch(cx: CallContext<'_>, Batch { actions }: Batch) -> DialectResult {
     if !(1..=limits::BATCH_STEPS).contains(&actions.len()) {
         let code = if actions.is_empty() { ErrorCode::InvalidArgument } else { ErrorCode::TooLarge };
         return Err(code.with(format!("give 1 to {} actions, not {}.", limits::BATCH_STEPS, actions.len())).into());
@@ -110,8 +110,8 @@ async fn batch(turn: Turn<'_>, Batch { actions }: Batch) -> Answer {
     let mut steps = Vec::new();
     for (number, BatchAction { name, input }) in (1..).zip(actions) {
         // The last tool is this one.
-        let unnested = &VERBS[..VERBS.len() - 1];
-        let step = turn.prepare(unnested, &name, input.unwrap_or_default().into());
+        let unnested = &TOOLS[..TOOLS.len() - 1];
+        let step = cx.prepare(unnested, &name, input.unwrap_or_default().into());
         steps.push((number, name, step.map_err(|error| at(number, error).and("No action ran."))?));
     }
     let mut whole = Outcome::default();

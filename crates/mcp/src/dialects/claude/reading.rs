@@ -5,7 +5,7 @@ use tabreins_protocol::tools::SnapshotFilter;
 use tabreins_protocol::{Part, TabId, TextPattern, record};
 
 use crate::dialects::translation::{cut_to, keep_latest, tokens_for};
-use crate::dialects::{Answer, Turn};
+use crate::dialects::{CallContext, DialectResult};
 
 const USUAL_DEPTH: u32 = 15;
 const USUAL_CHARS: u32 = 50_000;
@@ -33,7 +33,7 @@ record!(Network {
     tab as "tabId": Option<TabId> = "",
 });
 
-pub async fn read_page(turn: Turn<'_>, it: ReadPage) -> Answer {
+pub async fn read_page(cx: CallContext<'_>, it: ReadPage) -> DialectResult {
     let target = it.ref_id.filter(|target| !target.trim().is_empty());
     let arguments = json!({
         "filter": it.filter.map(SnapshotFilter::word),
@@ -42,37 +42,37 @@ pub async fn read_page(turn: Turn<'_>, it: ReadPage) -> Answer {
         "depth": it.depth.unwrap_or(USUAL_DEPTH),
         "tab": it.tab,
     });
-    bounded(turn, "snapshot", arguments, it.max_chars, "Raise max_chars, lower depth, or give a ref_id.").await
+    bounded(cx, "snapshot", arguments, it.max_chars, "Raise max_chars, lower depth, or give a ref_id.").await
 }
 
-pub async fn page_text(turn: Turn<'_>, PageText { max_chars, tab }: PageText) -> Answer {
-    bounded(turn, "read", json!({"format": "text", "tab": tab}), max_chars, "Raise max_chars for the rest.").await
+pub async fn page_text(cx: CallContext<'_>, PageText { max_chars, tab }: PageText) -> DialectResult {
+    bounded(cx, "read", json!({"format": "text", "tab": tab}), max_chars, "Raise max_chars for the rest.").await
 }
 
 async fn bounded(
-    turn: Turn<'_>,
+    cx: CallContext<'_>,
     tool: &str,
     mut arguments: serde_json::Value,
     chars: Option<u32>,
     way_out: &str,
-) -> Answer {
+) -> DialectResult {
     let chars = chars.unwrap_or(USUAL_CHARS);
     arguments["max_tokens"] = tokens_for(chars).into();
-    let mut outcome = turn.ask(tool, arguments).await?;
+    let mut outcome = cx.ask(tool, arguments).await?;
     if cut_to(&mut outcome, chars as usize) {
         outcome.parts.push(Part::Note(format!("Cut to fit {chars} characters. {way_out}")));
     }
     Ok(outcome)
 }
 
-pub async fn find(turn: Turn<'_>, Find { query, tab }: Find) -> Answer {
-    turn.ask("find", json!({"query": query, "tab": tab})).await
+pub async fn find(cx: CallContext<'_>, Find { query, tab }: Find) -> DialectResult {
+    cx.ask("find", json!({"query": query, "tab": tab})).await
 }
 
-pub async fn console(turn: Turn<'_>, it: Console) -> Answer {
+pub async fn console(cx: CallContext<'_>, it: Console) -> DialectResult {
     let pattern = it.pattern.filter(|pattern| !pattern.trim().is_empty());
     let pattern = pattern.map(|source| format!("/{source}/").parse::<TextPattern>()).transpose()?;
-    let mut outcome = turn.ask("log", json!({"what": "console", "clear": it.clear, "tab": it.tab})).await?;
+    let mut outcome = cx.ask("log", json!({"what": "console", "clear": it.clear, "tab": it.tab})).await?;
     for part in &mut outcome.parts {
         if let Part::Console { entries, earlier } = part {
             entries.retain(|entry| !it.only_errors || entry.is_error());
@@ -83,9 +83,9 @@ pub async fn console(turn: Turn<'_>, it: Console) -> Answer {
     Ok(outcome)
 }
 
-pub async fn network(turn: Turn<'_>, it: Network) -> Answer {
+pub async fn network(cx: CallContext<'_>, it: Network) -> DialectResult {
     let wanted = it.url_pattern.unwrap_or_default().trim().to_lowercase();
-    let mut outcome = turn.ask("log", json!({"what": "network", "clear": it.clear, "tab": it.tab})).await?;
+    let mut outcome = cx.ask("log", json!({"what": "network", "clear": it.clear, "tab": it.tab})).await?;
     for part in &mut outcome.parts {
         if let Part::Network { entries, earlier } = part {
             entries.retain(|entry| entry.url.to_lowercase().contains(&wanted));

@@ -8,7 +8,7 @@ use tabreins_protocol::wire::Attachment;
 use tabreins_protocol::{ErrorCode, Part, Request, TabId, ToolError, record};
 
 use crate::dialects::translation::{judged, needed};
-use crate::dialects::{Answer, Turn};
+use crate::dialects::{CallContext, DialectResult};
 
 const SCREENSHOTS_KEPT: usize = 10;
 
@@ -23,12 +23,12 @@ record!(UploadImage {
 
 /// The latest screenshots, each with its id as its path.
 #[derive(Default)]
-pub struct Album {
+pub struct RecentScreenshots {
     taken: u64,
     kept: VecDeque<Attachment>,
 }
 
-impl Album {
+impl RecentScreenshots {
     /// If the part is a picture, answers with its id.
     pub fn keep(&mut self, part: &Part) -> Option<String> {
         let Part::Image { mime, data, .. } = part else { return None };
@@ -48,31 +48,31 @@ impl Album {
     }
 }
 
-pub async fn file_upload(turn: Turn<'_>, FileUpload { paths, target, tab }: FileUpload) -> Answer {
-    turn.ask("upload", json!({"target": target, "paths": paths, "tab": tab})).await
+pub async fn file_upload(cx: CallContext<'_>, FileUpload { paths, target, tab }: FileUpload) -> DialectResult {
+    cx.ask("upload", json!({"target": target, "paths": paths, "tab": tab})).await
 }
 
-pub async fn upload_image(turn: Turn<'_>, it: UploadImage) -> Answer {
-    let mut picture = turn.memory().screenshots.find(&it.image)?;
+pub async fn upload_image(cx: CallContext<'_>, it: UploadImage) -> DialectResult {
+    let mut picture = cx.memory().screenshots.find(&it.image)?;
     picture.name = it.filename.unwrap_or(picture.name);
-    give(turn, picture, it.target, it.coordinate, it.tab).await
+    give(cx, picture, it.target, it.coordinate, it.tab).await
 }
 
 /// Uploads a picture that is in memory.
 pub async fn give(
-    turn: Turn<'_>,
+    cx: CallContext<'_>,
     picture: Attachment,
     target: Option<String>,
     at: Option<[f64; 2]>,
     tab: Option<TabId>,
-) -> Answer {
+) -> DialectResult {
     let target: Value = match target {
         Some(target) => target.into(),
         None => {
             let at = needed(at, "`ref` or `coordinate`")?;
-            turn.ask("point", json!({"at": at, "tab": tab})).await?.data()
+            cx.ask("point", json!({"at": at, "tab": tab})).await?.data()
         }
     };
     let request = Request::parse("upload", json!({"target": target, "paths": [picture.path], "tab": tab}))?;
-    judged(turn.session.perform_with(&request, vec![picture], turn.report).await)
+    judged(cx.session.perform_with(&request, vec![picture], cx.report).await)
 }

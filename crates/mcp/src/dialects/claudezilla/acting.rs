@@ -4,7 +4,7 @@ use serde_json::json;
 use tabreins_protocol::{TabId, record};
 
 use super::{OnElement, optional_target, reply, target};
-use crate::dialects::{Answer, Turn, translation::needed};
+use crate::dialects::{CallContext, DialectResult, translation::needed};
 
 const USUAL_WAIT_MS: u32 = 10_000;
 
@@ -40,60 +40,60 @@ record!(WaitFor {
     tab as "tabId": Option<TabId> = "",
 });
 
-pub async fn navigate(turn: Turn<'_>, Navigate { url, tab }: Navigate) -> Answer {
-    reply(turn.ask("navigate", json!({"url": url, "tab": tab})).await?, json!({"navigated": true}))
+pub async fn navigate(cx: CallContext<'_>, Navigate { url, tab }: Navigate) -> DialectResult {
+    reply(cx.ask("navigate", json!({"url": url, "tab": tab})).await?, json!({"navigated": true}))
 }
 
-pub async fn resize_window(turn: Turn<'_>, Resize { width, height, tab }: Resize) -> Answer {
-    reply(turn.resize(width, height, tab).await?, json!({}))
+pub async fn resize_window(cx: CallContext<'_>, Resize { width, height, tab }: Resize) -> DialectResult {
+    reply(cx.resize(width, height, tab).await?, json!({}))
 }
 
-pub async fn set_viewport(turn: Turn<'_>, Viewport { device, width, height, tab }: Viewport) -> Answer {
+pub async fn set_viewport(cx: CallContext<'_>, Viewport { device, width, height, tab }: Viewport) -> DialectResult {
     let arguments = json!({"device": device, "width": width, "height": height, "tab": tab});
-    reply(turn.ask("viewport", arguments).await?, json!({}))
+    reply(cx.ask("viewport", arguments).await?, json!({}))
 }
 
-pub async fn click(turn: Turn<'_>, OnElement { selector, tab }: OnElement) -> Answer {
-    let clicked = turn.ask("click", json!({"target": target(&selector), "tab": tab})).await?;
+pub async fn click(cx: CallContext<'_>, OnElement { selector, tab }: OnElement) -> DialectResult {
+    let clicked = cx.ask("click", json!({"target": target(&selector), "tab": tab})).await?;
     reply(clicked, json!({"selector": selector, "clicked": true}))
 }
 
-pub async fn type_text(turn: Turn<'_>, Type { selector, text, clear, tab }: Type) -> Answer {
+pub async fn type_text(cx: CallContext<'_>, Type { selector, text, clear, tab }: Type) -> DialectResult {
     let (tool, arguments) = match clear {
         Some(false) => ("keyboard", json!({"target": target(&selector), "text": text, "tab": tab})),
         _ => ("fill", json!({"fields": [{"target": target(&selector), "value": text}], "tab": tab})),
     };
-    reply(turn.ask(tool, arguments).await?, json!({"selector": selector, "typed": true}))
+    reply(cx.ask(tool, arguments).await?, json!({"selector": selector, "typed": true}))
 }
 
-pub async fn press_key(turn: Turn<'_>, it: PressKey) -> Answer {
+pub async fn press_key(cx: CallContext<'_>, it: PressKey) -> DialectResult {
     let held = [(it.ctrl, "ctrl+"), (it.alt, "alt+"), (it.shift, "shift+"), (it.meta, "meta+")];
     let held: String = held.into_iter().filter_map(|(down, name)| down.then_some(name)).collect();
     let keys = held + if it.key == " " { "Space" } else { it.key.trim() };
     let pressed = match optional_target(it.selector.as_deref()) {
-        Some(target) => turn.ask("keyboard", json!({"keys": keys, "target": target, "tab": it.tab})).await?,
-        None => turn.press(&keys, None, it.tab).await?,
+        Some(target) => cx.ask("keyboard", json!({"keys": keys, "target": target, "tab": it.tab})).await?,
+        None => cx.press(&keys, None, it.tab).await?,
     };
     reply(pressed, json!({"key": it.key, "pressed": true}))
 }
 
-pub async fn scroll(turn: Turn<'_>, Scroll { selector, x, y, tab }: Scroll) -> Answer {
+pub async fn scroll(cx: CallContext<'_>, Scroll { selector, x, y, tab }: Scroll) -> DialectResult {
     if let Some(target) = optional_target(selector.as_deref()) {
-        let scrolled = turn.ask("mouse", json!({"action": "scroll", "target": target, "tab": tab})).await?;
+        let scrolled = cx.ask("mouse", json!({"action": "scroll", "target": target, "tab": tab})).await?;
         return reply(scrolled, json!({"selector": selector}));
     }
     needed(x.or(y), "`selector`, `x` or `y`")?;
-    let scrolled = turn.ask("scrollto", json!({"x": x, "y": y, "tab": tab})).await?;
+    let scrolled = cx.ask("scrollto", json!({"x": x, "y": y, "tab": tab})).await?;
     let position = scrolled.data();
     reply(scrolled, json!({"position": position}))
 }
 
-pub async fn wait_for(turn: Turn<'_>, WaitFor { selector, text, url, timeout, tab }: WaitFor) -> Answer {
+pub async fn wait_for(cx: CallContext<'_>, WaitFor { selector, text, url, timeout, tab }: WaitFor) -> DialectResult {
     let target = optional_target(selector.as_deref());
     needed(target.as_ref().or(text.as_ref()).or(url.as_ref()), "`selector`, `text` or `url`")?;
     let (url, timeout) = (url.as_deref().map(glob_as_pattern), timeout.unwrap_or(USUAL_WAIT_MS));
     let arguments = json!({"target": target, "text": text, "url": url, "timeout_ms": timeout.max(1), "tab": tab});
-    reply(turn.ask("wait", arguments).await?, json!({"found": true}))
+    reply(cx.ask("wait", arguments).await?, json!({"found": true}))
 }
 
 /// Always a regular expression, because `/cart/` would otherwise be taken for one.

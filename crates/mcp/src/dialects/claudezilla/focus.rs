@@ -1,11 +1,11 @@
 //! The focus loop as tools.
 
 use serde_json::json;
-use tabreins_link::focus::{Asker, Loops, Wish};
+use tabreins_link::focus::{Asker, Loops, NewLoop};
 use tabreins_protocol::{TabId, ToolError, record};
 
 use super::{OnTab, plain};
-use crate::dialects::{Answer, Turn};
+use crate::dialects::{CallContext, DialectResult};
 
 record!(Start {
     prompt: String = "",
@@ -14,27 +14,27 @@ record!(Start {
     _tab as "tabId": Option<TabId> = "",
 });
 
-fn open(turn: Turn<'_>) -> Result<(Loops, Asker), ToolError> {
-    Ok((Loops::open(&turn.around.home)?, Asker::tool(turn.memory().focus_loop.clone())))
+fn open(cx: CallContext<'_>) -> Result<(Loops, Asker), ToolError> {
+    Ok((Loops::open(&cx.deps.home)?, Asker::tool(cx.memory().focus_loop.clone())))
 }
 
-pub async fn start(turn: Turn<'_>, Start { prompt, max_iterations, promise, .. }: Start) -> Answer {
-    let (loops, asker) = open(turn)?;
-    let started = loops.start(&asker, Wish { prompt, max_iterations, promise })?;
+pub async fn start(cx: CallContext<'_>, Start { prompt, max_iterations, promise, .. }: Start) -> DialectResult {
+    let (loops, asker) = open(cx)?;
+    let started = loops.start(&asker, NewLoop { prompt, max_iterations, promise })?;
     let mut status = started.status();
     // The hook knows its own agent's loop by finding this in the transcript.
     status["loopId"] = json!(started.id);
-    turn.memory().focus_loop = Some(started.id);
+    cx.memory().focus_loop = Some(started.id);
     plain(status)
 }
 
-pub async fn stop(turn: Turn<'_>, _: OnTab) -> Answer {
-    let (loops, asker) = open(turn)?;
+pub async fn stop(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let (loops, asker) = open(cx)?;
     let stopped = loops.stop(&asker)?;
     plain(json!({"stopped": stopped.is_some(), "iteration": stopped.map(|stopped| stopped.iteration)}))
 }
 
-pub async fn status(turn: Turn<'_>, _: OnTab) -> Answer {
-    let (loops, asker) = open(turn)?;
+pub async fn status(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let (loops, asker) = open(cx)?;
     plain(loops.of(&asker)?.map_or(json!({"active": false}), |running| running.status()))
 }

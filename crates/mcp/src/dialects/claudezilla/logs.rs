@@ -6,7 +6,7 @@ use tabreins_protocol::{ErrorCode, Outcome, Part, TabId, ToolError, choice, reco
 
 use super::reply;
 use crate::dialects::translation::keep_latest;
-use crate::dialects::{Answer, Turn};
+use crate::dialects::{CallContext, DialectResult};
 
 choice!(Level { Log = "log", Info = "info", Debug = "debug", Warn = "warn", Warning = "warning", Error = "error" });
 
@@ -28,8 +28,8 @@ fn level_of(entry: &ConsoleEntry) -> &str {
     }
 }
 
-pub async fn console(turn: Turn<'_>, it: Console) -> Answer {
-    let outcome = turn.ask("log", json!({"what": "console", "clear": it.clear, "tab": it.tab})).await?;
+pub async fn console(cx: CallContext<'_>, it: Console) -> DialectResult {
+    let outcome = cx.ask("log", json!({"what": "console", "clear": it.clear, "tab": it.tab})).await?;
     let wanted = it.level.map(|level| if level == Level::Warning { Level::Warn } else { level }.word());
     let logged =
         outcome.parts.iter().flat_map(|part| if let Part::Console { entries, .. } = part { &entries[..] } else { &[] });
@@ -68,10 +68,10 @@ fn wanted_status(written: Option<&str>) -> Result<Option<String>, ToolError> {
     }
 }
 
-pub async fn network(turn: Turn<'_>, it: Network) -> Answer {
+pub async fn network(cx: CallContext<'_>, it: Network) -> DialectResult {
     let (kind, status) =
         (it.kind.as_deref().map(kind_of).filter(|kind| !kind.is_empty()), wanted_status(it.status.as_deref())?);
-    let log = |clear| turn.ask("log", json!({"what": "network", "clear": clear, "tab": it.tab}));
+    let log = |clear| cx.ask("log", json!({"what": "network", "clear": clear, "tab": it.tab}));
     // Headers can only be asked for while their request is in the log.
     let outcome = log(it.clear && !it.include_headers).await?;
     let logged =
@@ -92,7 +92,7 @@ pub async fn network(turn: Turn<'_>, it: Network) -> Answer {
         if it.include_headers {
             add_headers(
                 &mut request,
-                turn.ask("inspect", json!({"what": "network", "id": entry.id, "tab": it.tab})).await?,
+                cx.ask("inspect", json!({"what": "network", "id": entry.id, "tab": it.tab})).await?,
             );
         }
         requests.push(request);

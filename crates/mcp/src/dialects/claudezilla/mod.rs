@@ -13,12 +13,12 @@ use tabreins_protocol::{Outcome, Part, Ref, TabId, record};
 
 pub use self::page_state::PageStates;
 use super::translation::DIALOG_KEYS;
-use super::{Answer, Verb};
+use super::{DialectResult, DialectTool};
 
 pub const GLOSSARY: &str = " A selector is CSS that matches one element, or a ref such as ref_12 from a result. In \
     messages, `snapshot` is firefox_get_page_state, `tabs` is firefox_get_tabs, and `tab` is tabId.";
 
-pub static VERBS: &[Verb] = verbs! {
+pub static TOOLS: &[DialectTool] = dialect_tools! {
     "firefox_create_window" => tabs::create, tabs::Create, "Open a background tab and return its tabId.";
     "firefox_navigate" => acting::navigate, acting::Navigate, "Load a page in a tab.";
     "firefox_get_tabs" => tabs::list, OnTab, "This agent's tabs, and who holds the others in the shared pool.";
@@ -61,12 +61,12 @@ fn optional_target(selector: Option<&str>) -> Option<String> {
     selector.filter(|selector| !selector.trim().is_empty()).map(target)
 }
 
-fn plain(fields: Value) -> Answer {
+fn plain(fields: Value) -> DialectResult {
     Ok(Part::Value(fields).into())
 }
 
 /// One object: the tab, then `fields`, then what the outcome tells besides its content. Pictures follow it.
-fn reply(outcome: Outcome, fields: Value) -> Answer {
+fn reply(outcome: Outcome, fields: Value) -> DialectResult {
     let mut object = Map::new();
     if let Some(tab) = outcome.tab {
         object.insert("tabId".into(), json!(tab.id));

@@ -7,7 +7,7 @@ use tabreins_protocol::outcome::{OutlineRow, PageOutline};
 use tabreins_protocol::{Outcome, Part, TabId, limits, record};
 
 use super::reply;
-use crate::dialects::{Answer, Turn, translation::missing_part};
+use crate::dialects::{CallContext, DialectResult, translation::missing_part};
 
 const USUAL_DEPTH: u32 = 5;
 const USUAL_NODES: u32 = 200;
@@ -69,11 +69,10 @@ fn outline_in(outcome: &Outcome) -> Result<&PageOutline, Outcome> {
 }
 
 /// More is fetched than is shown, so that a difference is seen past the end of the lists too. Gives the state before.
-async fn look(turn: Turn<'_>, tab: Option<TabId>) -> Result<(Outcome, Option<PageOutline>), Outcome> {
+async fn look(cx: CallContext<'_>, tab: Option<TabId>) -> Result<(Outcome, Option<PageOutline>), Outcome> {
     let roles: Vec<&str> = KINDS.iter().flat_map(|(.., roles)| roles.iter().copied()).collect();
-    let outcome = turn.ask("outline", json!({"roles": roles, "limit": limits::OUTLINE_ROWS, "tab": tab})).await?;
-    let before =
-        turn.memory().page_states.replace(outcome.tab.as_ref().map(|tab| tab.id), outline_in(&outcome)?.clone());
+    let outcome = cx.ask("outline", json!({"roles": roles, "limit": limits::OUTLINE_ROWS, "tab": tab})).await?;
+    let before = cx.memory().page_states.replace(outcome.tab.as_ref().map(|tab| tab.id), outline_in(&outcome)?.clone());
     Ok((outcome, before))
 }
 
@@ -103,8 +102,8 @@ fn listed(kind: &str, rows: &[&OutlineRow], most: usize) -> Value {
     rows.iter().take(most).map(|row| describe(row, name_key)).collect()
 }
 
-pub async fn get(turn: Turn<'_>, maxima: Maxima) -> Answer {
-    let (outcome, _) = look(turn, maxima.tab).await?;
+pub async fn get(cx: CallContext<'_>, maxima: Maxima) -> DialectResult {
+    let (outcome, _) = look(cx, maxima.tab).await?;
     let (outline, mut fields, mut counts) = (outline_in(&outcome)?, json!({}), json!({}));
     for (kind, most, roles) in maxima.kinds() {
         let rows = of_roles(outline, roles);
@@ -117,13 +116,13 @@ pub async fn get(turn: Turn<'_>, maxima: Maxima) -> Answer {
     reply(outcome, fields)
 }
 
-pub async fn diff(turn: Turn<'_>, maxima: Maxima) -> Answer {
-    let (outcome, before) = look(turn, maxima.tab).await?;
+pub async fn diff(cx: CallContext<'_>, maxima: Maxima) -> DialectResult {
+    let (outcome, before) = look(cx, maxima.tab).await?;
     let Some(before) = before else { return reply(outcome, json!({"firstCall": true})) };
     let (mut fields, mut differences) = (json!({"firstCall": false}), 0);
     for (kind, most, roles) in maxima.kinds() {
         let (mut removed, mut added) = (of_roles(&before, roles), of_roles(outline_in(&outcome)?, roles));
-        // Each row cancels one equal row, so that a second "Delete" button is news.
+        // Each row cancels one equal row, so that a second "Delete" button is reported.
         added
             .retain(|row| removed.iter().position(|old| old.says_the_same(row)).map(|at| removed.remove(at)).is_none());
         let is_same_element =
@@ -138,9 +137,9 @@ pub async fn diff(turn: Turn<'_>, maxima: Maxima) -> Answer {
     reply(outcome, fields)
 }
 
-pub async fn tree(turn: Turn<'_>, Tree { depth, nodes, tab }: Tree) -> Answer {
+pub async fn tree(cx: CallContext<'_>, Tree { depth, nodes, tab }: Tree) -> DialectResult {
     let (depth, limit) = (depth.unwrap_or(USUAL_DEPTH).min(DEEPEST), nodes.unwrap_or(USUAL_NODES));
-    let outcome = turn.ask("outline", json!({"depth": depth, "limit": limit, "tab": tab})).await?;
+    let outcome = cx.ask("outline", json!({"depth": depth, "limit": limit, "tab": tab})).await?;
     let outline = outline_in(&outcome)?;
     let total: usize = outline.totals.values().sum();
     let fields = json!({

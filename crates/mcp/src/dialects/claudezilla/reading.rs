@@ -5,7 +5,7 @@ use tabreins_protocol::{ErrorCode, Outcome, Part, TabId, choice, record};
 
 use super::{OnElement, optional_target, reply, target};
 use crate::dialects::{
-    Answer, Turn,
+    CallContext, DialectResult,
     translation::{cut_to, tokens_for},
 };
 
@@ -37,10 +37,10 @@ fn lines(outcome: &Outcome) -> Option<&str> {
     outcome.parts.iter().find_map(|part| if let Part::Lines { text, .. } = part { Some(text.trim_end()) } else { None })
 }
 
-pub async fn content(turn: Turn<'_>, it: Content) -> Answer {
+pub async fn content(cx: CallContext<'_>, it: Content) -> DialectResult {
     let (target, limit) = (optional_target(it.selector.as_deref()), it.max_length.unwrap_or(USUAL_LENGTH));
     let read = |format| {
-        turn.ask("read", json!({"format": format, "scope": "page", "target": target, "max_tokens": tokens_for(limit), "tab": it.tab}))
+        cx.ask("read", json!({"format": format, "scope": "page", "target": target, "max_tokens": tokens_for(limit), "tab": it.tab}))
     };
     let mut text = read("text").await?;
     let truncated = cut_to(&mut text, limit as usize);
@@ -54,7 +54,7 @@ pub async fn content(turn: Turn<'_>, it: Content) -> Answer {
     reply(text, fields)
 }
 
-pub async fn screenshot(turn: Turn<'_>, it: Screenshot) -> Answer {
+pub async fn screenshot(cx: CallContext<'_>, it: Screenshot) -> DialectResult {
     let (quality, scale) = match it.purpose.unwrap_or_default() {
         Purpose::QuickGlance => (30, 0.25),
         Purpose::General => (60, 0.5),
@@ -71,7 +71,7 @@ pub async fn screenshot(turn: Turn<'_>, it: Screenshot) -> Answer {
     let arguments = json!({
         "format": format, "quality": quality, "scale": scale, "annotate": it.annotate, "quiet_ms": quiet_ms, "tab": it.tab,
     });
-    let outcome = turn.ask("picture", arguments).await?;
+    let outcome = cx.ask("picture", arguments).await?;
     let mut fields = json!({"format": format});
     for part in &outcome.parts {
         match part {
@@ -83,15 +83,15 @@ pub async fn screenshot(turn: Turn<'_>, it: Screenshot) -> Answer {
     reply(outcome, fields)
 }
 
-pub async fn element(turn: Turn<'_>, OnElement { selector, tab }: OnElement) -> Answer {
-    let outcome = turn.ask("inspect", json!({"what": "element", "target": target(&selector), "tab": tab})).await?;
+pub async fn element(cx: CallContext<'_>, OnElement { selector, tab }: OnElement) -> DialectResult {
+    let outcome = cx.ask("inspect", json!({"what": "element", "target": target(&selector), "tab": tab})).await?;
     let mut fields = outcome.data();
     fields["selector"] = selector.into();
     reply(outcome, fields)
 }
 
-pub async fn evaluate(turn: Turn<'_>, Evaluate { expression, tab }: Evaluate) -> Answer {
-    let outcome = turn.ask("evaluate", json!({"script": expression, "tab": tab})).await?;
+pub async fn evaluate(cx: CallContext<'_>, Evaluate { expression, tab }: Evaluate) -> DialectResult {
+    let outcome = cx.ask("evaluate", json!({"script": expression, "tab": tab})).await?;
     let fields: Value = match lines(&outcome) {
         Some(start) => json!({"result": start, "truncated": true}),
         None => json!({"result": outcome.data()}),

@@ -6,7 +6,7 @@ use tabreins_protocol::outcome::{PoolState, PooledTab, TabRow};
 use tabreins_protocol::{ErrorCode, TabId, record};
 
 use super::{OnTab, plain, reply};
-use crate::dialects::{Answer, Turn};
+use crate::dialects::{CallContext, DialectResult};
 
 record!(Create { url: Option<String> = "", private: bool = "", _tab as "tabId": Option<TabId> = "" });
 
@@ -14,14 +14,14 @@ fn own_pooled(pool: &PoolState) -> impl Iterator<Item = TabId> {
     pool.tabs.iter().filter(|tab| tab.own).map(|tab| tab.id)
 }
 
-pub async fn create(turn: Turn<'_>, Create { url, private, .. }: Create) -> Answer {
+pub async fn create(cx: CallContext<'_>, Create { url, private, .. }: Create) -> DialectResult {
     let url = url.filter(|url| !url.trim().is_empty() && url.trim() != "about:blank");
-    let opened = turn.ask("tabs", json!({"action": "open", "url": url, "private": private})).await?;
+    let opened = cx.ask("tabs", json!({"action": "open", "url": url, "private": private})).await?;
     reply(opened, json!({"isPrivate": private}))
 }
 
-pub async fn list(turn: Turn<'_>, _: OnTab) -> Answer {
-    let tabs = turn.tabs_in_use(false).await?;
+pub async fn list(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let tabs = cx.tabs_in_use(false).await?;
     let own = |TabRow { id, place, marks }: &TabRow| {
         let (url, title) = place.as_ref().map(|place| (&place.url, &place.title)).unzip();
         json!({"tabId": id, "url": url, "title": title, "marks": marks})
@@ -36,21 +36,21 @@ pub async fn list(turn: Turn<'_>, _: OnTab) -> Answer {
     }))
 }
 
-pub async fn close(turn: Turn<'_>, OnTab { tab }: OnTab) -> Answer {
-    reply(turn.ask("tabs", json!({"action": "close", "tab": tab})).await?, json!({}))
+pub async fn close(cx: CallContext<'_>, OnTab { tab }: OnTab) -> DialectResult {
+    reply(cx.ask("tabs", json!({"action": "close", "tab": tab})).await?, json!({}))
 }
 
 /// Tabs that the person shared, and those of other agents, stay as they are.
-pub async fn close_all(turn: Turn<'_>, _: OnTab) -> Answer {
-    let own: Vec<TabId> = own_pooled(&turn.tabs_in_use(false).await?.pool).collect();
+pub async fn close_all(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let own: Vec<TabId> = own_pooled(&cx.tabs_in_use(false).await?.pool).collect();
     for tab in own.iter().copied() {
-        close(turn, OnTab { tab: Some(tab) }).await?;
+        close(cx, OnTab { tab: Some(tab) }).await?;
     }
     plain(json!({"closedTabs": own}))
 }
 
-pub async fn request_space(turn: Turn<'_>, _: OnTab) -> Answer {
-    plain(match turn.tabs_in_use(true).await?.pool.place {
+pub async fn request_space(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    plain(match cx.tabs_in_use(true).await?.pool.place {
         None => json!({"queued": false, "message": "A tab is free. Open it with firefox_create_window."}),
         Some(place) => {
             json!({"queued": true, "position": place, "message": "Ask again within 60 s to keep this place."})
@@ -58,31 +58,30 @@ pub async fn request_space(turn: Turn<'_>, _: OnTab) -> Answer {
     })
 }
 
-pub async fn grant_space(turn: Turn<'_>, _: OnTab) -> Answer {
-    let pool = turn.tabs_in_use(false).await?.pool;
+pub async fn grant_space(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let pool = cx.tabs_in_use(false).await?.pool;
     match (pool.waiting.first(), own_pooled(&pool).min()) {
         (None, _) => plain(json!({"granted": false, "message": "No other agent is waiting."})),
         (_, None) => plain(json!({"granted": false, "message": "This agent has no tab to give up."})),
         (Some(first), Some(oldest)) => {
-            close(turn, OnTab { tab: Some(oldest) }).await?;
+            close(cx, OnTab { tab: Some(oldest) }).await?;
             plain(json!({"granted": true, "closedTabId": oldest, "grantedTo": first}))
         }
     }
 }
 
-pub async fn slot_requests(turn: Turn<'_>, _: OnTab) -> Answer {
-    let pool = turn.tabs_in_use(false).await?.pool;
+pub async fn slot_requests(cx: CallContext<'_>, _: OnTab) -> DialectResult {
+    let pool = cx.tabs_in_use(false).await?.pool;
     let pending: Value = pool.waiting.iter().map(|name| json!({"agentId": name})).collect();
     plain(json!({"pendingRequests": pending, "yourPosition": pool.place, "yourTabCount": own_pooled(&pool).count()}))
 }
 
-pub async fn diagnose(turn: Turn<'_>, _: OnTab) -> Answer {
+pub async fn diagnose(cx: CallContext<'_>, _: OnTab) -> DialectResult {
     // This also waits for a browser that is being launched.
-    let unreachable =
-        turn.tabs_in_use(false).await.err().and_then(|failed| failed.error).map(|error| error.to_string());
+    let unreachable = cx.tabs_in_use(false).await.err().and_then(|failed| failed.error).map(|error| error.to_string());
     let failed = |error: anyhow::Error| ErrorCode::Internal.with(format!("the checks could not run: {error:#}"));
     let machine = Machine::current().map_err(failed)?;
-    let (findings, _) = doctor::examine(&turn.around.home, &machine, turn.around.bundle).await.map_err(failed)?;
-    let ok = unreachable.is_none() && findings.iter().all(|finding| finding.verdict != doctor::Verdict::Problem);
+    let (findings, _) = doctor::examine(&cx.deps.home, &machine, cx.deps.bundle).await.map_err(failed)?;
+    let ok = unreachable.is_none() && findings.iter().all(|finding| finding.verdict != doctor::Severity::Problem);
     plain(json!({"ok": ok, "error": unreachable, "findings": findings}))
 }

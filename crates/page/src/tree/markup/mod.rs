@@ -6,7 +6,7 @@ mod tags;
 
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
-use tags::Context;
+use tags::TagContext;
 
 use super::{Key, Tree};
 use crate::{facts::Flag, roles::holds_a_value, words};
@@ -15,32 +15,32 @@ use crate::{facts::Flag, roles::holds_a_value, words};
 const MAX_DEPTH: usize = 100;
 
 /// The attributes that only reading needs, which the probe is asked for apart from the facts.
-pub type Details = FxHashMap<Key, Vec<(String, String)>>;
+pub type ReadAttributes = FxHashMap<Key, Vec<(String, String)>>;
 
 pub struct Excerpt<'a> {
     /// In the page's order.
     pub roots: &'a [usize],
     pub left_out: &'a [usize],
-    pub details: &'a Details,
+    pub details: &'a ReadAttributes,
     /// The roots are tables even if they look like layout.
     pub as_tables: bool,
     /// Raised and lowered text gets `sup` and `sub`. Otherwise its characters say so.
     pub keeps_tags: bool,
 }
 
-struct Open {
+struct OpenTag {
     end: usize,
     closing: String,
-    inside: Context,
+    inside: TagContext,
 }
 
-struct Writer<'a> {
+struct HtmlWriter<'a> {
     tree: &'a Tree,
     excerpt: &'a Excerpt<'a>,
     /// For each node, how many seen ones come before it.
     seen_before: Vec<u32>,
     html: String,
-    open: Vec<Open>,
+    open: Vec<OpenTag>,
     depth: usize,
     /// How far the tree's visible text has been passed.
     text_written: usize,
@@ -55,7 +55,7 @@ impl Tree {
             seen_before.push(seen_before[index] + u32::from(self.is_seen(index)));
         }
         let html = String::from("<!doctype html><body>");
-        let mut writer = Writer {
+        let mut writer = HtmlWriter {
             tree: self,
             excerpt,
             seen_before,
@@ -116,7 +116,7 @@ impl Tree {
     }
 }
 
-impl Writer<'_> {
+impl HtmlWriter<'_> {
     fn subtree(&mut self, root: usize) {
         self.html += "<div>";
         self.block_start = self.html.len();
@@ -160,7 +160,7 @@ impl Writer<'_> {
             None => String::new(),
         };
         self.depth += usize::from(closing.starts_with('<'));
-        self.open.push(Open { end: tree.end(index), closing, inside });
+        self.open.push(OpenTag { end: tree.end(index), closing, inside });
         !tree.is_sensitive(index)
     }
 
@@ -183,7 +183,7 @@ impl Writer<'_> {
         end_tag + if is_own_line { "</div>" } else { "" }
     }
 
-    fn text(&mut self, index: usize, around: Context) {
+    fn text(&mut self, index: usize, around: TagContext) {
         let span = &self.tree.nodes[index].span;
         let (start, end) = (span.start as usize, span.end as usize);
         if start == end {

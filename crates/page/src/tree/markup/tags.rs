@@ -26,7 +26,7 @@ const KEPT_TAGS: [&str; 17] = [
 ];
 
 #[derive(Clone, Copy, Default)]
-pub struct Context {
+pub struct TagContext {
     pub in_listing: bool,
     in_link: bool,
     in_paragraph: bool,
@@ -42,7 +42,7 @@ enum TablePart {
     Cell,
 }
 
-impl Context {
+impl TagContext {
     pub fn is_row(self) -> bool {
         self.table == TablePart::Row
     }
@@ -54,9 +54,9 @@ pub fn is_inline(tag: &str) -> bool {
 
 impl Tree {
     /// The element's tag, if it needs one, and the context of its children.
-    pub(super) fn shown_as(&self, index: usize, around: Context, is_table: bool) -> (Option<&str>, Context) {
+    pub(super) fn shown_as(&self, index: usize, around: TagContext, is_table: bool) -> (Option<&str>, TagContext) {
         let (role, own) = (self.role(index), self.tag(index));
-        let part = |table| Context { table, ..around };
+        let part = |table| TagContext { table, ..around };
         match around.table {
             TablePart::Outside if is_table || !around.in_listing && self.is_data_table(index) => {
                 (Some("table"), part(TablePart::Table))
@@ -69,7 +69,7 @@ impl Tree {
             TablePart::Row => (None, around),
             TablePart::Outside | TablePart::Cell => {
                 let tag = self.flow_tag(index, around);
-                let inside = Context {
+                let inside = TagContext {
                     in_listing: around.in_listing || tag == Some("pre"),
                     in_link: around.in_link || tag == Some("a"),
                     in_paragraph: around.in_paragraph || tag == Some("p"),
@@ -80,7 +80,7 @@ impl Tree {
         }
     }
 
-    fn flow_tag(&self, index: usize, around: Context) -> Option<&str> {
+    fn flow_tag(&self, index: usize, around: TagContext) -> Option<&str> {
         let (fact, own) = (self.fact(index), self.tag(index));
         let is_block = fact.has(Flag::Block) || fact.is_frame();
         Some(match (self.role(index), own) {

@@ -9,18 +9,18 @@ use crate::{
         controls::{self, field},
         library::Library,
     },
-    places::{self, Place},
+    places::{self, RowPlace},
 };
 
 pub fn editor(library: Library) -> View {
     let [name, words]: [Signal<String>; 2] = Default::default();
     let saved = create_selector(move || library.prompts.get_clone().0);
-    let row = move |prompt: Prompt, place: Place| {
+    let row = move |prompt: Prompt, place: RowPlace| {
         let (label, start) = (format!("/{}", prompt.name), place.state(prompt.text.clone()));
-        let (doomed, restored) = (prompt.name.clone(), prompt.clone());
+        let (to_delete, restored) = (prompt.name.clone(), prompt.clone());
         let delete = move || {
-            let doomed = doomed.clone();
-            library.change_prompts(move |prompts| prompts.0.retain(|prompt| prompt.name != doomed));
+            let to_delete = to_delete.clone();
+            library.change_prompts(move |prompts| prompts.0.retain(|prompt| prompt.name != to_delete));
         };
         let undo = move || {
             let restored = restored.clone();

@@ -2,7 +2,7 @@
 
 use sycamore::prelude::*;
 use tabreins_chat::{
-    failure::Kind,
+    failure::FailureKind,
     settings::{ANTHROPIC_ADDRESS, Api, Provider, secret, web_address},
 };
 use tabreins_webext::i18n::{message, text};
@@ -103,7 +103,7 @@ async fn with_models(mut provider: Provider, before: Option<Provider>) -> Result
     let is_named = !provider.model.is_empty();
     provider.models = match provider.list_models(&Fetch).await {
         Ok(models) => models,
-        Err(failure) if is_named && matches!(failure.kind, Kind::Refused | Kind::Garbled) => Vec::new(),
+        Err(failure) if is_named && matches!(failure.kind, FailureKind::Refused | FailureKind::Garbled) => Vec::new(),
         Err(failure) => return Err(notices::failure(&failure)),
     };
     if !is_named {

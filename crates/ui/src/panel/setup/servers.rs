@@ -2,8 +2,8 @@
 
 use sycamore::prelude::*;
 use tabreins_chat::{
-    mcp::Connection,
-    settings::{Server, secret, web_address},
+    mcp::McpConnection,
+    settings::{McpServer, secret, web_address},
 };
 use tabreins_protocol::prompts;
 use tabreins_webext::i18n::{message, text};
@@ -15,7 +15,7 @@ use crate::{
         fetch::Fetch,
         library::Library,
     },
-    places::{self, Place},
+    places::{self, RowPlace},
 };
 
 pub fn editor(library: Library) -> View {
@@ -32,7 +32,7 @@ pub fn editor(library: Library) -> View {
             Err(key) => return problem.set(text(key)),
         };
         spawn_local(async move {
-            if let Err(failure) = Connection::open(&Fetch, &server).await {
+            if let Err(failure) = McpConnection::open(&Fetch, &server).await {
                 return problem.set(message("serverFailed", &[&server.name, &failure.detail]));
             }
             entered.iter().for_each(|field| field.set(String::new()));
@@ -53,26 +53,26 @@ pub fn editor(library: Library) -> View {
 }
 
 /// The error is the key of a message.
-fn checked(name: &str, url: &str, token: &str) -> Result<Server, &'static str> {
-    Ok(Server {
+fn checked(name: &str, url: &str, token: &str) -> Result<McpServer, &'static str> {
+    Ok(McpServer {
         name: prompts::name(name).ok_or("nameInvalid")?,
         url: web_address(url).ok_or("addressInvalid")?.into(),
         token: secret(token).ok_or("keyInvalid")?,
     })
 }
 
-fn keep(library: Library, server: Server) {
+fn keep(library: Library, server: McpServer) {
     library.change_settings(move |settings| {
         settings.servers.retain(|other| other.name != server.name);
         settings.servers.push(server);
     });
 }
 
-fn row(library: Library, place: &Place, server: Server) -> View {
-    let (name, doomed, url) = (server.name.clone(), server.name.clone(), place.state(server.url.clone()));
+fn row(library: Library, place: &RowPlace, server: McpServer) -> View {
+    let (name, to_delete, url) = (server.name.clone(), server.name.clone(), place.state(server.url.clone()));
     let delete = move || {
-        let doomed = doomed.clone();
-        library.change_settings(move |settings| settings.servers.retain(|server| server.name != doomed));
+        let to_delete = to_delete.clone();
+        library.change_settings(move |settings| settings.servers.retain(|server| server.name != to_delete));
     };
     let remove = controls::deletion(place, &name, delete, move || keep(library, server.clone()));
     view! { li { span(class="entry") { bdi { (name) } small { (url) } } (remove) } }

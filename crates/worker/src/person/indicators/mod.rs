@@ -27,7 +27,7 @@ use tabreins_webext::{
 };
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Stage, needs_no_host, warn_if_failed};
+use super::{PersonUi, needs_no_host, warn_if_failed};
 use crate::clock::WorkerClock;
 
 const HEARTBEAT: Duration = Duration::from_millis(1500);
@@ -64,7 +64,7 @@ impl Record for Dismissed {
 }
 
 pub struct Indicators {
-    stage: Rc<Stage>,
+    ui: Rc<PersonUi>,
     store: Rc<dyn Store>,
     dismissed: RefCell<Dismissed>,
     working_until: RefCell<HashMap<TabId, Duration>>,
@@ -72,15 +72,15 @@ pub struct Indicators {
 }
 
 impl Indicators {
-    pub(super) async fn start(stage: Rc<Stage>, store: Rc<dyn Store>) -> [Listener; 3] {
+    pub(super) async fn start(ui: Rc<PersonUi>, store: Rc<dyn Store>) -> [Listener; 3] {
         let dismissed = RefCell::new(store.load().await.ok().flatten().unwrap_or_default());
         let (working_until, shown) = Default::default();
-        let indicators = Rc::new(Self { stage, store, dismissed, working_until, shown });
+        let indicators = Rc::new(Self { ui, store, dismissed, working_until, shown });
         let [beating, on_work, on_signal] = std::array::from_fn(|_| indicators.clone());
-        indicators.stage.engine.on_work(move |tab, working| on_work.note_work(tab, working));
+        indicators.ui.engine.on_work(move |tab, working| on_work.note_work(tab, working));
         spawn_local(async move { beating.beat().await });
         [
-            scripts::follow(&indicators.stage),
+            scripts::follow(&indicators.ui),
             runtime::on_message(move |signal, sender, _| on_signal.clone().hear(signal, &sender)),
             // A new document has no indicator yet.
             tabs::on_updated(move |tab, change| {
@@ -96,14 +96,14 @@ impl Indicators {
         let mut working_until = self.working_until.borrow_mut();
         working_until.retain(|_, until| *until > now);
         working_until.insert(tab, if working { Duration::MAX } else { now + STILL_WORKING });
-        self.stage.stirred.ring();
+        self.ui.redraw.ring();
     }
 
     /// No timer runs while nothing is shown.
     async fn beat(&self) {
         loop {
             self.send_all();
-            let outdated = self.stage.stirred.until(|| (self.wanted() != *self.shown.borrow()).then_some(()));
+            let outdated = self.ui.redraw.until(|| (self.wanted() != *self.shown.borrow()).then_some(()));
             if self.shown.borrow().is_empty() {
                 outdated.await;
             } else {
@@ -123,13 +123,13 @@ impl Indicators {
     }
 
     fn wanted(&self) -> HashMap<TabId, Indication> {
-        self.stage.fronts.tabs().into_iter().filter_map(|tab| Some((tab, self.indication(tab)?))).collect()
+        self.ui.front_tabs.tabs().into_iter().filter_map(|tab| Some((tab, self.indication(tab)?))).collect()
     }
 
     fn indication(&self, tab: TabId) -> Option<Indication> {
         use IndicatorSignal::{Chat, Dismiss, Done, Reload, Stop};
-        let Stage { gate, line, gateway, .. } = &*self.stage;
-        let is_reachable = line.problem().is_none() || gateway.standing(tab).is_some();
+        let PersonUi { gate, native_host, gateway, .. } = &*self.ui;
+        let is_reachable = native_host.problem().is_none() || gateway.state_of(tab).is_some();
         let session = self.session_in(tab).filter(|session| is_reachable || needs_no_host(session))?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
         let (help, is_scripted) = (gate.request_in(tab), scripts::may_be_left_in(tab));
@@ -137,7 +137,7 @@ impl Indicators {
         let (glow, text_key, buttons) = if gate.is_stopped(&session) && is_scripted {
             (false, "indicatorScriptLeft", vec![reload, chat])
         } else if gate.is_stopped(&session) {
-            let is_shared = self.stage.engine.is_shared(tab);
+            let is_shared = self.ui.engine.is_shared(tab);
             (false, if is_shared { "indicatorStoppedShared" } else { "indicatorStopped" }, vec![chat])
         } else if let Some((question, _)) = help {
             (false, "askHelp", vec![chat, ("answerDone", Done(question)), stop])
@@ -157,7 +157,7 @@ impl Indicators {
     }
 
     fn session_in(&self, tab: TabId) -> Option<String> {
-        match self.stage.engine.holder(tab)? {
+        match self.ui.engine.holder(tab)? {
             Holder::Session(session) => Some(session.0),
             Holder::Offered => None,
         }
@@ -168,7 +168,7 @@ impl Indicators {
         let is_indicator = sender.id == Some(runtime::id()) && sender.frame_id == Some(0);
         let Some(tab) = sender.tab.as_ref().filter(|_| is_indicator).map(|tab| TabId(tab.id)) else { return };
         let Some(session) = self.session_in(tab) else { return };
-        let Stage { gate, engine, .. } = &*self.stage;
+        let PersonUi { gate, engine, .. } = &*self.ui;
         match signal {
             IndicatorSignal::Stop => gate.stop(Some(&session)),
             IndicatorSignal::Done(question) => {
@@ -188,7 +188,7 @@ impl Indicators {
             IndicatorSignal::Dismiss => {
                 scripts::forget(tab);
                 self.dismissed.borrow_mut().0.insert(session);
-                self.stage.stirred.ring();
+                self.ui.redraw.ring();
                 spawn_local(async move {
                     let saving = self.store.save(&*self.dismissed.borrow());
                     saving.await.unwrap_or_else(|error| crate::warn(&error.to_string()));
@@ -200,11 +200,11 @@ impl Indicators {
 
 async fn send(TabId(tab): TabId, indicate: Option<Indication>) -> Result<()> {
     #[derive(Serialize)]
-    struct Message<'a> {
+    struct FromIndicator<'a> {
         kind: &'a str,
         indication: &'a Option<Indication>,
     }
-    let deliver = || tabs::send_to_top_frame(tab, Message { kind: "indicate", indication: &indicate });
+    let deliver = || tabs::send_to_top_frame(tab, FromIndicator { kind: "indicate", indication: &indicate });
     if deliver().await.is_err() && indicate.is_some() {
         let injection = serde_json::json!({"target": {"tabId": tab}, "files": ["probe.js"], "injectImmediately": true});
         run("scripting.executeScript", (injection,)).await?;

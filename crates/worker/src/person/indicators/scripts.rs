@@ -13,7 +13,7 @@ use tabreins_protocol::TabId;
 use tabreins_webext::{Listener, call, tabs};
 use wasm_bindgen_futures::spawn_local;
 
-use super::Stage;
+use super::PersonUi;
 
 thread_local! {
     /// The tabs whose page has run a script of a stopped agent's. Only a reload is sure to end all of it.
@@ -28,14 +28,14 @@ pub fn forget(tab: TabId) {
     SCRIPTED.with_borrow_mut(|tabs| tabs.remove(&tab));
 }
 
-pub(super) fn follow(stage: &Rc<Stage>) -> Listener {
-    let on_load = stage.clone();
-    stage.engine.on_work(|tab, working| {
+pub(super) fn follow(ui: &Rc<PersonUi>) -> Listener {
+    let on_load = ui.clone();
+    ui.engine.on_work(|tab, working| {
         if working {
             forget(tab);
         }
     });
-    spawn_local(follow_stops(stage.clone()));
+    spawn_local(follow_stops(ui.clone()));
     // The browser reports a move within the page as a load too, so the page is asked again.
     tabs::on_updated(move |tab, change| {
         if change.status.is_some() && may_be_left_in(TabId(tab)) {
@@ -44,37 +44,37 @@ pub(super) fn follow(stage: &Rc<Stage>) -> Listener {
     })
 }
 
-async fn follow_stops(stage: Rc<Stage>) {
+async fn follow_stops(ui: Rc<PersonUi>) {
     let (mut seen, mut stopped) = (0, BTreeSet::new());
     loop {
-        seen = stage.gate.changed_since(seen).await;
-        let sessions = stage.engine.sessions().into_iter().map(|(SessionId(id), _)| id);
-        let now: BTreeSet<_> = sessions.filter(|id| stage.gate.is_stopped(id)).collect();
-        now.difference(&stopped).for_each(|session| end(&stage, session));
+        seen = ui.gate.changed_since(seen).await;
+        let sessions = ui.engine.sessions().into_iter().map(|(SessionId(id), _)| id);
+        let now: BTreeSet<_> = sessions.filter(|id| ui.gate.is_stopped(id)).collect();
+        now.difference(&stopped).for_each(|session| end(&ui, session));
         stopped = now;
     }
 }
 
 /// Ends the session's scripts in all of its tabs.
-pub(in crate::person) fn end(stage: &Rc<Stage>, session: &str) {
-    for tab in stage.engine.tabs_of(&SessionId(session.into())) {
-        spawn_local(end_in(stage.clone(), tab));
+pub(in crate::person) fn end(ui: &Rc<PersonUi>, session: &str) {
+    for tab in ui.engine.tabs_of(&SessionId(session.into())) {
+        spawn_local(end_in(ui.clone(), tab));
     }
 }
 
-async fn end_in(stage: Rc<Stage>, tab: TabId) {
+async fn end_in(ui: Rc<PersonUi>, tab: TabId) {
     #[derive(Deserialize)]
-    struct Answer {
+    struct ScriptAnswer {
         result: Option<bool>,
     }
     let target = json!({"tabId": tab, "allFrames": true});
     let injection = json!({"target": target, "files": ["page-world/end-scripts.js"], "injectImmediately": true});
     // This fails where no script can run.
-    let answers: Vec<Answer> = call("scripting.executeScript", (injection,)).await.unwrap_or_default();
+    let answers: Vec<ScriptAnswer> = call("scripting.executeScript", (injection,)).await.unwrap_or_default();
     if answers.iter().any(|answer| answer.result == Some(true)) {
         SCRIPTED.with_borrow_mut(|tabs| tabs.insert(tab));
     } else {
         forget(tab);
     }
-    stage.stirred.ring();
+    ui.redraw.ring();
 }

@@ -9,10 +9,10 @@ use tabreins_protocol::{TabId, wire::Door};
 
 use crate::{Clock, Result, browser::TabInfo, gate::SessionGate, signal::Signal};
 
-pub struct Surroundings {
+pub struct RouterDeps {
     pub door: Door,
     pub debugger: Rc<dyn Debugger>,
-    pub tenancy: Rc<dyn Tenancy>,
+    pub tabs: Rc<dyn SessionTabs>,
     pub gate: Rc<SessionGate>,
     pub clock: Rc<dyn Clock>,
     /// Gets each message for the client, and `None` when the router hangs up.
@@ -38,7 +38,7 @@ impl Link {
     }
 }
 
-pub enum Heard<'a> {
+pub enum DebuggerEvent<'a> {
     /// `params` is JSON text.
     Event {
         link: Link,
@@ -48,12 +48,12 @@ pub enum Heard<'a> {
     Detached(TabId),
 }
 
-pub type Hearer = Rc<dyn Fn(Heard<'_>)>;
+pub type EventHandler = Rc<dyn Fn(DebuggerEvent<'_>)>;
 
 /// A tab as the debugger lists it without attaching.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
+pub struct ListedTab {
     pub id: String,
     pub tab_id: Option<TabId>,
     pub title: String,
@@ -65,12 +65,12 @@ pub struct Listed {
 pub trait Debugger {
     /// `None` in a browser that gives extensions no debugger.
     fn user_agent(&self) -> Option<String>;
-    async fn list(&self) -> Vec<Listed>;
+    async fn list(&self) -> Vec<ListedTab>;
     /// Whether a navigation of the top frame has begun and not committed.
     async fn is_navigating(&self, tab: TabId) -> bool;
     /// Whether any router is attached to the tab.
     fn is_taken(&self, tab: TabId) -> bool;
-    async fn attach(&self, tab: TabId, hear: Hearer) -> Result<(), String>;
+    async fn attach(&self, tab: TabId, hear: EventHandler) -> Result<(), String>;
     fn detach(&self, tab: TabId);
     /// The command leaves at once, not when it is awaited, so commands keep their order.
     fn send(&self, link: &Link, method: &str, params: &str) -> LocalBoxFuture<'static, Result<String, String>>;
@@ -84,15 +84,15 @@ pub struct HeldTab {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum TabPurpose {
     Client,
     /// The router needs some tab to send a command through. It is not among the held ones.
-    Errand,
+    Temporary,
 }
 
 /// The tabs of the router's session.
 #[async_trait(?Send)]
-pub trait Tenancy {
+pub trait SessionTabs {
     /// Rung when a tab changes hands or goes to another address.
     fn changes(&self) -> &Signal;
     fn is_over(&self) -> bool;
@@ -100,7 +100,7 @@ pub trait Tenancy {
     /// Tabs that the person shared and no agent has taken.
     fn offered(&self) -> Vec<TabId>;
     async fn claim(&self, tab: TabId);
-    async fn open(&self, purpose: Purpose) -> Result<TabId>;
+    async fn open(&self, purpose: TabPurpose) -> Result<TabId>;
     /// Closes a tab, or gives it back if it is the person's.
     async fn give_up(&self, tab: TabId) -> Result<()>;
     async fn show(&self, tab: TabId) -> Result<()>;

@@ -24,7 +24,7 @@ use crate::browser::ExtensionBrowser;
 const NOTIFICATION: &str = "question";
 const WINDOW_SIZE: (u32, u32) = (480, 620);
 
-pub struct Desk {
+pub struct PromptWindow {
     /// Held while the window is opened or closed, so that there is never a second one. Holds the tab that was opened
     /// last, because Firefox does not tell a tab's address until it has loaded.
     window: Rc<Mutex<Option<i32>>>,
@@ -33,14 +33,14 @@ pub struct Desk {
     alerts: Rc<Cell<Alerts>>,
 }
 
-impl Default for Desk {
+impl Default for PromptWindow {
     fn default() -> Self {
         Self { window: Rc::default(), may_be_open: Cell::new(true), alerts: Rc::default() }
     }
 }
 
 #[async_trait(?Send)]
-impl Person for Desk {
+impl Person for PromptWindow {
     /// The window opens behind the person's work, and comes forward only once a call has waited in vain.
     fn announce(&self, question: &Question, again: bool) {
         self.may_be_open.set(true);
@@ -67,7 +67,7 @@ impl Person for Desk {
     }
 }
 
-impl Desk {
+impl PromptWindow {
     pub(super) fn follow_settings(&self, engine: &Rc<Engine>) {
         let (alerts, source) = (self.alerts.clone(), engine.clone());
         alerts.set(engine.settings().alerts);

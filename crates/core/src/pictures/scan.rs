@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tabreins_protocol::{outcome::Base64, tools::ImageFormat, wire::Progress};
 
-use super::{dress::Dress, scroller::Scroller, shoot};
+use super::{overlay::PageOverlay, scroller::Scroller, take_picture};
 use crate::{
     Result,
     driver::Capture,
@@ -44,7 +44,7 @@ impl Allowance {
 }
 
 /// The page is put back as it was when the call ends, however it ends.
-pub struct Tour<'a> {
+pub struct PageScan<'a> {
     viewer: &'a Viewer,
     top: &'a Permitted<Read>,
     stop: ScrollStop,
@@ -63,12 +63,12 @@ impl ScrollStop {
     }
 }
 
-impl<'a> Tour<'a> {
+impl<'a> PageScan<'a> {
     /// Goes to the first screen.
     pub async fn begin(viewer: &'a Viewer, top: &'a Permitted<Read>, scroller: Scroller) -> Result<Self> {
         let time_kept = viewer.call.remaining().mul_f64(TIME_KEPT);
         viewer.driver().keep_in_view(top).await?;
-        viewer.tab.dressed.borrow_mut().push(top.clone());
+        viewer.tab.to_restore.borrow_mut().push(top.clone());
         let node = match scroller {
             Scroller::Window => None,
             Scroller::Pane(node) => Some(node),
@@ -89,7 +89,7 @@ impl<'a> Tour<'a> {
     }
 
     /// A PNG of the viewport at each screen. What stays in place as the page scrolls is in only one of them.
-    pub async fn photograph(mut self, dress: &Dress, allowance: Allowance) -> Result<Screens> {
+    pub async fn capture_all(mut self, overlay: &PageOverlay, allowance: Allowance) -> Result<Screens> {
         self.most_screens = self.most_screens.min(allowance.screens);
         let (mut taken, mut chars) = (Vec::new(), 0);
         loop {
@@ -97,9 +97,9 @@ impl<'a> Tour<'a> {
             self.viewer.ask(self.top, PinOnce { first: taken.is_empty(), last }).await?;
             // A rule, a frame or a secret can arrive with any screen.
             self.viewer.readable(self.top.frame())?;
-            dress.put_on(self.viewer).await?;
+            overlay.draw(self.viewer).await?;
             let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
-            let picture = shoot(self.viewer, self.top, capture).await?;
+            let picture = take_picture(self.viewer, self.top, capture).await?;
             chars += picture.0.len();
             taken.push(Screenful { stop: self.stop, picture });
             self.report(last);

@@ -7,13 +7,13 @@ const SILENCE: Duration = Duration::from_secs(120);
 const LASTING: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Presence {
+pub struct Activity {
     heard_at: Duration,
     called_at: Duration,
     calls_running: usize,
 }
 
-impl Presence {
+impl Activity {
     pub fn new(now: Duration) -> Self {
         Self { heard_at: now, called_at: now, calls_running: 0 }
     }

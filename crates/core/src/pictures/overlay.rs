@@ -12,28 +12,28 @@ use crate::{
     view::Viewer,
 };
 
-/// A page that does not answer in this time undresses by itself later.
-const UNDRESSING_TIME: Duration = Duration::from_secs(1);
+/// A page that does not answer in this time restores itself later.
+const RESTORE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Dress {
+pub struct PageOverlay {
     draws_refs: bool,
     blank_frames: Cell<usize>,
     blank_secrets: Cell<usize>,
 }
 
-impl Dress {
+impl PageOverlay {
     pub fn new(draws_refs: bool) -> Self {
         Self { draws_refs, ..Self::default() }
     }
 
     /// For a picture of the viewport.
-    pub async fn put_on(&self, viewer: &Viewer) -> Result<()> {
-        self.put_on_for(viewer, false).await
+    pub async fn draw(&self, viewer: &Viewer) -> Result<()> {
+        self.draw_for(viewer, false).await
     }
 
     /// Blanks the frames that may not be read, and whatever results hide.
-    pub async fn put_on_for(&self, viewer: &Viewer, beyond_viewport: bool) -> Result<()> {
+    pub async fn draw_for(&self, viewer: &Viewer, beyond_viewport: bool) -> Result<()> {
         let controls = if self.draws_refs { viewer.controls_in_view().await? } else { Vec::new() };
         let secrets = viewer.showing_secrets(beyond_viewport).await?;
         let (frames, mut blanked) = (viewer.frames(), 0);
@@ -46,7 +46,7 @@ impl Dress {
             let own = controls.iter().filter(|control| control.frame.id == *id);
             let labels: Vec<_> = own.map(|it| Label { node: it.node, text: it.reference.to_string() }).collect();
             if pass.frame().parent.is_none() || !blank.is_empty() || !secrets.is_empty() || !labels.is_empty() {
-                viewer.tab.dressed.borrow_mut().push(pass.clone());
+                viewer.tab.to_restore.borrow_mut().push(pass.clone());
                 let limit_ms = viewer.call.remaining().as_millis() as u32 + 1_000;
                 let left_out = viewer.ask(&pass, PrepareForPicture { blank, secrets, labels, limit_ms }).await?;
                 self.blank_secrets.set(self.blank_secrets.get() + left_out);
@@ -71,13 +71,13 @@ impl Dress {
 }
 
 /// Undoes all that a capture did to the tab's frames, its scrolling included.
-pub async fn undress(page: &Page) {
-    let mut dressed = page.tab.dressed.take();
-    if dressed.is_empty() {
+pub async fn restore_page(page: &Page) {
+    let mut to_restore = page.tab.to_restore.take();
+    if to_restore.is_empty() {
         return;
     }
-    dressed.sort_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
-    dressed.dedup_by(|one, other| one.frame() == other.frame());
-    let undressing = join_all(dressed.iter().map(|pass| page.ask(pass, RestorePage {})));
-    page.call.clock().within(UNDRESSING_TIME, undressing).await;
+    to_restore.sort_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
+    to_restore.dedup_by(|one, other| one.frame() == other.frame());
+    let restoring = join_all(to_restore.iter().map(|pass| page.ask(pass, RestorePage {})));
+    page.call.clock().within(RESTORE_TIME, restoring).await;
 }

@@ -3,21 +3,21 @@
 use std::time::Duration;
 
 use regex_lite::Regex;
-use tabreins_conversion::film::{self, Frame, Gif, Overlays};
+use tabreins_conversion::gif::{self, Gif, GifFrame, Overlays};
 use tabreins_protocol::{
     ErrorCode, Outcome, Part, Request, TabId, ToolArgs,
     outcome::Base64,
     quote::{one_line, shortened},
-    tools::{Fill, Film, FilmAction},
+    tools::{Fill, GifAction, RecordGif},
 };
 
-use super::execute::Run;
+use super::execute::CallRun;
 use crate::{
     Call, Result,
     action::Action,
     converter::Module,
     pictures::{self, Indicator},
-    sessions::{Choice, Reel, Wish},
+    sessions::{Choice, GifFrames, TabRequest},
     tools,
 };
 
@@ -25,20 +25,20 @@ use crate::{
 const PICTURE_TIME: Duration = Duration::from_secs(3);
 const LABEL_CHARS: usize = 90;
 
-impl Run {
-    pub async fn film(&mut self, call: &Call, tab: Option<TabId>, args: &Film) -> Result<Outcome> {
+impl CallRun {
+    pub async fn gif(&mut self, call: &Call, tab: Option<TabId>, args: &RecordGif) -> Result<Outcome> {
         let did = match args.action {
-            FilmAction::Export => return self.export(call, args).await,
-            FilmAction::Start => {
-                self.start_film(call, tab).await;
+            GifAction::Export => return self.export(call, args).await,
+            GifAction::Start => {
+                self.start_gif(call, tab).await;
                 "Recording a GIF from here on."
             }
-            FilmAction::Pause => {
-                self.session.reel.borrow_mut().is_running = false;
+            GifAction::Pause => {
+                self.session.gif_frames.borrow_mut().is_running = false;
                 "Stopped recording. The frames are kept."
             }
-            FilmAction::Clear => {
-                self.session.reel.take();
+            GifAction::Clear => {
+                self.session.gif_frames.take();
                 "Discarded the recording."
             }
         };
@@ -46,40 +46,40 @@ impl Run {
     }
 
     /// The first frame is the tab that the session is in, if there is one.
-    pub async fn start_film(&mut self, call: &Call, tab: Option<TabId>) {
-        self.session.reel.replace(Reel::running());
-        let wish = Wish { tab: tab.or(self.here), loads_address: false };
-        let Ok(Choice::Held(tab)) = self.engine.ledger.borrow().choose(&self.session.id, wish) else { return };
+    pub async fn start_gif(&mut self, call: &Call, tab: Option<TabId>) {
+        self.session.gif_frames.replace(GifFrames::running());
+        let asked = TabRequest { tab: tab.or(self.here), loads_address: false };
+        let Ok(Choice::Held(tab)) = self.engine.ledger.borrow().choose(&self.session.id, asked) else { return };
         self.here = Some(tab);
-        if let Some(Base64(jpeg)) = self.still(call, Indicator::Hidden).await {
-            self.session.reel.borrow_mut().add(Frame { jpeg, label: String::new(), mark: None });
+        if let Some(Base64(jpeg)) = self.thumbnail(call, Indicator::Hidden).await {
+            self.session.gif_frames.borrow_mut().add(GifFrame { jpeg, label: String::new(), mark: None });
         }
     }
 
     /// Adds the frames that a step took before its presses, and one of what came of it.
-    pub async fn film_step(&mut self, action: &Action, request: &Request, outcome: &Outcome) {
+    pub async fn add_gif_step(&mut self, action: &Action, request: &Request, outcome: &Outcome) {
         let mut frames = action.take_gif_frames();
-        let after = self.still(&action.call, Indicator::Hidden).await;
-        frames.extend(after.map(|Base64(jpeg)| Frame { jpeg, label: String::new(), mark: None }));
+        let after = self.thumbnail(&action.call, Indicator::Hidden).await;
+        frames.extend(after.map(|Base64(jpeg)| GifFrame { jpeg, label: String::new(), mark: None }));
         let label = shortened(&label(request, outcome), LABEL_CHARS);
         frames
             .into_iter()
-            .for_each(|frame| self.session.reel.borrow_mut().add(Frame { label: label.clone(), ..frame }));
+            .for_each(|frame| self.session.gif_frames.borrow_mut().add(GifFrame { label: label.clone(), ..frame }));
     }
 
     /// A small JPEG of the tab that the call is in.
-    pub async fn still(&mut self, call: &Call, indicator: Indicator) -> Option<Base64> {
+    pub async fn thumbnail(&mut self, call: &Call, indicator: Indicator) -> Option<Base64> {
         let action = self.action(&call.step(PICTURE_TIME), self.here?).await.ok()?;
         if action.open_dialog().is_some() {
             return None;
         }
-        tools::attend(&action, pictures::still(&action, indicator)).await.ok().map(|still| still.jpeg)
+        tools::while_awake(&action, pictures::thumbnail(&action, indicator)).await.ok().map(|thumbnail| thumbnail.jpeg)
     }
 
-    pub async fn export(&self, call: &Call, args: &Film) -> Result<Outcome> {
+    pub async fn export(&self, call: &Call, args: &RecordGif) -> Result<Outcome> {
         let (frames, note) = {
-            let reel = self.session.reel.borrow();
-            (reel.frames().to_vec(), reel.note())
+            let gif_frames = self.session.gif_frames.borrow();
+            (gif_frames.frames().to_vec(), gif_frames.note())
         };
         if frames.is_empty() {
             return Err(ErrorCode::InvalidArgument.with(
@@ -95,8 +95,8 @@ impl Run {
             watermark: args.watermark.as_ref().map(|text| shortened(&one_line(text), LABEL_CHARS)),
         };
         call.awaiting("the GIF to be encoded");
-        let film = film::Film { frames, overlays };
-        let encoded = call.bound(self.engine.parts.converter.ask(Module::Animation, &film)).await?;
+        let gif = gif::GifInput { frames, overlays };
+        let encoded = call.bound(self.engine.deps.converter.ask(Module::Animation, &gif)).await?;
         let Gif { width, height, base64 } =
             encoded.ok_or_else(|| ErrorCode::Internal.with("the GIF could not be encoded. The frames are kept."))?;
         let file = match &args.save {

@@ -19,7 +19,7 @@ use tabreins_protocol::{ErrorCode, ToolError, quote::one_line};
 use tabreins_webext::{Error, Inbox, Port, run, tabs};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{DomTab, attendance::closed_to_scripts, page_world};
+use super::{DomTab, lifecycle::closed_to_scripts, page_world};
 use crate::tab::{crashed, loaded, origin_of, tab_closed};
 
 const TITLE_PATIENCE: Duration = Duration::from_secs(1);
@@ -27,9 +27,9 @@ const TITLE_PATIENCE: Duration = Duration::from_secs(1);
 const NO_PERMISSION: &str = "Missing host permission";
 const CHANGEOVER: Duration = Duration::from_secs(2);
 
-pub type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Line>>>>;
+pub type OpeningPort = Shared<LocalBoxFuture<'static, Result<Rc<ProbePort>>>>;
 
-pub struct Line {
+pub struct ProbePort {
     port: Port,
     last_call: Cell<u32>,
     /// Absent once the port has closed.
@@ -51,12 +51,13 @@ enum FromProbe {
         id: u32,
         text: String,
     },
-    News(Vec<String>),
+    #[serde(rename = "news")]
+    Messages(Vec<String>),
     /// Asks for a tick in so many milliseconds, in place of any asked for before.
     Alarm(f64),
 }
 
-impl Line {
+impl ProbePort {
     async fn ask(&self, method: &str, args: &str) -> Result<String> {
         let (id, (answer, answered)) = (self.last_call.get().wrapping_add(1), oneshot::channel());
         self.last_call.set(id);
@@ -79,9 +80,9 @@ impl DomTab {
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
         self.check(judged)?;
         let asking = async {
-            let line = self.line_to(judged).await?;
+            let probe_port = self.port_to(judged).await?;
             self.check(judged)?;
-            line.ask(method, args).await
+            probe_port.ask(method, args).await
         };
         // A document that the browser puts into its cache answers nothing until it comes back.
         unless(self.changed.until(|| self.check(judged).err()), asking).await.flatten()
@@ -98,34 +99,35 @@ impl DomTab {
 
     /// Absent where no probe is listening, or its page is stuck.
     pub(super) async fn title_in_page(&self, top: &Frame) -> Option<String> {
-        let line = self.live.borrow().lines.get(&top.document)?.peek()?.clone().ok()?;
-        let answer = self.clock().within(TITLE_PATIENCE, line.ask("title", "null")).await?;
+        let probe_port = self.live.borrow().probe_ports.get(&top.document)?.peek()?.clone().ok()?;
+        let answer = self.clock().within(TITLE_PATIENCE, probe_port.ask("title", "null")).await?;
         read_answer("title", &answer.ok()?).ok()
     }
 
     /// Begins to listen in a document, so that what it logs and does is heard before any call goes there.
-    pub(super) fn attend(&self, frame: &Frame) {
+    pub(super) fn connect_to(&self, frame: &Frame) {
         if !self.only_reads() && !frame.failed {
-            spawn_local(self.line_to(frame).map(drop));
+            spawn_local(self.port_to(frame).map(drop));
         }
     }
 
-    pub(super) fn open_lines(&self) -> Vec<Rc<Line>> {
-        self.live.borrow().lines.values().filter_map(|opening| opening.peek()?.clone().ok()).collect()
+    pub(super) fn open_ports(&self) -> Vec<Rc<ProbePort>> {
+        self.live.borrow().probe_ports.values().filter_map(|opening| opening.peek()?.clone().ok()).collect()
     }
 
-    fn line_to(&self, frame: &Frame) -> Opening {
+    fn port_to(&self, frame: &Frame) -> OpeningPort {
         let mut live = self.live.borrow_mut();
-        let known = live.lines.get(&frame.document).filter(|opening| opening.peek().is_none_or(Result::is_ok)).cloned();
+        let known =
+            live.probe_ports.get(&frame.document).filter(|opening| opening.peek().is_none_or(Result::is_ok)).cloned();
         known.unwrap_or_else(|| {
             let opening = open(self.me.clone(), frame.clone(), !self.only_reads()).boxed_local().shared();
-            live.lines.insert(frame.document.clone(), opening.clone());
+            live.probe_ports.insert(frame.document.clone(), opening.clone());
             opening
         })
     }
 }
 
-async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result<Rc<Line>> {
+async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result<Rc<ProbePort>> {
     let inject = |files: &[&str], world: &str| {
         let target = json!({"tabId": frame.tab, "documentIds": [frame.document]});
         let injection = json!({"target": target, "files": files, "world": world, "injectImmediately": true});
@@ -145,40 +147,41 @@ async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result
         return Err(explain(&error, &frame));
     }
     let (port, inbox) = tabs::connect(frame.tab.0, &frame.document.0, "driver").map_err(|_| document_gone())?;
-    let line = Rc::new(Line { port, last_call: Cell::default(), callers: RefCell::new(Some(HashMap::new())) });
-    spawn_local(listen(me.clone(), frame.clone(), Rc::downgrade(&line), inbox));
-    line.set_working(tab.live.borrow().working);
+    let probe_port =
+        Rc::new(ProbePort { port, last_call: Cell::default(), callers: RefCell::new(Some(HashMap::new())) });
+    spawn_local(listen(me.clone(), frame.clone(), Rc::downgrade(&probe_port), inbox));
+    probe_port.set_working(tab.live.borrow().working);
     drop(tab);
     if origin_of(&frame.url).is_none() {
-        let origin: String = read_answer("origin", &line.ask("origin", "null").await?)?;
+        let origin: String = read_answer("origin", &probe_port.ask("origin", "null").await?)?;
         let tab = me.upgrade().ok_or_else(document_gone)?;
         tab.live.borrow_mut().frames.learn_origin(&frame.document, &origin);
     }
-    Ok(line)
+    Ok(probe_port)
 }
 
-async fn listen(me: Weak<DomTab>, frame: Frame, line: Weak<Line>, mut inbox: Inbox) {
+async fn listen(me: Weak<DomTab>, frame: Frame, probe_port: Weak<ProbePort>, mut inbox: Inbox) {
     let mut alarm: LocalBoxFuture<'static, ()> = pending().boxed_local();
     loop {
         let heard = unless(&mut alarm, inbox.next::<FromProbe>()).await;
-        let Some((tab, line)) = me.upgrade().zip(line.upgrade()) else { return };
+        let Some((tab, probe_port)) = me.upgrade().zip(probe_port.upgrade()) else { return };
         match heard {
             Err(()) => {
                 alarm = pending().boxed_local();
-                line.port.post(&ToProbe::Tick(true)).unwrap_or_default();
+                probe_port.port.post(&ToProbe::Tick(true)).unwrap_or_default();
             }
             Ok(Some(Ok(FromProbe::Alarm(ms)))) => alarm = tab.clock().sleep(Duration::from_millis(ms as u64)),
             Ok(Some(Ok(FromProbe::Answer { id, text }))) => {
-                let caller = line.callers.borrow_mut().as_mut().and_then(|callers| callers.remove(&id));
+                let caller = probe_port.callers.borrow_mut().as_mut().and_then(|callers| callers.remove(&id));
                 caller.into_iter().zip([text]).for_each(|(caller, text)| drop(caller.send(text)));
             }
-            Ok(Some(Ok(FromProbe::News(news)))) => news.iter().for_each(|item| tab.hear(&frame, item)),
+            Ok(Some(Ok(FromProbe::Messages(message)))) => message.iter().for_each(|item| tab.hear(&frame, item)),
             Ok(Some(Err(_))) => {}
             Ok(None) => {
-                tab.live.borrow_mut().lines.remove(&frame.document);
+                tab.live.borrow_mut().probe_ports.remove(&frame.document);
                 // Callers hear of the end only once the frames say what took the document's place.
                 let refreshed = tab.refresh_frames().await;
-                line.callers.take();
+                probe_port.callers.take();
                 return refreshed.unwrap_or_else(|error| tab.lose(error));
             }
         }

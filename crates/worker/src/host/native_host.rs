@@ -14,7 +14,7 @@ use tabreins_webext::{Error, Port, convert::from_json};
 use super::kept_log::LogEvent;
 
 #[derive(Default)]
-pub struct HostLine {
+pub struct NativeHost {
     port: RefCell<Option<Port>>,
     answered: Cell<bool>,
     failure: RefCell<String>,
@@ -24,7 +24,7 @@ pub struct HostLine {
     watchers: RefCell<Vec<Box<dyn Fn()>>>,
 }
 
-impl HostLine {
+impl NativeHost {
     /// A message with no host to hear it is dropped: the host that asked for it has gone, and its clients know.
     pub fn send(&self, message: &ToHost) {
         if let Some(port) = &*self.port.borrow()
@@ -39,7 +39,7 @@ impl HostLine {
         (!self.answered.get()).then(|| self.failure.borrow().clone())
     }
 
-    /// Calls `watcher` whenever [`HostLine::problem`] may have changed.
+    /// Calls `watcher` whenever [`NativeHost::problem`] may have changed.
     pub fn on_change(&self, watcher: impl Fn() + 'static) {
         self.watchers.borrow_mut().push(Box::new(watcher));
     }
@@ -86,7 +86,7 @@ impl HostLine {
 }
 
 #[async_trait(?Send)]
-impl Host for HostLine {
+impl Host for NativeHost {
     async fn secret(&self, name: &str) -> Lookup {
         let no_host =
             || Err(LookupFailure { cause: "the `tabreins` program is not connected".into(), sites: Vec::new() });

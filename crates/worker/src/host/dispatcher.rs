@@ -13,7 +13,7 @@ use wasm_bindgen_futures::spawn_local;
 
 /// Where answers go.
 #[async_trait(?Send)]
-pub trait Line {
+pub trait AnswerSink {
     fn send(&self, message: &ToHost);
 
     /// Makes an outcome fit for the other end.
@@ -23,18 +23,18 @@ pub trait Line {
 }
 
 /// What belongs to one connection. Another numbers its requests afresh.
-pub struct Conversation {
+pub struct Dispatcher {
     engine: Rc<Engine>,
-    line: Rc<dyn Line>,
+    sink: Rc<dyn AnswerSink>,
     joiner: RefCell<Joiner>,
     clients: RefCell<Vec<ClientId>>,
     calls: RefCell<HashMap<u64, (ClientId, Call)>>,
 }
 
-impl Conversation {
-    pub fn new(engine: Rc<Engine>, line: Rc<dyn Line>) -> Rc<Self> {
+impl Dispatcher {
+    pub fn new(engine: Rc<Engine>, sink: Rc<dyn AnswerSink>) -> Rc<Self> {
         let (joiner, clients, calls) = Default::default();
-        Rc::new(Self { engine, line, joiner, clients, calls })
+        Rc::new(Self { engine, sink, joiner, clients, calls })
     }
 
     /// The message, if it is readable and now whole.
@@ -52,7 +52,7 @@ impl Conversation {
     /// Serves what concerns clients and their calls. The other messages are each door's own.
     pub fn serve(self: &Rc<Self>, message: ToExtension) {
         match message {
-            ToExtension::Ping => self.line.send(&ToHost::Pong),
+            ToExtension::Ping => self.sink.send(&ToHost::Pong),
             ToExtension::ClientJoined { client_id, session } => {
                 self.clients.borrow_mut().push(client_id.clone());
                 self.engine.join(client_id, session);
@@ -91,8 +91,8 @@ impl Conversation {
     }
 
     fn execute(self: &Rc<Self>, id: u64, asked: ToolCall) {
-        let (client, line) = (asked.client_id.clone(), self.line.clone());
-        let job = match self.engine.accept(asked, move |progress| line.send(&ToHost::Progress { id, progress })) {
+        let (client, sink) = (asked.client_id.clone(), self.sink.clone());
+        let job = match self.engine.accept(asked, move |progress| sink.send(&ToHost::Progress { id, progress })) {
             Ok(job) => job,
             // The other end has checked the tool and its arguments against its own list.
             Err(error) if error.code == ErrorCode::InvalidArgument => {
@@ -101,17 +101,17 @@ impl Conversation {
             Err(error) => return self.answer(id, error.into()),
         };
         self.calls.borrow_mut().insert(id, (client, job.call()));
-        let conversation = self.clone();
+        let dispatcher = self.clone();
         spawn_local(async move {
-            let outcome = conversation.line.pack(job.execute().await).await;
-            if conversation.calls.borrow_mut().remove(&id).is_some() {
-                conversation.answer(id, outcome);
+            let outcome = dispatcher.sink.pack(job.execute().await).await;
+            if dispatcher.calls.borrow_mut().remove(&id).is_some() {
+                dispatcher.answer(id, outcome);
             }
         });
     }
 
     fn answer(&self, id: u64, outcome: Outcome) {
-        self.line.send(&ToHost::ToolResponse { id, answer: outcome.into() });
+        self.sink.send(&ToHost::ToolResponse { id, answer: outcome.into() });
     }
 
     /// A newer host may say things that this extension does not know. No call is left waiting because of that.

@@ -23,11 +23,11 @@ const FIRST_DOUBT: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(6);
 
 /// While it lives, the tab is awake and its loads are judged.
-pub(crate) struct Presence(Rc<TabState>);
+pub(crate) struct AwakeTab(Rc<TabState>);
 
-impl Presence {
+impl AwakeTab {
     pub async fn enter(page: &Page, request: Option<&Request>) -> Result<Self> {
-        let presence = Self(page.tab.clone());
+        let awake = Self(page.tab.clone());
         page.tab.in_call.set(true);
         let traits = request.map(Request::traits).unwrap_or_default();
         if traits.hands_over {
@@ -52,11 +52,11 @@ impl Presence {
             }
             () => check_and_wake(page).await?,
         }
-        Ok(presence)
+        Ok(awake)
     }
 }
 
-impl Drop for Presence {
+impl Drop for AwakeTab {
     fn drop(&mut self) {
         self.0.in_call.set(false);
         self.0.end_acting();
@@ -163,7 +163,7 @@ pub(crate) async fn watch<T>(
     };
     let result = page.call.bound(async { unless(trouble, work).await.flatten().map_err(explained) }).await;
     // Here, so that a capture that is cancelled or out of time puts the page back too.
-    pictures::undress(page).await;
+    pictures::restore_page(page).await;
     page.tab.suspect.set(result.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
     result
 }

@@ -11,34 +11,34 @@ use std::{
 use tabreins_protocol::{ErrorCode, ToolError};
 
 #[derive(Clone, Default)]
-pub struct Lane(Rc<RefCell<Queue>>);
+pub struct CallQueue(Rc<RefCell<QueueState>>);
 
 #[derive(Default)]
-struct Queue {
+struct QueueState {
     last_ticket: u64,
-    places: VecDeque<Place>,
+    places: VecDeque<QueueEntry>,
 }
 
-struct Place {
+struct QueueEntry {
     ticket: u64,
     waker: Option<Waker>,
     /// Why whoever waits here must not act.
     held_back: Option<ToolError>,
 }
 
-/// A place in a lane, given up when it is dropped.
+/// A place in a queue, given up when it is dropped.
 pub struct Turn {
-    lane: Lane,
+    queue: CallQueue,
     ticket: u64,
 }
 
-impl Lane {
+impl CallQueue {
     pub fn join(&self) -> Turn {
-        let mut queue = self.0.borrow_mut();
-        queue.last_ticket += 1;
-        let ticket = queue.last_ticket;
-        queue.places.push_back(Place { ticket, waker: None, held_back: None });
-        Turn { lane: self.clone(), ticket }
+        let mut state = self.0.borrow_mut();
+        state.last_ticket += 1;
+        let ticket = state.last_ticket;
+        state.places.push_back(QueueEntry { ticket, waker: None, held_back: None });
+        Turn { queue: self.clone(), ticket }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -50,10 +50,10 @@ impl Turn {
     /// Waits until everyone ahead has left.
     pub async fn reached(self) -> Self {
         poll_fn(|context| {
-            let mut queue = self.lane.0.borrow_mut();
-            match queue.places.iter().position(|place| place.ticket == self.ticket) {
+            let mut state = self.queue.0.borrow_mut();
+            match state.places.iter().position(|place| place.ticket == self.ticket) {
                 Some(place @ 1..) => {
-                    queue.places[place].waker = Some(context.waker().clone());
+                    state.places[place].waker = Some(context.waker().clone());
                     Poll::Pending
                 }
                 _ => Poll::Ready(()),
@@ -76,24 +76,24 @@ impl Turn {
             "this call was not run, because it was queued behind a `{tool}` call that answered `{code}`. No input was \
              sent. Read that answer, and send this call again only if it still makes sense."
         ));
-        for place in self.lane.0.borrow_mut().places.iter_mut().filter(|place| place.ticket > self.ticket) {
+        for place in self.queue.0.borrow_mut().places.iter_mut().filter(|place| place.ticket > self.ticket) {
             place.held_back.get_or_insert_with(|| reason.clone());
         }
     }
 
     /// Fails if a call ahead has held this one back.
     pub fn may_act(&self) -> Result<(), ToolError> {
-        let queue = self.lane.0.borrow();
-        let own = queue.places.iter().find(|place| place.ticket == self.ticket);
+        let state = self.queue.0.borrow();
+        let own = state.places.iter().find(|place| place.ticket == self.ticket);
         own.and_then(|place| place.held_back.clone()).map_or(Ok(()), Err)
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        let mut queue = self.lane.0.borrow_mut();
-        queue.places.retain(|place| place.ticket != self.ticket);
-        if let Some(next) = queue.places.front_mut().and_then(|place| place.waker.take()) {
+        let mut state = self.queue.0.borrow_mut();
+        state.places.retain(|place| place.ticket != self.ticket);
+        if let Some(next) = state.places.front_mut().and_then(|place| place.waker.take()) {
             next.wake();
         }
     }
@@ -107,26 +107,26 @@ mod tests {
 
     #[test]
     fn turns_come_in_order_even_when_a_waiter_gives_up() {
-        let lane = Lane::default();
-        let (first, second) = (lane.join(), lane.join());
-        let (mut third, mut fourth) = (Box::pin(lane.join().reached()), Box::pin(lane.join().reached()));
+        let queue = CallQueue::default();
+        let (first, second) = (queue.join(), queue.join());
+        let (mut third, mut fourth) = (Box::pin(queue.join().reached()), Box::pin(queue.join().reached()));
         drop(second);
         assert!((&mut third).now_or_never().is_none());
         drop(first);
         assert!((&mut fourth).now_or_never().is_none());
         drop(third.now_or_never().unwrap());
         drop(fourth.now_or_never().unwrap());
-        assert!(!lane.is_busy());
+        assert!(!queue.is_busy());
     }
 
     #[test]
     fn a_refusal_holds_back_only_those_that_were_already_waiting() {
-        let lane = Lane::default();
-        let (first, queued) = (lane.join(), lane.join());
+        let queue = CallQueue::default();
+        let (first, queued) = (queue.join(), queue.join());
         first.hold_back_if_refused("click", ErrorCode::NotFound);
         assert_eq!(queued.may_act(), Ok(()));
         first.hold_back_if_refused("navigate", ErrorCode::Denied);
         assert_eq!(queued.may_act().unwrap_err().code, ErrorCode::Denied);
-        assert_eq!((first.may_act(), lane.join().may_act()), (Ok(()), Ok(())));
+        assert_eq!((first.may_act(), queue.join().may_act()), (Ok(()), Ok(())));
     }
 }

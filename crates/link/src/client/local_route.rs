@@ -1,4 +1,4 @@
-//! A session's way to its browser: choosing one, launching one, and finding it again after a break.
+//! A session's route to a browser on this machine: choosing one, launching one, and finding it again after a break.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -11,25 +11,25 @@ use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::time::{Instant, sleep};
 
 use super::BrowserChoice;
-use super::choosing::{Memory, Wanted};
+use super::choosing::{ChoiceFile, WantedBrowser};
 use super::connection::{Connection, greet};
 use crate::Home;
-use crate::directory::{self, Listing};
-use crate::launch::{self, LaunchOptions, Lease, SessionMark, Starting};
+use crate::directory::{self, HostListing};
+use crate::launch::{self, LaunchOptions, Lease, SessionMark, StartingKeeper};
 
 /// How long a call waits for a browser that is starting, or whose host is being restarted.
 const ARRIVAL_TIME: Duration = Duration::from_secs(40);
 const LOOK_EVERY: Duration = Duration::from_millis(5);
 
-pub struct Route {
+pub struct LocalRoute {
     home: Home,
     pub spec: SessionSpec,
     mark: SessionMark,
     client_id: ClientId,
     launch: Option<LaunchOptions>,
-    starting: Option<Starting>,
-    asked_for: Wanted,
-    wanted: Wanted,
+    starting: Option<StartingKeeper>,
+    asked_for: WantedBrowser,
+    wanted: WantedBrowser,
     /// The instance of the browser that calls go to, once it has been reached.
     current: Option<String>,
     /// By instance. A session keeps its tabs in a browser that it has switched away from.
@@ -39,16 +39,16 @@ pub struct Route {
     pub was_relaunched: bool,
 }
 
-impl Route {
+impl LocalRoute {
     pub fn new(home: Home, spec: SessionSpec, browser: BrowserChoice) -> Self {
         let mark = SessionMark::of(&spec);
-        let leased = || launch::leased_by(&home, &mark).map(Wanted::LaunchedIn);
+        let leased = || launch::leased_by(&home, &mark).map(WantedBrowser::LaunchedIn);
         let (asked_for, earlier, launch) = match browser {
-            BrowserChoice::Running(Some(name)) => (Wanted::Named(name), None, None),
+            BrowserChoice::Running(Some(name)) => (WantedBrowser::Named(name), None, None),
             BrowserChoice::Running(None) => {
-                (Wanted::TheOnlyOne, Memory::of(&home, &mark).recall().or_else(leased), None)
+                (WantedBrowser::TheOnlyOne, ChoiceFile::of(&home, &mark).recall().or_else(leased), None)
             }
-            BrowserChoice::Launch(options) => (Wanted::TheOnlyOne, None, Some(options)),
+            BrowserChoice::Launch(options) => (WantedBrowser::TheOnlyOne, None, Some(options)),
         };
         Self {
             home,
@@ -96,7 +96,7 @@ impl Route {
     pub async fn switch_to(&mut self, name: Option<String>) -> Result<String, ToolError> {
         let earlier = self.wanted.clone();
         if let Some(name) = name {
-            self.wanted = Wanted::Named(name);
+            self.wanted = WantedBrowser::Named(name);
         }
         let (name, _) = self.reach().await.inspect_err(|_| self.wanted = earlier)?;
         self.note_use();
@@ -110,17 +110,17 @@ impl Route {
             match self.wanted.pick(&directory::browsers(&self.home)) {
                 Ok(listing) => {
                     if let Some(connection) = self.join(listing).await? {
-                        (self.wanted, self.current) = (Wanted::of(listing), Some(listing.instance.clone()));
+                        (self.wanted, self.current) = (WantedBrowser::of(listing), Some(listing.instance.clone()));
                         self.starting = None;
                         return Ok((listing.name.clone(), connection));
                     }
                 }
                 // A launched browser that is not listed yet is still starting.
-                Err(_) if matches!(self.wanted, Wanted::LaunchedIn(_)) && self.launch.is_some() => {}
+                Err(_) if matches!(self.wanted, WantedBrowser::LaunchedIn(_)) && self.launch.is_some() => {}
                 Err(_) if self.launched_one_runs() => {}
                 Err(error) => {
                     // Unlike the person's browser, a launched one never comes back.
-                    if matches!(self.wanted, Wanted::LaunchedIn(_)) {
+                    if matches!(self.wanted, WantedBrowser::LaunchedIn(_)) {
                         self.wanted = self.asked_for.clone();
                     }
                     return Err(error);
@@ -132,13 +132,13 @@ impl Route {
     }
 
     fn launched_one_runs(&self) -> bool {
-        matches!(&self.wanted, Wanted::LaunchedIn(folder) if launch::is_running(folder))
+        matches!(&self.wanted, WantedBrowser::LaunchedIn(folder) if launch::is_running(folder))
     }
 
     /// Launches at the start, and again after the launched browser has died.
     pub async fn launch_if_needed(&mut self) -> Result<(), ToolError> {
         let Some(options) = &self.launch else { return Ok(()) };
-        if matches!(self.wanted, Wanted::Named(_) | Wanted::Earlier { .. }) || self.launched_one_runs() {
+        if matches!(self.wanted, WantedBrowser::Named(_) | WantedBrowser::Earlier { .. }) || self.launched_one_runs() {
             return Ok(());
         }
         if let Some(failed) = self.starting.take() {
@@ -148,11 +148,11 @@ impl Route {
         let _turn = if self.spec.lasting { launch::turn_to_launch(&self.home).await } else { None };
         if let Some(folder) = launch::leased_by(&self.home, &self.mark) {
             options.check_agrees_with(&folder)?;
-            self.wanted = Wanted::LaunchedIn(folder);
+            self.wanted = WantedBrowser::LaunchedIn(folder);
             return Ok(());
         }
         let (starting, lease) = launch::start(&self.home, options, &self.spec, &self.mark).await?;
-        self.wanted = Wanted::LaunchedIn(lease.folder().to_owned());
+        self.wanted = WantedBrowser::LaunchedIn(lease.folder().to_owned());
         self.leases.retain(|folder, _| launch::is_running(folder));
         self.leases.insert(lease.folder().to_owned(), lease);
         self.starting = Some(starting);
@@ -160,7 +160,7 @@ impl Route {
     }
 
     /// None while the browser is without a host.
-    async fn join(&mut self, listing: &Listing) -> Result<Option<Arc<Connection>>, ToolError> {
+    async fn join(&mut self, listing: &HostListing) -> Result<Option<Arc<Connection>>, ToolError> {
         if let Some(open) = self.connections.get(&listing.instance).filter(|connection| connection.is_open()) {
             return Ok(Some(open.clone()));
         }
@@ -185,8 +185,8 @@ impl Route {
         if !self.spec.lasting {
             return;
         }
-        Memory::of(&self.home, &self.mark).keep(&self.wanted);
-        if let Wanted::LaunchedIn(folder) = &self.wanted {
+        ChoiceFile::of(&self.home, &self.mark).keep(&self.wanted);
+        if let WantedBrowser::LaunchedIn(folder) = &self.wanted {
             self.leases.get(folder).inspect(|lease| lease.renew());
         }
     }
@@ -205,7 +205,7 @@ impl Route {
 
     pub async fn leave(&mut self, end_session: bool) {
         if end_session {
-            Memory::of(&self.home, &self.mark).keep(&Wanted::TheOnlyOne);
+            ChoiceFile::of(&self.home, &self.mark).keep(&WantedBrowser::TheOnlyOne);
         }
         // A browser that was never reached holds nothing worth keeping it for.
         let ended = end_session || !self.spec.lasting || self.starting.take().is_some();

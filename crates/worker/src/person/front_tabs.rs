@@ -5,11 +5,11 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 use tabreins_protocol::TabId;
 use tabreins_webext::{Listener, tabs, windows};
 
-use super::Stage;
+use super::PersonUi;
 
-pub struct Fronts(RefCell<HashMap<i32, TabId>>);
+pub struct FrontTabs(RefCell<HashMap<i32, TabId>>);
 
-impl Fronts {
+impl FrontTabs {
     pub async fn find() -> Self {
         let active = tabs::query(tabs::Query { active: Some(true), ..Default::default() }).await.unwrap_or_default();
         Self(RefCell::new(active.into_iter().map(|tab| (tab.window_id, TabId(tab.id))).collect()))
@@ -20,15 +20,15 @@ impl Fronts {
     }
 }
 
-pub(super) fn follow(stage: &Rc<Stage>) -> [Listener; 2] {
-    let (on_activated, on_removed) = (stage.clone(), stage.clone());
+pub(super) fn follow(ui: &Rc<PersonUi>) -> [Listener; 2] {
+    let (on_activated, on_removed) = (ui.clone(), ui.clone());
     [
         tabs::on_activated(move |now| {
-            on_activated.fronts.0.borrow_mut().insert(now.window_id, TabId(now.tab_id));
-            on_activated.stirred.ring();
+            on_activated.front_tabs.0.borrow_mut().insert(now.window_id, TabId(now.tab_id));
+            on_activated.redraw.ring();
         }),
         windows::on_removed(move |window| {
-            on_removed.fronts.0.borrow_mut().remove(&window);
+            on_removed.front_tabs.0.borrow_mut().remove(&window);
         }),
     ]
 }

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Film {
-    pub frames: Vec<Frame>,
+pub struct GifInput {
+    pub frames: Vec<GifFrame>,
     pub overlays: Overlays,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Frame {
+pub struct GifFrame {
     /// In base64.
     pub jpeg: String,
     pub label: String,
@@ -17,13 +17,13 @@ pub struct Frame {
 }
 
 /// Shares of the picture's width and height.
-pub type Place = [f64; 2];
+pub type GifPoint = [f64; 2];
 
 /// What the pointer is about to do.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Mark {
-    Click(Place),
-    Drag(Place, Place),
+    Click(GifPoint),
+    Drag(GifPoint, GifPoint),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

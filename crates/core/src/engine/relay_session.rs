@@ -13,12 +13,12 @@ use super::{Engine, Holder, clients::Session};
 use crate::{
     Result,
     browser::TabInfo,
-    relay::{Debugger, HeldTab, Purpose, Router, Surroundings, Tenancy},
+    relay::{Debugger, HeldTab, Router, RouterDeps, SessionTabs, TabPurpose},
     sessions::Origin,
     signal::Signal,
 };
 
-struct Tenant {
+struct RelaySession {
     engine: Rc<Engine>,
     session: Rc<Session>,
     client: ClientId,
@@ -34,16 +34,9 @@ impl Engine {
         say: impl Fn(Option<String>) + 'static,
     ) -> Result<Rc<Router>> {
         let (session, gate) = self.session_for(&client)?;
-        session.presence.borrow_mut().call_began();
-        let tenancy = Rc::new(Tenant { engine: self.clone(), session, client, door });
-        Ok(Router::start(Surroundings {
-            door,
-            debugger,
-            tenancy,
-            gate,
-            clock: self.parts.clock.clone(),
-            say: Box::new(say),
-        }))
+        session.activity.borrow_mut().call_began();
+        let tabs = Rc::new(RelaySession { engine: self.clone(), session, client, door });
+        Ok(Router::start(RouterDeps { door, debugger, tabs, gate, clock: self.deps.clock.clone(), say: Box::new(say) }))
     }
 
     /// Gives one of the person's tabs to this client's session, unless an agent holds it.
@@ -56,16 +49,16 @@ impl Engine {
     }
 }
 
-impl Tenant {
+impl RelaySession {
     fn holds(&self, tab: TabId) -> bool {
         self.engine.session_holding(tab).is_some_and(|holder| Rc::ptr_eq(&holder, &self.session))
     }
 }
 
 #[async_trait(?Send)]
-impl Tenancy for Tenant {
+impl SessionTabs for RelaySession {
     fn changes(&self) -> &Signal {
-        &self.engine.stirred
+        &self.engine.changed
     }
 
     fn is_over(&self) -> bool {
@@ -89,21 +82,21 @@ impl Tenancy for Tenant {
         }
     }
 
-    async fn open(&self, purpose: Purpose) -> Result<TabId> {
-        let origin = if purpose == Purpose::Client { Origin::Opened } else { Origin::Navigated };
+    async fn open(&self, purpose: TabPurpose) -> Result<TabId> {
+        let origin = if purpose == TabPurpose::Client { Origin::Opened } else { Origin::Navigated };
         self.engine.open(&self.session, origin, false).await
     }
 
     async fn give_up(&self, tab: TabId) -> Result<()> {
         let gone = ErrorCode::NoTab.with(format!("this session no longer holds tab {tab}."));
-        let shared = self.holds(tab) && self.engine.seat(tab).state.shared.get();
-        let vacated = self.holds(tab).then(|| self.engine.vacate(tab, &gone)).flatten().ok_or(gone)?;
+        let shared = self.holds(tab) && self.engine.live_tab(tab).state.shared.get();
+        let removed = self.holds(tab).then(|| self.engine.remove_tab(tab, &gone)).flatten().ok_or(gone)?;
         self.engine.save_soon();
         if shared {
-            self.engine.hand_over(vacated).await;
+            self.engine.hand_over(removed).await;
             return Ok(());
         }
-        self.engine.close(vacated).await
+        self.engine.close(removed).await
     }
 
     async fn show(&self, tab: TabId) -> Result<()> {
@@ -111,7 +104,7 @@ impl Tenancy for Tenant {
     }
 
     async fn tab(&self, tab: TabId) -> Option<TabInfo> {
-        self.engine.parts.browser.tab(tab).await
+        self.engine.deps.browser.tab(tab).await
     }
 
     fn report_work(&self, tab: TabId, working: bool) {
@@ -120,7 +113,7 @@ impl Tenancy for Tenant {
 
     fn note_command(&self, tab: TabId) {
         if self.holds(tab) {
-            self.engine.seat(tab).worked_at.set(self.engine.now());
+            self.engine.live_tab(tab).worked_at.set(self.engine.now());
         }
     }
 
@@ -129,14 +122,14 @@ impl Tenancy for Tenant {
     }
 
     fn spawn(&self, work: LocalBoxFuture<'static, ()>) {
-        (self.engine.parts.spawn)(work);
+        (self.engine.deps.spawn)(work);
     }
 }
 
-impl Drop for Tenant {
+impl Drop for RelaySession {
     fn drop(&mut self) {
-        self.session.presence.borrow_mut().call_ended(self.engine.now());
+        self.session.activity.borrow_mut().call_ended(self.engine.now());
         // Another router of this session may be waiting for the tabs.
-        self.engine.stirred.ring();
+        self.engine.changed.ring();
     }
 }

@@ -58,13 +58,13 @@ pub struct Offer {
     pub token: String,
 }
 
-pub enum Register {
+pub enum PairingStore {
     Stored(PathBuf),
     /// For browsers that end with this process.
     Passing(Mutex<HashMap<String, Pairing>>),
 }
 
-impl Register {
+impl PairingStore {
     pub fn of(home: &Home) -> Self {
         Self::Stored(home.join("hub"))
     }
@@ -179,20 +179,20 @@ mod tests {
     #[test]
     fn a_revocation_stands_even_if_the_pairing_is_written_again() {
         let folder = tempfile::tempdir().unwrap();
-        let register = Register::of(&Home::at(folder.path()));
-        let offer = register.offer("Agent", CODE_LIFETIME).unwrap();
-        let pairing = register.awaiting(&offer.code).unwrap();
-        register.revoke(&pairing).unwrap();
-        register.put(&pairing).unwrap();
-        assert_eq!(register.bearing(&offer.token).err(), Some(Trouble::Revoked));
-        assert_eq!((register.all().len(), register.revoked()), (0, vec![offer.id]));
+        let pairing_store = PairingStore::of(&Home::at(folder.path()));
+        let offer = pairing_store.offer("Agent", CODE_LIFETIME).unwrap();
+        let pairing = pairing_store.awaiting(&offer.code).unwrap();
+        pairing_store.revoke(&pairing).unwrap();
+        pairing_store.put(&pairing).unwrap();
+        assert_eq!(pairing_store.bearing(&offer.token).err(), Some(Trouble::Revoked));
+        assert_eq!((pairing_store.all().len(), pairing_store.revoked()), (0, vec![offer.id]));
     }
 
     #[test]
     fn a_code_that_ran_out_takes_its_token_with_it() {
-        let register = Register::Passing(Mutex::default());
-        let offer = register.offer("Agent", Duration::ZERO).unwrap();
-        assert_eq!(register.awaiting(&offer.code).err(), Some(Trouble::ExpiredCode));
-        assert_eq!(register.bearing(&offer.token).err(), Some(Trouble::ExpiredCode));
+        let pairing_store = PairingStore::Passing(Mutex::default());
+        let offer = pairing_store.offer("Agent", Duration::ZERO).unwrap();
+        assert_eq!(pairing_store.awaiting(&offer.code).err(), Some(Trouble::ExpiredCode));
+        assert_eq!(pairing_store.bearing(&offer.token).err(), Some(Trouble::ExpiredCode));
     }
 }

@@ -1,7 +1,7 @@
 //! The panel's end of the chat door.
 
 use gloo_timers::callback::Interval;
-use tabreins_protocol::chat::{Errand, PORT_NAME, Task, ToPanel};
+use tabreins_protocol::chat::{PORT_NAME, PanelRequest, Task, ToPanel};
 use tabreins_webext::{Inbox, runtime};
 use wasm_bindgen_futures::spawn_local;
 
@@ -18,7 +18,7 @@ pub struct Answered {
 pub async fn send(conversation: String, task: Task) -> Option<Answered> {
     let (port, mut inbox) = runtime::connect(PORT_NAME).ok()?;
     next(&mut inbox).await?;
-    port.post(&serde_json::to_string(&Errand { conversation, task }).ok()?).ok()?;
+    port.post(&serde_json::to_string(&PanelRequest { conversation, task }).ok()?).ok()?;
     // This fails only once the port has closed, which the inbox tells.
     let nudging = Interval::new(NUDGE_MS, move || drop(port.post(&"")));
     Some(Answered { answer: next(&mut inbox).await?, _holding_port: nudging })

@@ -7,23 +7,23 @@ use crate::{Result, frame::Rect};
 
 /// Part of one picture, stretched over a place in another. Both are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Piece<'a> {
+pub struct Patch<'a> {
     pub picture: &'a Base64,
     pub from: Rect,
     pub to: Rect,
 }
 
 /// Later pieces cover earlier ones.
-pub struct Collage<'a> {
+pub struct Composite<'a> {
     pub width: u32,
     pub height: u32,
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<Patch<'a>>,
     pub format: ImageFormat,
     /// For JPEG, from 1 to 100.
     pub quality: u32,
 }
 
 #[async_trait(?Send)]
-pub trait Easel {
-    async fn paste(&self, collage: Collage<'_>) -> Result<Base64>;
+pub trait Canvas {
+    async fn paste(&self, composite: Composite<'_>) -> Result<Base64>;
 }

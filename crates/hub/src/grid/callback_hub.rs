@@ -9,21 +9,21 @@ use rcgen::{CertifiedKey, PublicKeyData};
 use tabreins_protocol::hub::{HubAddress, is_loopback};
 use url::Host;
 
-use super::Options;
+use super::GridOptions;
 use crate::credentials::digest;
-use crate::listener::{self, Listener};
-use crate::register::Register;
+use crate::listener::{self, HubListener};
+use crate::pairing_store::PairingStore;
 use crate::{Hub, admission};
 
-pub struct Venue {
+pub struct CallbackHub {
     pub hub: Arc<Hub>,
     pub address: HubAddress,
     /// Beyond loopback: the digest of the key of a certificate made for this run, which the browser is told to trust.
     pub pin: Option<String>,
 }
 
-impl Venue {
-    pub async fn open(options: &Options) -> anyhow::Result<Self> {
+impl CallbackHub {
+    pub async fn open(options: &GridOptions) -> anyhow::Result<Self> {
         let (host, listen) = match &options.callback {
             Some(callback) => named(callback),
             None => {
@@ -39,9 +39,9 @@ impl Venue {
             let pin = digest(signing_key.subject_public_key_info());
             (Some(listener::tls(vec![cert.der().clone()], signing_key.into())?), Some(pin))
         };
-        let listener = Listener::bind(listen, tls).await.with_context(|| format!("cannot listen on {listen}"))?;
+        let listener = HubListener::bind(listen, tls).await.with_context(|| format!("cannot listen on {listen}"))?;
         let address = format!("{host}:{}", listener.port()?).parse::<HubAddress>()?;
-        let hub = Hub::new(Register::Passing(Mutex::default()), false);
+        let hub = Hub::new(PairingStore::Passing(Mutex::default()), false);
         let guard = from_fn_with_state(Arc::new(None::<HubAddress>), admission::refuse_web_pages);
         tokio::spawn(listener.serve(hub.door_for_browsers().layer(guard), hub.closing.clone()));
         Ok(Self { hub, address, pin })

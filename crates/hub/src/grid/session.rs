@@ -10,9 +10,9 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::venue::Venue;
-use super::{Fleet, capabilities};
-use crate::register::CODE_LIFETIME;
+use super::callback_hub::CallbackHub;
+use super::{GridConfig, capabilities};
+use crate::pairing_store::CODE_LIFETIME;
 use crate::{Hub, log};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -25,33 +25,33 @@ const LAST_CHANCE: Duration = Duration::from_secs(30);
 const AGENT_NAME: &str = "Agent";
 
 #[derive(Clone)]
-enum State {
+enum GridState {
     Asked,
     Running { hub: Arc<Hub>, pairing: String },
     Over(ToolError),
 }
 
-pub struct Tenancy {
-    state: watch::Receiver<State>,
+pub struct GridSession {
+    state: watch::Receiver<GridState>,
     released: CancellationToken,
 }
 
-impl Tenancy {
-    pub fn begin(fleet: Arc<Fleet>) -> Self {
-        let (news, state) = watch::channel(State::Asked);
-        let tenancy = Self { state, released: fleet.closing.child_token() };
-        let (released, outstanding) = (tenancy.released.clone(), fleet.outstanding.subscribe());
+impl GridSession {
+    pub fn begin(config: Arc<GridConfig>) -> Self {
+        let (state_sender, state) = watch::channel(GridState::Asked);
+        let grid_session = Self { state, released: config.closing.child_token() };
+        let (released, outstanding) = (grid_session.released.clone(), config.outstanding.subscribe());
         tokio::spawn(async move {
-            if let Err(cause) = keep(fleet, &news, &released).await {
-                news.send_replace(State::Over(ErrorCode::NoBrowser.with(format!("{cause:#}"))));
+            if let Err(cause) = keep(config, &state_sender, &released).await {
+                state_sender.send_replace(GridState::Over(ErrorCode::NoBrowser.with(format!("{cause:#}"))));
             }
             drop(outstanding);
         });
-        tenancy
+        grid_session
     }
 
     pub fn is_over(&self) -> bool {
-        matches!(*self.state.borrow(), State::Over(_))
+        matches!(*self.state.borrow(), GridState::Over(_))
     }
 
     /// Waits while the grid finds a node, and until the browser has dialled.
@@ -60,10 +60,10 @@ impl Tenancy {
         loop {
             let now = state.borrow_and_update().clone();
             let changed = match now {
-                State::Over(error) => return Err(error),
-                State::Asked => state.changed().await,
-                State::Running { hub, pairing } => tokio::select! {
-                    host = hub.lobby.arrival(&pairing) => return Ok(host),
+                GridState::Over(error) => return Err(error),
+                GridState::Asked => state.changed().await,
+                GridState::Running { hub, pairing } => tokio::select! {
+                    host = hub.connected.arrival(&pairing) => return Ok(host),
                     changed = state.changed() => changed,
                 },
             };
@@ -79,31 +79,36 @@ impl Tenancy {
     }
 }
 
-impl Drop for Tenancy {
+impl Drop for GridSession {
     fn drop(&mut self) {
         self.released.cancel();
     }
 }
 
-async fn keep(fleet: Arc<Fleet>, news: &watch::Sender<State>, released: &CancellationToken) -> anyhow::Result<()> {
-    let Venue { hub, address, pin } = fleet.venue.get_or_try_init(|| Venue::open(&fleet.options)).await?;
-    let offer = hub.register.offer(AGENT_NAME, CODE_LIFETIME)?;
+async fn keep(
+    config: Arc<GridConfig>,
+    state_sender: &watch::Sender<GridState>,
+    released: &CancellationToken,
+) -> anyhow::Result<()> {
+    let CallbackHub { hub, address, pin } =
+        config.callback_hub.get_or_try_init(|| CallbackHub::open(&config.options)).await?;
+    let offer = hub.pairing_store.offer(AGENT_NAME, CODE_LIFETIME)?;
     let invitation = Invitation { hub: address.clone(), code: offer.code, agent: AGENT_NAME.into() };
-    let (packing, pin) = (fleet.clone(), pin.clone());
+    let (packing, pin) = (config.clone(), pin.clone());
     let request = tokio::task::spawn_blocking(move || capabilities::request(&packing, invitation, pin));
     let Some(request) = released.run_until_cancelled(request).await else { return Ok(()) };
 
-    let driver = &fleet.options.driver;
+    let driver = &config.options.driver;
     let session = tokio::select! {
         session = driver.new_session(request??, CODE_LIFETIME) => session?,
         () = async { released.cancelled().await; sleep(LAST_CHANCE).await } => return Ok(()),
     };
-    news.send_replace(State::Running { hub: hub.clone(), pairing: offer.id.clone() });
-    if let Some(loss) = released.run_until_cancelled(until_lost(&fleet, hub, &offer.id, &session)).await {
-        news.send_replace(State::Over(loss.and(format!("It was to dial {address}."))));
+    state_sender.send_replace(GridState::Running { hub: hub.clone(), pairing: offer.id.clone() });
+    if let Some(loss) = released.run_until_cancelled(until_lost(&config, hub, &offer.id, &session)).await {
+        state_sender.send_replace(GridState::Over(loss.and(format!("It was to dial {address}."))));
     }
-    if let Some(pairing) = hub.register.get(&offer.id) {
-        hub.register.revoke(&pairing)?;
+    if let Some(pairing) = hub.pairing_store.get(&offer.id) {
+        hub.pairing_store.revoke(&pairing)?;
     }
     if let Err(error) = driver.delete_session(&session).await {
         log(format_args!("could not give session {session} back: {error:#}"));
@@ -112,18 +117,18 @@ async fn keep(fleet: Arc<Fleet>, news: &watch::Sender<State>, released: &Cancell
 }
 
 /// A browser that is not connected may only be restarting its extension, so the grid is asked.
-async fn until_lost(fleet: &Fleet, hub: &Hub, pairing: &str, session: &str) -> ToolError {
+async fn until_lost(config: &GridConfig, hub: &Hub, pairing: &str, session: &str) -> ToolError {
     let (mut seen_at, mut reminded_at) = (Instant::now(), Instant::now());
     loop {
         sleep(LOOK_EVERY).await;
-        if hub.lobby.is_here(pairing) && reminded_at.elapsed() < REMIND_EVERY {
+        if hub.connected.is_here(pairing) && reminded_at.elapsed() < REMIND_EVERY {
             seen_at = Instant::now();
             continue;
         }
-        let answer = fleet.options.driver.touch(session).await;
+        let answer = config.options.driver.touch(session).await;
         reminded_at = Instant::now();
         match answer {
-            _ if hub.lobby.is_here(pairing) => seen_at = Instant::now(),
+            _ if hub.connected.is_here(pairing) => seen_at = Instant::now(),
             Err(cause) => return ErrorCode::NoBrowser.with(format!("the grid's browser was lost: {cause:#}")),
             Ok(()) if seen_at.elapsed() > ARRIVAL_TIME => {
                 return ErrorCode::NoBrowser.with(

@@ -11,7 +11,7 @@ const REMEMBERED: usize = 8;
 const POPUP_ENTRANCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Fronts {
+pub struct FrontHistory {
     /// The latest comes last, here and in `windows`.
     tabs: HashMap<WindowId, Vec<TabId>>,
     windows: Vec<WindowId>,
@@ -19,7 +19,7 @@ pub struct Fronts {
     popups: Vec<(TabId, Duration)>,
 }
 
-impl Fronts {
+impl FrontHistory {
     pub fn activated(&mut self, window: WindowId, tab: TabId) {
         bring_forward(self.tabs.entry(window).or_default(), tab);
     }

@@ -17,14 +17,14 @@ const ACTIVATION: Duration = Duration::from_secs(5);
 
 /// What the last input left open.
 #[derive(Default)]
-pub struct Aftermath {
+pub struct LeftOpen {
     may_open_until: Duration,
     dialog: Option<OpenDialog>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum News {
+enum PageMessage {
     Logged(Lines),
     Print,
     Dialog {
@@ -65,38 +65,40 @@ fn word(variant: impl serde::Serialize) -> String {
 impl DomTab {
     /// To be called just before input that a page would take for a gesture.
     pub(super) fn note_gesture(&self) {
-        self.live.borrow_mut().aftermath.may_open_until = self.clock().now() + ACTIVATION;
+        self.live.borrow_mut().left_open.may_open_until = self.clock().now() + ACTIVATION;
     }
 
-    pub(super) fn hear(&self, frame: &Frame, news: &str) {
+    pub(super) fn hear(&self, frame: &Frame, message: &str) {
         let frame = self.frame(&frame.id).filter(|now| now.document == frame.document).unwrap_or_else(|| frame.clone());
-        match serde_json::from_str(news) {
-            Ok(News::Logged(lines)) => lines.record(&frame, &self.events),
-            Ok(News::Print) => (self.events)(PageEvent::PrintRequested),
-            Ok(News::Dialog { kind, message, suggestion }) => {
+        match serde_json::from_str(message) {
+            Ok(PageMessage::Logged(entries)) => entries.record(&frame, &self.events),
+            Ok(PageMessage::Print) => (self.events)(PageEvent::PrintRequested),
+            Ok(PageMessage::Dialog { kind, message, suggestion }) => {
                 if !matches!(kind, DialogKind::Alert) {
                     self.remark("Without a debugger no dialog can be held open, so the page has been told Cancel.");
                 }
                 let dialog = OpenDialog { kind: word(kind), message };
-                self.live.borrow_mut().aftermath.dialog = Some(dialog.clone());
+                self.live.borrow_mut().left_open.dialog = Some(dialog.clone());
                 (self.events)(PageEvent::DialogOpened { source: frame, dialog, default_text: suggestion });
             }
-            Ok(News::Opens(url)) => self.open_for_page(url),
-            Ok(News::Opened(_)) => (self.events)(PageEvent::PopupRequested),
-            Ok(News::Makes(url)) => crate::downloads::made_by_page(frame, &url),
-            Ok(News::Chooser) => (self.events)(PageEvent::FileChooser(frame.id)),
-            Ok(News::Leaving(is_leaving)) if self.check(&frame).is_ok() => self.leaving(&frame, is_leaving),
-            Ok(News::Lacks(Lack::Picker)) => self.remark("No synthetic press opens the browser's picker. Use `fill`."),
-            Ok(News::Lacks(Lack::FormPopup)) => {
+            Ok(PageMessage::Opens(url)) => self.open_for_page(url),
+            Ok(PageMessage::Opened(_)) => (self.events)(PageEvent::PopupRequested),
+            Ok(PageMessage::Makes(url)) => crate::downloads::made_by_page(frame, &url),
+            Ok(PageMessage::Chooser) => (self.events)(PageEvent::FileChooser(frame.id)),
+            Ok(PageMessage::Leaving(is_leaving)) if self.check(&frame).is_ok() => self.leaving(&frame, is_leaving),
+            Ok(PageMessage::Lacks(Lack::Picker)) => {
+                self.remark("No synthetic press opens the browser's picker. Use `fill`.")
+            }
+            Ok(PageMessage::Lacks(Lack::FormPopup)) => {
                 self.remark("This form submits to a new tab, which the popup blocker may stop after synthetic input.");
             }
-            Ok(News::Leaving(_)) | Err(_) => {}
+            Ok(PageMessage::Leaving(_)) | Err(_) => {}
         }
     }
 
     /// Synthetic input does not get a page past the popup blocker, so the driver opens the tab for it.
     fn open_for_page(&self, url: Url) {
-        let until = std::mem::take(&mut self.live.borrow_mut().aftermath.may_open_until);
+        let until = std::mem::take(&mut self.live.borrow_mut().left_open.may_open_until);
         if self.clock().now() >= until {
             return;
         }
@@ -120,7 +122,7 @@ impl DomTab {
 
     /// The page has long had its answer. A different one is kept for the next time that it asks the same.
     pub(super) async fn settle_dialog(&self, accepted: Option<&Frame>, text: &str) -> Result<()> {
-        let dialog = self.live.borrow_mut().aftermath.dialog.take();
+        let dialog = self.live.borrow_mut().left_open.dialog.take();
         (self.events)(PageEvent::DialogClosed);
         let Some((judged, OpenDialog { kind, message })) = accepted.zip(dialog) else { return Ok(()) };
         let answer = match kind.as_str() {

@@ -47,11 +47,11 @@ impl DomTab {
             self.clock().within(FIRST_ARRIVAL, self.first_arrival()).await;
         }
         self.refresh_frames().await?;
-        self.mend_fence().await;
+        self.repair_fence().await;
         if !self.set_working(true) {
             self.later(async |tab| tab.keep_up().await);
         }
-        self.frames().iter().for_each(|frame| self.attend(frame));
+        self.frames().iter().for_each(|frame| self.connect_to(frame));
         Ok(())
     }
 
@@ -67,7 +67,7 @@ impl DomTab {
     fn set_working(&self, working: bool) -> bool {
         let before = std::mem::replace(&mut self.live.borrow_mut().working, working);
         if before != working {
-            self.open_lines().iter().for_each(|line| line.set_working(working));
+            self.open_ports().iter().for_each(|probe_port| probe_port.set_working(working));
         }
         before
     }
@@ -81,7 +81,7 @@ impl DomTab {
                 drop(run("tabs.warmup", (tab.id,)));
             }
             // The tab may have been handed to the person since the call began.
-            tab.mend_fence().await;
+            tab.repair_fence().await;
             drop(tab);
             clock.sleep(UPKEEP).await;
         }
@@ -91,11 +91,11 @@ impl DomTab {
         let waking = self.wakings.get();
         self.give_screen_back();
         self.later(async move |tab| {
-            tab.mend_fence().await;
+            tab.repair_fence().await;
             tab.clock().sleep(STAY_AWAKE).await;
             if tab.wakings.get() == waking {
                 tab.set_working(false);
-                tab.live.borrow_mut().heralds.clear();
+                tab.live.borrow_mut().early_scripts.clear();
             }
         });
     }

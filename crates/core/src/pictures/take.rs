@@ -5,8 +5,8 @@ use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
 use super::dimensions;
 use crate::{
     Result,
+    canvas::{Composite, Patch},
     driver::{Capture, Clip},
-    easel::{Collage, Piece},
     frame::Rect,
     gate::{Permitted, Read},
     page::Page,
@@ -18,8 +18,8 @@ pub async fn is_watched(page: &Page, top: &Permitted<Read>) -> Result<bool> {
     page.ask(top, ShowsBar {}).await
 }
 
-/// Comes after the page is dressed, for undressing also lifts the veil of a capture that was cut short.
-pub async fn shoot(page: &Page, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
+/// Comes after the overlay is drawn, for restoring the page also undoes a capture that was cut short.
+pub async fn take_picture(page: &Page, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
     let displaces = capture.clip.is_some_and(|clip| clip.beyond_viewport);
     let is_watched = page.ask(top, Veil { on: true, displaces }).await?;
     if !is_watched {
@@ -40,7 +40,7 @@ pub async fn shoot(page: &Page, top: &Permitted<Read>, capture: Capture) -> Resu
     let [x, y, width, height] = [area.x - view.x, area.y - view.y, area.width, area.height].map(|it| it * pixels);
     let from = Rect { x: x.round(), y: y.round(), width, height };
     let [width, height] = [width, height].map(|length| (length * scale / measures.page_scale).round().max(1.0));
-    let pieces = vec![Piece { picture: &picture, from, to: Rect { x: 0.0, y: 0.0, width, height } }];
+    let pieces = vec![Patch { picture: &picture, from, to: Rect { x: 0.0, y: 0.0, width, height } }];
     let Capture { format, quality, .. } = capture;
-    page.tab.easel.paste(Collage { width: width as u32, height: height as u32, pieces, format, quality }).await
+    page.tab.canvas.paste(Composite { width: width as u32, height: height as u32, pieces, format, quality }).await
 }

@@ -21,15 +21,15 @@ use crate::{
 const QUESTIONS_PER_SESSION: usize = 10;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Run {
-    pub sessions: BTreeMap<String, Standing>,
+pub struct BrowserRun {
+    pub sessions: BTreeMap<String, SessionState>,
     pub questions: Vec<Question>,
     pub shares: Vec<Share>,
     pub all_stopped: bool,
     last_question: u32,
 }
 
-impl Record for Run {
+impl Record for BrowserRun {
     const KEY: &'static str = "gate";
     const VERSION: u32 = 1;
     const LIFETIME: Lifetime = Lifetime::Durable;
@@ -37,7 +37,7 @@ impl Record for Run {
 
 /// How one session stands with the person.
 #[derive(Serialize, Deserialize)]
-pub struct Standing {
+pub struct SessionState {
     pub name: String,
     pub door: Door,
     ended: bool,
@@ -65,7 +65,7 @@ pub fn covers(grant: &Grant, site: &SitePattern, level: Level) -> bool {
     grant.level >= level && grant.site.includes(site)
 }
 
-impl Run {
+impl BrowserRun {
     /// A record that cannot be read may have held a Stop.
     pub async fn load(store: &(dyn Store + 'static)) -> Self {
         store.load().await.map_or_else(|_| Self { all_stopped: true, ..Self::default() }, Option::unwrap_or_default)
@@ -74,7 +74,7 @@ impl Run {
     /// Gives the name that the person knows the session by.
     pub fn join(&mut self, id: &str, spec: &SessionSpec) -> String {
         let name = self.unused_name(&spec.title);
-        let standing = self.sessions.entry(id.into()).or_insert_with(|| Standing {
+        let state = self.sessions.entry(id.into()).or_insert_with(|| SessionState {
             name,
             door: spec.door,
             ended: false,
@@ -85,14 +85,14 @@ impl Run {
             once: Vec::new(),
             answers: Vec::new(),
         });
-        standing.ended = false;
-        standing.name.clone()
+        state.ended = false;
+        state.name.clone()
     }
 
     /// The second agent of a name is "name (2)".
     fn unused_name(&self, title: &str) -> String {
         let looks_alike = |one: &str, other: &str| one.split_whitespace().eq(other.split_whitespace());
-        let is_unused = |name: &String| !self.sessions.values().any(|standing| looks_alike(&standing.name, name));
+        let is_unused = |name: &String| !self.sessions.values().any(|state| looks_alike(&state.name, name));
         let numbered = (2..).map(|number| format!("{title} ({number})"));
         [title.to_owned()].into_iter().chain(numbered).find(is_unused).unwrap_or_default()
     }
@@ -101,9 +101,9 @@ impl Run {
     pub fn end(&mut self, id: &str) {
         self.questions.retain(|question| question.session != id);
         self.shares.retain(|share| share.session.as_deref() != Some(id));
-        if let Some(standing) = self.sessions.remove(id).filter(|standing| standing.stopped) {
+        if let Some(state) = self.sessions.remove(id).filter(|state| state.stopped) {
             let (grants, denials, once, answers) = Default::default();
-            self.sessions.insert(id.into(), Standing { ended: true, grants, denials, once, answers, ..standing });
+            self.sessions.insert(id.into(), SessionState { ended: true, grants, denials, once, answers, ..state });
         }
     }
 
@@ -113,18 +113,18 @@ impl Run {
             self.all_stopped = stopped;
         }
         let is_meant = |session: &str| id.is_none_or(|id| id == session);
-        for (_, standing) in self.sessions.iter_mut().filter(|(id, _)| is_meant(id)) {
-            let is_stopped_alone = standing.stopped && !standing.stopped_with_all;
+        for (_, state) in self.sessions.iter_mut().filter(|(id, _)| is_meant(id)) {
+            let is_stopped_alone = state.stopped && !state.stopped_with_all;
             if id.is_some() || !is_stopped_alone {
-                (standing.stopped, standing.stopped_with_all) = (stopped, stopped && id.is_none());
+                (state.stopped, state.stopped_with_all) = (stopped, stopped && id.is_none());
             }
         }
-        self.sessions.retain(|_, standing| standing.stopped || !standing.ended);
+        self.sessions.retain(|_, state| state.stopped || !state.ended);
         self.questions.retain(|question| !(stopped && is_meant(&question.session)));
     }
 
     pub fn is_stopped(&self, id: &str) -> bool {
-        self.sessions.get(id).map_or(self.all_stopped, |standing| standing.stopped)
+        self.sessions.get(id).map_or(self.all_stopped, |state| state.stopped)
     }
 
     /// The question, and whether it was already waiting.
@@ -160,7 +160,7 @@ impl Run {
     }
 
     pub fn has_share_of(&self, tab: TabId) -> bool {
-        let mut answers = self.sessions.values().flat_map(|standing| &standing.answers);
+        let mut answers = self.sessions.values().flat_map(|state| &state.answers);
         self.shares.iter().any(|share| share.tab == tab)
             || answers.any(|answer| matches!(answer, (Topic::Tab { tab: shared, .. }, true) if *shared == tab))
     }
@@ -168,8 +168,8 @@ impl Run {
     /// A yes that no call has collected ends too, or the next request would get the tab back unasked.
     pub fn end_shares(&mut self, is_over: impl Fn(TabId) -> bool) {
         self.shares.retain(|share| !is_over(share.tab));
-        for standing in self.sessions.values_mut() {
-            standing.answers.retain(|answer| !matches!(answer, (Topic::Tab { tab, .. }, true) if is_over(*tab)));
+        for state in self.sessions.values_mut() {
+            state.answers.retain(|answer| !matches!(answer, (Topic::Tab { tab, .. }, true) if is_over(*tab)));
         }
     }
 
