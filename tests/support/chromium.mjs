@@ -19,6 +19,8 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--disable-quic",
+  // These load pages for the address bar ahead of time, which doubles the work of starting.
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
   "--password-store=basic",
   "--remote-debugging-port=0",
   // Nothing is said over the pipe: the browser quits when it closes, even if the test is killed.

@@ -13,6 +13,8 @@ const FIREFOX = process.env.FIREFOX ?? "firefox";
 const WATCHING = ["--remote-debugging-port=0", "--remote-allow-system-access"];
 /** Without name lookups, only loopback is reached. */
 const LOOPBACK_ONLY = 'user_pref("network.dns.disabled", true);';
+/** Optimising a debug build's large modules would keep a core busy for longer than most suites run. */
+const QUICK_WASM = 'user_pref("javascript.options.wasm_optimizingjit", false);';
 const ENVIRONMENT = { MOZ_CRASHREPORTER_DISABLE: "1", MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" };
 
 /** A program for `--browser`, and a way to join it. `preferences` are added to the launcher's. */
@@ -20,7 +22,7 @@ export function watchedFirefox(preferences = {}) {
   const folder = scratch();
   const [path, log, added] = ["firefox", "stderr", "user.js"].map((name) => join(folder, name));
   const lines = Object.entries(preferences).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});`);
-  writeFileSync(added, [LOOPBACK_ONLY, ...lines, ""].join("\n"));
+  writeFileSync(added, [LOOPBACK_ONLY, QUICK_WASM, ...lines, ""].join("\n"));
   // The launcher's first arguments are `--profile DIR`.
   const run = `exec '${FIREFOX}' "$@" ${WATCHING.join(" ")} >>'${log}' 2>&1`;
   writeFileSync(path, `#!/bin/sh\ncat '${added}' >>"$2/user.js"\n${run}\n`, { mode: 0o755 });
@@ -32,7 +34,7 @@ export function watchedFirefox(preferences = {}) {
 export async function startFirefox({ extension = join(DIST, "firefox"), env } = {}) {
   const profile = scratch();
   const quiet = readFileSync(join(ROOT, "crates/link/src/launch/firefox.prefs"), "utf8");
-  writeFileSync(join(profile, "user.js"), `${quiet}${LOOPBACK_ONLY}\n`);
+  writeFileSync(join(profile, "user.js"), `${quiet}${LOOPBACK_ONLY}\n${QUICK_WASM}\n`);
   const child = spawn(FIREFOX, ["--profile", profile, "--headless", "--no-remote", ...WATCHING, "about:blank"], {
     env: { ...process.env, ...ENVIRONMENT, TABREINS_HOME: undefined, HOME: scratch(), TMPDIR: scratch(), ...env },
     stdio: ["ignore", "pipe", "pipe"],

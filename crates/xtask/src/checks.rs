@@ -8,6 +8,8 @@ use xtask::{Profile, WASM_TARGET, Workspace, files_under, run};
 
 /// These crates only make sense in a browser, so they are linted and tested there.
 const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animation"];
+/// What every run tries in Firefox: a whole job, pointer and keys, fields, the gate and secrets.
+const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
     let full = arguments.contains(&"--full");
@@ -18,9 +20,9 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
             unit(workspace, None)?;
             wasm(workspace)?;
             end_to_end(workspace, &suites, None, full)?;
-            on_driver(workspace, "firefox")?;
+            on_driver(workspace, "firefox", if full { &[] } else { &FIREFOX_SAMPLE })?;
             if full {
-                on_driver(workspace, "dom")?;
+                on_driver(workspace, "dom", &[])?;
                 lint_for_firefox(workspace)?;
                 fuzz(workspace)?;
                 release(workspace)?;
@@ -28,7 +30,7 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
             Ok(())
         }
         [driver @ ("dom" | "firefox")] => {
-            crate::build(workspace, Profile::Debug).and_then(|()| on_driver(workspace, driver))
+            crate::build(workspace, Profile::Debug).and_then(|()| on_driver(workspace, driver, &[]))
         }
         ["release"] => release(workspace),
         [name @ "promises"] => {
@@ -67,9 +69,9 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     run(workspace.command("npx").args(["--no", "--", "tsc"]))
 }
 
-/// The page-level suites once more, without the debugger.
-fn on_driver(workspace: &Workspace, driver: &str) -> Result<()> {
-    run(workspace.command("node").args(["tests/drivers/run.mjs", driver]))
+/// The page-level suites once more, without the debugger. With none named, all of them.
+fn on_driver(workspace: &Workspace, driver: &str, suites: &[&str]) -> Result<()> {
+    run(workspace.command("node").args(["tests/drivers/run.mjs", driver]).args(suites))
 }
 
 fn release(workspace: &Workspace) -> Result<()> {

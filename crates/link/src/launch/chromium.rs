@@ -19,8 +19,9 @@ pub const FLAGS: &[&str] = &[
     "--disable-quic",
     "--disable-breakpad",
     "--disable-search-engine-choice-screen",
-    // Otherwise an unpacked extension that reloads itself is switched off.
-    "--disable-features=ExtensionDisableUnsupportedDeveloper",
+    // The first switches off an unpacked extension that reloads itself. The others load pages for the address bar
+    // ahead of time, which doubles the work of starting.
+    "--disable-features=ExtensionDisableUnsupportedDeveloper,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--hide-crash-restore-bubble",
     "--silent-debugger-extension-api",
     "--password-store=basic",
