@@ -48,6 +48,9 @@ need_bindgen() {
 
 need_node() {
   has_node || install_toolchain || fail "install Node 22 or later from https://nodejs.org"
+}
+
+need_packages() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }
 
@@ -61,15 +64,16 @@ install_browsers() {
 }
 
 need_rust
+need_node
 # Compiling wasm-bindgen needs the processor and the rest needs the network, so they run side by side.
 need_bindgen &
 case ${1:-} in
-  demo | bench) need_node; { has_browser && has ps; } || install_browsers ;;
+  demo | bench) need_packages; { has_browser && has ps; } || install_browsers ;;
   test)
-    need_node
+    need_packages
     { has_browser && has chromedriver && has ps && has tesseract && has firefox && has_desktop; } ||
       install_browsers firefox-esr xvfb openbox xdotool ;;
-  lint) need_node ;;
+  lint) need_packages ;;
 esac
 wait $!
 case " $* " in

@@ -8,8 +8,8 @@ export default [
   // tsc checks the extension's names, with types.
   { files: ["extension-shell/**", "docs/bridge-example/**"], rules: { "no-undef": "off" } },
   {
-    // The probe's files share one scope, and the worker wraps the scripts for the page, so a name may be used elsewhere.
-    files: ["extension-shell/probe/**", "extension-shell/page-world/**"],
+    // The worker wraps the scripts for the page, so a name may be used elsewhere.
+    files: ["extension-shell/page-world/**"],
     languageOptions: { sourceType: "script" },
     rules: { "no-unused-vars": ["error", { vars: "local" }], "prefer-const": "off" },
   },

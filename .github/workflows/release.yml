@@ -24,6 +24,10 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          package-manager-cache: false
       - name: Choose the compiler
         run: rustup toolchain install 1.96.0 --target wasm32-unknown-unknown && rustup default 1.96.0
       - name: Package

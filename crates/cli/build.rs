@@ -32,11 +32,11 @@ fn main() -> anyhow::Result<()> {
 
 fn build_extension(folder: PathBuf, target: PathBuf) -> anyhow::Result<PathBuf> {
     let workspace = Workspace::current()?.nested_in(target);
-    for source in ["crates", "extension-shell", "manifest.template.json"] {
+    for source in ["crates", "extension-shell", "manifest.template.json", "package.json"] {
         watched(workspace.root.join(source));
     }
     assemble(&workspace, FLAVOURS, &Choices::default(), Profile::Release, &folder).context(
-        "building the extension needs `rustup target add wasm32-unknown-unknown`, `cargo install wasm-pack` and \
+        "building the extension needs Node, `rustup target add wasm32-unknown-unknown`, `cargo install wasm-pack` and \
          `cargo install wasm-bindgen-cli` at the version that Cargo.toml names",
     )?;
     Ok(folder)

@@ -33,9 +33,9 @@
   /** @param {unknown} id */
   const isId = (id) => Number.isFinite(id) || (typeof id === "string" && id !== "" && id.length <= LONGEST_ID);
 
-  /** @param {"ready" | "disconnected"} news */
-  function announce(news) {
-    if (mayAnswer()) document.dispatchEvent(new CustomEvent(`${CHANNEL}-${news}`));
+  /** @param {"ready" | "disconnected"} change */
+  function announce(change) {
+    if (mayAnswer()) document.dispatchEvent(new CustomEvent(`${CHANNEL}-${change}`));
   }
 
   /**

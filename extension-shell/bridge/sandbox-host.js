@@ -2,17 +2,17 @@
 
 function openSandbox() {
   const frame = Object.assign(document.createElement("iframe"), { src: "bridge/sandbox.html" });
-  const { port1: line, port2: farEnd } = new MessageChannel();
+  const { port1: channel, port2: farEnd } = new MessageChannel();
   frame.onload = () => frame.contentWindow?.postMessage(null, "*", [farEnd]);
   document.documentElement.append(frame);
 
   const worker = chrome.runtime.connect({ name: "sandbox" });
-  worker.onMessage.addListener((json) => line.postMessage(json));
+  worker.onMessage.addListener((json) => channel.postMessage(json));
   worker.onDisconnect.addListener(() => {
-    line.close();
+    channel.close();
     frame.remove();
   });
-  line.onmessage = ({ data }) => worker.postMessage(String(data));
+  channel.onmessage = ({ data }) => worker.postMessage(String(data));
 }
 
 // The worker asks, and this page connects. If it listened for ports, pages would no longer see the worker's end close.

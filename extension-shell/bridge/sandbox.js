@@ -13,7 +13,7 @@ function scriptThread() {
   /** @type {Map<number, PromiseWithResolvers<unknown>>} */
   const asked = new Map();
   /** @type {MessagePort} */
-  let line;
+  let channel;
   let lastId = 0;
 
   /** @param {[string, string[]]} declared */
@@ -23,7 +23,7 @@ function scriptThread() {
       const named = Object.fromEntries(["selector", ...names].map((name, place) => [name, args[place]]));
       const answer = Promise.withResolvers();
       asked.set(++lastId, answer);
-      line.postMessage(stringify({ call: { id: lastId, call: { method, ...named } } }));
+      channel.postMessage(stringify({ call: { id: lastId, call: { method, ...named } } }));
       return answer.promise;
     };
     return [method, call];
@@ -52,17 +52,17 @@ function scriptThread() {
     try {
       const json = stringify(await outcomeOf(script));
       // JSON leaves out `undefined` and functions.
-      line.postMessage(json === "{}" ? '{"returned":null}' : json);
+      channel.postMessage(json === "{}" ? '{"returned":null}' : json);
     } catch (error) {
-      line.postMessage(stringify({ threw: String(error instanceof Error ? error : (stringify(error) ?? error)) }));
+      channel.postMessage(stringify({ threw: String(error instanceof Error ? error : (stringify(error) ?? error)) }));
     }
   }
 
   const aiAssistant = { dom: Object.fromEntries(Object.entries(CALLS).map(domCall)) };
   Object.assign(self, { window: self, aiAssistant, __scriptHandlers: {} });
   self.onmessage = ({ ports }) => {
-    [line] = ports;
-    line.onmessage = ({ data }) => {
+    [channel] = ports;
+    channel.onmessage = ({ data }) => {
       const { id, value, error, ...script } = parse(data);
       if (id === undefined) void run(script);
       else if (error) asked.get(id)?.reject(Object.assign(new Error(error.message), { code: error.code }));

@@ -27,8 +27,8 @@
   const { stringify } = JSON;
   const now = performance.now.bind(performance);
   const tell = window.dispatchEvent.bind(window);
-  const debuggerLine = () => /** @type {any} */ (window)[Symbol.for("tabreins.debugger")];
-  const isDebugged = () => (debuggerLine()?.stance ?? "gone") !== "gone";
+  const debuggerChannel = () => /** @type {any} */ (window)[Symbol.for("tabreins.debugger")];
+  const isDebugged = () => (debuggerChannel()?.stance ?? "gone") !== "gone";
 
   /** @typedef {{ level: string, parts: string[], source?: string }} Entry */
   /** @type {Entry[]} */
@@ -37,7 +37,7 @@
   let isFlushDue = false;
   let allowance = { lines: BURST, at: now() };
   /** @type {"expected" | "working" | "resting" | "gone"} Of the DOM driver's probe. */
-  let presence = debuggerLine() ? "gone" : "expected";
+  let presence = debuggerChannel() ? "gone" : "expected";
 
   /**
    * Getters are not run, for logging must change nothing.
@@ -90,10 +90,10 @@
     if (!(held.length || dropped) || (presence === "expected" && !isDebugged())) return;
     trim();
     const entries = held.map((entry) => ({ ...entry, parts: entry.parts.map((part) => part.toWellFormed()) }));
-    const news = stringify({ logged: { entries, dropped } });
+    const message = stringify({ logged: { entries, dropped } });
     [held, dropped] = [[], 0];
-    if (isDebugged()) debuggerLine().tell(news);
-    else tell(new CustomEvent("tabreins-news", { detail: news }));
+    if (isDebugged()) debuggerChannel().tell(message);
+    else tell(new CustomEvent("tabreins-news", { detail: message }));
   }
 
   /**
@@ -141,7 +141,7 @@
   });
   addEventListener("unhandledrejection", (event) => record("uncaught", [event.reason]) || event.preventDefault());
 
-  if (debuggerLine()) debuggerLine().flushLog = flush;
+  if (debuggerChannel()) debuggerChannel().flushLog = flush;
   addEventListener("tabreins-presence", (/** @type {any} */ { detail }) => {
     const wasExpected = presence === "expected";
     presence = detail;

@@ -7,16 +7,16 @@
 
   /** A page that no probe has come to by then is not an agent's. */
   const PROBE_EXPECTED_MS = 5000;
-  const NEWS = '"print"';
+  const MESSAGE = '"print"';
   const { apply } = Reflect;
   const { CustomEvent, Proxy } = window;
   const tell = window.dispatchEvent.bind(window);
-  const debuggerLine = () => /** @type {any} */ (window)[Symbol.for("tabreins.debugger")];
+  const debuggerChannel = () => /** @type {any} */ (window)[Symbol.for("tabreins.debugger")];
 
   /** @type {"expected" | "working" | "resting" | "gone"} Of the DOM driver's probe. */
-  let presence = debuggerLine() ? "gone" : "expected";
+  let presence = debuggerChannel() ? "gone" : "expected";
   let isUnheard = false;
-  const tellProbe = () => tell(new CustomEvent("tabreins-news", { detail: NEWS }));
+  const tellProbe = () => tell(new CustomEvent("tabreins-news", { detail: MESSAGE }));
 
   addEventListener("tabreins-presence", (/** @type {any} */ { detail }) => {
     presence = detail;
@@ -24,18 +24,18 @@
     isUnheard = false;
   });
 
-  const isDebugged = () => (debuggerLine()?.stance ?? "gone") !== "gone";
+  const isDebugged = () => (debuggerChannel()?.stance ?? "gone") !== "gone";
 
   /** Whether what the page does now is for an agent, and not for the person. */
   function isForAgent() {
-    if (isDebugged()) return debuggerLine().stance !== "front";
+    if (isDebugged()) return debuggerChannel().stance !== "front";
     if (presence === "gone" || (presence === "expected" && performance.now() > PROBE_EXPECTED_MS)) return false;
     // This driver's input is synthetic, so a real gesture is the person's.
     return document.hidden || (presence === "working" && !navigator.userActivation.isActive);
   }
 
   function tellAgent() {
-    if (isDebugged()) debuggerLine().tell(NEWS);
+    if (isDebugged()) debuggerChannel().tell(MESSAGE);
     else if (presence === "expected") isUnheard = true;
     else tellProbe();
   }

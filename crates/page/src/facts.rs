@@ -1,4 +1,4 @@
-//! What the probe says about a document. `extension-shell/probe/see-facts.js` writes this format.
+//! What the probe says about a document. `extension-shell/probe/see/facts.js` writes this format.
 
 use std::fmt;
 
@@ -9,11 +9,13 @@ use serde::{
 
 /// The probe's number for an element of one document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
 pub struct NodeId(pub u32);
 
 /// The facts that differ from those the probe sent before.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
 pub struct FactUpdate {
     /// Zero for a glance, which holds only the viewport and which nothing later builds on.
     pub version: u32,
@@ -30,6 +32,7 @@ pub struct FactUpdate {
 }
 
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
 pub struct Viewport {
     /// With their ancestors.
     pub elements: Vec<NodeId>,
@@ -42,6 +45,7 @@ pub struct Viewport {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
 pub struct Fact {
     #[serde(rename = "i")]
     pub id: NodeId,
@@ -51,17 +55,23 @@ pub struct Fact {
     pub flags: u32,
     /// In the flat tree: through shadow roots and slots.
     #[serde(rename = "c")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub children: Box<[Child]>,
     #[serde(rename = "a")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub attributes: Box<[(Box<str>, Box<str>)]>,
     #[serde(rename = "v")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub value: Box<str>,
     #[serde(rename = "l")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub labels: Box<[NodeId]>,
     #[serde(rename = "b")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub labelled_by: Box<[NodeId]>,
     /// `aria-controls` and `aria-owns`.
     #[serde(rename = "o")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub controls: Box<[NodeId]>,
 }
 
@@ -146,6 +156,7 @@ impl Fact {
 }
 
 #[derive(Debug)]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS), ts(untagged))]
 pub enum Child {
     Element(NodeId),
     Text(Box<str>),

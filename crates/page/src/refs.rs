@@ -15,6 +15,7 @@ pub struct RefTable {
 
 /// A ref in the form in which its document keeps it for the next worker.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts-rs", derive(ts_rs::TS), ts(type = "[number, ...unknown[]]"))]
 pub struct SavedRef(pub Ref, NodeId, Option<Anchor>);
 
 /// A tab's refs together with the session's supply of numbers.

@@ -14,6 +14,7 @@ mod host;
 mod hubs;
 mod identity;
 mod offscreen;
+mod operation;
 mod person;
 mod script;
 mod store;

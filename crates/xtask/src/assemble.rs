@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::choices::Choices;
 use crate::flavours::Flavour;
 use crate::modules::pack;
+use crate::probe;
 use crate::workspace::{Profile, Workspace};
 
 /// In the shell, holds a folder for each flavour that has files of its own.
@@ -26,10 +27,14 @@ pub fn assemble(
     profile: Profile,
     out: &Path,
 ) -> Result<()> {
+    let probe = probe::bundle(workspace)?;
     let modules: BTreeSet<&str> = flavours.iter().flat_map(|flavour| flavour.modules).copied().collect();
     let packed = pack(workspace, &Vec::from_iter(modules), profile)?;
     for flavour in flavours {
         let mut files = shell_files(&workspace.root.join("extension-shell"), flavour)?;
+        if flavour.shared.includes(Path::new(PROBE)) {
+            files.insert("probe.js".into(), probe.clone().into_bytes());
+        }
         files.insert("manifest.json".into(), manifest(workspace, flavour.name, choices)?);
         for module in flavour.modules {
             for name in [format!("{module}.js"), format!("{module}_bg.wasm")] {
@@ -53,9 +58,6 @@ fn shell_files(shell: &Path, flavour: &Flavour) -> Result<OutputFiles> {
             files.entry(path).or_insert(content);
         }
     }
-    if flavour.shared.includes(Path::new(PROBE)) {
-        files.insert("probe.js".into(), probe(&shell.join(PROBE))?.into_bytes());
-    }
     Ok(files)
 }
 
@@ -73,18 +75,6 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
-}
-
-/// The probe's files in one function scope. Injecting it twice does nothing.
-fn probe(folder: &Path) -> Result<String> {
-    let mut parts = files_under(folder)?;
-    parts.retain(|part| part.extension().is_some_and(|extension| extension == "js"));
-    parts.sort_by_key(|part| part != Path::new("registry.js"));
-    let mut script = String::from("(() => {\n\"use strict\";\nif (Object.hasOwn(globalThis, \"tabreins\")) return;\n");
-    for part in parts {
-        script += &format!("\n// {}\n{}", part.display(), fs::read_to_string(folder.join(&part))?);
-    }
-    Ok(script + "})();\n")
 }
 
 /// The template's shared keys, then those of one flavour.

@@ -10,7 +10,7 @@ pub struct Flavour {
     pub shared: Shared,
 }
 
-/// Files or folders in `extension-shell/`. The folder `probe` stands for `probe.js`, which is joined from it.
+/// Files or folders in `extension-shell/`. The folder `probe` stands for `probe.js`, which is bundled from it.
 pub enum Shared {
     AllBut(&'static [&'static str]),
     Only(&'static [&'static str]),

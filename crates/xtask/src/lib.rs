@@ -5,6 +5,7 @@ mod bridge;
 mod choices;
 mod flavours;
 mod modules;
+mod probe;
 mod product;
 mod workspace;
 

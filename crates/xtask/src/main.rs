@@ -17,7 +17,7 @@ const USAGE: &str = "\
 ./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, firefox, dom, web-ext, fuzz, release, promises, part of a
                                    file name in tests/, or part of a test's name; --full adds soaks and the last five
 ./build.sh lint                    rustfmt, clippy, eslint and tsc
-./build.sh docs                    regenerate docs/tools.md
+./build.sh docs                    regenerate docs/tools.md and the probe's operations.d.ts
 ./build.sh bench                   build optimised, then measure beside the peers
 ./build.sh package                 store zips, a signed CRX and the binary, in dist/package; see package --help";
 
@@ -49,6 +49,8 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         ["test", rest @ ..] => checks::test(workspace, rest),
         ["lint"] => checks::lint(workspace),
         ["docs"] => {
+            let declarations = ["test", "-q", "-p", "tabreins-core", "--lib", "probe::declarations"];
+            run(workspace.command("cargo").args(declarations).env("TABREINS_REGENERATE", "1"))?;
             let reference = fs::File::create(workspace.root.join("docs/tools.md"))?;
             run(workspace.command("cargo").args(["run", "-q", "-p", "tabreins", "--", "reference"]).stdout(reference))
         }

@@ -10,7 +10,7 @@ use crate::{
     frame::Rect,
     gate::{Permitted, Read},
     page::Page,
-    probe::{Measure, ShowsBar, Veil},
+    probe::{HideIndicator, Measure, ShowsBar},
 };
 
 /// Whether the tab is in front, with the indicator drawn in it.
@@ -21,7 +21,7 @@ pub async fn is_watched(page: &Page, top: &Permitted<Read>) -> Result<bool> {
 /// Comes after the overlay is drawn, for restoring the page also undoes a capture that was cut short.
 pub async fn take_picture(page: &Page, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
     let displaces = capture.clip.is_some_and(|clip| clip.beyond_viewport);
-    let is_watched = page.ask(top, Veil { on: true, displaces }).await?;
+    let is_watched = page.ask(top, HideIndicator { on: true, displaces }).await?;
     if !is_watched {
         return page.driver().capture(top, capture).await;
     }
@@ -32,7 +32,7 @@ pub async fn take_picture(page: &Page, top: &Permitted<Read>, capture: Capture) 
         _ => Capture { format: ImageFormat::Jpeg, quality: 100, clip: None },
     };
     let picture = page.driver().capture(top, if cut_later.is_some() { whole } else { capture }).await?;
-    page.ask(top, Veil { on: false, displaces }).await?;
+    page.ask(top, HideIndicator { on: false, displaces }).await?;
     let Some(Clip { area, scale, .. }) = cut_later else { return Ok(picture) };
 
     let measures = page.ask(top, Measure {}).await?;

@@ -6,6 +6,7 @@ macro_rules! operations {
     ($($(#[$doc:meta])* $level:ident $name:ident { $($field:ident: $type:ty),* } -> $answer:ty;)*) => {$(
         $(#[$doc])*
         #[derive(serde::Serialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]
         pub struct $name { $(pub $field: $type),* }
 
@@ -13,22 +14,31 @@ macro_rules! operations {
 
         impl super::Operation for $name {
             const NAME: &str = stringify!($name);
-            type Level = crate::gate::$level;
+            type Level = super::$level;
             type Answer = $answer;
         }
-    )*};
+    )*
+        #[cfg(test)]
+        pub(super) fn declare(all: &mut super::declarations::Declarations) {
+            $(all.add::<$name>();)*
+        }
+    };
 }
 
 /// The types that operations take and give.
 macro_rules! values {
     ($($item:item)*) => {$(
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]
         $item
     )*};
 }
 
 mod content;
+#[cfg(test)]
+mod declarations;
+pub mod drivers;
 mod fields;
 mod pictures;
 mod pointer;
@@ -43,7 +53,7 @@ use tabreins_protocol::{ErrorCode, quote::one_line};
 use crate::{
     Result,
     frame::Frame,
-    gate::{Access, Permitted},
+    gate::{Access, Act, Permitted, Read},
 };
 
 mod sealed {
@@ -51,9 +61,12 @@ mod sealed {
     pub trait Sealed {}
 }
 
+/// The level of what only a driver asks. There is no pass for it.
+pub enum Driver {}
+
 pub trait Operation: Serialize + sealed::Sealed {
     const NAME: &str;
-    type Level: Access;
+    type Level;
     type Answer: DeserializeOwned;
 }
 

@@ -11,7 +11,7 @@ operations! {
     /// Whether the tab is in front, with the indicator drawn in it.
     Read ShowsBar {} -> bool;
     /// Keeps the indicator out of a picture, and answers as `ShowsBar` does. `displaces` if the capture moves the page.
-    Read Veil { on: bool, displaces: bool } -> bool;
+    Read HideIndicator { on: bool, displaces: bool } -> bool;
     Read SurveyPanes { known: Vec<&'static str> } -> Panes;
     /// The large elements that move when `scrollTop` is set.
     Read MovablePanes { least_share: f64 } -> Vec<Pane>;

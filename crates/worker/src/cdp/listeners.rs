@@ -8,7 +8,12 @@ use futures::{
 };
 use serde::Deserialize;
 use serde_json::json;
-use tabreins_core::{Result, driver::document_gone, frame::Frame, probe::read_answer};
+use tabreins_core::{
+    Result,
+    driver::document_gone,
+    frame::Frame,
+    probe::drivers::{IsLarge, ListListeners},
+};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
@@ -49,8 +54,8 @@ impl CdpTab {
         let (me, frame) = (self.me.clone(), judged.clone());
         let preparing = async move {
             let Some(tab) = me.upgrade() else { return };
-            let (document, size) = join(tab.document_object(&frame), tab.ask_probe(&frame, "isLarge", "null")).await;
-            if size.and_then(|answer| read_answer("isLarge", &answer)) == Ok(false) {
+            let (document, size) = join(tab.document_object(&frame), tab.ask(&frame, IsLarge {})).await;
+            if size == Ok(false) {
                 tab.with_listed(&frame, |listed| listed.document = document.ok());
             }
         };
@@ -71,8 +76,8 @@ impl CdpTab {
             let document = if let Some(known) = known.clone() { known } else { self.document_object(judged).await? };
             Ok::<_, tabreins_protocol::ToolError>((OptionFuture::from(known.as_deref().map(list)).await, document))
         };
-        let (asked, heard) = join(asking, self.ask_probe(judged, "listListeners", r#"{"onlyIfLarge": true}"#)).await;
-        if read_answer("listListeners", &heard?)? {
+        let (asked, heard) = join(asking, self.ask(judged, ListListeners { only_if_large: true })).await;
+        if heard? {
             return Ok(());
         }
         let (early, document) = asked?;

@@ -14,10 +14,10 @@ use crate::console::Lines;
 
 /// Each wraps what those before it have wrapped, so the console's own timer is not taken for the page's.
 const SCRIPTS: &str = concat!(
-    include_str!("../../../../extension-shell/page-world/debugger-line.js"),
+    include_str!("../../../../extension-shell/page-world/debugger-channel.js"),
     include_str!("../../../../extension-shell/page-world/console.js"),
     include_str!("../../../../extension-shell/page-world/print.js"),
-    include_str!("../../../../extension-shell/page-world/causes.js"),
+    include_str!("../../../../extension-shell/page-world/pending-work.js"),
     include_str!("../../../../extension-shell/page-world/listeners.js"),
 );
 const LINE: &str = r#"window[Symbol.for("tabreins.debugger")]"#;

@@ -6,6 +6,7 @@ use tabreins_core::{
     Result,
     driver::document_gone,
     frame::{Frame, FrameId, NodeId},
+    probe::Operation,
 };
 use tabreins_protocol::ErrorCode;
 
@@ -14,6 +15,7 @@ use super::{
     console::{Exception, RemoteObject},
     frames::{Context, World},
 };
+use crate::operation;
 
 /// A busy page may hear of the extension's reload only after its old probe was found. That probe has then done nothing.
 const CUT_OFF: &str = r#""cut off""#;
@@ -79,6 +81,10 @@ impl CdpTab {
         }
     }
 
+    pub(super) async fn ask<O: Operation>(&self, judged: &Frame, operation: O) -> Result<O::Answer> {
+        operation::ask(operation, async |name, args| self.ask_probe(judged, name, args).await).await
+    }
+
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
         // Both are JSON, which is data in a script too.
         let call = format!("globalThis.tabreins?.answer({}, {args}) ?? {NO_PROBE:?}", json!(method));
@@ -129,6 +135,6 @@ impl CdpTab {
             ErrorCode::Unsupported.with("the page picks files with showOpenFilePicker, which only the user can answer.")
         })?;
         let input = Handle::to_node(&self.probe_context(judged).await?, input).await?;
-        input.call("function () { tabreins.answer('holdChooser', this) }", Vec::new()).await.map(drop)
+        input.call("function () { tabreins.holdChooser(this) }", Vec::new()).await.map(drop)
     }
 }

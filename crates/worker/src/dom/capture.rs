@@ -2,13 +2,13 @@
 
 use std::{cell::Cell, rc::Rc, time::Duration};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
     canvas::{Canvas, Composite, Patch},
     driver::{Capture, Clip},
     frame::{Frame, Rect},
+    probe::{Measure, Measures, drivers::NextPaint},
 };
 use tabreins_protocol::{ErrorCode, ToolError, outcome::Base64, quote::one_line, tools::ImageFormat};
 use tabreins_webext::{call, exists, tabs};
@@ -19,13 +19,6 @@ use crate::{canvas::WorkerCanvas, tab::tab_closed};
 /// Chromium allows two pictures a second, and has none of a tab that has only just come to the front.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const MOST_TRIES: usize = 30;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Measures {
-    view: Rect,
-    pixel_ratio: f64,
-}
 
 pub fn draws_hidden_tabs() -> bool {
     exists("tabs.captureTab")
@@ -60,7 +53,7 @@ impl DomTab {
 
     async fn draw(&self, judged: &Frame, mut options: Value, clip: Option<Clip>) -> Result<Base64> {
         if let Some(Clip { area, scale, .. }) = clip {
-            let Measures { view, pixel_ratio } = self.ask(judged, "measure", ()).await?;
+            let Measures { view, pixel_ratio, .. } = self.ask(judged, Measure {}).await?;
             // The page's pixel ratio holds the person's zoom, which the browser applies once more.
             let zoom: f64 = call("tabs.getZoom", (self.id,)).await.map_err(|_| tab_closed())?;
             options["scale"] = (scale * pixel_ratio / zoom).into();
@@ -74,7 +67,7 @@ impl DomTab {
 
     async fn cut(&self, judged: &Frame, Capture { format, quality, .. }: Capture, clip: Clip) -> Result<Base64> {
         let picture = self.picture_tab(judged, json!({"format": "png"})).await?;
-        let Measures { view, pixel_ratio } = self.ask(judged, "measure", ()).await?;
+        let Measures { view, pixel_ratio, .. } = self.ask(judged, Measure {}).await?;
         let (x, y) = ((clip.area.x - view.x).max(0.0), (clip.area.y - view.y).max(0.0));
         let width = (clip.area.x - view.x + clip.area.width).min(view.width) - x;
         let height = (clip.area.y - view.y + clip.area.height).min(view.height) - y;
@@ -109,7 +102,7 @@ impl DomTab {
 
     /// `None` if the person switched tabs meanwhile, for the picture could then be of theirs.
     async fn picture_front(&self, judged: &Frame, options: &Value) -> Result<Option<Base64>> {
-        self.ask::<Value>(judged, "nextPaint", ()).await?;
+        self.ask(judged, NextPaint {}).await?;
         let window = tabs::get(self.id.0).await.map_err(|_| tab_closed())?.window_id;
         let switched = Rc::new(Cell::new(false));
         let (noting, id) = (switched.clone(), self.id.0);

@@ -2,7 +2,6 @@
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
@@ -11,7 +10,10 @@ use tabreins_core::{
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
-    probe::ProbeCall,
+    probe::{
+        ProbeCall,
+        drivers::{ListListeners, ReadOrigin, RunScript, StopLoading},
+    },
 };
 use tabreins_protocol::{ErrorCode, keys::Modifiers, outcome::Base64};
 
@@ -38,7 +40,7 @@ impl PageDriver for DomTab {
 
     async fn ping(&self) {
         if let Some(top) = self.frames().first().filter(|top| !top.failed) {
-            self.ask_probe(top, "origin", "null").await.unwrap_or_default();
+            self.ask(top, ReadOrigin {}).await.unwrap_or_default();
         }
     }
 
@@ -91,7 +93,7 @@ impl PageDriver for DomTab {
 
     fn stop_loading(&self) {
         let Some(top) = self.frames().into_iter().next() else { return };
-        self.later(async move |tab| drop(tab.ask::<()>(&top, "stopLoading", ()).await));
+        self.later(async move |tab| drop(tab.ask(&top, StopLoading {}).await));
     }
 
     async fn ask(&self, call: ProbeCall<'_, Read>) -> Result<String> {
@@ -108,7 +110,7 @@ impl PageDriver for DomTab {
     }
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
-        self.ask::<bool>(pass.frame(), "listListeners", json!({"onlyIfLarge": false})).await.map(drop)
+        self.ask(pass.frame(), ListListeners { only_if_large: false }).await.map(drop)
     }
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
@@ -174,8 +176,7 @@ impl InputDriver for DomTab {
     }
 
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
-        let args = json!({"source": script::runner_of(body), "node": element});
-        let ending: String = self.ask(pass.frame(), "runScript", args).await?;
+        let ending = self.ask(pass.frame(), RunScript { source: script::runner_of(body), node: element }).await?;
         match ending.split_once(' ').unwrap_or_default() {
             ("ran", text) => script::result_in(text),
             ("unparsed", cause) => Ok(ScriptResult::Unparsed(cause.to_owned())),

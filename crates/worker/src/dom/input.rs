@@ -1,11 +1,16 @@
 //! Synthetic mouse and keyboard input. The probe sends the events and performs their default actions.
 
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
 use tabreins_core::{
     Result,
     driver::{Carry, Keystroke, Pointer, document_gone},
-    frame::{Frame, NodeId, Point},
+    frame::{Frame, Point},
+    probe::{
+        Operation,
+        drivers::{
+            ContinueTab, DragAlong, EndDrag, HeldKeys, KeyEvent, KeyOutcome, KeyStep, KeysSent, MouseStep,
+            PointsInFrame, ReadOrigin, SendKeys, SendMouse,
+        },
+    },
 };
 use tabreins_protocol::{
     ErrorCode,
@@ -17,50 +22,34 @@ use super::{DomTab, keys::effect_of};
 
 const SYNTHETIC: &str = "The input was synthetic (isTrusted is false), and a page may ignore that.";
 
-#[derive(Deserialize)]
-struct KeysSent {
-    taken: usize,
-    outcome: Option<KeyOutcome>,
+fn held_keys(held: Modifiers) -> HeldKeys {
+    HeldKeys { ctrl_key: held.ctrl, alt_key: held.alt, shift_key: held.shift, meta_key: held.meta }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum KeyOutcome {
-    /// Tab led to the frame in this element.
-    Enters(NodeId),
-    /// Tab ran off the document's end.
-    Leaves,
-    Clipboard,
-    Segments,
-}
-
-fn held_keys(held: Modifiers) -> Value {
-    json!({"ctrlKey": held.ctrl, "altKey": held.alt, "shiftKey": held.shift, "metaKey": held.meta})
-}
-
-fn mouse_step(step: &Pointer) -> Value {
+fn mouse_step(step: &Pointer) -> MouseStep {
     let number = |button| match button {
         Button::Left => 0,
         Button::Middle => 1,
         Button::Right => 2,
     };
     match *step {
-        Pointer::Move { .. } => json!({"kind": "move"}),
-        Pointer::Down { button, count } => json!({"kind": "down", "button": number(button), "count": count}),
-        Pointer::Up { button, count } => json!({"kind": "up", "button": number(button), "count": count}),
-        Pointer::Wheel { right, down } => json!({"kind": "wheel", "right": right, "down": down}),
+        Pointer::Move { .. } => MouseStep::Move,
+        Pointer::Down { button, count } => MouseStep::Down { button: number(button), count },
+        Pointer::Up { button, count } => MouseStep::Up { button: number(button), count },
+        Pointer::Wheel { right, down } => MouseStep::Wheel { right, down },
     }
 }
 
-fn key_step(keystroke: &Keystroke, mac: bool) -> Value {
-    let event = |kind: &str, key: &KeyDef, held: Modifiers| {
-        let effect = effect_of(key, held, mac).filter(|_| kind == "keydown");
-        json!({"type": kind, "key": key.key, "code": key.code, "keyCode": key.key_code, "held": held_keys(held), "deed": effect})
+fn key_step(keystroke: &Keystroke, mac: bool) -> KeyStep {
+    let event = |down: bool, key: &KeyDef, held: Modifiers| {
+        let effect = effect_of(key, held, mac).filter(|_| down);
+        let (key_code, held) = (key.key_code, held_keys(held));
+        KeyStep::Key(KeyEvent { down, key: key.key.clone(), code: key.code.clone(), key_code, held, effect })
     };
     match keystroke {
-        Keystroke::Down { key, modifiers, .. } => event("keydown", key, *modifiers),
-        Keystroke::Up { key, modifiers } => event("keyup", key, *modifiers),
-        Keystroke::Insert(text) => json!({"insert": text}),
+        Keystroke::Down { key, modifiers, .. } => event(true, key, *modifiers),
+        Keystroke::Up { key, modifiers } => event(false, key, *modifiers),
+        Keystroke::Insert(text) => KeyStep::Insert { insert: text.clone() },
     }
 }
 
@@ -70,18 +59,18 @@ struct Drag<'a>(&'a DomTab, Option<Frame>);
 impl Drop for Drag<'_> {
     fn drop(&mut self) {
         if let Some(frame) = self.1.take() {
-            self.0.later(async move |tab| drop(tab.ask::<()>(&frame, "endDrag", json!({"drop": false})).await));
+            self.0.later(async move |tab| drop(tab.ask(&frame, EndDrag { drop: false }).await));
         }
     }
 }
 
 impl DomTab {
     /// `None` if the input took the document away before it could answer.
-    async fn send_input<T: DeserializeOwned>(&self, judged: &Frame, method: &str, args: Value) -> Result<Option<T>> {
+    async fn send_input<O: Operation>(&self, judged: &Frame, input: O) -> Result<Option<O::Answer>> {
         // This fails where the input would never have been sent.
-        self.ask::<String>(judged, "origin", ()).await?;
+        self.ask(judged, ReadOrigin {}).await?;
         self.remark(SYNTHETIC);
-        match self.ask(judged, method, args).await {
+        match self.ask(judged, input).await {
             Err(error) if error == document_gone() => Ok(None),
             answer => answer.map(Some),
         }
@@ -97,9 +86,8 @@ impl DomTab {
         if steps.iter().any(|step| matches!(step, Pointer::Down { .. })) {
             self.note_gesture();
         }
-        let args =
-            json!({"at": at, "held": held_keys(held), "steps": steps.iter().map(mouse_step).collect::<Vec<_>>()});
-        self.send_input::<()>(judged, "point", args).await.map(drop)
+        let steps = steps.iter().map(mouse_step).collect();
+        self.send_input(judged, SendMouse { at, held: held_keys(held), steps }).await.map(drop)
     }
 
     pub(super) async fn drag_along(&self, from: &Frame, to: &Frame, lift: &[Point], carry: Carry<'_>) -> Result<()> {
@@ -109,13 +97,13 @@ impl DomTab {
         }
         let mut drag = Drag(self, Some(from.clone()));
         let follow = async |path: &[Point], press: bool| {
-            let args = json!({"path": self.points_in(from, path).await?, "press": press});
-            self.send_input::<()>(from, "dragAlong", args).await?.ok_or_else(document_gone)
+            let path = self.points_in(from, path).await?;
+            self.send_input(from, DragAlong { path, press }).await?.ok_or_else(document_gone)
         };
         follow(lift, true).await?;
         follow(&carry.await?, false).await?;
         drag.1 = None;
-        self.send_input::<()>(to, "endDrag", json!({"drop": true})).await.map(drop)
+        self.send_input(to, EndDrag { drop: true }).await.map(drop)
     }
 
     /// Points of the top frame, as `frame` measures them.
@@ -124,7 +112,7 @@ impl DomTab {
         let parent = self.frame(parent).ok_or_else(document_gone)?;
         let points = Box::pin(self.points_in(&parent, points)).await?;
         let node = self.element_around(&parent, &frame.id).await?;
-        self.ask(&parent, "intoFrame", json!({"node": node, "points": points})).await
+        self.ask(&parent, PointsInFrame { node, points }).await
     }
 
     pub(super) async fn dispatch_keys(&self, judged: &Frame, mut keys: &[Keystroke]) -> Result<()> {
@@ -132,7 +120,7 @@ impl DomTab {
         let mut refusal = None;
         while !keys.is_empty() {
             let steps = keys.iter().map(|keystroke| key_step(keystroke, self.on_mac.get() == Some(true))).collect();
-            let Some(KeysSent { taken, outcome }) = self.send_input(judged, "strike", steps).await? else { break };
+            let Some(KeysSent { taken, outcome }) = self.send_input(judged, SendKeys { steps }).await? else { break };
             let (done, rest) = keys.split_at(taken.clamp(1, keys.len()));
             keys = rest;
             let why = match outcome {
@@ -166,8 +154,7 @@ impl DomTab {
                 }
                 _ => return Ok(()),
             };
-            outcome =
-                self.ask(&next, "tabOn", json!({"after": after, "backwards": backwards})).await.unwrap_or_default();
+            outcome = self.ask(&next, ContinueTab { after, backwards }).await.unwrap_or_default();
             frame = next;
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::{Result, browser::BrowserEvent, driver::PageEvent, frame::Frame};
+use tabreins_core::{Result, browser::BrowserEvent, driver::PageEvent, frame::Frame, probe::drivers::KeepAnswer};
 use tabreins_protocol::{ErrorCode, TabId, outcome::OpenDialog};
 use tabreins_webext::tabs;
 use url::Url;
@@ -130,7 +130,7 @@ impl DomTab {
             "prompt" => Value::from(text),
             _ => Value::from(true),
         };
-        self.ask::<()>(judged, "keepAnswer", json!({"kind": kind, "message": message, "answer": answer})).await?;
+        self.ask(judged, KeepAnswer { kind: kind.clone(), message, answer }).await?;
         Err(ErrorCode::Unsupported.with(format!(
             "without a debugger no dialog can be held open, and the page was told Cancel. Your answer is kept: repeat \
              the action that raised this {kind}, and the page gets it."

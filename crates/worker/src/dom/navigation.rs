@@ -8,6 +8,7 @@ use tabreins_core::{
     driver::{LoadKind, LoadPhase, PageEvent},
     frame::Frame,
     page::CANCELLED,
+    probe::drivers::MoveInHistory,
 };
 use tabreins_protocol::{ErrorCode, ToolError};
 use tabreins_webext::run;
@@ -59,7 +60,7 @@ impl DomTab {
     /// The browser's own buttons pass over pages that the person never touched, so the page is asked first.
     async fn step(&self, steps: isize) -> Result<()> {
         let by_page = match self.frame(&frame_id(TOP)).filter(|top| !top.failed) {
-            Some(top) => self.ask::<()>(&top, "traverse", json!({"steps": steps})).await,
+            Some(top) => self.ask(&top, MoveInHistory { steps }).await,
             None => Err(no_such_page(steps)),
         };
         if by_page.is_err_and(|error| error.code != ErrorCode::StaleRef) {

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use serde::Deserialize;
-use serde_json::{Value, json};
 use tabreins_core::{
     Result,
     driver::document_gone,
     frame::{Frame, FrameId, NodeId},
+    probe::drivers::{FrameHolder, FrameHolders, PlaceInParent},
 };
 
 use super::{DomTab, frames::frame_id};
@@ -17,22 +16,6 @@ use super::{DomTab, frames::frame_id};
 const FRAME_ANSWER: Duration = Duration::from_millis(700);
 
 type Pair = (FrameId, NodeId);
-
-#[derive(Deserialize)]
-struct FrameOwner {
-    node: NodeId,
-    /// Among the document's frames. One in a shadow root has none.
-    place: Option<u32>,
-    /// Only Firefox says.
-    frame: Option<i64>,
-    url: String,
-}
-
-#[derive(Deserialize)]
-struct PlaceInParent {
-    place: Option<u32>,
-    node: Option<NodeId>,
-}
 
 impl DomTab {
     pub(super) async fn frame_inside(&self, parent: &Frame, holder: NodeId) -> Result<Option<FrameId>> {
@@ -63,21 +46,21 @@ impl DomTab {
         self.children_of(parent).into_iter().filter_map(with_holder).collect()
     }
 
-    async fn holder_of(&self, child: &Frame, holders: &[FrameOwner], token: &Value) -> Option<NodeId> {
+    async fn holder_of(&self, child: &Frame, holders: &[FrameHolder], token: &str) -> Option<NodeId> {
         let said = holders.iter().find(|holder| holder.frame.is_some_and(|number| frame_id(number) == child.id));
         let known = self.live.borrow().frames.holders.get(&child.id).copied().or(said.map(|holder| holder.node));
         if known.is_some() || child.failed {
             return known;
         }
-        let asked = self.ask::<PlaceInParent>(child, "placeInParent", token);
+        let asked = self.ask(child, PlaceInParent { token: token.to_owned() });
         let own = self.clock().within(FRAME_ANSWER, asked).await?.ok()?;
         own.node.or(holders.iter().find(|it| it.place.is_some() && it.place == own.place).map(|it| it.node))
     }
 
     async fn pair_frames(&self, parent: &Frame) -> Result<()> {
         self.refresh_frames().await?;
-        let token = json!({"token": js_sys::Math::random().to_string()});
-        let mut holders: Vec<FrameOwner> = self.ask(parent, "frameHolders", &token).await?;
+        let token = js_sys::Math::random().to_string();
+        let mut holders = self.ask(parent, FrameHolders { token: token.clone() }).await?;
         let mut children = self.children_of(parent);
         let found = join_all(children.iter().map(|child| self.holder_of(child, &holders, &token))).await;
         let mut pairs: Vec<_> =
@@ -92,7 +75,7 @@ impl DomTab {
 }
 
 /// For frames that no script can enter, such as an error page: the one that is left, or the one with that address.
-fn by_elimination(children: &[Frame], holders: &[FrameOwner]) -> Vec<Pair> {
+fn by_elimination(children: &[Frame], holders: &[FrameHolder]) -> Vec<Pair> {
     if let ([child], [holder]) = (children, holders) {
         return vec![(child.id.clone(), holder.node)];
     }

@@ -20,11 +20,11 @@ use super::DomTab;
 pub const FILES: [&str; 7] = [
     // This one keeps the page's own timers, so that its waiting is not taken for the page's.
     "page-world/console.js",
-    "page-world/pace.js",
-    "page-world/causes.js",
-    "page-world/sightings.js",
+    "page-world/hidden-timers.js",
+    "page-world/pending-work.js",
+    "page-world/hidden-intersections.js",
     "page-world/listeners.js",
-    "page-world/stand-ins.js",
+    "page-world/debugger-substitutes.js",
     "page-world/print.js",
 ];
 const ID_PREFIX: &str = "herald-";

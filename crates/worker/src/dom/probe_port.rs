@@ -12,15 +12,27 @@ use futures::{
     channel::oneshot,
     future::{LocalBoxFuture, Shared, pending},
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tabreins_core::{Result, clock::unless, driver::document_gone, frame::Frame, probe::read_answer};
+use tabreins_core::{
+    Result,
+    clock::unless,
+    driver::document_gone,
+    frame::Frame,
+    probe::{
+        Operation,
+        drivers::{FlushLog, ReadOrigin, ReadTitle},
+    },
+};
 use tabreins_protocol::{ErrorCode, ToolError, quote::one_line};
 use tabreins_webext::{Error, Inbox, Port, run, tabs};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{DomTab, lifecycle::closed_to_scripts, page_world};
-use crate::tab::{crashed, loaded, origin_of, tab_closed};
+use crate::{
+    operation,
+    tab::{crashed, loaded, origin_of, tab_closed},
+};
 
 const TITLE_PATIENCE: Duration = Duration::from_secs(1);
 /// Firefox says this of a page that it keeps from extensions, but also while a tab moves to another site's process.
@@ -51,14 +63,17 @@ enum FromProbe {
         id: u32,
         text: String,
     },
-    #[serde(rename = "news")]
     Messages(Vec<String>),
     /// Asks for a tick in so many milliseconds, in place of any asked for before.
     Alarm(f64),
 }
 
 impl ProbePort {
-    async fn ask(&self, method: &str, args: &str) -> Result<String> {
+    async fn ask<O: Operation>(&self, operation: O) -> Result<O::Answer> {
+        operation::ask(operation, async |name, args| self.send(name, args).await).await
+    }
+
+    async fn send(&self, method: &str, args: &str) -> Result<String> {
         let (id, (answer, answered)) = (self.last_call.get().wrapping_add(1), oneshot::channel());
         self.last_call.set(id);
         self.callers.borrow_mut().as_mut().ok_or_else(document_gone)?.insert(id, answer);
@@ -67,7 +82,7 @@ impl ProbePort {
     }
 
     pub async fn flush_log(&self) {
-        self.ask("flushLog", "null").await.unwrap_or_default();
+        self.ask(FlushLog {}).await.unwrap_or_default();
     }
 
     pub fn set_working(&self, working: bool) {
@@ -82,26 +97,20 @@ impl DomTab {
         let asking = async {
             let probe_port = self.port_to(judged).await?;
             self.check(judged)?;
-            probe_port.ask(method, args).await
+            probe_port.send(method, args).await
         };
         // A document that the browser puts into its cache answers nothing until it comes back.
         unless(self.changed.until(|| self.check(judged).err()), asking).await.flatten()
     }
 
-    pub(super) async fn ask<T: DeserializeOwned>(
-        &self,
-        judged: &Frame,
-        method: &str,
-        args: impl Serialize,
-    ) -> Result<T> {
-        read_answer(method, &self.ask_probe(judged, method, &json!(args).to_string()).await?)
+    pub(super) async fn ask<O: Operation>(&self, judged: &Frame, operation: O) -> Result<O::Answer> {
+        operation::ask(operation, async |name, args| self.ask_probe(judged, name, args).await).await
     }
 
     /// Absent where no probe is listening, or its page is stuck.
     pub(super) async fn title_in_page(&self, top: &Frame) -> Option<String> {
         let probe_port = self.live.borrow().probe_ports.get(&top.document)?.peek()?.clone().ok()?;
-        let answer = self.clock().within(TITLE_PATIENCE, probe_port.ask("title", "null")).await?;
-        read_answer("title", &answer.ok()?).ok()
+        self.clock().within(TITLE_PATIENCE, probe_port.ask(ReadTitle {})).await?.ok()
     }
 
     /// Begins to listen in a document, so that what it logs and does is heard before any call goes there.
@@ -153,7 +162,7 @@ async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result
     probe_port.set_working(tab.live.borrow().working);
     drop(tab);
     if origin_of(&frame.url).is_none() {
-        let origin: String = read_answer("origin", &probe_port.ask("origin", "null").await?)?;
+        let origin = probe_port.ask(ReadOrigin {}).await?;
         let tab = me.upgrade().ok_or_else(document_gone)?;
         tab.live.borrow_mut().frames.learn_origin(&frame.document, &origin);
     }

@@ -1,0 +1,89 @@
+// The probe's entry point. The probe collects facts and performs primitives; Rust judges them.
+// No other module adds a listener as it loads, so the order of imports does not matter.
+
+/** @import { Operations } from "./operations.js" */
+import { aim, elementUnder, isBehindLayer, pointInParent } from "./act/aim.js";
+import {
+  blur, commitEdit, describeField, describeOption, dropDownOf, findFocus, focus, formOf, paste, selectOptions, setValue,
+  submitForm, textAround, tryValue,
+} from "./act/fields.js";
+import {
+  addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
+} from "./act/files.js";
+import { endPress, guardPress } from "./act/press.js";
+import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
+import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
+import { acceptDriver } from "./dom-driver/connection.js";
+import {
+  flushLog, keepAnswer, moveInHistory, nextPaint, readOrigin, readTitle, runScript, stopLoading,
+} from "./dom-driver/document.js";
+import { frameHolders, placeInParent, pointsInFrame } from "./dom-driver/frames.js";
+import { watchBarPresses } from "./guard/bar-presses.js";
+import { hideIndicator, listenForIndications, showsBar } from "./guard/indicator.js";
+import { fieldValues, guardSecret, keepValue } from "./guard/secrets.js";
+import { watchTopLayer } from "./guard/top-layer.js";
+import { measure, prepareForPicture, restorePage, revealForPicture } from "./pictures/prepare.js";
+import { beginScrolling, movablePanes, pinOnce, scrollToScreen, surveyPanes } from "./pictures/scrolling.js";
+import { isLarge, listListeners, see } from "./see/capture.js";
+import { noteListener } from "./see/changes.js";
+import { describeElements, firstMatches, inspectElement, matching } from "./see/elements.js";
+import { contentType, fetchFile, readingDetails, selectedText } from "./see/reading.js";
+import { saveRefs, savedRefs } from "./see/refs.js";
+import { holdsUnsentInput, watchEdits } from "./see/unsent-input.js";
+import { IS_CONTENT_SCRIPT, hasExtensionApis } from "./shared/environment.js";
+import { NodeGone, elementOf, idOf } from "./shared/nodes.js";
+import { nextFrame } from "./shared/timing.js";
+import { dragAlong, endDrag } from "./synthetic/drag.js";
+import { continueTab } from "./synthetic/focus.js";
+import { sendKeys } from "./synthetic/keys.js";
+import { sendMouse } from "./synthetic/pointer.js";
+
+/**
+ * What the worker may call. `crates/core/src/probe` declares each one, and `operations.d.ts` is generated from there.
+ * @type {Operations}
+ */
+const operations = {
+  contentType, describeElements, fetchFile, firstMatches, holdsUnsentInput, inspectElement, isLarge, listListeners,
+  matching, readingDetails, saveRefs, savedRefs, see, selectedText,
+
+  addFilePiece, aim, beginAction, blur, commitEdit, describeField, describeFileInput, describeOption, dropDownOf,
+  dropFiles, elementUnder, endPress, findFileInput, findFocus, focus, formOf, giveFiles, guardPress, isBehindLayer,
+  listUnfinished, nextFrame, offerFiles, paintedAndIdle, paste, pointInParent, scrollAtRest, scrollByScript,
+  scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, textAround, tryValue, watchScroll,
+
+  beginScrolling, measure, movablePanes, pinOnce, prepareForPicture, restorePage, revealForPicture, scrollToScreen,
+  surveyPanes,
+
+  fieldValues, guardSecret, hideIndicator, keepValue, showsBar,
+
+  continueTab, dragAlong, endDrag, sendKeys, sendMouse,
+
+  flushLog, frameHolders, keepAnswer, moveInHistory, nextPaint, placeInParent, pointsInFrame, readOrigin, readTitle,
+  runScript, stopLoading,
+};
+
+/**
+ * Answers with JSON text, which crosses into WASM in one copy.
+ * @param {keyof Operations} name
+ * @param {unknown} args Rust has written them from the operation's own type.
+ */
+async function answer(name, args) {
+  if (IS_CONTENT_SCRIPT && !hasExtensionApis()) return JSON.stringify("cut off");
+  try {
+    const json = JSON.stringify({ ok: (await operations[name](/** @type {never} */ (args))) ?? null });
+    // Half of a surrogate pair is written as an escape, which no Rust string can hold.
+    return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (it) => (it.length > 2 ? "\ufffd" : it)) : json;
+  } catch (error) {
+    return JSON.stringify(error instanceof NodeGone ? "gone" : { failed: String(error) });
+  }
+}
+
+// All but `answer` take or give a live element, which only the debugger can pass.
+Object.assign(globalThis, { tabreins: { answer, elementOf, idOf, holdChooser, listening: { add: noteListener } } });
+
+watchForDownloads();
+acceptDriver(answer);
+listenForIndications();
+watchBarPresses();
+watchTopLayer();
+watchEdits();

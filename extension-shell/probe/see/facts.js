@@ -1,0 +1,196 @@
+// One element as the worker receives it. crates/page/src/facts.rs reads this format.
+
+/** @import { Fact } from "../operations.js" */
+/** @import { Setting } from "./layout.js" */
+import { holdsSecret } from "../guard/secrets.js";
+import { idOf } from "../shared/nodes.js";
+import { fits } from "../shared/tree.js";
+import { listening, queryEverywhere } from "./changes.js";
+
+/** The bits of a fact's flags, in the order of `Flag` in facts.rs. */
+export const FLAG = Object.freeze({
+  block: 1 << 0,
+  inlineBox: 1 << 1,
+  undisplayed: 1 << 2,
+  invisible: 1 << 3,
+  transparent: 1 << 4,
+  boxClipped: 1 << 5,
+  textClipped: 1 << 6,
+  camouflaged: 1 << 7,
+  pointer: 1 << 8,
+  listening: 1 << 9,
+  grabbable: 1 << 10,
+  preformatted: 1 << 11,
+  scrolls: 1 << 12,
+  editable: 1 << 13,
+  checked: 1 << 14,
+  mixed: 1 << 15,
+  selected: 1 << 16,
+  disabled: 1 << 17,
+  invalid: 1 << 18,
+  masked: 1 << 19,
+  modal: 1 << 20,
+  backdrop: 1 << 21,
+  onTop: 1 << 22,
+  raised: 1 << 23,
+  lowered: 1 << 24,
+  struck: 1 << 25,
+});
+
+const TOLD_ATTRIBUTES = new Set(
+  `role alt title type placeholder label name autocomplete required readonly multiple size list open scope inert
+  tabindex controls colspan data-testid data-icon aria-label aria-hidden aria-checked aria-selected aria-expanded
+  aria-pressed aria-disabled aria-required aria-readonly aria-invalid aria-current aria-level aria-modal aria-busy
+  aria-sort aria-valuenow aria-valuetext aria-placeholder`.split(/\s+/),
+);
+const STATE_CLASS = /active|selected|checked|current|completed|done/;
+const OWN_ROOT = `${location.origin}/`;
+const MAX_ATTRIBUTE_CHARS = 1000;
+const MAX_VALUE_CHARS = 5000;
+/** Stands for a value that must not leave the page. */
+const MASKED_VALUE = "•";
+
+/**
+ * A "show password" button changes the field's type, not what it holds.
+ * @type {WeakSet<Element>}
+ */
+export const passwordFields = new WeakSet();
+
+/**
+ * @param {Element} element
+ * @param {Setting} setting
+ * @param {(Element | string)[]} children
+ */
+export function factOf(element, setting, children) {
+  /** @type {Fact} */
+  const fact = { i: idOf(element), t: element.localName, f: setting.flags };
+  if (listening.has(element)) fact.f |= FLAG.listening;
+  const closed = element instanceof HTMLDetailsElement && !element.open;
+  const content = children.map((child) => (typeof child === "string" ? asDrawn(child, setting, closed) : idOf(child)));
+  const { before, after } = setting;
+  if (content.length > 0 || before || after)
+    fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
+  if (element.hasAttributes()) addAttributes(fact, element, children.length <= 1);
+  addControlState(fact, element, setting);
+  return fact;
+}
+
+/**
+ * @param {string} written
+ * @param {Setting} setting
+ * @param {boolean} folded Bare text in a closed `details` has no element whose style could say so.
+ */
+function asDrawn(written, { flags, textCase }, folded) {
+  if (folded) return "";
+  if (flags & FLAG.masked) return MASKED_VALUE;
+  const text = inCase(written, textCase);
+  // Half of a surrogate pair is not valid in Rust.
+  return (flags & FLAG.preformatted ? text : text.replace(/[ \t\n\r\f]+/g, " ")).toWellFormed();
+}
+
+/**
+ * @param {string} text
+ * @param {string | undefined} transform
+ */
+function inCase(text, transform) {
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  return transform === "capitalize"
+    ? text.replace(/(?<![\p{L}\p{N}'’])\p{Ll}/gu, (first) => first.toUpperCase())
+    : text;
+}
+
+/**
+ * @param {Fact} fact
+ * @param {Element} element
+ * @param {boolean} mayBeIcon
+ */
+function addAttributes(fact, element, mayBeIcon) {
+  /** @param {string} name @param {string} value */
+  const tell = (name, value) => (fact.a ??= []).push([name, value.slice(0, MAX_ATTRIBUTE_CHARS).toWellFormed()]);
+  for (const name of element.getAttributeNames()) {
+    const value = element.getAttribute(name) ?? "";
+    if (TOLD_ATTRIBUTES.has(name)) tell(name, value);
+    else if (name === "id" && mayBeIcon) tell(name, value);
+    else if (name === "class" && (mayBeIcon || STATE_CLASS.test(value))) tell(name, value.slice(0, 200));
+    else if (name === "href" || name === "xlink:href") tell("href", addressFromHere(element, value));
+    else if (name === "src" && !value.startsWith("data:")) tell(name, value.slice(-100));
+    else if (name === "value" && fact.t === "option") tell(name, value);
+    else if (/^on(click|dblclick|mousedown|pointerdown)$/.test(name)) fact.f |= FLAG.listening;
+    else if (name === "draggable" && value === "true") fact.f |= FLAG.grabbable;
+    else if (name === "aria-labelledby") fact.b = referredTo(element, name).map(idOf);
+    else if (name === "aria-controls" || name === "aria-owns")
+      (fact.o ??= []).push(...referredTo(element, name).map(idOf));
+  }
+}
+
+/**
+ * A link's address, without the origin when that is this document's.
+ * @param {Element} element
+ * @param {string} written
+ */
+function addressFromHere(element, written) {
+  if (written.startsWith("#") || !(element instanceof HTMLAnchorElement)) return written;
+  const { href } = element;
+  return href.startsWith(OWN_ROOT) ? href.slice(OWN_ROOT.length - 1) : href;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} attribute
+ */
+export function referredTo(element, attribute) {
+  const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
+  return ids.flatMap((id) => /** @type {Document | ShadowRoot} */ (element.getRootNode()).getElementById(id) ?? []);
+}
+
+/**
+ * Each control's labels, worked out once for a walk: `labels` searches the whole document for every control.
+ * @type {Map<Element, Element[]> | null}
+ */
+let labelsByControl = null;
+
+/** @param {Element} element */
+export function labelsOf(element) {
+  if (!("labels" in element) && !element.localName.includes("-")) return [];
+  if (!labelsByControl) {
+    const labels = /** @type {HTMLLabelElement[]} */ (queryEverywhere("label"));
+    labelsByControl = /** @type {Map<Element, Element[]>} */ (Map.groupBy(labels, (label) => label.control));
+    queueMicrotask(() => (labelsByControl = null));
+  }
+  // A walk may meet a shadow root after the table was made.
+  const inShadow = element.getRootNode() instanceof ShadowRoot;
+  const control = /** @type {HTMLInputElement} */ (element);
+  return [...((inShadow ? control.labels : labelsByControl.get(element)) ?? [])];
+}
+
+/**
+ * @param {Fact} fact
+ * @param {Element} element
+ * @param {Setting} setting
+ */
+function addControlState(fact, element, { style }) {
+  const labels = labelsOf(element);
+  if (labels.length > 0) fact.l = labels.map(idOf);
+  if ("disabled" in element && fits(element, ":disabled")) fact.f |= FLAG.disabled;
+  if ("validity" in element && fits(element, ":user-invalid")) fact.f |= FLAG.invalid;
+  if (element instanceof HTMLOptionElement && element.selected) fact.f |= FLAG.selected;
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) fact.v = String(element.value);
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return;
+
+  let { value } = element;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "hidden") return;
+    if (element.checked) fact.f |= FLAG.checked;
+    if (element.indeterminate) fact.f |= FLAG.mixed;
+    if (element.files) value = [...element.files].map(({ name }) => name).join(", ");
+    if (element.type === "password") passwordFields.add(element);
+  }
+  if (passwordFields.has(element) || holdsSecret(element) || (style && drawsDots(style))) fact.f |= FLAG.masked;
+  if (value) fact.v = fact.f & FLAG.masked ? MASKED_VALUE : value.slice(0, MAX_VALUE_CHARS).toWellFormed();
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function drawsDots(style) {
+  return /disc|circle|square/.test(Reflect.get(style, "webkitTextSecurity"));
+}
