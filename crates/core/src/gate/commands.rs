@@ -16,8 +16,8 @@ use crate::{sessions::SessionId, signal::Signal, store::StoreError};
 
 impl Gate {
     /// Rung whenever [`Self::overview`] may have changed.
-    pub fn changes(&self) -> &Signal {
-        &self.changes
+    pub fn updates(&self) -> &Signal {
+        &self.updates
     }
 
     /// The gate's part of what the pages show.

@@ -88,7 +88,7 @@ pub struct Gate {
     saved_revision: Cell<u64>,
     changed: Signal,
     /// Rung for a finished call as well as for a change.
-    changes: Signal,
+    updates: Signal,
 }
 
 /// The gate as one client of one session meets it.
@@ -128,7 +128,7 @@ impl Gate {
             revision: Cell::default(),
             saved_revision: Cell::default(),
             changed: Signal::default(),
-            changes: Signal::default(),
+            updates: Signal::default(),
         })
     }
 
@@ -180,7 +180,7 @@ impl Gate {
             // The state in memory still holds, and the next change tries again.
             let _ = saving.await;
             self.saved_revision.set(revision);
-            self.changes.ring();
+            self.updates.ring();
         }
     }
 
@@ -198,7 +198,7 @@ impl Gate {
     fn note_change(&self) {
         self.revision.set(self.revision.get() + 1);
         self.changed.ring();
-        self.changes.ring();
+        self.updates.ring();
     }
 }
 

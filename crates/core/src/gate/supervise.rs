@@ -66,7 +66,7 @@ impl Gate {
         let mut activity = self.activity.borrow_mut();
         let room = RECENT_CALLS.saturating_sub(activity.len());
         activity.extend(earlier.rev().take(room).cloned());
-        self.changes.ring();
+        self.updates.ring();
     }
 
     fn audit(&self, entry: AuditEntry) {
@@ -74,7 +74,7 @@ impl Gate {
         activity.truncate(RECENT_CALLS - 1);
         activity.push_front(entry.clone());
         self.deps.host.audit(entry);
-        self.changes.ring();
+        self.updates.ring();
     }
 }
 

@@ -42,7 +42,7 @@ pub async fn run(
         may_request: true,
         is_paged: collector.is_some(),
     };
-    let reader = Reader { viewer: viewer, converter };
+    let reader = Reader { viewer, converter };
     let patience = |error: &ToolError| match error.code {
         ErrorCode::StaleRef if args.target.is_none() => MOVING_ON,
         _ => viewer.patience(error),

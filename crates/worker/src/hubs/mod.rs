@@ -185,7 +185,7 @@ impl Hubs {
 
     fn announce(&self) {
         self.changed.ring();
-        self.gate.changes().ring();
+        self.gate.updates().ring();
     }
 
     fn note(&self, kept: &LivePairing, trouble: Option<Trouble>) {

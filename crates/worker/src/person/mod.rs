@@ -93,7 +93,7 @@ pub async fn start_ui(
 impl PersonUi {
     fn changed(&self) {
         self.redraw.ring();
-        self.gate.changes().ring();
+        self.gate.updates().ring();
     }
 }
 

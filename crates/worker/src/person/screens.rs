@@ -47,7 +47,7 @@ async fn keep_informed(ui: &PersonUi, port: &Port) {
     loop {
         // A Stop holds at once, but is shown only when a restart would keep it.
         let changes = || ui.gate.is_saved().then(|| overview(ui)).filter(|now| Some(now) != sent.as_ref());
-        let now = ui.gate.changes().until(changes).await;
+        let now = ui.gate.updates().until(changes).await;
         if port.post(&ToScreen::Overview(Box::new(now.clone()))).is_err() {
             return;
         }
