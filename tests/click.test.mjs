@@ -189,3 +189,10 @@ test("an option of a drop-down is chosen", async () => {
   await agent.ok("click", { target: 'option "M"' });
   assert.deepEqual(await page.read("[size.value, window.changed]"), ["M", true]);
 });
+
+test("a click that is refused leaves the page to the person's own mouse", async () => {
+  const page = await open(`<button disabled>Pay</button><button onclick="window.helped = true">Help</button>`);
+  await agent.fails("disabled", "click", { target: 'button "Pay"' });
+  await page.click("Help");
+  assert.equal(await page.read("window.helped"), true);
+});

@@ -273,12 +273,11 @@ mod tests {
     #[test]
     fn a_bad_path_to_save_to_is_refused_before_the_call_even_in_a_batch() {
         let (_root, files) = scene();
-        let save =
-            |path: &str| prepare(&files, "batch", json!({"steps": [{"tool": "screenshot", "args": {"save": path}}]}));
+        let save = |path: &str| prepare(&files, "batch", json!({"steps": [{"tool": "read", "args": {"save": path}}]}));
         for path in ["a.txt", "out/new", "dangling", "new/../../outside/new", ".git/hooks/x", "shots/"] {
             assert_eq!(save(path).unwrap_err(), ErrorCode::FileError, "{path}");
         }
-        assert!(save("new/folder/shot.jpg").is_ok());
+        assert!(save("new/folder/page.md").is_ok());
     }
 
     #[test]

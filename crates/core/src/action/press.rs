@@ -2,7 +2,7 @@
 
 use futures::{
     FutureExt,
-    future::{join, join3},
+    future::{join3, try_join},
 };
 use tabreins_protocol::{ErrorCode, Part, keys::Modifiers, tools::Button};
 
@@ -29,6 +29,15 @@ impl Default for Press {
     }
 }
 
+/// Ends the guard of a press that is given up, since it keeps the person's own clicks from the page too.
+struct UnsentPress<'a>(&'a Action, &'a Judged<Act>);
+
+impl Drop for UnsentPress<'_> {
+    fn drop(&mut self) {
+        self.0.tell(&self.1.reading(), EndPress {});
+    }
+}
+
 impl Action {
     /// A plain click that waits out what is in its way. With `last`, it is the action's last input.
     pub(crate) async fn click(&self, element: &Element, last: Option<&str>) -> Result<()> {
@@ -45,12 +54,13 @@ impl Action {
         let element = judged.element.as_ref().ok_or_else(|| ErrorCode::Internal.with("a press needs an element."))?;
         self.remember().await?;
         let guarding = self.guard(judged, GuardPress { node: element.node });
+        let unsent = UnsentPress(self, judged);
         let (aimed, watched, guarded) = join3(self.aim(element, attempt, true), self.watch(judged), guarding).await;
-        let spot = aimed.inspect_err(|_| self.tell(&judged.reading(), EndPress {}))?;
-        watched.and(guarded)?;
+        let spot = aimed.and_then(|spot| watched.and(guarded).map(|()| spot))?;
+        // A press on its way stays guarded, whatever becomes of the call.
+        std::mem::forget(unsent);
         self.press_at(judged, &spot, press).await?;
-        let (landed, settled) = join(self.check_landing(judged, element), self.wait_until_settled()).await;
-        landed.and(settled)
+        try_join(self.check_landing(judged, element), self.wait_until_settled()).await.map(drop)
     }
 
     async fn check_landing(&self, judged: &Judged<Act>, element: &Element) -> Result<()> {

@@ -62,6 +62,11 @@ impl Action {
         result
     }
 
+    /// For when the handler has more to learn before the page may be read.
+    pub(crate) fn look_only_at_the_end(&self) {
+        self.progress.borrow_mut().reports_changes = false;
+    }
+
     pub(crate) fn show_viewport(&self) {
         self.progress.borrow_mut().scrolled = true;
     }

@@ -189,7 +189,6 @@ impl Sending<'_> {
             self.element = match (known, node) {
                 // Only the field tells whether its text must be hidden.
                 (None, Some(node)) if takes_text => Some(self.action.element_at(&frame, node).await?),
-                (None, Some(node)) => self.action.element_at(&frame, node).await.ok(),
                 (known, _) => known,
             };
             self.frame = frame;

@@ -75,6 +75,10 @@ async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(ReadyFie
         let is_last = number + 1 == args.fields.len();
         let setting = entry.set_and_settle(is_last, args.submit);
         let expected = if is_last && !args.submit {
+            // Reading back may find another form of a private value, which a look must already hide.
+            if entry.private.is_some() || filled.iter().any(|(earlier, _)| earlier.private.is_some()) {
+                action.look_only_at_the_end();
+            }
             action
                 .before_reading_back(format!("Set {}; a dialog keeps it from being read back.", entry.element), setting)
                 .await?
