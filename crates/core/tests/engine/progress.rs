@@ -77,14 +77,16 @@ fn a_press_that_missed_is_tried_again_and_reported_once() {
     assert_eq!(page.input(), [Command::Press, Command::Press]);
 }
 
-/// The page has said that the press missed, and is yet to say that it has settled.
+/// The page has said that the press missed, and the next attempt is aiming.
 #[test]
 fn a_dialog_after_a_press_that_missed_does_not_make_it_a_click() {
     let world = World::new();
     let page = world.open(ANN);
     page.misses.set(1);
-    page.hold(Command::ask("settled"));
+    page.hold(Command::Press);
     let click = world.click(ANN, page.tab);
+    page.hold(Command::ask("aim"));
+    world.pass(Duration::from_millis(50));
     page.open_dialog("Still there?");
     assert_eq!(world.finish(click).fails(ErrorCode::DialogOpen, "").did(), [""; 0]);
     assert_eq!(page.input(), [Command::Press]);
