@@ -8,8 +8,22 @@ use xtask::{Profile, WASM_TARGET, Workspace, files_under, run};
 
 /// These crates only make sense in a browser, so they are linted and tested there.
 const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animation"];
-/// What every run tries in Firefox: a whole job, pointer and keys, fields, the gate and secrets.
+/// What every run tries in Firefox: a whole job, the gate and secrets.
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
+
+/// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
+const SLOW_SUITES: [&str; 10] = [
+    "soak",
+    "headed-stop",
+    "large-pages",
+    "names",
+    "read-sites",
+    "relay-clients",
+    "grid",
+    "hub-network",
+    "firefox-everyday",
+    "firefox-launch",
+];
 
 pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
     let full = arguments.contains(&"--full");
@@ -19,7 +33,7 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         [] => {
             unit(workspace, None)?;
             wasm(workspace)?;
-            end_to_end(workspace, &suites, None, full)?;
+            end_to_end(workspace, &usual_suites(suites, full), None, full)?;
             on_driver(workspace, "firefox", if full { &[] } else { &FIREFOX_SAMPLE })?;
             if full {
                 on_driver(workspace, "dom", &[])?;
@@ -41,7 +55,7 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         ["web-ext"] => crate::build(workspace, Profile::Debug).and_then(|()| lint_for_firefox(workspace)),
         ["unit"] => unit(workspace, None),
         ["wasm"] => wasm(workspace),
-        ["e2e"] => end_to_end(workspace, &suites, None, full),
+        ["e2e"] => end_to_end(workspace, &usual_suites(suites, full), None, full),
         [filter] if !filter.starts_with('-') => {
             let named = suites_named(&suites, filter);
             if named.is_empty() {
@@ -145,6 +159,14 @@ fn suites(workspace: &Workspace) -> Result<Vec<String>> {
         .map(|file| format!("tests/{}", file.display()))
         .filter(|file| file.ends_with(".test.mjs") && !file.contains("node_modules"))
         .collect())
+}
+
+fn usual_suites(mut suites: Vec<String>, full: bool) -> Vec<String> {
+    if !full {
+        println!("Skipped without --full: the suites {}.", SLOW_SUITES.join(", "));
+        suites.retain(|suite| !SLOW_SUITES.iter().any(|slow| *suite == format!("tests/{slow}.test.mjs")));
+    }
+    suites
 }
 
 fn suites_named(suites: &[String], part: &str) -> Vec<String> {

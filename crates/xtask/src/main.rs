@@ -15,7 +15,8 @@ const USAGE: &str = "\
     [--new-tab]                    the start page replaces the browser's new-tab page
 ./build.sh demo                    build, then do a task on the bundled site
 ./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, firefox, dom, web-ext, fuzz, release, promises, part of a
-                                   file name in tests/, or part of a test's name; --full adds soaks and the last five
+                                   file name in tests/, or part of a test's name; --full adds the slow suites, all of
+                                   firefox, and the last five
 ./build.sh lint                    rustfmt, clippy, eslint and tsc
 ./build.sh docs                    regenerate docs/tools.md and the probe's operations.d.ts
 ./build.sh bench                   build optimised, then measure beside the peers
