@@ -1,6 +1,6 @@
 //! Sending a tab somewhere.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
 use serde_json::json;
 use tabreins_core::{
@@ -33,6 +33,8 @@ impl DomTab {
         self.early_script(url.as_str()).await;
         self.live.borrow_mut().loads.ending = None;
         self.live.borrow_mut().loads.is_sent = route == LoadKind::Load;
+        let awaiting = Rc::new(());
+        self.live.borrow_mut().requests.awaited_load = Rc::downgrade(&awaiting);
         match route {
             LoadKind::Steps(steps) => self.step(steps).await?,
             LoadKind::Reload { skip_cache } => {

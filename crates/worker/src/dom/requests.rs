@@ -1,11 +1,11 @@
 //! A tab's requests through `chrome.webRequest`: logging them, and judging documents.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, rc::Weak};
 
 use futures::FutureExt;
 use tabreins_core::{
     browser::StartedDownload,
-    driver::{Bodies, PageEvent, RequestId},
+    driver::{Bodies, PageEvent, RequestId, asks_for_password},
     frame::Frame,
     page::CANCELLED,
 };
@@ -22,6 +22,7 @@ use crate::tab::origin_of;
 
 const KEPT_URL_CHARS: usize = 2_000;
 const NO_CONTENT: u32 = 204;
+const UNAUTHORIZED: u32 = 401;
 const KEPT_REQUESTS: usize = 200;
 const KEPT_BODY_BYTES: usize = 100_000;
 
@@ -31,6 +32,8 @@ pub struct Requests {
     latest: VecDeque<Known>,
     /// Why the top frame's last request failed. Firefox's other events give only a number.
     pub failure: Option<String>,
+    /// Alive while a call waits for a load that it asked for.
+    pub awaited_load: Weak<()>,
 }
 
 struct Known {
@@ -101,7 +104,19 @@ impl DomTab {
             let hear = move |request| me.upgrade().map_or(BlockingResponse::Pass, |tab| handle(&tab, request));
             RequestListener::in_tab(self.id.0, event, extras, hear)
         };
-        self.live.borrow_mut().requests.listeners = handlers.map(listen).into();
+        let sign_in =
+            web_request::can_block().then_some(("onAuthRequired", &["blocking"][..], Self::before_sign_in as Handler));
+        self.live.borrow_mut().requests.listeners = handlers.into_iter().chain(sign_in).map(listen).collect();
+    }
+
+    /// Firefox would bring the tab to the front for its sign-in box, and hold the load until the person answers.
+    fn before_sign_in(&self, request: Request) -> BlockingResponse {
+        let is_awaited = self.live.borrow().requests.awaited_load.strong_count() > 0;
+        if !is_awaited || request.kind != "main_frame" || request.status_code != Some(UNAUTHORIZED) {
+            return BlockingResponse::Pass;
+        }
+        (self.events)(PageEvent::LoadRefused { top: true, error: asks_for_password(&request.url) });
+        BlockingResponse::Cancel
     }
 
     fn before_request(&self, request: Request) -> BlockingResponse {
@@ -142,8 +157,8 @@ impl DomTab {
                 requests.get(&id).into_iter().zip([text]).for_each(|(known, text)| known.bodies.response = Some(text));
             });
         }
-        if requests.latest.len() == KEPT_REQUESTS {
-            requests.latest.pop_front();
+        if requests.latest.len() == KEPT_REQUESTS && requests.latest.pop_front().is_some_and(|it| !it.is_logged) {
+            (self.events)(PageEvent::Dropped { console: 0, requests: 1 });
         }
         let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), response: None };
         let (is_logged, was_answered, state) = (false, false, RequestState::Open);
