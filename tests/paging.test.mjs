@@ -58,7 +58,7 @@ for (const [name, turn, options, only] of [
   ["shows placeholder rows", `body.innerHTML = "<tr><td>—<td>—".repeat(2); setTimeout(go, 1300)`, {}, slow],
   ["changes the page's number first", `place.textContent = "Page " + (n + 2); unseen(2500, go)`, {}, slow],
   ["draws row by row", "go(); body.innerHTML = html(pages[n].slice(0, 1)); setTimeout(draw, 1800)", {}, slow],
-  ["rests after each press", "go(); next.disabled = true; setTimeout(() => (next.disabled = n === last), 4000)", {}, slow],
+  ["rests after each press", "go(); next.disabled = true; setTimeout(() => (next.disabled = n === last), 4000)"],
   ["does nothing on the last page", "if (n < last) n++, draw()", {}, slow],
   ["redraws the last of pages without numbers", "n = Math.min(n + 1, last); draw()", { numbered: false }, slow],
   ["comes round to the first page", "n = (n + 1) % pages.length; draw()", {}, slow],

@@ -2,7 +2,7 @@
 // No other module adds a listener as it loads, so the order of imports does not matter.
 
 /** @import { Operations } from "./operations.js" */
-import { aim, elementUnder, isBehindLayer, pointInParent } from "./act/aim.js";
+import { elementUnder, isBehindLayer, pointInParent } from "./act/aim.js";
 import {
   blur, commitEdit, describeField, describeOption, dropDownOf, findFocus, focus, formOf, paste, selectOptions, setValue,
   submitForm, textAround, tryValue,
@@ -10,7 +10,7 @@ import {
 import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
 } from "./act/files.js";
-import { endPress, guardPress } from "./act/press.js";
+import { aim, endPress, guardPress } from "./act/press.js";
 import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
 import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
 import { acceptDriver } from "./dom-driver/connection.js";

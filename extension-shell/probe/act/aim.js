@@ -52,9 +52,9 @@ export function drawnBoxes(element) {
 
 /**
  * Tries points of the element until one would reach it.
- * @type {Operations["aim"]}
+ * @param {Parameters<Operations["aim"]>[0]} args
  */
-export const aim = ({ node, scroll }) => {
+export const tryPoints = ({ node, scroll }) => {
   const element = elementOf(node);
   if (scroll) {
     const shown = element.getClientRects().length ? element : (labelsOfControl(element)[0] ?? element.parentElement);

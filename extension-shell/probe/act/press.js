@@ -4,8 +4,8 @@
 import { PRESS_EVENTS } from "../guard/bar-presses.js";
 import { elementOf } from "../shared/nodes.js";
 import { elementAt } from "../shared/tree.js";
-import { pressReaches } from "./aim.js";
-import { noteActedOn } from "./settle.js";
+import { pressReaches, tryPoints } from "./aim.js";
+import { beginAction, noteActedOn } from "./settle.js";
 
 /** From `page-world/pending-work.js`, which hears a press before the page does. */
 export const RELAYED_PRESS = "tabreins-press";
@@ -13,6 +13,18 @@ const PRESS_GUARD_MS = 5000;
 
 /** @type {{ verdict: Landing, watch: AbortController } | undefined} */
 let guardedPress;
+/** @type {number | undefined} The node that is about to be pressed, if it can be reached. */
+let nodeToPress;
+
+/**
+ * A press's action begins only once its element is reached, so a refused one leaves the last action's work counted.
+ * @type {Operations["aim"]}
+ */
+export const aim = (args) => {
+  const aimed = tryPoints(args);
+  if (args.node === nodeToPress && !aimed.disabled && aimed.tried.some(({ cover }) => cover === null)) beginAction({});
+  return aimed;
+};
 
 /**
  * The page can move between aiming and pressing. A press that would land elsewhere is kept from it.
@@ -20,6 +32,7 @@ let guardedPress;
  */
 export const guardPress = ({ node }) => {
   const element = elementOf(node);
+  nodeToPress = node;
   guardedPress?.watch.abort();
   const press = (guardedPress = { verdict: /** @type {Landing} */ ("unseen"), watch: new AbortController() });
   /** @param {Event} event */
@@ -40,6 +53,7 @@ export const guardPress = ({ node }) => {
 
 /** @type {Operations["endPress"]} */
 export const endPress = () => {
+  nodeToPress = undefined;
   guardedPress?.watch.abort();
   return guardedPress?.verdict ?? "unseen";
 };

@@ -2,7 +2,7 @@
 
 use futures::{
     FutureExt,
-    future::{join3, try_join},
+    future::{join, try_join},
 };
 use tabreins_protocol::{ErrorCode, Part, keys::Modifiers, tools::Button};
 
@@ -55,8 +55,13 @@ impl Action {
         self.remember().await?;
         let guarding = self.guard(judged, GuardPress { node: element.node });
         let unsent = UnsentPress(self, judged);
-        let (aimed, watched, guarded) = join3(self.aim(element, attempt, true), self.watch(judged), guarding).await;
-        let spot = aimed.and_then(|spot| watched.and(guarded).map(|()| spot))?;
+        let (guarded, aimed) = join(guarding, self.aim(element, attempt, true)).await;
+        let spot = aimed.and_then(|spot| guarded.map(|()| spot))?;
+        // That aim has begun the watch in the element's document. A frame's press is watched in the top one too.
+        if element.frame.parent.is_none() {
+            judged.is_watched.set(true);
+            self.tab.journal.begin_action();
+        }
         // A press on its way stays guarded, whatever becomes of the call.
         std::mem::forget(unsent);
         self.press_at(judged, &spot, press).await?;

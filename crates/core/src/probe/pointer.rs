@@ -10,7 +10,8 @@ operations! {
     /// Takes a point inside the frame that `node` holds.
     Read PointInParent { node: NodeId, point: Point } -> OuterPoint;
     Read ElementUnder { point: Point } -> Option<Under>;
-    /// Until `EndPress`, a press that would land elsewhere is kept from the page.
+    /// Until `EndPress`, a press that would land elsewhere is kept from the page, and an `Aim` that reaches the
+    /// node does what `BeginAction` does.
     Act GuardPress { node: NodeId } -> ();
     Read EndPress {} -> Landing;
 

@@ -23,7 +23,7 @@ const CUTS: [Cut; 3] = [
 /// The answer that was held back comes at the very moment of the cut, and must not let the call go on.
 #[test]
 fn a_call_that_is_cut_short_before_its_input_sends_none() {
-    for held in [Command::ask("see"), Command::ask("aim"), Command::ask("beginAction")] {
+    for held in [Command::ask("see"), Command::ask("aim")] {
         for (cut, code) in CUTS {
             let world = World::new();
             let page = world.open(ANN);

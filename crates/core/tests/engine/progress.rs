@@ -46,7 +46,7 @@ fn only_a_dialog_in_the_last_keys_leaves_the_typing_done() {
 
 #[test]
 fn a_dialog_that_opens_before_the_press_is_not_taken_for_its_effect() {
-    for held in ["see", "aim", "beginAction"] {
+    for held in ["see", "aim"] {
         let world = World::new();
         let page = world.open(ANN);
         page.hold(Command::ask(held));
