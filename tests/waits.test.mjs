@@ -68,7 +68,8 @@ test("the sign-up task takes at most 34 waits", async (context) => {
   await assertWaits(context, 34, async () => {
     const form = await agent.ok("navigate", { url: site.url("/join") });
     const fields = SIGN_UP_FIELDS.map(({ target, value }) => ({ target: refOf(form, target), value }));
-    assertHas(await agent.ok("fill", { fields, submit: true }), "Welcome, Ada");
+    // With a deadline of its own, a slow call is not pinged on the side.
+    assertHas(await agent.ok("fill", { fields, submit: true, timeout_ms: 30_000 }), "Welcome, Ada");
   });
   assertSignedUp(shop.customers[0]);
 });

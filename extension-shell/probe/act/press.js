@@ -22,7 +22,7 @@ let nodeToPress;
  */
 export const aim = (args) => {
   const aimed = tryPoints(args);
-  if (args.node === nodeToPress && !aimed.disabled && aimed.tried.some(({ cover }) => cover === null)) beginAction({});
+  if (args.node === nodeToPress && !aimed.disabled && aimed.tried.some(({ cover }) => cover === null)) beginAction();
   return aimed;
 };
 

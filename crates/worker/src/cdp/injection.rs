@@ -49,6 +49,9 @@ impl CdpTab {
                 self.assume_probe(judged);
             }
             if let Some(context) = self.look_for_probe(judged).await? {
+                if is_new {
+                    self.prepare_listing(judged);
+                }
                 return Ok(context);
             } else if ended.is_some() {
                 break;
@@ -68,7 +71,6 @@ impl CdpTab {
         let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();
         if let [only @ Context { is_fallback: false, .. }] = &candidates[..] {
             self.live.borrow_mut().frames.set_world(only, World::Probe);
-            self.prepare_listing(judged);
         }
     }
 
