@@ -9,6 +9,8 @@ import { testMixed } from "./promises/mixed.mjs";
 import { testThatAllOpensWhole } from "./promises/opens-whole.mjs";
 import { storedIn } from "./promises/stored.mjs";
 import { run, startBrowser, useEverything } from "./promises/use.mjs";
+import { remembering } from "./support/chromium.mjs";
+import { extensionsPage, hostOf, inWorker } from "./support/faults.mjs";
 import { startHub } from "./support/hub.mjs";
 import { scratch, startAgent, startSite, watchedBrowser } from "./support/index.mjs";
 
@@ -34,6 +36,11 @@ async function upgraded() {
   await run(setUp.account, ["install"]);
   setUp.hub = await startHub({ home: account.home, flags: ["--port", new URL(hub.url).port] });
   await startBrowser(setUp, current);
+  // The step that the manual gives for an update. Until then, Chromium runs the script that it cached for the release.
+  remembering.add(setUp.browser.profile);
+  await extensionsPage(setUp.person);
+  await inWorker(setUp.person, () => void setTimeout(() => chrome.runtime.reload()));
+  await hostOf(setUp.browser.pid);
   return [setUp, earlier];
 }
 

@@ -36,7 +36,7 @@ export async function surroundings({ binary }) {
   return { account, site, provider, hub: await startHub({ home: account.home, binary }), extension: scratch(), starts: 0 };
 }
 
-/** Starts the browser with that build's extension. Its version rises each time, so the browser keeps no earlier script. */
+/** Starts the browser with that build's extension. Its version rises each time, as a release's would. */
 export async function startBrowser(setUp, build) {
   rmSync(setUp.extension, { recursive: true });
   cpSync(build.extension, setUp.extension, { recursive: true });
