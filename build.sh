@@ -71,6 +71,7 @@ case ${1:-} in
   demo | bench) need_packages; { has_browser && has ps; } || install_browsers ;;
   test)
     need_packages
+    node tests/gallery/install.mjs "$@"
     { has_browser && has chromedriver && has ps && has tesseract && has firefox && has_desktop; } ||
       install_browsers firefox-esr xvfb openbox xdotool ;;
   lint) need_packages ;;

@@ -13,6 +13,7 @@ export default [
     languageOptions: { sourceType: "script" },
     rules: { "no-unused-vars": ["error", { vars: "local" }], "prefer-const": "off" },
   },
+  { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
   // Tests run in Node and send functions into pages and the worker.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, ...globals.webextensions } } },
 ];

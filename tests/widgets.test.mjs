@@ -1,30 +1,12 @@
 // Tasks on real libraries from npm, judged by each application's own state.
 import assert from "node:assert/strict";
-import { basename, join } from "node:path";
 import { test } from "node:test";
-import { build } from "esbuild";
+import { servePage } from "./gallery/serve.mjs";
 import { assertHas, launched, refsOf } from "./support/index.mjs";
 
 const { site, agent, visit } = await launched();
 
-const { outputFiles } = await build({
-  entryPoints: [join(import.meta.dirname, "widgets/*.mjs")],
-  outdir: "bundled",
-  bundle: true,
-  minify: true,
-  write: false,
-  define: { "process.env.NODE_ENV": '"production"' },
-});
-for (const { path, text } of outputFiles) {
-  const headers = { "content-type": path.endsWith(".css") ? "text/css" : "text/javascript" };
-  site.route(`/${basename(path)}`, () => ({ headers, body: text }));
-}
-
-function openWidget(name, query = "") {
-  const styled = outputFiles.some(({ path }) => basename(path) === `${name}.css`);
-  const style = styled ? `<link rel="stylesheet" href="/${name}.css">` : "";
-  return visit(site.page(`${style}<main></main><script src="/${name}.js"></script>`) + query);
-}
+const openWidget = async (name, query = "") => visit((await servePage(site, `tasks/${name}`)) + query);
 
 const fieldsOf = (values) => Object.entries(values).map(([target, value]) => ({ target, value }));
 const fill = (values, submit = false) => agent.ok("fill", { fields: fieldsOf(values), submit });

@@ -7,6 +7,8 @@ use crate::{Result, action::disabled, probe::Field, view::Element};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldKind {
     Text,
+    /// Holds a document of its own: code or rich text.
+    Editor,
     /// Takes typing and offers options for it.
     Autocomplete,
     Select,
@@ -36,7 +38,11 @@ impl Field {
             ("button" | "submit" | "reset" | "image" | "hidden", _) if !has_list => FieldKind::NoField,
             // An editor offers completions too, and a date field opens a calendar, but both keep what is typed.
             _ if takes_typing && (!has_list || self.popup == "dialog" || self.role == "textbox" && self.editable) => {
-                FieldKind::Text
+                if self.editable {
+                    FieldKind::Editor
+                } else {
+                    FieldKind::Text
+                }
             }
             _ if takes_typing && !self.read_only && self.input_type != "button" => FieldKind::Autocomplete,
             (_, "slider" | "spinbutton") => FieldKind::Slider,

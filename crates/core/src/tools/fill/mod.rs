@@ -1,6 +1,7 @@
 //! `fill`: setting fields of every kind, reading each back, and only then submitting.
 
 mod choices;
+mod editor;
 mod field;
 mod matching;
 mod submit;
@@ -39,6 +40,8 @@ struct ReadyField<'a> {
 /// What a field must be seen to hold.
 enum Expected {
     Text(String),
+    /// The whole text of an editor.
+    Document(String),
     Checked(bool),
     Selected(Vec<usize>),
     /// A custom widget has no value to read, so its handler looks for itself and says what it saw.
@@ -125,11 +128,15 @@ impl ReadyField<'_> {
         ErrorCode::InvalidArgument.with(format!("{} cannot take {}. {way_out}", self.element, self.shown(&self.value)))
     }
 
+    fn refused(&self, state: &str) -> ToolError {
+        ErrorCode::Rejected.with(format!("{} did not keep the value: {state}. See what the page allows.", self.element))
+    }
+
     async fn set_and_settle(&self, is_last: bool, submits: bool) -> Result<Expected> {
         let (action, judged) = (self.action, &self.judged);
         let expected = self.set(is_last && submits).await?;
         action.after_typing(judged, self.private.as_ref()).await?;
-        if is_last && !submits && self.kind == FieldKind::Text && !self.field.editable {
+        if is_last && !submits && self.kind == FieldKind::Text {
             // A search box would close its suggestions if the focus left.
             let commit = CommitEdit { node: self.field.node, keep_focus: self.field.is_search() };
             action.settle_after(judged, action.unless_leaving(action.change(judged, commit))).await?;
@@ -143,11 +150,12 @@ impl ReadyField<'_> {
 
     async fn set(&self, submit_follows: bool) -> Result<Expected> {
         // Typed text has this done along with taking the focus.
-        if !matches!(self.kind, FieldKind::Text | FieldKind::Autocomplete) {
+        if !matches!(self.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Autocomplete) {
             self.action.before_typing(&self.judged, self.private.as_ref()).await?;
         }
         match self.kind {
             FieldKind::Text => self.set_text().await,
+            FieldKind::Editor => self.set_editor().await,
             FieldKind::Formatted => self.set_formatted().await,
             FieldKind::Slider => self.set_slider().await,
             FieldKind::Select => self.set_select().await,
@@ -168,9 +176,7 @@ impl ReadyField<'_> {
 
     async fn read_back(&self, expected: &Expected) -> Result<String> {
         let element = &self.element;
-        let refused = |state: String| {
-            ErrorCode::Rejected.with(format!("{element} did not keep the value: {state}. See what the page allows."))
-        };
+        let refused = |state: String| self.refused(&state);
         if let Expected::Seen(did) = expected {
             return Ok(did.clone());
         }
@@ -187,6 +193,7 @@ impl ReadyField<'_> {
                 Kept::Reformatted => Ok(format!("Filled {element}, which now holds {}.", self.shown(&now.value))),
                 Kept::No => Err(refused(format!("it now holds {}", self.shown(&now.value)))),
             },
+            Expected::Document(text) => self.read_editor(text, &now).await,
             Expected::Checked(wanted) => match (now.checked == *wanted, now.checked) {
                 (true, true) => Ok(format!("Checked {element}.")),
                 (true, false) => Ok(format!("Unchecked {element}.")),

@@ -1,0 +1,22 @@
+// Every field of the gallery is set by one `fill`, from empty and from holding a value.
+// FIELD=PATTERN tries only the fields of that name.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { STARTS, fillEach } from "./gallery/score.mjs";
+import { pagesIn, servePage } from "./gallery/serve.mjs";
+import { FULL, launched } from "./support/index.mjs";
+
+const browser = await launched();
+
+for (const { name, large } of pagesIn("fields")) {
+  for (const start of STARTS) {
+    // Replacing a value takes all that setting one does.
+    test(`${name}: ${start} fields take their values`, { skip: !FULL && (large || start === "empty") }, async () => {
+      const url = await servePage(browser.site, `fields/${name}`);
+      const results = await fillEach(browser, `${url}?${start}`, new RegExp(process.env.FIELD ?? "."));
+      assert.notEqual(results.length, 0);
+      const wrong = results.filter(({ verdict }) => verdict !== "right");
+      assert.ok(!wrong.length, wrong.map((it) => `${it.name}: ${it.verdict}, ${JSON.stringify(it.state)}\n${it.said}`).join("\n\n"));
+    });
+  }
+}
