@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::join;
 use tabreins_protocol::{
     ErrorCode, ToolArgs,
     quote::{one_line, quoted, shortened},
@@ -21,6 +22,8 @@ use crate::{
 
 /// The browser reports a download a moment after it gives up the navigation.
 const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
+/// A stuck frame must not hold up leaving its page.
+const LOG_TIME: Duration = Duration::from_millis(300);
 const SCHEMES_WITHOUT_SLASHES: [&str; 8] =
     ["about", "blob", "data", "file", "javascript", "mailto", "tel", "view-source"];
 
@@ -136,7 +139,9 @@ async fn follow(action: &Action, destination: &Destination, route: LoadKind) -> 
 
 /// Leaves a dead page for a blank one first, which puts it one step back in history.
 async fn plan(action: &Action, goal: Goal) -> Result<(Url, LoadKind)> {
-    let alive = match awake::answers(action).await {
+    // What a page logs once the next one is loading may never arrive.
+    let last_lines = action.call.clock().within(LOG_TIME, action.driver().collect_logs());
+    let alive = match join(last_lines, awake::answers(action)).await.1 {
         Err(error) if matches!(error.code, ErrorCode::TabCrashed | ErrorCode::RestrictedPage) => false,
         answered => answered?,
     };

@@ -73,7 +73,6 @@ impl PageDriver for CdpTab {
     }
 
     async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
-        drop(self.flush_page_logs());
         drop(self.begin_acting());
         self.go(to.url(), route).await
     }
