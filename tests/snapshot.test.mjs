@@ -70,7 +70,7 @@ link "Sign in" [ref] href="/login"`,
   [
     "an editor is one field",
     `<div contenteditable aria-label="Message"><p>Dear Ann,</p><p>hello</p></div>`,
-    `textbox "Message" [ref] value="Dear Ann, hello"`,
+    `textbox "Message" [ref] value="Dear Ann,\\nhello"`,
   ],
   [
     "states come from ARIA, from HTML and from classes",

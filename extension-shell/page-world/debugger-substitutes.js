@@ -93,12 +93,14 @@
   on("click", (event) => /** @type {HTMLElement} */ (elementIn(event)).click());
 
   // Firefox hides from a page whatever a content script puts into a `DataTransfer`.
-  on("make-paste", ({ detail: data }) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", data);
-    const init = { clipboardData, dataType: "text/plain", data, bubbles: true, cancelable: true, composed: true };
-    send("made", new ClipboardEvent("paste", init));
-  });
+  for (const type of ["paste", "copy"]) {
+    on(`make-${type}`, ({ detail: data }) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", data);
+      const init = { clipboardData, dataType: "text/plain", data, bubbles: true, cancelable: true, composed: true };
+      send("made", new ClipboardEvent(type, init));
+    });
+  }
   on("make-transfer", ({ detail: files }) => {
     const transfer = new DataTransfer();
     for (const file of files) transfer.items.add(file);

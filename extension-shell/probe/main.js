@@ -3,6 +3,7 @@
 
 /** @import { Operations } from "./operations.js" */
 import { elementUnder, isBehindLayer, pointInParent } from "./act/aim.js";
+import { copyScreen, copySelected, describeEditor, pasteText } from "./act/editor.js";
 import {
   blur, commitEdit, describeField, describeOption, dropDownOf, findFocus, focus, formOf, paste, selectOptions, setValue,
   submitForm, textAround, tryValue,
@@ -10,6 +11,7 @@ import {
 import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
 } from "./act/files.js";
+import { keyPlace } from "./act/key-place.js";
 import { aim, endPress, guardPress } from "./act/press.js";
 import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
 import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
@@ -50,6 +52,8 @@ const operations = {
   dropFiles, elementUnder, endPress, findFileInput, findFocus, focus, formOf, giveFiles, guardPress, isBehindLayer,
   listUnfinished, nextFrame, offerFiles, paintedAndIdle, paste, pointInParent, scrollAtRest, scrollByScript,
   scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, textAround, tryValue, watchScroll,
+
+  copyScreen, copySelected, describeEditor, keyPlace, pasteText,
 
   beginScrolling, measure, movablePanes, pinOnce, prepareForPicture, restorePage, revealForPicture, scrollToScreen,
   surveyPanes,

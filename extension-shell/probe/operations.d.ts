@@ -38,6 +38,11 @@ export interface Operations {
   endDrag: (args: { drop: boolean }) => Answer<void>;
   sendKeys: (args: { steps: Array<KeyStep> }) => Answer<KeysSent>;
   continueTab: (args: { after: NodeId | null, backwards: boolean }) => Answer<KeyOutcome | null>;
+  describeEditor: (args: { node: NodeId }) => Answer<Editor>;
+  keyPlace: (args: { node: NodeId }) => Answer<PlaceForKeys>;
+  pasteText: (args: { text: string }) => Answer<boolean>;
+  copySelected: () => Answer<string | null>;
+  copyScreen: (args: { node: NodeId }) => Answer<string | null>;
   describeField: (args: { node: NodeId }) => Answer<Field>;
   fieldValues: (args: { node: NodeId | null }) => Answer<Array<FieldValue>>;
   findFocus: () => Answer<Focused | null>;
@@ -98,6 +103,16 @@ value: string | null, attributes: { [key in string]: string } };
 export type DropDown = { select: NodeId, index: number, disabled: boolean };
 
 export type ElementFacts = { tag: string, attributes: { [key in string]: JsonValue }, styles: { [key in string]: JsonValue }, box: Rect };
+
+export type Editor = {
+/**
+ * As much as is in the page.
+ */
+text: string, isPartial: boolean,
+/**
+ * The browser does not edit what is drawn, which may differ from the text by tabs and wrapped lines.
+ */
+drawsItself: boolean, isCode: boolean, isTerminal: boolean };
 
 export type Fact = { i: NodeId, t: string, f: number,
 /**
@@ -174,6 +189,8 @@ export type OuterPoint = { point: Point, inView: boolean, cover: NodeId | null }
 export type Pane = { node: NodeId, range: number, share: number };
 
 export type Panes = { known: Array<Pane>, windowRange: number, underGrid: Array<Pane> };
+
+export type PlaceForKeys = { shown: NodeId, focusable: NodeId | null };
 
 export type Point = { x: number, y: number };
 

@@ -89,7 +89,7 @@ pub enum Flag {
     /// No scrolling would bring the box into view: it is clipped away, off the page or of no size.
     BoxClipped,
     TextClipped,
-    /// The text has the colour of its background.
+    /// The text has the colour of its background, or no size.
     Camouflaged,
     /// `cursor: pointer` starts here.
     Pointer,
@@ -97,7 +97,7 @@ pub enum Flag {
     Grabbable,
     Preformatted,
     Scrolls,
-    /// The root of a `contenteditable` region.
+    /// The root of a `contenteditable` region, or of another editor.
     Editable,
     Checked,
     Mixed,
@@ -117,6 +117,12 @@ pub enum Flag {
     Lowered,
     /// A line goes through its text.
     Struck,
+    /// Preformatted, in a font of fixed width.
+    Code,
+    /// The box of an editor that draws its own text and takes keys through a hidden element. The text is its value.
+    DrawnEditor,
+    /// An editor that has only some of its lines in the page, or draws them on a canvas.
+    PartlyDrawn,
     /// Something was hidden in its own text or value. The worker sets this, and never the probe.
     ShowsSecret = 31,
 }

@@ -4,11 +4,13 @@
 //! role, a name and a visibility for every node. Its [`Outline`] is what is left to print: one line for each thing that
 //! a person would read or press. Snapshots, search and reports of changes work on the outline, and targets on the tree.
 
+mod code;
 pub mod diff;
 pub mod facts;
 pub mod find;
 mod hint;
 mod items;
+mod labels;
 pub mod listing;
 mod marks;
 pub mod matching;
@@ -31,4 +33,4 @@ pub mod words;
 pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, ShownValue};
 pub use refs::{Numbering, RefTable, SavedRef};
-pub use tree::{Document, DocumentKey, Embedded, Excerpt, Key, ReadAttributes, Tree};
+pub use tree::{Document, DocumentKey, Embedded, Excerpt, Key, ReadAttributes, Tree, code_as_html};

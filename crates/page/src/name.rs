@@ -37,7 +37,9 @@ struct Path {
 
 impl Tree {
     pub fn name(&self, index: usize) -> String {
-        if matches!(self.role(index), Role::Clickable | Role::Draggable) {
+        // A dropdown's button often has the role of the menu that it opens.
+        let opens_menu = self.role(index) == Role::Menu && self.nodes[index].pressable;
+        if opens_menu || matches!(self.role(index), Role::Clickable | Role::Draggable) {
             return self.name_of_roleless(index);
         }
         if !self.role(index).is_control() {
@@ -55,8 +57,14 @@ impl Tree {
     /// An element with no role may be a whole card, so its first block of text names it.
     fn name_of_roleless(&self, index: usize) -> String {
         let given = self.given_name(index);
-        let mut texts = self.descendants(index).take(MAX_NODES_READ).filter(|inner| self.is_text(*inner));
-        let Some(first) = texts.find(|text| !self.text_of(*text).is_empty()).filter(|_| given.is_empty()) else {
+        // A box that took the name of its menu's first entry would be clicked for it, in the middle.
+        let first = if self.role(index) != Role::Draggable && self.starts_with_menu(index) {
+            self.texts_and_controls(index).find(|inner| self.is_text(*inner))
+        } else {
+            let mut texts = self.descendants(index).take(MAX_NODES_READ).filter(|inner| self.is_text(*inner));
+            texts.find(|text| !self.text_of(*text).is_empty())
+        };
+        let Some(first) = first.filter(|_| given.is_empty()) else {
             return self.name_with(index, Sight::Concealed, false);
         };
         let block = self.lineage(first).find(|at| *at == index || self.has(*at, Flag::Block)).unwrap_or(index);
@@ -108,7 +116,7 @@ impl<'a> Naming<'a> {
         let (tree, fact) = (self.tree, self.tree.fact(index));
         let deeper = Path { depth: path.depth + 1, ..path };
         let may_refer = path.depth < MAX_REFERENCE_DEPTH;
-        if may_refer && !path.through_labelledby {
+        if may_refer && !path.through_labelledby && !tree.labels_beside.contains_key(&index) {
             let labels = tree.referred(index, &fact.labelled_by);
             if let Some(name) = self.joined(labels, Path { through_labelledby: true, ..deeper }) {
                 return Some(name);
@@ -122,7 +130,7 @@ impl<'a> Naming<'a> {
         }
         if may_refer
             && index == self.subject
-            && let Some(name) = self.joined(tree.referred(index, &fact.labels), deeper)
+            && let Some(name) = self.joined(tree.labels_of(index), deeper)
         {
             return Some(name);
         }

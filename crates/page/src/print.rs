@@ -28,7 +28,7 @@ impl<'a> Printed<'a> {
 
 impl Display for Printed<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Content { role, name, hint, value, href, level, required, states } = self.content;
+        let Content { role, name, hint, value, date_format, href, level, required, states } = self.content;
         role.fmt(f)?;
         if !name.is_empty() {
             write!(f, " {}", quoted(name))?;
@@ -43,6 +43,7 @@ impl Display for Printed<'_> {
             ShownValue::Unread(reason) => write!(f, " (not read, {})", one_line(reason))?,
             _ => {}
         }
+        date_format.iter().try_for_each(|(kind, format)| write!(f, " type={kind} format={format}"))?;
         if *level > 0 {
             write!(f, " level={level}")?;
         }

@@ -67,6 +67,7 @@ fn native_role(fact: &Fact, ancestry: Ancestry) -> Role {
         "hr" => Role::Separator,
         "img" if fact.attribute("alt") != Some("") || labelled => Role::Img,
         "input" => input_role(fact),
+        "li" if fact.filled("aria-haspopup").is_some_and(|popup| popup != "false") => Role::MenuItem,
         "li" => Role::ListItem,
         "main" => Role::Main,
         "math" => Role::Math,

@@ -50,7 +50,7 @@ impl Tree {
         let autocomplete = fact.attribute("autocomplete").unwrap_or_default().to_ascii_lowercase();
         let attributes =
             ["name", "id", "aria-label", "placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
-        let labels = self.referred(index, &fact.labels).chain(self.referred(index, &fact.labelled_by));
+        let labels = self.labels_of(index).chain(self.referred(index, &fact.labelled_by));
         autocomplete.split_whitespace().any(|token| AUTOCOMPLETE_TOKENS.contains(&token))
             || is_card_number(&fact.value)
             || attributes.chain(labels.map(|label| self.text_of(label))).any(tells_of_a_secret)

@@ -26,6 +26,13 @@ const NATIVE_STATES: [(Flag, &str); 5] = [
     (Flag::Disabled, "disabled"),
     (Flag::Invalid, "invalid"),
 ];
+const DATE_FORMATS: [(&str, &str); 5] = [
+    ("date", "YYYY-MM-DD"),
+    ("time", "HH:MM"),
+    ("datetime-local", "YYYY-MM-DDTHH:MM"),
+    ("month", "YYYY-MM"),
+    ("week", "YYYY-Www"),
+];
 /// Many pages show a state only by a class, such as `active` or `tab--selected`.
 const CLASS_STATES: [&str; 6] = ["active", "selected", "checked", "current", "completed", "done"];
 
@@ -55,6 +62,7 @@ impl Tree {
                 let before_list = (index + 1..list.unwrap_or(self.end(index))).rfind(|inner| self.is_text(*inner));
                 before_list.map(|last| words::tidy(self.text_from(index, last))).unwrap_or_default()
             }
+            _ if fact.has(Flag::Editable) => self.editor_text(index),
             _ => self.text_of(index).to_owned(),
         }
     }
@@ -63,6 +71,11 @@ impl Tree {
         let fact = self.fact(index);
         let mut states: Vec<_> =
             NATIVE_STATES.iter().filter(|(flag, _)| fact.has(*flag)).map(|(_, word)| *word).collect();
+        // The control inside says it.
+        states.retain(|state| *state != "disabled" || self.role(index) != Role::ListItem || self.is_control(index));
+        if self.is_control(index) && fact.attribute("aria-expanded").is_none() && self.has_closed_submenu(index) {
+            states.push("submenu");
+        }
         if fact.attributes.is_empty() && &*fact.tag != "summary" {
             return states;
         }
@@ -87,6 +100,24 @@ impl Tree {
             states.push("readonly");
         }
         states
+    }
+
+    /// Whether the control is a menu's entry that says so, or that has a hidden list in it or after it.
+    fn has_closed_submenu(&self, index: usize) -> bool {
+        let is_entry = |at: &usize| matches!(self.role(*at), Role::ListItem | Role::MenuItem);
+        let Some(entry) = self.lineage(index).take(2).find(is_entry).filter(|_| !self.is_field(index)) else {
+            return false;
+        };
+        let is_list = |at: usize| matches!(self.role(at), Role::List | Role::Menu) && self.descendants(at).len() > 1;
+        let is_hidden_list = |child: usize| !self.is_seen(child) && self.subtree(child).take(4).any(is_list);
+        let after = self.children(entry).filter(|child| *child > index && !self.is_text(*child));
+        self.role(index) == Role::MenuItem && self.fact(index).filled("aria-haspopup").is_some_and(|it| it != "false")
+            || after.take_while(|child| !self.is_control(*child)).any(is_hidden_list)
+    }
+
+    /// What a date or time field is, and the form in which it takes a value.
+    pub(crate) fn date_format(&self, index: usize) -> Option<(&'static str, &'static str)> {
+        DATE_FORMATS.into_iter().find(|(kind, _)| self.fact(index).is_input(&[kind]))
     }
 }
 

@@ -1,9 +1,11 @@
 // Facts about form fields, and the ways to set those that take no typing.
 
 /** @import { Operations } from "../operations.js" */
+import { drawnText } from "../see/drawn-lines.js";
+import { drawnEditorAt, drawnEditorOf, editContextOf, isTerminal, shownFor } from "../see/editors.js";
 import { elementOf, idOf } from "../shared/nodes.js";
 import { madeByPage } from "../shared/page-world.js";
-import { outwards, shadowOf, typingTarget } from "../shared/tree.js";
+import { fits, outwards, shadowOf, typingTarget } from "../shared/tree.js";
 import { announceFocus } from "../synthetic/focus.js";
 import { moveCaretToEnd } from "../synthetic/text.js";
 import { drawnBoxes, isDisabled } from "./aim.js";
@@ -18,6 +20,8 @@ const FIELDS = `input:not([type=hidden]), textarea, select, [contenteditable]:no
  * @returns {HTMLElement}
  */
 function fieldBehind(element) {
+  const editor = drawnEditorAt(element.closest("label")?.control ?? element);
+  if (editor) return editor.box;
   if (element.matches("input, textarea, select")) return element;
   if (element.isContentEditable) return element;
   const labelled = element.closest("label")?.control;
@@ -32,6 +36,8 @@ function fieldBehind(element) {
 
 /** @param {HTMLElement} field */
 export function heldValue(field) {
+  const editor = fits(field, "input, textarea") ? undefined : drawnEditorOf(field);
+  if (editor) return isTerminal(editor) ? "" : drawnText(editor).text;
   if (field.matches("input, textarea")) return /** @type {HTMLInputElement} */ (field).value;
   return field.getAttribute("aria-valuenow") ?? field.innerText;
 }
@@ -39,7 +45,8 @@ export function heldValue(field) {
 /** @type {Operations["describeField"]} */
 export const describeField = ({ node }) => {
   const field = fieldBehind(elementOf(node));
-  const input = /** @type {HTMLInputElement} */ (field);
+  const editor = drawnEditorOf(field);
+  const input = /** @type {HTMLInputElement} */ (editor?.input ?? field);
   /** @param {string} name */
   const aria = (name) => field.getAttribute(`aria-${name}`)?.toLowerCase() ?? "";
   const options = field instanceof HTMLSelectElement ? [...field.options] : [];
@@ -48,8 +55,8 @@ export const describeField = ({ node }) => {
     tag: field.localName,
     type: field.localName === "input" ? input.type : "",
     role: field.getAttribute("role")?.toLowerCase() ?? "",
-    editable: !!field.isContentEditable,
-    disabled: isDisabled(field),
+    editable: Boolean(field.isContentEditable || editor || editContextOf(field)),
+    disabled: isDisabled(input),
     readOnly: input.readOnly === true || aria("readonly") === "true",
     value: heldValue(field) ?? "",
     checked: field.localName === "input" ? input.checked : (aria("checked") || aria("pressed")) === "true",
@@ -68,7 +75,7 @@ export const describeField = ({ node }) => {
 /** @type {Operations["findFocus"]} */
 export const findFocus = () => {
   const focused = typingTarget();
-  return focused && { node: idOf(focused), holdsFrame: focused.matches("iframe, frame, object, embed") };
+  return focused && { node: idOf(shownFor(focused)), holdsFrame: focused.matches("iframe, frame, object, embed") };
 };
 
 /**
@@ -78,7 +85,7 @@ export const findFocus = () => {
 export const focus = ({ node, select }) => {
   const element = elementOf(node);
   const editor = element.isContentEditable ? element.closest("[contenteditable]") : null;
-  const holder = /** @type {HTMLElement} */ (editor ?? element);
+  const holder = /** @type {HTMLElement} */ (drawnEditorOf(element)?.input ?? editor ?? element);
   const had = typingTarget() === holder;
   holder.focus();
   announceFocus();

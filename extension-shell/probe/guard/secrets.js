@@ -3,6 +3,7 @@
 /** @import { Operations } from "../operations.js" */
 import { heldValue } from "../act/fields.js";
 import { notedChanges, queryEverywhere } from "../see/changes.js";
+import { drawnEditorOf, isTerminal } from "../see/editors.js";
 import { passwordFields } from "../see/facts.js";
 import { elementOf, idOf, nodesById } from "../shared/nodes.js";
 
@@ -17,6 +18,15 @@ export const MASK = "-webkit-text-security";
 export function holdsSecret(node) {
   for (let /** @type {Node | null} */ at = node; at; at = at.parentNode) if (secretFields.has(at)) return true;
   return false;
+}
+
+/**
+ * A terminal does not keep what is typed, and its output must stay readable.
+ * @param {number} node
+ */
+function keeperOf(node) {
+  const editor = drawnEditorOf(elementOf(node));
+  return editor && isTerminal(editor) ? editor.input : elementOf(node);
 }
 
 /** @param {HTMLElement} field */
@@ -42,14 +52,15 @@ export const fieldValues = ({ node }) => {
  * @type {Operations["keepValue"]}
  */
 export const keepValue = ({ node }) => {
-  passwordFields.add(elementOf(node));
+  passwordFields.add(keeperOf(node));
   notedChanges.restyled.add(elementOf(node));
 };
 
 /** @type {Operations["guardSecret"]} */
 export const guardSecret = ({ node }) => {
-  const field = elementOf(node);
+  const field = keeperOf(node);
   if (secretFields.has(field)) return;
+  const isInTerminal = field !== elementOf(node);
   secretFields.add(field);
   maskField(field);
   // Frameworks rewrite the style attribute when they render.
@@ -57,6 +68,8 @@ export const guardSecret = ({ node }) => {
 
   /** @param {Event} event */
   const keepInField = (event) => {
+    // That is how a terminal's screen is read, and it reaches no clipboard.
+    if (!event.isTrusted && isInTerminal) return;
     const root = /** @type {Document | ShadowRoot} */ (field.getRootNode());
     const isSelected = field.isContentEditable && getSelection()?.containsNode(field, true);
     if (!isSelected && !field.contains(root.activeElement) && !event.composedPath().includes(field)) return;

@@ -2,6 +2,7 @@
 
 import { MASK, maskField } from "../guard/secrets.js";
 import { notedChanges } from "../see/changes.js";
+import { drawnEditorOf } from "../see/editors.js";
 import { drawsDots } from "../see/facts.js";
 import { childrenAsShown } from "../see/flat-tree.js";
 import { nodesById } from "../shared/nodes.js";
@@ -28,7 +29,7 @@ export function leaveOutSecrets(nodes) {
   const drawsClear = (/** @type {HTMLElement} */ it) => !fits(it, "[type=password]") && !drawsDots(getComputedStyle(it));
   const clear = [...elements].filter((element) => !leftOut.has(element) && drawsClear(element));
   const seen = clear.filter((element) => element.checkVisibility()).length;
-  const isField = (/** @type {HTMLElement} */ it) => fits(it, TAKES_DOTS) || it.isContentEditable;
+  const isField = (/** @type {HTMLElement} */ it) => fits(it, TAKES_DOTS) || it.isContentEditable || drawnEditorOf(it);
   const childrenKept = clear
     .filter((element) => !isField(element))
     .flatMap((element) => childrenAsShown(element))

@@ -7,6 +7,7 @@ import { lastAction } from "../act/settle.js";
 import { idOf } from "../shared/nodes.js";
 import { fits, focusedElement } from "../shared/tree.js";
 import { controlState, noteListener, queryEverywhere, takeChanges } from "./changes.js";
+import { shownFor } from "./editors.js";
 import { factOf, labelsOf, referredTo } from "./facts.js";
 import { addWithAncestors, childrenAsShown } from "./flat-tree.js";
 import { pageSetting, settingOf } from "./layout.js";
@@ -65,7 +66,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
     root: root ? idOf(root) : 0,
     title: document.title.slice(0, MAX_TITLE_CHARS),
     facts,
-    focused: focused && idOf(focused),
+    focused: focused && idOf(shownFor(focused)),
     viewport:
       view && viewport
         ? { ...view.beyond, elements: [...view.elements].map(idOf), outside: view.outside.map(idOf) }

@@ -4,6 +4,7 @@
 import { elementOf, idOf } from "../shared/nodes.js";
 import { elementsThroughShadows } from "../shared/tree.js";
 import { queryEverywhere } from "./changes.js";
+import { shownFor } from "./editors.js";
 
 const INSPECTED_STYLES = `display visibility opacity position z-index overflow color background-color font-family font-size
   font-weight line-height text-align margin padding border width height transform cursor pointer-events`.split(/\s+/);
@@ -11,7 +12,7 @@ const INSPECTED_STYLES = `display visibility opacity position z-index overflow c
 /** @type {Operations["matching"]} */
 export const matching = ({ selector }) => {
   try {
-    return queryEverywhere(selector).map(idOf);
+    return queryEverywhere(selector).map((element) => idOf(shownFor(element)));
   } catch (error) {
     if (error instanceof DOMException && error.name === "SyntaxError") return null;
     throw error;

@@ -6,6 +6,9 @@ import { holdsSecret } from "../guard/secrets.js";
 import { idOf } from "../shared/nodes.js";
 import { fits } from "../shared/tree.js";
 import { listening, queryEverywhere } from "./changes.js";
+import { isDisabledByClass } from "./disabled.js";
+import { drawnText } from "./drawn-lines.js";
+import { drawnEditorOf, editContextOf, isTerminal, leavesLinesOut } from "./editors.js";
 
 /** The bits of a fact's flags, in the order of `Flag` in facts.rs. */
 export const FLAG = Object.freeze({
@@ -35,15 +38,23 @@ export const FLAG = Object.freeze({
   raised: 1 << 23,
   lowered: 1 << 24,
   struck: 1 << 25,
+  code: 1 << 26,
+  drawnEditor: 1 << 27,
+  partlyDrawn: 1 << 28,
 });
 
 const TOLD_ATTRIBUTES = new Set(
   `role alt title type placeholder label name autocomplete required readonly multiple size list open scope inert
   tabindex controls colspan data-testid data-icon aria-label aria-hidden aria-checked aria-selected aria-expanded
   aria-pressed aria-disabled aria-required aria-readonly aria-invalid aria-current aria-level aria-modal aria-busy
-  aria-sort aria-valuenow aria-valuetext aria-placeholder`.split(/\s+/),
+  aria-sort aria-valuenow aria-valuetext aria-placeholder aria-haspopup`.split(/\s+/),
 );
 const STATE_CLASS = /active|selected|checked|current|completed|done/;
+/** What an editor's input says about the whole editor. */
+const EDITOR_ATTRIBUTES = "aria-label aria-required aria-readonly aria-invalid readonly name placeholder".split(" ");
+const LIGATURE = /^\s*[a-z][a-z\d_]{2,40}\s*$/;
+const UNLIKE_A_PICTURE = FLAG.pointer | FLAG.listening | FLAG.masked | FLAG.camouflaged | FLAG.textClipped;
+const MAY_BE_CONTROL = /^(a|button|input|li)$/;
 const OWN_ROOT = `${location.origin}/`;
 const MAX_ATTRIBUTE_CHARS = 1000;
 const MAX_VALUE_CHARS = 5000;
@@ -70,9 +81,68 @@ export function factOf(element, setting, children) {
   const { before, after } = setting;
   if (content.length > 0 || before || after)
     fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
-  if (element.hasAttributes()) addAttributes(fact, element, children.length <= 1);
-  addControlState(fact, element, setting);
+  if (element.hasAttributes()) addAttributes(fact, element, children.length <= 1 || isPaddedIcon(children));
+  const [only] = children;
+  const mayBeLigature = children.length === 1 && typeof only === "string" && LIGATURE.test(only) && !(fact.f & UNLIKE_A_PICTURE);
+  if (mayBeLigature && /icon|symbols/i.test(setting.style?.fontFamily.split(",")[0] ?? "") && !fits(element, "a, button, [role]")) {
+    describeLigature(fact, only.trim());
+  }
+  if (!setting.isEditorInput) addControlState(fact, element, setting);
+  if (setting.flags & FLAG.editable) addEditorState(fact, element);
+  if (setting.nearDisabledClass && (MAY_BE_CONTROL.test(fact.t) || fact.f & FLAG.listening || element.hasAttribute("role"))) {
+    if (isDisabledByClass(element)) fact.f |= FLAG.disabled;
+  }
   return fact;
+}
+
+/**
+ * Whether there is nothing but one picture, with white space around it.
+ * @param {(Element | string)[]} children
+ */
+function isPaddedIcon(children) {
+  if (children.length > 3) return false;
+  const drawn = children.filter((child) => typeof child !== "string" || /\S/.test(child));
+  return drawn.length === 1 && typeof drawn[0] !== "string" && /^(svg|i|img)$/.test(drawn[0].localName);
+}
+
+/**
+ * @param {Fact} fact
+ * @param {Element} element
+ */
+function addEditorState(fact, element) {
+  const editor = drawnEditorOf(element);
+  if (passwordFields.has(element) || holdsSecret(element)) fact.f |= FLAG.masked;
+  /** @param {string} text */
+  const hold = (text) => text && (fact.v = fact.f & FLAG.masked ? MASKED_VALUE : text.slice(0, MAX_VALUE_CHARS).toWellFormed());
+  if (!editor) {
+    if (leavesLinesOut(element)) fact.f |= FLAG.partlyDrawn;
+    if (!element.textContent) hold(editContextOf(element)?.text ?? "");
+    return;
+  }
+  const { input } = editor;
+  const taken = EDITOR_ATTRIBUTES.filter((name) => input.hasAttribute(name));
+  fact.a = (fact.a ?? []).filter(([name]) => name !== "role" && !taken.includes(name));
+  for (const name of taken) fact.a.push([name, (input.getAttribute(name) ?? "").slice(0, MAX_ATTRIBUTE_CHARS).toWellFormed()]);
+  fact.l = labelsOf(input).map(idOf);
+  if (input.hasAttribute("aria-labelledby")) fact.b = referredTo(input, "aria-labelledby").map(idOf);
+  if (fits(input, ":disabled")) fact.f |= FLAG.disabled;
+  const isOnCanvas = editor.lines.querySelector("canvas") !== null;
+  const { text, isPartial } = isTerminal(editor) && !isOnCanvas ? { text: "", isPartial: false } : drawnText(editor);
+  const lacksText = isPartial || text.length > MAX_VALUE_CHARS || (isOnCanvas && !text);
+  fact.f |= FLAG.drawnEditor | (lacksText ? FLAG.partlyDrawn : 0);
+  if (isTerminal(editor)) fact.a.push(["aria-multiline", "false"]);
+  else hold(text);
+}
+
+/**
+ * An icon font draws a word such as `check_circle` as one picture.
+ * @param {Fact} fact
+ * @param {string} word
+ */
+function describeLigature(fact, word) {
+  delete fact.c;
+  fact.a = [...(fact.a ?? []), ["data-icon", word]];
+  if (!fact.a.some(([name]) => name === "aria-hidden" || name === "aria-label")) fact.a.push(["role", "img"], ["aria-label", word]);
 }
 
 /**
@@ -80,10 +150,12 @@ export function factOf(element, setting, children) {
  * @param {Setting} setting
  * @param {boolean} folded Bare text in a closed `details` has no element whose style could say so.
  */
-function asDrawn(written, { flags, textCase }, folded) {
+function asDrawn(written, { flags, textCase, keepsOnlyBreaks }, folded) {
   if (folded) return "";
   if (flags & FLAG.masked) return MASKED_VALUE;
-  const text = inCase(written, textCase);
+  let text = inCase(written, textCase);
+  if (flags & FLAG.code) text = text.replaceAll("\u00a0", " ");
+  if (keepsOnlyBreaks) text = text.replace(/[ \t]*\n[ \t]*/g, "\n").replace(/[ \t]+/g, " ");
   // Half of a surrogate pair is not valid in Rust.
   return (flags & FLAG.preformatted ? text : text.replace(/[ \t\n\r\f]+/g, " ")).toWellFormed();
 }
@@ -130,7 +202,7 @@ function addAttributes(fact, element, mayBeIcon) {
  * @param {string} written
  */
 function addressFromHere(element, written) {
-  if (written.startsWith("#") || !(element instanceof HTMLAnchorElement)) return written;
+  if (written.startsWith("#") || !(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return written;
   const { href } = element;
   return href.startsWith(OWN_ROOT) ? href.slice(OWN_ROOT.length - 1) : href;
 }

@@ -4,7 +4,7 @@ import { shadowOf } from "../shared/tree.js";
 import { shadowsByHost, watchShadow } from "./changes.js";
 
 const NEVER_SEEN = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "tabreins-indicator"]);
-const CHILDREN_NOT_SHOWN = new Set(["textarea", "iframe", "video", "audio", "canvas", "defs", "symbol", "desc"]);
+const CHILDREN_NOT_SHOWN = new Set(["textarea", "iframe", "video", "audio", "defs", "symbol", "desc"]);
 export const MAY_HOST_SHADOW = /^(div|span|p|h[1-6]|article|aside|blockquote|body|footer|header|main|nav|section)$|-/;
 
 /**
@@ -20,6 +20,7 @@ export function childrenAsShown(element) {
   /** @param {Node} node */
   const add = (node) => {
     if (node.nodeType === Node.TEXT_NODE) {
+      if (tag === "canvas") return;
       const before = typeof children.at(-1) === "string" ? children.pop() : "";
       children.push(before + /** @type {Text} */ (node).data);
     } else if (node.nodeType === Node.ELEMENT_NODE && !NEVER_SEEN.has(/** @type {Element} */ (node).localName)) {

@@ -5,7 +5,9 @@
 /** @import { Area } from "./viewport.js" */
 import { fits } from "../shared/tree.js";
 import { queryEverywhere, shadowsByHost } from "./changes.js";
+import { drawnEditorOf, editContextOf, isDecoy, isMonospace } from "./editors.js";
 import { FLAG, drawsDots } from "./facts.js";
+import { pictureOf } from "./image-maps.js";
 import { channelsOf, generatedContent, isCamouflaged, isTransparent } from "./paint.js";
 import { isDeepWrapper, newStyleGroup, noteViewportHeight, readStyle, shareStyle, styleGroupOf } from "./styles.js";
 import { isPageRoot, knownPinned, sharedArea, viewportArea } from "./viewport.js";
@@ -37,6 +39,10 @@ const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
  * @property {Area | null} [box]
  * @property {boolean} [skipsContent]
  * @property {boolean} [clips]
+ * @property {boolean} [isEditorInput]
+ * @property {boolean} [keepsOnlyBreaks]
+ * @property {number} [nearDisabledClass] For how many levels, this one included, such a class may still apply.
+ * @property {"fallback" | "table"} [inCanvas]
  * @property {string} [textCase]
  * @property {Background} [background]
  * @property {[string, string]} [before]
@@ -117,6 +123,13 @@ export function settingOf(element, around, children) {
   if (/^opt(ion|group)$/.test(element.localName)) {
     return Object.assign(setting, { flags: getComputedStyle(element).display === "none" ? undisplayed : FLAG.block });
   }
+  if (around.inCanvas || around.element?.localName === "canvas") return inCanvas(element, setting, around);
+  if (element.localName === "area") return Object.assign(setting, { flags: pictureOf(element) ? FLAG.block : undisplayed });
+  const editor = drawnEditorOf(element);
+  if (editor?.input === element || (inEditor && isDecoy(element))) return Object.assign(setting, { flags: undisplayed, isEditorInput: true });
+  const className = /** @type {unknown} */ (element.className);
+  const saysDisabled = typeof className === "string" && className.includes("isabled");
+  setting.nearDisabledClass = saysDisabled ? 3 : Math.max(0, (around.nearDisabledClass ?? 0) - 1);
   const hasText = children.some((child) => typeof child === "string" && /\S/.test(child));
   setting.styleGroup &&= styleGroupOf(element, setting.styleGroup);
   const { style, box: measured, shared } = readStyle(element, setting, hasText);
@@ -135,7 +148,8 @@ export function settingOf(element, around, children) {
   setting.cursor = style.cursor;
   if (setting.cursor !== cursor && setting.cursor === "pointer") setting.flags |= FLAG.pointer;
   if (setting.cursor !== cursor && /^(grab|move)$/.test(setting.cursor)) setting.flags |= FLAG.grabbable;
-  if (!inEditor && /** @type {HTMLElement} */ (element).isContentEditable && element !== document.documentElement) {
+  const isEditable = /** @type {HTMLElement} */ (element).isContentEditable || editContextOf(element);
+  if (editor || (!inEditor && isEditable && element !== document.documentElement)) {
     setting.inEditor = true;
     setting.flags |= FLAG.editable;
   }
@@ -153,13 +167,52 @@ export function settingOf(element, around, children) {
   }
   const box = display === "contents" ? null : placeBox(element, style, setting, measured);
   setting.box = box;
+  if (hasText) describeSpacing(style, setting, children);
   if (hasText) describeText(element, style, setting, box);
   else if (setting.flags & FLAG.boxClipped) setting.flags |= FLAG.textClipped;
-  if (!hasText && around.flags & FLAG.preformatted) setting.flags |= FLAG.preformatted;
-  else if (!hasText && element.localName === "pre") setting.flags |= FLAG.preformatted;
+  if (!hasText && around.flags & FLAG.preformatted) setting.flags |= around.flags & (FLAG.preformatted | FLAG.code);
+  else if (!hasText && mayShowSpaces(element, setting, children)) describeSpacing(style, setting, children);
   if (dialogOpen) setting.flags |= layerFlags(element, style, box);
   if (!shared) shareStyle(setting);
   return setting;
+}
+
+/**
+ * Nothing inside a canvas is laid out. A table there says what the canvas draws; the rest is for old browsers.
+ * @param {Element} element
+ * @param {Setting} setting
+ * @param {Setting} around
+ * @returns {Setting}
+ */
+function inCanvas(element, setting, around) {
+  const isTable = around.inCanvas === "table" || fits(element, "table, [role=table], [role=grid], [role=treegrid]");
+  const { display } = getComputedStyle(element);
+  const flags = display === "none" ? FLAG.undisplayed | FLAG.block : display === "inline" ? 0 : FLAG.block;
+  return { ...setting, inCanvas: isTable ? "table" : "fallback", flags: flags | (isTable ? 0 : FLAG.boxClipped | FLAG.textClipped | FLAG.camouflaged) };
+}
+
+/**
+ * Whether white space matters in an element that has no words of its own, as indentation before coloured words does.
+ * @param {Element} element
+ * @param {Setting} setting
+ * @param {(Element | string)[]} children
+ */
+function mayShowSpaces({ localName }, { flags }, children) {
+  const isIndentation = (/** @type {Element | string} */ child) => typeof child === "string" && /^[ \t\u00a0]+$/.test(child);
+  return flags & FLAG.editable || /^(pre|code|textarea)$/.test(localName) || (children.length > 0 && isIndentation(children[0]));
+}
+
+/**
+ * @param {CSSStyleDeclaration} style
+ * @param {Setting} setting
+ * @param {(Element | string)[]} children
+ */
+function describeSpacing(style, setting, [first]) {
+  const { whiteSpaceCollapse } = style;
+  setting.keepsOnlyBreaks = whiteSpaceCollapse === "preserve-breaks";
+  if (whiteSpaceCollapse !== "collapse") setting.flags |= FLAG.preformatted;
+  const isIndented = typeof first === "string" && first.startsWith("\u00a0\u00a0");
+  if ((setting.flags & FLAG.preformatted || isIndented) && isMonospace(style)) setting.flags |= FLAG.preformatted | FLAG.code;
 }
 
 /**
@@ -305,14 +358,13 @@ function clipsAllAway(style, position) {
  * @param {Area | null} box
  */
 function describeText(element, style, setting, box) {
-  if (style.whiteSpaceCollapse !== "collapse") setting.flags |= FLAG.preformatted;
   setting.textCase = style.textTransform;
   // Text nearly always lies in its element's box, which is already measured.
   const isIndented = setting.flags & (FLAG.block | FLAG.inlineBox) && style.textIndent !== "0px";
   const mayStray = !box || setting.flags & FLAG.boxClipped || setting.clips || isIndented;
   const drawn = mayStray ? areaOfContents(element) : box;
-  const tiny = parseFloat(style.fontSize) < MIN_VISIBLE_PX;
-  if (tiny || (setting.skipsContent && element.localName !== "details") || !isRoomy(sharedArea(drawn, setting.reach)))
+  if (parseFloat(style.fontSize) < MIN_VISIBLE_PX) setting.flags |= FLAG.camouflaged;
+  else if ((setting.skipsContent && element.localName !== "details") || !isRoomy(sharedArea(drawn, setting.reach)))
     setting.flags |= FLAG.textClipped;
   else if (isCamouflaged(style, setting, drawn)) setting.flags |= FLAG.camouflaged;
 }
@@ -369,6 +421,7 @@ function isPageShutOff(dialog) {
       const style = getComputedStyle(layer);
       const fills = width >= clientWidth * 0.95 && height >= Math.min(clientHeight, innerHeight) * 0.95;
       const alpha = channelsOf(style.backgroundColor)?.[3] ?? 1;
-      return fills && style.position === "fixed" && (declared || (alpha > 0 && alpha < 1));
+      const floats = style.position === "fixed" || (declared && style.position === "absolute");
+      return fills && floats && (declared || (alpha > 0 && alpha < 1));
     });
 }

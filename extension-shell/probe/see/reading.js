@@ -36,7 +36,7 @@ function detailsOf(element) {
     const passedAs = READING_ATTRIBUTES.get(name);
     if (passedAs) details.push([passedAs, Element.prototype.getAttribute.call(element, name)?.slice(0, MAX_NAME_CHARS) ?? ""]);
   }
-  if (element instanceof HTMLAnchorElement && !element.getAttribute("href")?.startsWith("#")) {
+  if ((element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) && !element.getAttribute("href")?.startsWith("#")) {
     if (isWorthFollowing(element.href)) details.push(["href", element.href]);
   } else if (element instanceof HTMLImageElement && isWorthFollowing(element.currentSrc || element.src)) {
     details.push(["src", element.currentSrc || element.src]);

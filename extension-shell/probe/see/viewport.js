@@ -2,6 +2,7 @@
 
 import { queryEverywhere } from "./changes.js";
 import { addWithAncestors, childrenAsShown, parentAsShown } from "./flat-tree.js";
+import { boxInArea } from "./image-maps.js";
 import { isDeepWrapper } from "./styles.js";
 
 /** What a page pins to the viewport. Its parent may be far out of view. */
@@ -65,7 +66,7 @@ export function lookAtViewport(search) {
       waiting.push([/** @type {Element} */ (element.firstChild), area, depth + 1]);
       continue;
     }
-    const box = element.getBoundingClientRect();
+    const box = boxInArea(element) ?? element.getBoundingClientRect();
     const shared = sharedArea(box, area);
     const inView = shared.right >= shared.left && shared.bottom > shared.top;
     const boxless = box.height === 0;
@@ -76,7 +77,7 @@ export function lookAtViewport(search) {
     if (entered.has(element)) continue;
     entered.add(element);
     const style = getComputedStyle(element);
-    if (style.display === "none") {
+    if (style.display === "none" && element.localName !== "area") {
       if (elements.has(/** @type {Element} */ (parentAsShown(element)))) elements.add(element);
       continue;
     }

@@ -22,7 +22,7 @@ export function handToPage(type, element) {
 
 /**
  * In Firefox, has the page's world make an object that the page could not read if it were made here.
- * @param {"paste" | "transfer"} kind
+ * @param {"paste" | "copy" | "transfer"} kind
  * @param {string | FileList} content
  * @returns {any}
  */

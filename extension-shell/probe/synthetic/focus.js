@@ -10,7 +10,7 @@ import { IN_FIREFOX } from "../shared/environment.js";
 import { elementOf, idOf } from "../shared/nodes.js";
 import { fits, focusedElement, outwards } from "../shared/tree.js";
 
-const FOCUSABLE = `a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe, details > summary,
+export const FOCUSABLE = `a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe, details > summary,
   audio[controls], video[controls], [contenteditable]:not([contenteditable=false]), [tabindex]`;
 
 /** @type {Element | null} What the page last heard has the focus. */

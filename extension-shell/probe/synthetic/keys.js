@@ -5,6 +5,7 @@
 /** @import { CaretMove } from "./text.js" */
 import { announceEdit } from "../act/fields.js";
 import { queryEverywhere } from "../see/changes.js";
+import { editContextOf } from "../see/editors.js";
 import { yieldToPage } from "../shared/timing.js";
 import { fits, focusedElement, typingTarget } from "../shared/tree.js";
 import { announceFocus, closeEdit, moveAlongTabOrder, radioGroup } from "./focus.js";
@@ -29,7 +30,7 @@ function keyTarget() {
 
 /** @param {HTMLElement} element */
 function takesText(element) {
-  return element.isContentEditable || fits(element, TEXT_FIELD);
+  return element.isContentEditable || fits(element, TEXT_FIELD) || Boolean(editContextOf(element));
 }
 
 /**

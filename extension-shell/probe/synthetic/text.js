@@ -1,6 +1,7 @@
 // Editing text as keys would. The browser's own commands do the work, so that undo, `maxlength` and editors behave.
 
 /** @import { TextUnit } from "../operations.js" */
+import { editContextOf } from "../see/editors.js";
 import { IN_FIREFOX } from "../shared/environment.js";
 import { noteOpenEdit } from "./focus.js";
 import { sendInput } from "./pointer.js";
@@ -27,9 +28,28 @@ export function editText(target, inputType, data = null) {
   const targetRanges = !field && selection?.rangeCount ? [new StaticRange(selection.getRangeAt(0))] : [];
   const way = { bubbles: true, cancelable: true, composed: true, view: window };
   if (!sendInput(target, new InputEvent("beforeinput", { inputType, data, targetRanges, ...way }))) return;
+  if (editContextOf(target)) return editInContext(editContextOf(target), inputType, data);
   noteOpenEdit(target);
   const erases = inputType.startsWith("delete") && (inputType.endsWith("Forward") ? "forwardDelete" : "delete");
   document.execCommand(erases || (EDIT_COMMANDS[inputType] ?? inputType), false, data ?? undefined);
+}
+
+/**
+ * The browser's commands leave an `EditContext` alone. It hears only of text that comes and goes; the rest is the page's.
+ * @param {any} context
+ * @param {string} inputType
+ * @param {string | null} data
+ */
+function editInContext(context, inputType, data) {
+  if (inputType !== "insertText" && !inputType.startsWith("delete")) return;
+  const ends = [context.selectionStart, context.selectionEnd];
+  if (!data && ends[0] === ends[1]) ends[0] = offsetAfter(context.text, ends[0], { forward: inputType.endsWith("Forward"), by: "character" });
+  const [updateRangeStart, updateRangeEnd, text] = [Math.min(...ends), Math.max(...ends), data ?? ""];
+  const caret = updateRangeStart + text.length;
+  context.updateText(updateRangeStart, updateRangeEnd, text);
+  context.updateSelection(caret, caret);
+  const update = { updateRangeStart, updateRangeEnd, text, selectionStart: caret, selectionEnd: caret };
+  context.dispatchEvent(new (Reflect.get(globalThis, "TextUpdateEvent"))("textupdate", update));
 }
 
 /** @param {HTMLElement} target */

@@ -48,6 +48,7 @@ fn the_probes_declarations_are_up_to_date() {
     let mut all = Declarations { config, operations: String::new(), types: BTreeMap::new() };
     super::content::declare(&mut all);
     super::drivers::declare(&mut all);
+    super::editors::declare(&mut all);
     super::fields::declare(&mut all);
     super::pictures::declare(&mut all);
     super::pointer::declare(&mut all);

@@ -39,11 +39,13 @@ mod content;
 #[cfg(test)]
 mod declarations;
 pub mod drivers;
+mod editors;
 mod fields;
 mod pictures;
 mod pointer;
 
 pub use content::*;
+pub use editors::*;
 pub use fields::*;
 pub use pictures::*;
 pub use pointer::*;

@@ -16,6 +16,7 @@ use tabreins_protocol::{ErrorCode, Target};
 use crate::{
     Result,
     converter::{Converter, Module},
+    frame::{Frame, NodeId},
     probe::{ContentType, Reach, ReadingDetails, SelectedText},
     view::{Look, LookSpec, Viewer},
 };
@@ -47,6 +48,8 @@ pub(crate) struct PageText {
     site: Option<String>,
     /// Only for a step that reads a list page by page.
     pub listing: Listing,
+    /// The editor that was the target, if it holds more than it draws, or draws it another way.
+    pub editor: Option<(Frame, NodeId)>,
 }
 
 /// A page as the bridge gives it to web apps.
@@ -117,7 +120,8 @@ impl Reader<'_> {
         let top = self.readable(&self.top()?)?;
         if self.ask(&top, ContentType {}).await? == "application/pdf" {
             let job = self.pdf_job(&top, order).await?;
-            return Ok(PageText { converted: self.convert(&job).await?, site: None, listing: Listing::default() });
+            let converted = self.convert(&job).await?;
+            return Ok(PageText { converted, site: None, listing: Listing::default(), editor: None });
         }
         let look = self.look_for_reading().await?;
         let root = match order.target {
@@ -162,7 +166,16 @@ impl Reader<'_> {
         }
         converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
         let listing = if order.is_paged { look.tree().listing(&roots) } else { Listing::default() };
-        Ok(PageText { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing })
+        let editor = order.target.filter(|_| !is_csv).and_then(|_| {
+            let Key { document, node } = look.tree().key(look.tree().editor_to_ask(root)?);
+            Some((look.passes.iter().find(|(key, _)| *key == document)?.1.frame().clone(), node))
+        });
+        Ok(PageText { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing, editor })
+    }
+
+    pub(crate) async fn code(&self, code: &str, format: Format) -> Result<Converted> {
+        let html = format!("<!doctype html><body>{}", tabreins_page::code_as_html(&self.hider().text(code)));
+        self.convert(&ReadJob::Page { html, title: String::new(), format, main: false }).await
     }
 
     pub(crate) async fn look_for_reading(&self) -> Result<Look> {

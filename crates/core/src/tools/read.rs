@@ -13,8 +13,12 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
+    action::Action,
     converter::Converter,
+    frame::{Frame, NodeId},
+    gate::Act,
     paging::Collector,
+    probe::{CopyScreen, DescribeEditor, Focus},
     reading::{Reader, ToRead, incomplete},
     view::Viewer,
 };
@@ -24,11 +28,12 @@ const READ_TOKENS: usize = 8_000;
 const MOVING_ON: Duration = Duration::from_secs(2);
 
 pub async fn run(
-    viewer: &Viewer,
+    action: &Action,
     args: &Read,
     converter: &dyn Converter,
     collector: Option<&RefCell<Collector>>,
 ) -> Result<()> {
+    let viewer: &Viewer = action;
     let max_tokens = args.max_tokens.map_or(READ_TOKENS, |tokens| tokens as usize);
     if let Some(cursor) = &args.cursor {
         viewer.say(viewer.next_page(cursor, max_tokens)?);
@@ -49,7 +54,13 @@ pub async fn run(
     };
     let converted = match collector {
         Some(collector) => reader.collect(collector, order).boxed_local().await?,
-        None => Some(viewer.call.retry(patience, async |_| reader.reading(order).await).await?.converted),
+        None => {
+            let read = viewer.call.retry(patience, async |_| reader.reading(order).await).await?;
+            Some(match whole_editor(action, read.editor).boxed_local().await? {
+                Some(code) => reader.code(&code, order.format).await?,
+                None => read.converted,
+            })
+        }
     };
     let Some(converted) = converted else { return Ok(()) };
     if order.for_file && collector.is_none() {
@@ -60,6 +71,21 @@ pub async fn run(
         None => viewer.say(viewer.first_page(&converted.text, &converted.notes, max_tokens)),
     }
     Ok(())
+}
+
+/// An editor gives up its whole text only to input, so it is asked only where the session may act already.
+async fn whole_editor(action: &Action, editor: Option<(Frame, NodeId)>) -> Result<Option<String>> {
+    let may_act = |(frame, _): &(Frame, NodeId)| action.gate.check::<Act>(&action.call, frame).is_ok();
+    let Some((frame, node)) = editor.filter(may_act) else { return Ok(None) };
+    let judged = action.judge::<Act>(&action.element_at(&frame, node).await?).await?;
+    let drawn = action.ask(&judged.reading(), DescribeEditor { node }).await?;
+    if drawn.is_terminal {
+        return action.change(&judged, CopyScreen { node }).await;
+    } else if !action.change(&judged, Focus { node, select: false }).await? {
+        return Ok(None);
+    }
+    action.say(Part::Note("(The editor now has the focus, with its caret at the start.)".into()));
+    action.whole_text(&judged, &drawn, "ArrowLeft").await
 }
 
 fn format_of(args: &Read) -> Result<Format> {

@@ -88,10 +88,12 @@ fn by_name(tree: &Tree, index: usize, wanted: &str) -> Option<Closeness> {
     let is_field = crate::roles::holds_a_value(tree.role(index));
     let text =
         if is_field { tree.fact(index).attribute("placeholder").unwrap_or_default() } else { tree.text_of(index) };
+    let has_no_name_of_its_own = name.is_empty() || tree.labels_beside.contains_key(&index);
+    let hints = || tree.caption(index).into_iter().chain(tree.markup_hints(index));
     if is_printed_as(&name, wanted) {
         Some(Closeness::Name)
     } else if !text.is_empty() && is_printed_as(text, wanted)
-        || name.is_empty() && tree.is_control(index) && words::same(&tree.hint(index), wanted)
+        || has_no_name_of_its_own && tree.is_control(index) && { hints() }.any(|hint| words::same(&hint, wanted))
     {
         Some(Closeness::Wording)
     } else {
@@ -129,6 +131,9 @@ fn by_text(tree: &Tree, index: usize, wanted: &str, purpose: Purpose) -> Option<
     let is_labelled = !tree.is_text(index) && (fact.attribute("aria-label").is_some() || tree.role(index) == Role::Img);
     if (is_control || is_labelled)
         && let Some(closeness) = by_name(tree, index, wanted)
+        && !(tree.shares_its_caption(index)
+            && tree.caption(index).is_some_and(|it| words::same(&it, wanted))
+            && tree.name(index).is_empty())
     {
         let closeness = closeness.max(Closeness::Wording);
         return Some((

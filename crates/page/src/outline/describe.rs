@@ -17,6 +17,8 @@ use crate::{
 pub const CONTROL_NAME_CHARS: usize = 150;
 const NAME_CHARS: usize = 600;
 const VALUE_CHARS: usize = 1_000;
+/// No lines are listed under an editor of code, so its value holds more.
+const CODE_CHARS: usize = 2_400;
 /// A row with more than this is a page's layout, and not a record.
 const ROW_BYTES: usize = 600;
 const ROW_NODES: usize = 400;
@@ -34,7 +36,7 @@ pub fn covers_its_text(role: Role) -> bool {
 impl Content {
     pub fn new(role: Role, name: String) -> Content {
         let (hint, href, level, required, states) = Default::default();
-        Content { role, name, hint, value: ShownValue::Empty, href, level, required, states }
+        Content { role, name, hint, value: ShownValue::Empty, date_format: None, href, level, required, states }
     }
 }
 
@@ -71,7 +73,12 @@ impl Tree {
             content.hint = self.hint(index);
         }
         content.value = self.shown_value(index);
+        content.date_format = self.date_format(index);
         content.states = self.states(index);
+        let is_cut = |value: &str| self.is_code_editor(index) && value.chars().count() >= CODE_CHARS;
+        if fact.has(Flag::PartlyDrawn) || matches!(&content.value, ShownValue::Shown(value) if is_cut(value)) {
+            content.states.push("excerpt");
+        }
         content.required = fact.attribute("required").is_some() || fact.attribute_is("aria-required", "true");
         if role == Role::Link {
             content.href = fact.attribute("href").unwrap_or_default().to_owned();
@@ -86,7 +93,7 @@ impl Tree {
     pub(crate) fn line_name(&self, index: usize) -> String {
         let role = self.role(index);
         let name = match role {
-            Role::Row => self.row_text(index),
+            Role::Row => return shortened(&self.row_text(index), NAME_CHARS),
             Role::Tooltip => self.given_name(index),
             _ => self.name(index),
         };
@@ -113,8 +120,11 @@ impl Tree {
                 && !matches!(self.role(index), Role::Link | Role::Clickable)
                 && !is_cell;
             if at_end || is_cell || is_listed {
-                text.extend(start.take().map(|(first, last)| self.marked_text(first, last)));
-                text += if is_cell && cells > 0 { " | " } else { " " };
+                if let Some((first, last)) = start.take() {
+                    text.extend([self.indentation(first, last), words::tidy(&self.marked_text(first, last))]);
+                }
+                words::push_gap(&mut text);
+                text += if is_cell && cells > 0 { "| " } else { "" };
                 cells += usize::from(is_cell);
             } else if self.is_text(index) {
                 start = Some((start.map_or(index, |(first, _)| first), index));
@@ -131,6 +141,7 @@ impl Tree {
         match self.value(index) {
             value if value.is_empty() => ShownValue::Empty,
             value if self.is_sensitive(index) => ShownValue::Hidden(FxBuildHasher.hash_one(value)),
+            value if self.is_code_editor(index) => ShownValue::Shown(shortened(&value, CODE_CHARS)),
             value => ShownValue::Shown(shortened(&value, VALUE_CHARS)),
         }
     }
@@ -155,7 +166,7 @@ impl Tree {
             let is_field = holds_a_value(self.role(index))
                 || matches!(self.role(index), Role::Checkbox | Role::Radio | Role::Switch);
             let by_reference = if is_field { &*fact.labelled_by } else { &[] };
-            for label in self.referred(index, &fact.labels).chain(self.referred(index, by_reference)) {
+            for label in self.labels_of(index).chain(self.referred(index, by_reference)) {
                 spoken.insert(label, self.line_name(index));
             }
         }

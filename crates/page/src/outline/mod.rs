@@ -17,6 +17,8 @@ pub struct Content {
     /// A guess at the purpose of a control that has no name.
     pub hint: String,
     pub value: ShownValue,
+    /// The type of a date or time field, and the form of its value.
+    pub date_format: Option<(&'static str, &'static str)>,
     pub href: String,
     pub level: u8,
     pub required: bool,
@@ -119,7 +121,9 @@ impl<'a> OutlineWriter<'a> {
     /// Writes what a node starts, and returns the node to visit next.
     fn visit(&mut self, index: usize) -> usize {
         let tree = self.tree;
-        if tree.is_text(index) || self.is_inline_link(index) {
+        if tree.nodes[index].in_editor {
+            return index + 1;
+        } else if tree.is_text(index) || self.is_inline_link(index) {
             if !tree.text_of(index).is_empty() {
                 self.run.push(index);
             }

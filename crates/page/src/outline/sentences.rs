@@ -76,7 +76,7 @@ impl OutlineWriter<'_> {
         let first = (first..self.tree.end(last)).find(|at| self.tree.is_text(*at)).unwrap_or(first);
         let last = last.max(first);
         let key = self.tree.key(self.open.last().map_or(first, |(block, _)| *block));
-        for piece in pieces(text) {
+        for piece in pieces(&(self.tree.indentation(first, last) + text)) {
             let number = self.text_lines.entry(key).or_default();
             *number += 1;
             let (content, depth) = (Content::new(Role::Text, piece.to_owned()), self.parents.len());

@@ -73,7 +73,7 @@ impl Tree {
         let is_overlay =
             own == Sight::Seen && (&*fact.tag == "select" || fact.is_input(&["checkbox", "radio", "file", "range"]));
         let sight = if is_overlay { around } else { own.max(inherited) };
-        let at_best = if fact.is_frame() || &*fact.tag == "select" { sight } else { inherited };
+        let at_best = if fact.is_frame() || matches!(&*fact.tag, "select" | "canvas") { sight } else { inherited };
 
         if is_set_apart(fact) || (fact.has(Flag::InlineBox) && self.text.ends_with(char::is_alphanumeric)) {
             words::push_gap(&mut self.text);
@@ -97,6 +97,7 @@ impl Tree {
             sight: Sight::Seen,
             inert: self.nodes.get(parent).is_some_and(|parent| parent.inert),
             pressable: false,
+            in_editor: false,
         }
     }
 

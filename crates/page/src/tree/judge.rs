@@ -8,12 +8,16 @@ use crate::{facts::Flag, roles::is_dialog};
 /// An element with a listener and more text than this is listening for its descendants, and is no button.
 const LISTENER_TEXT_BYTES: usize = 200;
 const ENTRIES_OF_A_LIST: usize = 3;
+const MENU_ENTRY_BYTES: usize = 40;
 const POINTER_TEXT_BYTES: usize = 2_000;
 
 impl Tree {
     pub(super) fn judge(&mut self) {
         self.reveal_restyled_controls();
+        self.find_editor_parts();
+        self.find_labels_beside();
         self.find_pressables();
+        self.find_close_icons();
         self.find_dialogs();
     }
 
@@ -37,6 +41,17 @@ impl Tree {
             }
             if self.is_seen(index) {
                 self.labelled_controls.extend(labels.into_iter().map(|label| (label, index)));
+            }
+        }
+    }
+
+    fn find_labels_beside(&mut self) {
+        for field in 0..self.nodes.len() {
+            if let Some(label) =
+                (self.is_field(field) && self.is_seen(field)).then(|| self.find_label_beside(field)).flatten()
+            {
+                self.labels_beside.insert(field, label);
+                self.labelled_controls.insert(label, field);
             }
         }
     }
@@ -71,7 +86,7 @@ impl Tree {
         }
     }
 
-    fn make_pressable(&mut self, index: usize) {
+    pub(super) fn make_pressable(&mut self, index: usize) {
         let grabbed = self.has(index, Flag::Grabbable) && !self.has(index, Flag::Pointer);
         let node = &mut self.nodes[index];
         node.pressable = true;
@@ -87,7 +102,12 @@ impl Tree {
     /// The entries of a list that listens on their behalf.
     fn delegated_entries(&self, list: usize) -> Vec<usize> {
         let is_list = matches!(self.role(list), Role::List | Role::RowGroup);
-        let listens = self.has(list, Flag::Listening) || (is_list && self.has(list, Flag::Pointer));
+        let is_wrapper = |at: &usize| {
+            self.role(*at) == Role::Generic && self.tag(*at) != "body" && self.text_of(*at) == self.text_of(list)
+        };
+        let wrappers = self.lineage(list).skip(1).take(if is_list { 2 } else { 0 }).take_while(is_wrapper);
+        let listens = self.has(list, Flag::Listening) || self.has(list, Flag::Pointer) || { wrappers }
+            .any(|at| self.has(at, Flag::Pointer));
         if !listens || self.role(list).is_control() || matches!(self.tag(list), "html" | "body") {
             return Vec::new();
         }
@@ -103,7 +123,35 @@ impl Tree {
                 && (is_list || looks(*entry) == looks(entries[0]))
         };
         let are_alike = (is_list || entries.len() >= ENTRIES_OF_A_LIST) && entries.iter().all(is_entry);
-        if are_alike && (is_list || !self.has(list, Flag::Pointer)) { entries } else { Vec::new() }
+        // The lines of a card are alike too, but there a title comes with figures or sentences.
+        let is_menu_entry = |entry: &usize| {
+            let text = self.text_of(*entry);
+            self.has(*entry, Flag::Block)
+                && text.len() <= MENU_ENTRY_BYTES
+                && !text.contains(|c: char| c.is_numeric() || ".,".contains(c))
+        };
+        let is_card = || self.has(list, Flag::Pointer) && !entries.iter().all(is_menu_entry);
+        if are_alike && (is_list || !is_card()) { entries } else { Vec::new() }
+    }
+
+    /// Whether the first two things that a box says are controls of one kind, side by side.
+    pub(crate) fn starts_with_menu(&self, index: usize) -> bool {
+        let mut worded = self.texts_and_controls(index);
+        let (Some(first), Some(second)) = (worded.next(), worded.next()) else { return false };
+        let holders = |at: usize| self.lineage(at).skip(1).take(2).map(|holder| (self.tag(holder), holder));
+        !self.is_text(first)
+            && self.role(first) == self.role(second)
+            && holders(first).zip(holders(second)).any(|(one, other)| one == other)
+            && holders(first).zip(holders(second)).all(|(one, other)| one.0 == other.0)
+    }
+
+    /// The outermost controls with text in a box, and the texts outside them.
+    pub(crate) fn texts_and_controls(&self, index: usize) -> impl Iterator<Item = usize> {
+        let end = self.end(index);
+        let next =
+            move |at: &usize| Some(if self.is_control(*at) { self.end(*at) } else { at + 1 }).filter(|at| *at < end);
+        let all = std::iter::successors(Some(index + 1).filter(|at| *at < end), next);
+        all.filter(|at| (self.is_text(*at) || self.is_control(*at)) && !self.text_of(*at).is_empty())
     }
 
     /// For each node, whether it is part of a control or of a control's label.
@@ -124,18 +172,29 @@ impl Tree {
         if self.is_text(index)
             || role.is_control()
             || !self.is_seen(index)
+            || self.nodes[index].in_editor
             || matches!(self.tag(index), "html" | "body")
         {
             return false;
         }
         let (fact, text) = (self.fact(index), self.text_of(index));
         let invites = fact.has(Flag::Pointer) || fact.has(Flag::Grabbable);
-        let is_focusable_cell = role == Role::GridCell && fact.attribute("tabindex").is_some();
+        // The cells inside a canvas have no place for a pointer to go to.
+        let is_focusable_item = matches!(role, Role::GridCell | Role::ListItem)
+            && fact.attribute("tabindex").is_some()
+            && !self.lineage(index).take(6).any(|at| self.tag(at) == "canvas");
+        let is_only_a_menu = || {
+            fact.has(Flag::Pointer)
+                && self.starts_with_menu(index)
+                && !self.texts_and_controls(index).any(|at| self.is_text(at))
+        };
         match inner_control {
-            Some(control) => invites && text.len() <= POINTER_TEXT_BYTES && text != self.text_of(control),
+            Some(control) => {
+                invites && text.len() <= POINTER_TEXT_BYTES && text != self.text_of(control) && !is_only_a_menu()
+            }
             None if invites => text.len() <= POINTER_TEXT_BYTES,
             None => {
-                is_focusable_cell
+                is_focusable_item
                     || (fact.has(Flag::Listening) && text.len() <= LISTENER_TEXT_BYTES && !text.contains('\n'))
             }
         }

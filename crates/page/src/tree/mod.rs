@@ -1,12 +1,14 @@
 //! Every node of a tab, across shadow roots and frames, in one list in reading order.
 
 mod build;
+mod close_icons;
+mod editors;
 mod judge;
 mod markup;
 
 use std::{ops::Range, rc::Rc};
 
-pub use markup::{Excerpt, ReadAttributes};
+pub use markup::{Excerpt, ReadAttributes, code_as_html};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 
@@ -68,6 +70,8 @@ pub(crate) struct Node {
     pub inert: bool,
     /// Takes clicks, whatever its role says.
     pub pressable: bool,
+    /// Part of how an editor draws the text that is its value.
+    pub in_editor: bool,
 }
 
 /// A node is its index. Descendants follow their ancestor without a gap, so a subtree is a range.
@@ -80,6 +84,8 @@ pub struct Tree {
     after_inline_box: usize,
     unread_frames: FxHashMap<usize, String>,
     labelled_controls: FxHashMap<usize, usize>,
+    /// The labels that name a field only by standing beside it, by field.
+    pub(crate) labels_beside: FxHashMap<usize, usize>,
     /// The open dialogs, topmost last.
     pub(crate) dialogs: Vec<usize>,
     pub(crate) modal: Option<usize>,
@@ -157,6 +163,16 @@ impl Tree {
         }
     }
 
+    /// Whether this is the text of `::before` or `::after`.
+    pub(crate) fn is_generated(&self, index: usize) -> bool {
+        matches!(self.fact(index).children.get(self.nodes[index].child as usize), Some(Child::Generated(_)))
+    }
+
+    /// The `label` elements of a field.
+    pub(crate) fn labels_of(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.referred(index, &self.fact(index).labels).chain(self.labels_beside.get(&index).copied())
+    }
+
     pub(crate) fn unread_because(&self, index: usize) -> Option<&str> {
         self.unread_frames.get(&index).map(String::as_str)
     }
@@ -188,6 +204,15 @@ impl Tree {
         std::iter::successors(first, move |child| Some(self.end(*child)).filter(|next| *next < end))
     }
 
+    /// Nearest first.
+    pub(crate) fn earlier_siblings(&self, index: usize) -> impl Iterator<Item = usize> {
+        let before = |at: &usize| {
+            let parent = self.parent(*at)?;
+            self.lineage(at - 1).take_while(|inner| *inner > parent).last()
+        };
+        std::iter::successors(Some(index), before).skip(1)
+    }
+
     /// The elements that `index` refers to by these numbers.
     pub(crate) fn referred<'a>(&'a self, index: usize, ids: &'a [NodeId]) -> impl Iterator<Item = usize> + 'a {
         let document = self.nodes[index].document;
@@ -200,6 +225,7 @@ impl Tree {
             let is_tooltip = || &*self.fact(*index).tag == "title";
             self.is_text(*index)
                 && !self.is_seen(*index)
+                && !self.nodes[*index].in_editor
                 && !is_tooltip()
                 && crate::words::has_words(self.spoken_text(*index))
         })

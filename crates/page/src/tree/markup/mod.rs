@@ -39,6 +39,8 @@ struct HtmlWriter<'a> {
     excerpt: &'a Excerpt<'a>,
     /// For each node, how many seen ones come before it.
     seen_before: Vec<u32>,
+    /// The same for texts that are code, and for other texts with letters.
+    texts_before: Vec<(u32, u32)>,
     html: String,
     open: Vec<OpenTag>,
     depth: usize,
@@ -50,15 +52,20 @@ struct HtmlWriter<'a> {
 
 impl Tree {
     pub fn html(&self, excerpt: &Excerpt<'_>) -> String {
-        let mut seen_before = vec![0];
+        let (mut seen_before, mut texts_before) = (vec![0], vec![(0, 0)]);
         for index in 0..self.nodes.len() {
             seen_before.push(seen_before[index] + u32::from(self.is_seen(index)));
+            let text = if self.is_text(index) { self.text_of(index) } else { "" };
+            let (is_code, (code, prose)) = (!text.is_empty() && self.fact(index).has(Flag::Code), texts_before[index]);
+            let is_prose = !is_code && text.contains(char::is_alphabetic);
+            texts_before.push((code + u32::from(is_code), prose + u32::from(is_prose)));
         }
         let html = String::from("<!doctype html><body>");
         let mut writer = HtmlWriter {
             tree: self,
             excerpt,
             seen_before,
+            texts_before,
             html,
             open: Vec::new(),
             depth: 0,
@@ -84,11 +91,16 @@ impl Tree {
         reasons.dedup();
         let hidden: usize = all().map(|within| self.hidden_texts(within).count()).sum();
         let hidden = (hidden > 0).then(|| format!("Left out: {}.", crate::snapshot::counted(hidden, "hidden text")));
-        reasons.iter().map(|reason| format!("An iframe is not read, {reason}.")).chain(hidden).collect()
+        let excerpt = all().flatten().any(|index| self.has(index, Flag::PartlyDrawn) && self.is_seen(index)).then(|| {
+            "Not all the text of an editor or terminal is in the page. With it as `target`, and leave to act, `read` gets the rest.".into()
+        });
+        reasons.iter().map(|reason| format!("An iframe is not read, {reason}.")).chain(excerpt).chain(hidden).collect()
     }
 
+    /// Whether a canvas shows something that the page does not also give as text.
     pub fn shows_canvas(&self) -> bool {
-        (0..self.nodes.len()).any(|index| self.role(index) == Role::Canvas && self.is_seen(index))
+        let is_mute = |index: usize| self.text_of(index).is_empty() && !self.nodes[index].in_editor;
+        (0..self.nodes.len()).any(|index| self.role(index) == Role::Canvas && self.is_seen(index) && is_mute(index))
     }
 
     /// The browser's own text of a selection takes in what is transparent or clipped away, and secret editors.
@@ -110,6 +122,7 @@ impl Tree {
             _ if self.is_sensitive(index) => if self.value(index).is_empty() { "" } else { "(hidden)" }.into(),
             Role::Checkbox | Role::Radio | Role::Switch if has_no_text() => if is_on() { "☑" } else { "☐" }.into(),
             Role::Button if tag == "input" => self.name(index),
+            _ if self.is_code_editor(index) => self.value(index),
             _ if holds_a_value(role) && self.is_seen(index) && (tag == "select" || has_no_text()) => self.value(index),
             _ => return None,
         })
@@ -146,6 +159,13 @@ impl HtmlWriter<'_> {
         if !shows || self.excerpt.left_out.binary_search(&index).is_ok() || tree.is_permalink(index) {
             return false;
         }
+        if tree.nodes[index].in_editor && tree.fact(index).attribute_is("aria-hidden", "true") && !is_root {
+            return false;
+        }
+        if let Some(code) = self.code_in(index, around) {
+            self.html += &code_as_html(&code);
+            return false;
+        }
         if let Some(value) = tree.field_text(index).filter(|_| !has_place) {
             let mut shown = String::new();
             words::push_verbatim(&mut shown, &value);
@@ -159,9 +179,26 @@ impl HtmlWriter<'_> {
             None if tree.has(index, Flag::Block) && !around.in_listing => " ".into(),
             None => String::new(),
         };
+        if tree.tag(index) == "area" {
+            self.html += &escaped(&tree.name(index));
+        }
         self.depth += usize::from(closing.starts_with('<'));
         self.open.push(OpenTag { end: tree.end(index), closing, inside });
         !tree.is_sensitive(index)
+    }
+
+    /// The text of an editor of code, or of a block of nothing but code.
+    fn code_in(&self, index: usize, around: TagContext) -> Option<String> {
+        let tree = self.tree;
+        let (before, after) = (self.texts_before[index], self.texts_before[tree.end(index)]);
+        let is_only_code = tree.has(index, Flag::Block) && after.0 > before.0 && after.1 == before.1;
+        let is_code_field = tree.is_code_editor(index)
+            || tree.tag(index) == "textarea" && tree.has(index, Flag::Code) && tree.fact(index).value.contains('\n');
+        match () {
+            () if !around.takes_listing() || self.excerpt.as_tables || !tree.is_seen(index) => None,
+            () if is_code_field && !tree.is_sensitive(index) => Some(tree.value(index)).filter(|code| !code.is_empty()),
+            () => is_only_code.then(|| tree.code_block(index)).flatten(),
+        }
     }
 
     /// Answers with what closes it.
@@ -216,6 +253,11 @@ impl HtmlWriter<'_> {
         }
         self.html += &html;
     }
+}
+
+pub fn code_as_html(code: &str) -> String {
+    // A parser drops a line break that comes first.
+    format!("<pre>\n{}</pre>", escaped(code))
 }
 
 fn escaped(text: &str) -> String {

@@ -46,6 +46,10 @@ impl TagContext {
     pub fn is_row(self) -> bool {
         self.table == TablePart::Row
     }
+
+    pub fn takes_listing(self) -> bool {
+        !self.in_listing && matches!(self.table, TablePart::Outside | TablePart::Cell)
+    }
 }
 
 pub fn is_inline(tag: &str) -> bool {

@@ -1,8 +1,13 @@
 //! `keyboard`: text and shortcuts, key by key.
 
+mod clipboard;
+mod sending;
+
+use futures::future::try_join;
+use sending::Sending;
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
-    ErrorCode, Target,
+    ErrorCode, Part, Target,
     keys::{Chord, Chords},
     quote::one_line,
     tools::Keyboard,
@@ -10,17 +15,15 @@ use tabreins_protocol::{
 
 use crate::{
     Result,
-    action::{Action, Judged, Press, disabled},
+    action::{Action, Press, disabled},
     driver::Keystroke,
-    frame::{DocumentId, Frame},
+    frame::Frame,
     gate::{Act, Full, Piece},
-    probe::{DescribeField, Focus},
+    probe::{DescribeField, Focus, KeyPlace},
     view::Element,
 };
 
 const MOST_KEYS: usize = 10_000;
-/// A key that has been sent cannot be called back, and the person's click on Stop queues behind it.
-const KEYS_AT_ONCE: usize = 6;
 
 /// One key, or one shortcut.
 #[derive(Clone)]
@@ -77,26 +80,31 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
             None => format!("Typed in {place}."),
         }
     };
-    let confined_to = presses.confined.then(|| frame.document.clone());
-    let (keys_left, focus_is_known) = (presses.keys.len(), true);
-    let mut sending = Sending { action, frame, element, focus_is_known, has_begun: false, confined_to, keys_left };
-    sending.send(&presses.keys, did).await
+    let unit = if args.keys.is_some() { "keys" } else { "characters" };
+    Sending::new(action, frame, element, presses.confined, unit).send(&presses.keys, did).await
 }
 
 /// What takes no focus by script, such as a canvas, may take it from a click.
 async fn focus_on(action: &Action, target: &Target) -> Result<()> {
     action
         .with_target(target, async |element, attempt| {
-            let judged = action.judge(&element).await?;
-            let field = action.ask(&judged.reading(), DescribeField { node: element.node }).await?;
+            let (judged, node) = (action.judge(&element).await?, element.node);
+            let reading = judged.reading();
+            let (field, place) =
+                try_join(action.ask(&reading, DescribeField { node }), action.ask(&reading, KeyPlace { node })).await?;
             if field.disabled {
                 return Err(disabled(&element));
             }
-            action.aim(&element, attempt, true).await?;
-            if action.change(&judged, Focus { node: field.node, select: false }).await? {
+            let shown =
+                if place.shown == node { element.clone() } else { Element { node: place.shown, ..element.clone() } };
+            action.aim(&shown, attempt, true).await?;
+            let node = place.focusable.filter(|_| field.node == node).unwrap_or(field.node);
+            if action.change(&judged, Focus { node, select: false }).await? {
                 return Ok(());
             }
-            action.press(&judged, Press::default(), attempt).await
+            action.press(&judged, Press::default(), attempt).await?;
+            action.say(Part::Did(format!("Clicked {element} first, since it takes the focus no other way.")));
+            Ok(())
         })
         .await
 }
@@ -148,77 +156,4 @@ async fn typing(action: &Action, frame: &Frame, element: Option<&Element>, writt
     });
     let confined = pieces.iter().any(|piece| piece.secret.is_some());
     Ok(Presses { keys: characters.into_iter().map(press).collect(), confined })
-}
-
-/// Keys on their way into the page.
-struct Sending<'a> {
-    action: &'a Action,
-    frame: Frame,
-    element: Option<Element>,
-    /// No key has been sent since `frame` and `element` had the focus.
-    focus_is_known: bool,
-    has_begun: bool,
-    confined_to: Option<DocumentId>,
-    keys_left: usize,
-}
-
-impl Sending<'_> {
-    /// One field at a time, since each may take what must be hidden.
-    async fn send(&mut self, keys: &[KeyPress], did: impl Fn() -> String) -> Result<()> {
-        let (action, leaves_field) = (self.action, |press: &KeyPress| press.typed.is_none() && press.may_move_focus());
-        for keys in keys.split_inclusive(leaves_field) {
-            let pieces = Piece::joined(keys.iter().filter_map(|press| press.typed.clone()));
-            let judged = self.judge_focus(!pieces.is_empty()).await?;
-            let private = action.private_input(&judged, 0, &pieces);
-            // What the field made of a private value must be known before Enter sends it.
-            let holds_back = private.is_some() && keys.last().is_some_and(leaves_field);
-            let (inside, leaving) = keys.split_at(keys.len() - usize::from(holds_back));
-            action.before_typing(&judged, private.as_ref()).await?;
-            self.press(inside, &did).await?;
-            action.after_typing(&judged, private.as_ref()).await?;
-            self.press(leaving, &did).await?;
-        }
-        Ok(())
-    }
-
-    async fn judge_focus(&mut self, takes_text: bool) -> Result<Judged<Act>> {
-        if !std::mem::replace(&mut self.focus_is_known, true) {
-            self.action.finish_loading().await?;
-            let (frame, node) = self.action.focus(true).await?;
-            let known = self.element.take().filter(|it| Some(it.node) == node && it.frame.document == frame.document);
-            self.element = match (known, node) {
-                // Only the field tells whether its text must be hidden.
-                (None, Some(node)) if takes_text => Some(self.action.element_at(&frame, node).await?),
-                (known, _) => known,
-            };
-            self.frame = frame;
-        }
-        if self.confined_to.as_ref().is_some_and(|document| *document != self.frame.document) {
-            return Err(ErrorCode::Rejected.with(
-                "the focus left the document part way, so the rest was not sent. Send it in a call of its own.",
-            ));
-        }
-        let judged = match &self.element {
-            Some(element) => self.action.judge(element).await?,
-            None => self.action.judge_frame(&self.frame).await?,
-        };
-        Ok(judged.carrying_on(self.has_begun))
-    }
-
-    /// Keys go out together, but only up to one that may move the focus: the gate must judge where the next ones land.
-    async fn press(&mut self, keys: &[KeyPress], did: impl Fn() -> String) -> Result<()> {
-        let action = self.action;
-        let all_permitted = action.frames().iter().all(|frame| action.gate.check::<Act>(&action.call, frame).is_ok());
-        let runs = keys.split_inclusive(|press| !all_permitted || press.may_move_focus());
-        for run in runs.flat_map(|run| run.chunks(KEYS_AT_ONCE)).collect::<Vec<_>>() {
-            let judged = self.judge_focus(false).await?;
-            (self.keys_left, self.focus_is_known, self.has_begun) = (self.keys_left - run.len(), false, true);
-            let strokes: Vec<_> = run.iter().flat_map(|press| press.strokes.clone()).collect();
-            action.send_keys(if self.keys_left == 0 { judged.last(did()) } else { &judged }, &strokes).await?;
-            if run.iter().any(|press| press.is_of("Tab")) {
-                action.let_focus_land().await;
-            }
-        }
-        Ok(())
-    }
 }
