@@ -82,3 +82,11 @@ test("--unattended never prompts, and exits 3", async () => {
   assert.deepEqual([status, site.requestsTo("/unapproved"), await person.pages("prompt")], [3, [], []]);
   assertHas(stdout, "needs_approval");
 });
+
+test("a flow that PowerShell saved, with a fence, comments and trailing commas, is read", async () => {
+  const cwd = scratch();
+  const text = '\ufeff```json\r\n{"steps": [ // Look\r\n{"tool": "find", "query": "Café", "note": "first"},\r\n]}\r\n```';
+  writeFileSync(join(cwd, "find.json"), text, "utf16le");
+  const { stdout } = await shell(["run", "find.json", "--check"], { cwd });
+  assert.deepEqual(JSON.parse(stdout), { tool: "find", args: { query: "Café" }, optional: false });
+});

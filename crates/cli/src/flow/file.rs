@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::{Value, error::Category, json, value::RawValue};
 use tabreins_protocol::tools::{Argument, Step};
 use tabreins_protocol::{ErrorCode, ToolError, limits};
 
+use super::forms;
 use super::variables::Variables;
 
 const VERSION: u32 = 1;
@@ -20,28 +20,23 @@ pub struct FlowFile {
     pub steps: Vec<(usize, Step)>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"{"version": 1, "steps": [...]}"#)]
-struct Written<'a> {
-    #[serde(borrow)]
-    version: &'a RawValue,
-    /// The values that variables have unless `--var` gives others.
-    #[serde(default, borrow)]
-    vars: Option<BTreeMap<String, &'a RawValue>>,
-    #[serde(borrow)]
-    steps: Vec<&'a RawValue>,
-}
+type Members<'a> = BTreeMap<String, &'a RawValue>;
 
 impl FlowFile {
     pub fn read(path: &Path, given: &Variables) -> Result<Self, ToolError> {
         let refusal = |what: String| ErrorCode::InvalidArgument.with(format!("{}{what}", path.display()));
-        let text = File::open(path).and_then(|file| io::read_to_string(file.take(limits::MESSAGE_BYTES as u64 + 1)));
-        let text =
-            text.map_err(|error| refusal(format!(" cannot be read: {error}. A flow is a JSON file in UTF-8.")))?;
-        if text.len() > limits::MESSAGE_BYTES {
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(limits::MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.map_err(|error| refusal(format!(" cannot be read: {error}.")))?;
+        if bytes.len() > limits::MESSAGE_BYTES {
             return Err(ErrorCode::TooLarge.with(format!("{} passes 10 MB. Split the flow.", path.display())));
         }
-        let steps = parse(text.trim_start_matches('\u{feff}'), given);
+        // A byte order mark says whether it is UTF-16 instead.
+        let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
+            return Err(refusal(" cannot be read: it is not in UTF-8. Save it in that encoding.".into()));
+        };
+        let steps = parse(&text, given);
         Ok(Self {
             path: path.to_owned(),
             steps: steps
@@ -60,19 +55,20 @@ pub fn written(step: &Step) -> Value {
 
 type FlowError = ((usize, usize), String);
 
+fn syntax_fault(text: &str, error: &serde_json::Error) -> FlowError {
+    let (line, column) = (error.line(), error.column().max(1));
+    let cause = error.to_string().replace(&format!(" at line {line} column {}", error.column()), "");
+    let rest = text.lines().nth(line.saturating_sub(1)).and_then(|text| text.get(column - 1..)).unwrap_or_default();
+    let advice = match error.classify() {
+        Category::Eof => "the file ends too early. Is it empty, or cut short?".to_owned(),
+        _ => format!("{cause}. {}", forms::habit_at(rest).unwrap_or("A flow is JSON.")),
+    };
+    ((line, column), advice)
+}
+
 fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError> {
-    let written: Written = serde_json::from_str(text).map_err(|error| {
-        let (line, column) = (error.line(), error.column());
-        let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-        let advice = match error.classify() {
-            Category::Syntax => {
-                format!("{cause}. A flow is plain JSON, with no comments, code fences or trailing commas.")
-            }
-            Category::Eof => "the file ends too early. Is it empty, or cut short?".to_owned(),
-            _ => format!("{cause}."),
-        };
-        ((line, column.max(1)), advice)
-    })?;
+    let text = &forms::plain_json(text);
+    let whole: &RawValue = serde_json::from_str(text).map_err(|error| syntax_fault(text, &error))?;
     let line_starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let offset = |raw: &RawValue| raw.get().as_ptr().addr() - text.as_ptr().addr();
     let line = |raw: &RawValue| line_starts.partition_point(|start| *start <= offset(raw));
@@ -82,23 +78,43 @@ fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError>
     let value =
         |raw: &RawValue| serde_json::from_str::<Value>(raw.get()).map_err(|error| fault(raw, error.to_string()));
 
-    if u32::read(value(written.version)?) != Ok(VERSION) {
-        return Err(fault(written.version, format!("this tabreins reads version {VERSION}, not {}.", written.version)));
+    let expected = |raw: &RawValue, what: &str| fault(raw, format!("expected {what}."));
+    let (mut steps, mut variables) = (whole.get().starts_with('[').then_some(whole), given.clone());
+    let members: Result<Members, _> =
+        if steps.is_some() { Ok(Members::new()) } else { serde_json::from_str(whole.get()) };
+    let members = members.map_err(|_| expected(whole, r#"{"version": 1, "steps": [...]}"#))?;
+    let member = |name: &str| members.iter().find(|(written, _)| forms::is(written, name)).map(|(_, raw)| *raw);
+    if let Some(version) = member("version")
+        && u32::read(value(version)?) != Ok(VERSION)
+    {
+        return Err(fault(version, format!("this tabreins reads version {VERSION}, not {version}.")));
     }
-    if written.steps.is_empty() {
-        return Err(fault(written.version, "the flow has no steps.".to_owned()));
+    for (name, raw) in members.iter().filter(|(name, raw)| !forms::is_remark(name) && raw.get() != "null") {
+        match name.trim().to_lowercase().as_str() {
+            "version" => {}
+            "steps" if steps.is_none() => steps = Some(*raw),
+            // The values that variables have unless `--var` gives others.
+            "vars" | "variables" => {
+                let defaults: Members =
+                    serde_json::from_str(raw.get()).map_err(|_| expected(raw, "names with their values"))?;
+                for (name, raw) in defaults.into_iter().filter(|(_, raw)| raw.get() != "null") {
+                    let refusal = |error: ToolError| fault(raw, format!("variable {name}: {}", error.message));
+                    variables.set_default(&name, String::read(value(raw)?).map_err(refusal)?);
+                }
+            }
+            _ => return Err(fault(raw, format!("unknown member {name:?}. A flow has `version`, `vars` and `steps`."))),
+        }
     }
-    let mut variables = given.clone();
-    for (name, raw) in written.vars.unwrap_or_default().into_iter().filter(|(_, raw)| raw.get() != "null") {
-        let default =
-            String::read(value(raw)?).map_err(|error| fault(raw, format!("variable {name}: {}", error.message)))?;
-        variables.set_default(&name, default);
+    let listed = steps.map(|raw| serde_json::from_str(raw.get()).map_err(|_| expected(raw, "a list of steps")));
+    let listed: Vec<&RawValue> = listed.transpose()?.unwrap_or_default();
+    if listed.is_empty() {
+        return Err(fault(steps.unwrap_or(whole), "the flow has no steps.".to_owned()));
     }
     let step = |(at, raw): (usize, &RawValue)| {
-        let step = variables.fill(value(raw)?).and_then(Step::read);
+        let step = variables.fill(forms::usual_step(value(raw)?)).and_then(Step::read);
         Ok((line(raw), step.map_err(|error| fault(raw, format!("step {}: {}", at + 1, error.message)))?))
     };
-    written.steps.into_iter().enumerate().map(step).collect()
+    listed.into_iter().enumerate().map(step).collect()
 }
 
 #[cfg(test)]
@@ -111,11 +127,44 @@ mod tests {
 
     #[test]
     fn faults_are_named_with_their_line_and_column() {
-        let (place, advice) = fault("{\"version\": 1,\r\n \"steps\": [{},]}");
-        assert!(place == (2, 15) && advice.starts_with("trailing comma. "), "{place:?} {advice}");
+        let (place, advice) = fault("{\"version\": 1, // First\r\n \"steps\": [{} {}]}");
+        assert!(place == (2, 15) && advice.starts_with("expected `,`"), "{place:?} {advice}");
         assert_eq!(fault("{\"version\": 2, \"steps\": []}"), ((1, 13), "this tabreins reads version 1, not 2.".into()));
         let bad_step = "{\"version\": 1, \"steps\": [\n{\"tool\": \"snapshot\"},\n  {\"tool\": \"find\"}]}";
         assert_eq!(fault(bad_step), ((3, 3), "step 2: `query` is required.".into()));
+    }
+
+    #[test]
+    fn each_way_of_writing_that_has_one_meaning_is_taken() {
+        let find = r#"{"tool": "find", "args": {"query": "a//b,]"}}"#;
+        for text in [
+            format!("Here it is:\n```json\n{{\"version\": 1, \"steps\": [{find}]}}\n```\nRun it."),
+            format!("# Search\n{{/* now */ \"Steps\": [{find}, // last\n], }}"),
+            format!(r#"{{"$schema": "x", "name": "Search", "variables": {{}}, "steps": [{find}]}}"#),
+            format!("[{find}]"),
+            r#"[{"tool": "find", "query": "a//b,]", "comment": "{{var:unset}}"}]"#.into(),
+            r#"[{"tool": "find", "id": 1, "args": {"query": "a//b,]", "remarks": "x"}}]"#.into(),
+            r#"[{"name": "find", "arguments": {"query": "a//b,]"}}]"#.into(),
+            r#"[{"name": "Look", "find": {"query": "a//b,]"}}]"#.into(),
+        ] {
+            let steps = parse(&text, &Variables::default()).unwrap_or_else(|fault| panic!("{text}: {fault:?}"));
+            let expected = json!({"tool": "find", "args": {"query": "a//b,]"}, "optional": false});
+            assert_eq!(steps.iter().map(|(_, step)| written(step)).collect::<Vec<_>>(), [expected], "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_unclear_is_refused_by_name() {
+        for (text, named) in [
+            (r#"[{"tool": "find", "query": "a", "optinal": true}]"#, "optinal"),
+            (r#"[{"tool": "find", "query": "a", "args": {"query": "b"}}]"#, "query"),
+            (r#"{"step": []}"#, "\"step\""),
+            (r#"[{"tool": "wait", "ms": NaN}]"#, "no value"),
+            ("[{'tool': 'snapshot'}]", "double quotes"),
+            ("steps:\n  - tool: snapshot", "YAML"),
+        ] {
+            assert!(fault(text).1.contains(named), "{text}: {:?}", fault(text));
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `run`: replays flow files, each in a session of its own.
 
 mod file;
+mod forms;
 mod junit;
 mod variables;
 
