@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { IN_FIREFOX, assertHas, launched, until } from "./support/index.mjs";
+import { assertHas, launched, until } from "./support/index.mjs";
 
 const { site, agent, open } = await launched();
 
@@ -94,16 +94,14 @@ const broken = site.route("/broken", (_, response) => {
   response.write(CSV.repeat(100), () => response.socket.end());
 });
 
-for (const [what, html, timeout] of [
-  // Firefox lists such a download as running for ever.
-  ["breaks off", link(broken), IN_FIREFOX ? 2000 : undefined],
-  ["never starts", "<button>Export</button>", 1000],
+for (const [what, code, html, timeout] of [
+  ["breaks off", "file_error", link(broken)],
+  ["never starts", "not_found", "<button>Export</button>", 1000],
 ]) {
   test(`a download that ${what} is an error, and leaves no file`, async () => {
     await open(html);
     const before = readdirSync(agent.cwd);
-    const { isError, text } = await agent.call("click", { ...EXPORT, download: "partial.csv", timeout_ms: timeout });
-    assert.ok(isError, text);
+    await agent.fails(code, "click", { ...EXPORT, download: "partial.csv", timeout_ms: timeout });
     assert.deepEqual(readdirSync(agent.cwd), before);
   });
 }

@@ -73,6 +73,9 @@ impl Downloads for BrowserDownloads {
                 found = item(id).await?;
             }
         }
+        if found.state == DownloadState::InProgress && tracker::has_broken_off(&found.url) {
+            found.state = DownloadState::Interrupted;
+        }
         let download = Download {
             name: found.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
             url: found.final_url.unwrap_or(found.url),

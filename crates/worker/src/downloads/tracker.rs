@@ -3,6 +3,7 @@
 
 use std::{
     cell::RefCell,
+    collections::VecDeque,
     rc::{Rc, Weak},
     time::Duration,
 };
@@ -30,6 +31,8 @@ const NOTICE_GAP: Duration = Duration::from_secs(3);
 /// For a second download of the same address to show up.
 const SECOND_LOOK: Duration = Duration::from_millis(250);
 
+const BROKEN_KEPT: usize = 50;
+
 type DownloadHandler = Rc<dyn Fn(&StartedDownload)>;
 type DownloadReport = Rc<dyn Fn(BrowserEvent)>;
 
@@ -44,6 +47,8 @@ struct Tracker {
     /// Downloads of `blob:` and `data:` addresses that no tab has been given.
     made_files: RefCell<Vec<(DownloadId, String, Duration)>>,
     file_made: Signal,
+    /// The addresses whose latest request the network broke off.
+    broken: RefCell<VecDeque<String>>,
     handlers: RefCell<Vec<(TabId, DownloadHandler)>>,
     _listeners: (Vec<Listener>, Vec<RequestListener>),
 }
@@ -58,6 +63,11 @@ pub fn report_to(report: DownloadReport) {
 
 pub fn shown_in(tab: TabId, url: &str) -> Option<Shown> {
     Some(tracker()?.causes.borrow().shown_in(tab, url))
+}
+
+/// Firefox lists a download as running for ever if its request fails in the first moments.
+pub fn has_broken_off(url: &str) -> bool {
+    tracker().is_some_and(|tracker| tracker.broken.borrow().iter().any(|broken| broken == without_fragment(url)))
 }
 
 /// Downloads are tracked while one of these lives.
@@ -141,7 +151,10 @@ fn answered(causes: &mut DownloadCauses, request: &Request) {
 
 fn on_request(event: &str, extras: &[&str], note: fn(&mut DownloadCauses, &Request)) -> RequestListener {
     RequestListener::of_possible_downloads(event, extras, move |request| {
-        tracker().inspect(|tracker| note(&mut tracker.causes.borrow_mut(), &request));
+        if let Some(tracker) = tracker() {
+            note(&mut tracker.causes.borrow_mut(), &request);
+            tracker.note_whether_broken(&request);
+        }
         BlockingResponse::Pass
     })
 }
@@ -183,6 +196,15 @@ impl Tracker {
         let tracker = Rc::new(Self { _listeners: (others, requests), ..Self::default() });
         TRACKER.set(Rc::downgrade(&tracker));
         tracker
+    }
+
+    fn note_whether_broken(&self, request: &Request) {
+        let (url, mut broken) = (without_fragment(&request.url), self.broken.borrow_mut());
+        broken.retain(|other| other != url);
+        if request.error.as_ref().is_some_and(|error| error.starts_with("NS_ERROR_NET_")) {
+            broken.truncate(BROKEN_KEPT - 1);
+            broken.push_front(url.to_owned());
+        }
     }
 
     fn created(&self, item: DownloadItem) {
