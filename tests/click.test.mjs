@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assertHas, launched, recording, refsOf } from "./support/index.mjs";
+import { assertHas, assertLacks, launched, recording, refsOf } from "./support/index.mjs";
 
 const { site, agent, open } = await launched();
 
@@ -76,6 +76,8 @@ for (const [where, html] of Object.entries({
 for (const [frame, host, style] of [
   ["a scaled frame", "127.0.0.1", "transform: scale(0.5); border: 20px solid; padding: 15px"],
   ["a scaled cross-site frame", "pay.localhost", "transform: scale(0.5); border: 20px solid; padding: 15px"],
+  ["a rotated frame", "127.0.0.1", "margin: 100px; transform: rotate(100deg) skewX(10deg); border: 20px solid"],
+  ["a rotated cross-site frame", "pay.localhost", "margin: 100px; rotate: -35deg; scale: -0.8 0.7; padding: 15px"],
   ["a cross-site frame far below the fold", "pay.localhost", "margin-top: 4000px"],
 ]) {
   test(`a button in ${frame} is clicked`, async () => {
@@ -89,6 +91,13 @@ for (const [frame, host, style] of [
     assert.equal(site.requestsTo(path).length, 1);
   });
 }
+
+test("a canvas is clicked through the empty layer that takes its widget's input", async () => {
+  const page = await open(`${CLICKS}<div style="position: relative; width: 300px"><canvas style="display: block"></canvas>
+    <div id="layer" style="position: absolute; inset: 0"></div></div>`);
+  assertHas(await agent.ok("click", { target: "css=canvas", offset: [10, 10] }), "Clicked");
+  assert.deepEqual(await page.read("events"), ["layer"]);
+});
 
 test("a button in a closed shadow root is clicked", async () => {
   const page = await open(`<div><template shadowrootmode="closed">
@@ -131,6 +140,35 @@ test("a cover that appears as the mouse arrives is never clicked in the button's
     <script>pay.onpointerover = () => document.body.append(late.content)</script>`);
   const { code } = await agent.call("click", PAY_TARGET);
   assert.deepEqual([code, await page.read("events")], ["covered", []]);
+});
+
+const picture = (name, colour) => site.route(`/${name}.svg`, () => {
+  const body = `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24"><circle r="24" fill="${colour}"/></svg>`;
+  return { headers: { "content-type": "image/svg+xml" }, body };
+});
+const ICON = `<span id="pay" role="button" aria-label="Pay"></span><style>#pay { content: url(${picture("idle", "grey")}) }</style>`;
+
+for (const [what, html] of Object.entries({
+  "changes its picture on hover": `<p>${ICON}<style>#pay:hover { content: url(${picture("hover", "gold")}) }</style>`,
+  "changes its picture as it is pressed": `<p>${ICON}<script>pay.onmousedown = () => (pay.style.content = "url(${picture("down", "red")})")</script>`,
+  "is pushed away by the press": `<p id="warning" hidden style="height: 90px">Required</p>${PAY}<script>pay.onmousedown = () => (warning.hidden = false)</script>`,
+  "draws its content anew as it is pressed": `<button id="pay" onmousedown="this.innerHTML += ''"><b>Pay</b></button>`,
+  "is put in front as it is pressed": `<button id="pay" onmousedown="document.body.append(this)">Pay</button>`,
+})) {
+  test(`a button that ${what} gets one press, one release and one click`, async () => {
+    const page = await open(recording("mousedown mouseup click", "[event.type, event.target.closest('#pay')?.id].join()") + html);
+    assertHas(await agent.ok("click", PAY_TARGET), "Clicked");
+    const [down, up, ...clicks] = await page.read("events");
+    assert.deepEqual([down, up, clicks], ["mousedown,pay", "mouseup,pay", ["click,pay"]]);
+  });
+}
+
+test("a button that goes as it is pressed is said to have got no click, and what takes its place gets none", async () => {
+  const page = await open(`${CLICKS}<button id="pay" onmousedown="this.remove()">Pay</button><button id="next">Cancel</button>`);
+  const text = await agent.ok("click", PAY_TARGET);
+  assertHas(text, "got no click");
+  assertLacks(text, "Clicked");
+  assert.deepEqual((await page.read("events")).filter(Boolean), []);
 });
 
 for (const [what, html, change] of [

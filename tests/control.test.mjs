@@ -156,6 +156,17 @@ test("Stop cancels the running call, over a modal too, and holds until the perso
   assert.deepEqual(site.requestsTo("/after-stop"), []);
 });
 
+test("Stop lets go of a mouse button that is down between calls, and clicks nothing", async () => {
+  const page = await watched(`<button onclick="window.clicked = true">Delete</button><script>
+    onpointerup = ({ target }) => (window.released = target.localName)</script>`);
+  await agent.ok("mouse", { action: "down", target: 'button "Delete"' });
+  await (await openOptions(person)).click("Stop all");
+  await page.until("window.released === 'button'");
+  await resume("Resume all");
+  await agent.fails("invalid_argument", "mouse", { action: "up" });
+  assert.equal(await page.read("window.clicked"), undefined);
+});
+
 test("Stop ends long typing part way", async () => {
   const page = await watched("<textarea autofocus></textarea>");
   const typed = () => page.read("document.querySelector('textarea').value.length");

@@ -42,7 +42,7 @@ const CALLS = {
   click: [{ target: "css=button" }, { at: [20, 20] }],
   fill: [{ fields: [{ target: "css=#text", value: "x" }] }],
   keyboard: [{ text: "x" }, { keys: "Enter" }],
-  mouse: [{ action: "scroll" }, { action: "hover", at: [9, 9] }, { action: "drag", at: [9, 9], to_at: [50, 50] }],
+  mouse: [{ action: "scroll" }, { action: "hover", at: [9, 9] }, { action: "drag", at: [9, 9], to_at: [50, 50] }, { action: "down", at: [9, 9] }],
   upload: [{ target: "css=[type=file]", paths: ["note.txt"] }],
   dialog: [{ accept: true }],
   wait: [{ text: "jewels" }, { url: "vault" }, { target: "css=button" }],
@@ -123,8 +123,14 @@ for (const [kind, url] of Object.entries({ straight: blockedUrl, "by a redirect"
     const openerUrl = allowed(`<button onclick="window.popup = window.open('${url}')">Go</button>`);
     await agent.ok("navigate", { url: openerUrl });
     const opened = await person.page(openerUrl);
+    site.requests.length = 0;
     assertLacks((await agent.call("click", { target: "text=Go" })).text, CONTENT);
-    await opened.until("window.popup?.closed");
+    // Without a debugger the popup blocker gives the page none, and the driver opens the tab within its own fence.
+    await opened.until("window.popup === null || window.popup?.closed");
+    if (await opened.read("window.popup === null")) {
+      await until("the popup to close", async () => !(await agent.ok("tabs")).match(/about:blank|hop/));
+      assert.deepEqual(site.requestsTo("/vault"), []);
+    }
     assertLacks(await agent.ok("tabs"), CONTENT, BLOCKED);
   });
 }
@@ -140,6 +146,12 @@ test("a blocked frame that is already loaded is not read, pictured or clicked", 
   for (const [tool, args] of reads) assertLacks((await agent.call(tool, args)).text, CONTENT);
   assert.ok(!(await pictureOf(agent)).colours().includes("red"), "the picture shows the blocked frame");
   await agent.fails("blocked", "click", { at: [100, 100] });
+  await agent.fails("blocked", "mouse", { action: "down", at: [100, 100] });
+  await agent.fails("blocked", "mouse", { action: "drag", path: [500, 100, 100, 100, 500, 200] });
+  // A line from one permitted point to another crosses the frame's corner.
+  await agent.ok("mouse", { action: "down", at: [450, 20] });
+  await agent.fails("blocked", "mouse", { action: "move", at: [100, 100] });
+  await agent.ok("mouse", { action: "up", at: [20, 330] });
   await agent.fails("blocked", "keyboard", { keys: "Tab Tab x Enter" });
   assert.deepEqual(site.requestsTo("/touched"), []);
 });

@@ -62,6 +62,40 @@ for (const [what, html, args] of [
   });
 }
 
+const BACKDROP = `<div style="position: fixed; inset: 0; background: #0006">`;
+
+for (const [what, html] of Object.entries({
+  "in the middle": BACKDROP + pane("margin: 25vh auto; width: 30vw; height: 40vh"),
+  "at an edge": `${BACKDROP}</div>${pane("position: fixed; inset: 0 0 0 auto; width: 150px")}`,
+})) {
+  test(`a modal's pane ${what} scrolls, and the page behind stays even once the pane is at its end`, async () => {
+    const page = await open(HUGE + html);
+    await scroll({ direction: "down", amount: 250 });
+    assert.deepEqual(await page.read("[pane.scrollTop, scrollY]"), [250, 0]);
+    await page.read("pane.scrollTop = 1e6");
+    assertHas(await scroll({ direction: "down" }), "at the end");
+    assert.equal(await page.read("scrollY"), 0);
+  });
+}
+
+for (const [what, html, said] of [
+  ["a map that takes the wheel", `<canvas onwheel="return false"></canvas>`, "took it"],
+  ["a pane that keeps its scrolling to itself", pane("height: 200px; overscroll-behavior: contain") + "<script>pane.scrollTop = 1e6</script>", "at the end"],
+]) {
+  test(`the page does not scroll under ${what}`, async () => {
+    const page = await open(html + HUGE);
+    assertHas(await scroll({ direction: "down", at: [50, 50] }), said);
+    assert.equal(await page.read("scrollY"), 0);
+  });
+}
+
+test("the wheel and the pointer carry their modifiers", async () => {
+  const page = await open(`${recording("pointerover wheel", "event.altKey")}${SQUARES}`);
+  await agent.ok("mouse", { action: "hover", target: "css=#red", modifiers: "alt" });
+  await scroll({ target: "css=#red", direction: "up", modifiers: "alt" });
+  assert.deepEqual((await page.read("events")).slice(-2), [true, true]);
+});
+
 test("a canvas that listens to the wheel gets a real one", async () => {
   const page = await open(`${recording("wheel", "event.isTrusted && event.deltaY")}<canvas></canvas>`);
   await scroll({ target: "css=canvas", direction: "up", amount: 120 });

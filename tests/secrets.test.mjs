@@ -9,7 +9,7 @@ const VALUE = 'Tr0ub4dor &/"é+3';
 // Every encoding leaves this part as it is.
 const TELLTALE = "Tr0ub4dor";
 const OWN = { host: "login.localhost" };
-const { site, agent, open } = await launched({ flags: ["--block", "closed.localhost"] });
+const { site, agent, person, open } = await launched({ flags: ["--block", "closed.localhost"] });
 const run = (args, input) => shell(args, { home: agent.home, input });
 assert.equal((await run(["secret", "set", "PW", "--site", OWN.host], `${VALUE}\n`)).status, 0);
 const fill = (target, more) => ({ fields: [{ target, value: "{{secret:PW}}" }], ...more });
@@ -101,4 +101,31 @@ test("the audit log has each call with its site and decision, and no secret", as
   const expected = ["navigate", site.url("", "closed.localhost"), "blocked", "mcp", 1];
   assert.deepEqual([tool, origin, decision, door, version], expected);
   assertLacks(log, TELLTALE, "/private");
+});
+
+test("a secret answers its own site's HTTP authentication, and is in no address, result, log or flow", async () => {
+  const expected = `Basic ${Buffer.from(`ada:${VALUE}`).toString("base64")}`;
+  const url = site.route("/staging", ({ headers }) =>
+    headers.authorization === expected
+      ? "<h1>Staging</h1>"
+      : { status: 401, headers: { "www-authenticate": 'Basic realm="staging"' }, body: "No" }, OWN);
+  const signedIn = (address, user = "ada") => ({ url: address.replace("//", `//${user}:{{secret:PW}}@`) });
+  const elsewhere = site.url("/staging", "other.localhost");
+  const hop = site.route("/hop-away", () => ({ status: 302, headers: { location: elsewhere } }), OWN);
+
+  assertHas(await agent.fails("navigation_failed", "navigate", { url }), "asks for a user name and password", "{{secret:NAME}}");
+  await agent.fails("blocked", "navigate", signedIn(elsewhere));
+  assertHas(await agent.fails("navigation_failed", "navigate", signedIn(hop)), "asks for a user name and password");
+  assert.deepEqual(site.requests.filter(({ headers }) => headers.authorization), []);
+  const results = [await agent.fails("navigation_failed", "navigate", signedIn(url, "nobody"))];
+  assertHas(results[0], "refused that user name and password");
+
+  await agent.ok("record", { action: "start", format: "flow" });
+  results.push(await agent.ok("navigate", signedIn(url)), await agent.ok("inspect", { what: "network" }), await agent.ok("tabs"));
+  assertHas(results[1], 'heading "Staging"');
+  await agent.ok("record", { format: "flow", save: "staging.json" });
+  const flow = readFileSync(join(agent.cwd, "staging.json"), "utf8");
+  assertHas(flow, signedIn(url).url);
+  assertLacks([...results, flow, (await run(["log"])).stdout].join(), TELLTALE, expected.slice(6));
+  assert.equal(await (await person.page(url)).read("document.URL"), url);
 });

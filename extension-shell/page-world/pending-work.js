@@ -154,11 +154,12 @@
   for (const type of "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ")) {
     /** @param {Event} event */
     const relay = (event) => {
-      const { clientX, clientY, isTrusted } = /** @type {MouseEvent} */ (event);
+      const { clientX, clientY, isTrusted, target } = /** @type {MouseEvent} */ (event);
       if (isTrusted) tell(new CustomEvent(`tabreins-${type}`));
       if (!isTrusted || now() > watchUntil) return;
-      if (tell(new PointerEvent("tabreins-press", { clientX, clientY, cancelable: true }))) return;
-      event.preventDefault();
+      if (tell(new PointerEvent(`tabreins-press-${type}`, { clientX, clientY, relatedTarget: target, cancelable: true }))) return;
+      // A cancelled `pointerdown` would take the `mouseup` with it.
+      if (type !== "pointerdown") event.preventDefault();
       event.stopImmediatePropagation();
     };
     addEventListener(type, relay, true);

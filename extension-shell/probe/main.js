@@ -2,7 +2,8 @@
 // No other module adds a listener as it loads, so the order of imports does not matter.
 
 /** @import { Operations } from "./operations.js" */
-import { elementUnder, isBehindLayer, pointInParent } from "./act/aim.js";
+import { elementUnder, isBehindLayer, pointInFrame, pointInParent } from "./act/aim.js";
+import { dropPoint, listItems } from "./act/drop.js";
 import { copyScreen, copySelected, describeEditor, pasteText } from "./act/editor.js";
 import {
   blur, commitEdit, describeField, describeOption, dropDownOf, findFocus, focus, formOf, paste, selectOptions, setValue,
@@ -12,14 +13,14 @@ import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
 } from "./act/files.js";
 import { keyPlace } from "./act/key-place.js";
-import { aim, endPress, guardPress } from "./act/press.js";
+import { aim, aimAtOffset, endPress, guardPress, landingSoFar, resumePress, withholdClick } from "./act/press.js";
 import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
 import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
 import { acceptDriver } from "./dom-driver/connection.js";
 import {
   flushLog, keepAnswer, moveInHistory, nextPaint, readOrigin, readTitle, runScript, stopLoading,
 } from "./dom-driver/document.js";
-import { frameHolders, placeInParent, pointsInFrame } from "./dom-driver/frames.js";
+import { frameHolders, placeInParent } from "./dom-driver/frames.js";
 import { watchBarPresses } from "./guard/bar-presses.js";
 import { hideIndicator, listenForIndications, showsBar } from "./guard/indicator.js";
 import { fieldValues, guardSecret, keepValue } from "./guard/secrets.js";
@@ -35,7 +36,7 @@ import { holdsUnsentInput, watchEdits } from "./see/unsent-input.js";
 import { IS_CONTENT_SCRIPT, hasExtensionApis } from "./shared/environment.js";
 import { NodeGone, elementOf, idOf } from "./shared/nodes.js";
 import { nextFrame } from "./shared/timing.js";
-import { dragAlong, endDrag } from "./synthetic/drag.js";
+import { cancelDrag, sendDrag } from "./synthetic/drag.js";
 import { continueTab } from "./synthetic/focus.js";
 import { sendKeys } from "./synthetic/keys.js";
 import { sendMouse } from "./synthetic/pointer.js";
@@ -54,15 +55,16 @@ const operations = {
   scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, textAround, tryValue, watchScroll,
 
   copyScreen, copySelected, describeEditor, keyPlace, pasteText,
+  aimAtOffset, dropPoint, landingSoFar, listItems, pointInFrame, resumePress,
 
   beginScrolling, measure, movablePanes, pinOnce, prepareForPicture, restorePage, revealForPicture, scrollToScreen,
   surveyPanes,
 
   fieldValues, guardSecret, hideIndicator, keepValue, showsBar,
 
-  continueTab, dragAlong, endDrag, sendKeys, sendMouse,
+  cancelDrag, continueTab, sendDrag, sendKeys, sendMouse, withholdClick,
 
-  flushLog, frameHolders, keepAnswer, moveInHistory, nextPaint, placeInParent, pointsInFrame, readOrigin, readTitle,
+  flushLog, frameHolders, keepAnswer, moveInHistory, nextPaint, placeInParent, readOrigin, readTitle,
   runScript, stopLoading,
 };
 

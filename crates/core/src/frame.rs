@@ -32,6 +32,17 @@ pub struct Point {
     pub y: f64,
 }
 
+impl Point {
+    /// The point that lies this share of the way to `end`.
+    pub fn towards(self, end: Self, share: f64) -> Self {
+        Self { x: self.x + (end.x - self.x) * share, y: self.y + (end.y - self.y) * share }
+    }
+
+    pub fn distance_to(self, other: Self) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Rect {

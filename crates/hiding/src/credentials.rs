@@ -114,8 +114,10 @@ pub fn looks_random(value: &str) -> bool {
 pub fn password_in(address: &str) -> Option<Range<usize>> {
     let start = authority_of(address).start;
     let (user_info, _) = address[authority_of(address)].rsplit_once('@')?;
-    match user_info.split_once(':') {
-        Some((user, password)) if !password.is_empty() => Some(start + user.len() + 1..start + user_info.len()),
+    // A secret's placeholder may stand for the user, and has a colon of its own.
+    let markers = crate::markers_in(user_info);
+    match user_info.match_indices(':').map(|(at, _)| at).find(|at| !markers.iter().any(|marker| marker.contains(at))) {
+        Some(colon) if colon + 1 < user_info.len() => Some(start + colon + 1..start + user_info.len()),
         _ => looks_random(user_info).then_some(start..start + user_info.len()),
     }
 }

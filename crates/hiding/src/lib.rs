@@ -18,8 +18,8 @@ mod search;
 
 use std::{borrow::Cow, ops::Range, rc::Rc};
 
-pub use credentials::password_in;
-use credentials::{authority_of, credentials_in, is_credential_header};
+pub use credentials::{authority_of, password_in};
+use credentials::{credentials_in, is_credential_header};
 pub use outcome::note_on_file;
 use private_value::Sought;
 pub use private_value::{PrivateKind, PrivateValue, is_part_of, is_word_of};

@@ -11,6 +11,7 @@ pub const CALL_TIME: Duration = Duration::from_secs(30);
 pub const LONGEST_CALL: Duration = Duration::from_secs(3600);
 pub const WAIT_MS: u32 = 30_000;
 pub const KEY_REPEATS: u32 = 100;
+pub const PATH_POINTS: usize = 1_000;
 pub const BATCH_STEPS: usize = 100;
 pub const BATCH_ROUNDS: u32 = 1_000;
 pub const VIEWPORT_PIXELS: u32 = 10_000;

@@ -95,6 +95,11 @@ impl Request {
 pub enum BlockingResponse {
     Pass,
     Cancel,
+    /// The answer to `onAuthRequired`.
+    SignIn {
+        username: String,
+        password: String,
+    },
     /// The request waits for this.
     After(LocalBoxFuture<'static, ()>),
 }
@@ -151,6 +156,10 @@ impl RequestListener {
         let blocks = extras.contains(&"blocking");
         let callback = Closure::<dyn Fn(JsValue) -> JsValue>::new(move |details| match from_js(details).map(&handle) {
             Ok(BlockingResponse::Cancel) if blocks => to_js(&BTreeMap::from([("cancel", true)])).unwrap_or_default(),
+            Ok(BlockingResponse::SignIn { username, password }) if blocks => {
+                let credentials = BTreeMap::from([("username", username), ("password", password)]);
+                to_js(&BTreeMap::from([("authCredentials", credentials)])).unwrap_or_default()
+            }
             Ok(BlockingResponse::After(work)) if blocks => future_to_promise(async {
                 work.await;
                 Ok(JsValue::UNDEFINED)

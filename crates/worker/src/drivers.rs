@@ -6,12 +6,13 @@ use std::{
 };
 
 use async_trait::async_trait;
+use futures::future::LocalBoxFuture;
 use tabreins_core::{
     Clock, Result,
     browser::BrowserEvent,
     driver::{
-        Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, FenceSource, History, InputDriver, Keystroke,
-        LoadJudge, LoadKind, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
+        Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
+        InputDriver, Keystroke, LoadJudge, LoadKind, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -112,6 +113,14 @@ impl PageDriver for Either {
 
     fn take_remarks(&self) -> Vec<String> {
         self.switch.take().map(String::from).into_iter().chain(self.dom.take_remarks()).collect()
+    }
+
+    fn held_button(&self) -> Option<HeldButton> {
+        self.chosen().held_button()
+    }
+
+    fn let_go_of_button(&self) -> LocalBoxFuture<'static, ()> {
+        self.chosen().let_go_of_button()
     }
 
     async fn release(&self) {
@@ -217,12 +226,12 @@ impl InputDriver for Either {
         self.chosen().point(pass, at, held, steps).await
     }
 
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
-        self.chosen().hover(pass, at, wheel).await
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, held: Modifiers, wheel: Option<Point>) -> Result<()> {
+        self.chosen().hover(pass, at, held, wheel).await
     }
 
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        self.chosen().drag(from, to, lift, carry).await
+    async fn drag(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, step: DragStep) -> Result<()> {
+        self.chosen().drag(pass, at, held, step).await
     }
 
     async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {

@@ -17,6 +17,7 @@ mod offscreen;
 mod operation;
 mod person;
 mod script;
+mod sign_in;
 mod store;
 mod tab;
 mod threads;

@@ -9,7 +9,7 @@ use tabreins_protocol::{ErrorCode, TabId, ToolError, quote::one_line};
 use tabreins_webext::{call, run};
 use url::Url;
 
-const BLANK: &str = "about:blank";
+pub const BLANK: &str = "about:blank";
 const POLL: Duration = Duration::from_millis(20);
 /// The browser gives a page half a second to unload.
 const PROCESS_EXIT: Duration = Duration::from_secs(1);

@@ -5,6 +5,7 @@
 import { driverPorts, flushMessages, isThrottled, isWorkedOn, tellWorker } from "../shared/driver-ports.js";
 import { tellPage } from "../shared/page-world.js";
 import { askForAlarm, hearAlarm, pause } from "../shared/timing.js";
+import { cancelDrag } from "../synthetic/drag.js";
 import { announceFocus, followFocus } from "../synthetic/focus.js";
 import { showHover } from "../synthetic/hover.js";
 import { capturePointer, chooserOpened } from "../synthetic/pointer.js";
@@ -86,6 +87,7 @@ export function acceptDriver(answer) {
       driverPorts.delete(port);
       announcePresence();
       if (driverPorts.size > 0) return;
+      cancelDrag();
       showHover([]);
       pageListeners?.abort();
       pageListeners = undefined;

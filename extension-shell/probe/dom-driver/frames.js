@@ -2,10 +2,9 @@
 // among its parent's frames, unless it lies in a shadow root: then it is sent a token.
 
 /** @import { Operations } from "../operations.js" */
-import { framePlacement } from "../act/aim.js";
 import { MAY_HOST_SHADOW } from "../see/flat-tree.js";
 import { driverPorts } from "../shared/driver-ports.js";
-import { elementOf, idOf } from "../shared/nodes.js";
+import { idOf } from "../shared/nodes.js";
 import { shadowOf } from "../shared/tree.js";
 
 export const FRAME_HOLDERS = "iframe, frame, object";
@@ -52,15 +51,6 @@ export const frameHolders = ({ token }) =>
 
 /** @type {Operations["placeInParent"]} */
 export const placeInParent = ({ token }) => ({ place: placeAmongFrames(parent, window), node: holdersByToken.get(token) ?? null });
-
-/**
- * Points of this document, as the frame in `node` measures them.
- * @type {Operations["pointsInFrame"]}
- */
-export const pointsInFrame = ({ node, points }) => {
-  const { left, top, scaleX, scaleY } = framePlacement(elementOf(node));
-  return points.map(({ x, y }) => ({ x: (x - left) / scaleX, y: (y - top) / scaleY }));
-};
 
 /** The browser lists no frame of another extension, so the worker cannot name those. A debugger never meets one. */
 export function extensionFrames() {

@@ -1,17 +1,12 @@
-// Dragging with the synthetic mouse, whether the page follows the pointer itself or starts an HTML5 drag.
+// The synthetic mouse with a button that stays down, whether the page follows the pointer itself or starts an HTML5 drag.
 
 /** @import { Operations, Point } from "../operations.js" */
-import { pause } from "../shared/timing.js";
 import {
   mouse, mouseEvent, mouseFacts, moveMouse, pressButton, releaseButton, sendInput, underMouse,
 } from "./pointer.js";
 
-const LEFT_PRESS = { button: 0, count: 1 };
-/** Drag libraries follow the pointer once a frame. */
-const DRAG_PACE_MS = 16;
-/** Some look at what lies under the pointer on a 50 ms timer. */
-const DWELL_BEFORE_DROP_MS = 80;
-
+/** The button that is down, as `MouseEvent.button` numbers it. */
+let heldButton = 0;
 /** @type {HTMLElement | undefined} What would be dragged once the pressed pointer moves. */
 let draggable;
 /** @type {{ source: Element, dataTransfer: DataTransfer, over: Element | null, accepted: boolean } | undefined} */
@@ -23,7 +18,7 @@ let htmlDrag;
  * @param {string} type
  * @param {DataTransfer} dataTransfer
  */
-function sendDrag(target, type, dataTransfer) {
+function sendDragEvent(target, type, dataTransfer) {
   return sendInput(target, new DragEvent(type, { ...mouseFacts(type), dataTransfer }));
 }
 
@@ -31,7 +26,7 @@ function sendDrag(target, type, dataTransfer) {
 function startHtmlDrag(source) {
   const dataTransfer = new DataTransfer();
   if (source instanceof HTMLAnchorElement) dataTransfer.setData("text/uri-list", source.href);
-  if (!sendDrag(source, "dragstart", dataTransfer)) return;
+  if (!sendDragEvent(source, "dragstart", dataTransfer)) return;
   htmlDrag = { source, dataTransfer, over: null, accepted: false };
   sendInput(source, mouseEvent("pointercancel"));
   Object.assign(mouse, { pressed: null, captureTarget: null });
@@ -41,41 +36,40 @@ function startHtmlDrag(source) {
 function dragTo(point) {
   if (!htmlDrag) {
     moveMouse(point);
+    if (mouse.by.x === 0 && mouse.by.y === 0) return;
     if (draggable) startHtmlDrag(draggable);
     draggable = undefined;
     return;
   }
   mouse.at = point;
   const [{ source, dataTransfer, over }, target] = [htmlDrag, underMouse()];
-  sendDrag(source, "drag", dataTransfer);
-  if (target !== over) sendDrag(target, "dragenter", dataTransfer);
-  if (target !== over && over) sendDrag(over, "dragleave", dataTransfer);
-  Object.assign(htmlDrag, { over: target, accepted: !sendDrag(target, "dragover", dataTransfer) });
+  sendDragEvent(source, "drag", dataTransfer);
+  if (target !== over) sendDragEvent(target, "dragenter", dataTransfer);
+  if (target !== over && over) sendDragEvent(over, "dragleave", dataTransfer);
+  Object.assign(htmlDrag, { over: target, accepted: !sendDragEvent(target, "dragover", dataTransfer) });
 }
 
-/**
- * With `press`, the button goes down at the first point.
- * @type {Operations["dragAlong"]}
- */
-export const dragAlong = async ({ path, press }) => {
-  if (press) {
-    mouse.held = {};
-    moveMouse(path[0]);
-    const around = /** @type {HTMLElement[]} */ (mouse.over);
-    draggable = pressButton(LEFT_PRESS) ? around.find((element) => element.draggable) : undefined;
-  }
-  for (const point of path.slice(press ? 1 : 0)) {
-    await pause(DRAG_PACE_MS);
-    dragTo(point);
-  }
-};
-
-/** @type {Operations["endDrag"]} */
-export const endDrag = async ({ drop }) => {
-  if (drop) await pause(DWELL_BEFORE_DROP_MS);
+/** @param {boolean} drops Otherwise nothing is dropped or clicked. */
+function endDrag(drops) {
   const drag = htmlDrag;
   [htmlDrag, draggable] = [undefined, undefined];
-  releaseButton(LEFT_PRESS);
-  if (drag?.over) sendDrag(drag.over, drop && drag.accepted ? "drop" : "dragleave", drag.dataTransfer);
-  if (drag) sendDrag(drag.source, "dragend", drag.dataTransfer);
+  releaseButton({ button: heldButton, count: drops ? 1 : 0 });
+  if (drag?.over) sendDragEvent(drag.over, drops && drag.accepted ? "drop" : "dragleave", drag.dataTransfer);
+  if (drag) sendDragEvent(drag.source, "dragend", drag.dataTransfer);
+}
+
+/** @type {Operations["sendDrag"]} */
+export const sendDrag = ({ at, held, step }) => {
+  mouse.held = held;
+  if (step.kind === "move") return dragTo(at);
+  if (step.kind !== "down") return endDrag(true);
+  moveMouse(at);
+  heldButton = step.button;
+  const around = /** @type {HTMLElement[]} */ (mouse.over);
+  draggable = pressButton(step) && step.button === 0 ? around.find((element) => element.draggable) : undefined;
+};
+
+/** @type {Operations["cancelDrag"]} */
+export const cancelDrag = () => {
+  if (mouse.buttons) endDrag(false);
 };

@@ -3,8 +3,8 @@
 /** @import { HeldKeys, Operations, Point } from "../operations.js" */
 import { announceEdit } from "../act/fields.js";
 import { holdChooser } from "../act/files.js";
-import { RELAYED_PRESS } from "../act/press.js";
-import { scrollersAround } from "../act/scroll.js";
+import { guardLetsThrough } from "../act/press.js";
+import { scrollersUnderWheel } from "../act/scroll.js";
 import { tellWorker } from "../shared/driver-ports.js";
 import { IN_FIREFOX } from "../shared/environment.js";
 import { handToPage } from "../shared/page-world.js";
@@ -21,6 +21,8 @@ const OPENS_PICKER = `select:not([multiple], [size]), input:is([type=color], [ty
 
 export const mouse = {
   at: { x: 0, y: 0 },
+  /** How far it last moved. */
+  by: { x: 0, y: 0 },
   /** @type {Partial<HeldKeys>} */
   held: {},
   buttons: 0,
@@ -32,6 +34,8 @@ export const mouse = {
   captureTarget: null,
   /** A cancelled `pointerdown` stops the mouse events that follow it. */
   pointerOnly: false,
+  /** The page did not get the press. */
+  isKeptFromPage: false,
 };
 
 /** @param {Element} element */
@@ -74,6 +78,7 @@ export function underMouse() {
 
 /** @param {Point} point */
 export function moveMouse(point) {
+  mouse.by = { x: point.x - mouse.at.x, y: point.y - mouse.at.y };
   mouse.at = point;
   const [before, now] = [mouse.over.filter((it) => it.isConnected), [...outwards(underMouse())]];
   mouse.over = now;
@@ -88,13 +93,18 @@ export function moveMouse(point) {
     send(now.slice(0, 1), "over", before[0]);
     send(now.filter((it) => !before.includes(it)).reverse(), "enter", before[0]);
   }
-  sendInput(now[0], mouseEvent("pointermove", { button: -1 }));
-  if (!mouse.pointerOnly) sendInput(now[0], mouseEvent("mousemove"));
+  const movement = { movementX: mouse.by.x, movementY: mouse.by.y };
+  sendInput(now[0], mouseEvent("pointermove", { button: -1, ...movement }));
+  if (!mouse.pointerOnly) sendInput(now[0], mouseEvent("mousemove", movement));
 }
 
-/** Whether `guardPress` lets the press through. */
-function pressIsOnTarget() {
-  return dispatchEvent(new PointerEvent(RELAYED_PRESS, { clientX: mouse.at.x, clientY: mouse.at.y, cancelable: true }));
+/**
+ * Sends an event of a press, unless `guardPress` keeps it from the page.
+ * @param {Element} target
+ * @param {Event} event
+ */
+function sendPress(target, event) {
+  if (guardLetsThrough(event.type, target, mouse.at)) sendInput(target, event);
 }
 
 /**
@@ -102,31 +112,34 @@ function pressIsOnTarget() {
  * @param {{ button: number, count: number }} step
  */
 export function pressButton({ button, count }) {
-  if (!pressIsOnTarget()) return false;
   const target = (mouse.pressed = underMouse());
   mouse.buttons = BUTTON_BITS[button];
+  mouse.isKeptFromPage = !guardLetsThrough("pointerdown", target, mouse.at);
+  if (mouse.isKeptFromPage) return false;
   mouse.pointerOnly = !sendInput(target, mouseEvent("pointerdown", { button }));
   const proceeds = mouse.pointerOnly || sendInput(target, mouseEvent("mousedown", { button, detail: count }));
   if (proceeds) focusAround(target);
   if (proceeds && button === 0) placeCaret(target, count);
   if (proceeds && button === 0 && fits(target, OPENS_PICKER)) tellWorker({ lacks: "picker" });
-  if (button === 2) sendInput(target, mouseEvent("contextmenu", { button }));
+  if (button === 2) sendPress(target, mouseEvent("contextmenu", { button }));
   return proceeds;
 }
 
-/** @param {{ button: number, count: number }} step */
+/** @param {{ button: number, count: number }} step With no count, the release is no click. */
 export function releaseButton({ button, count }) {
   const [pressed, target, { pointerOnly }] = [mouse.pressed, underMouse(), mouse];
-  if (pressed instanceof HTMLInputElement && pressed.type === "range" && button === 0) slideToMouse(pressed);
-  if (pressed instanceof HTMLOptionElement && button === 0) pickInList(pressed);
+  const works = button === 0 && count > 0 && !mouse.isKeptFromPage;
+  if (pressed instanceof HTMLInputElement && pressed.type === "range" && works) slideToMouse(pressed);
+  if (pressed instanceof HTMLOptionElement && works) pickInList(pressed);
   Object.assign(mouse, { buttons: 0, pressed: null, captureTarget: null, pointerOnly: false });
   if (!pressed) return;
-  sendInput(target, mouseEvent("pointerup", { button }));
-  if (!pointerOnly) sendInput(target, mouseEvent("mouseup", { button, detail: count }));
+  sendPress(target, mouseEvent("pointerup", { button }));
+  if (!pointerOnly) sendPress(target, mouseEvent("mouseup", { button, detail: count }));
   const around = [...outwards(target)];
   const clicked = pressed.isConnected ? [...outwards(pressed)].find((it) => around.includes(it)) : null;
-  if (!clicked) return;
-  sendClick(clicked, mouseEvent(button === 0 ? "click" : "auxclick", { button, detail: count }));
+  const type = button === 0 ? "click" : "auxclick";
+  if (!clicked || count === 0 || !guardLetsThrough(type, clicked, mouse.at)) return;
+  sendClick(clicked, mouseEvent(type, { button, detail: count }));
   if (button === 0 && count === 2) sendInput(clicked, mouseEvent("dblclick", { button, detail: count }));
 }
 
@@ -168,6 +181,8 @@ export function sendClick(target, event) {
  */
 function wayToFollow(link, { button, ctrlKey, metaKey, shiftKey }) {
   if (link.protocol === "javascript:") return () => handToPage("click", Object.assign(document.createElement("a"), { href: link.href }));
+  // `page-world/print.js` deals with an address for another program.
+  if (!/^(https?|blob|data|about):$/.test(link.protocol)) return undefined;
   const name = link.target || document.querySelector("base[target]")?.getAttribute("target");
   const inNewTab = name?.toLowerCase() === "_blank" || button === 1 || ctrlKey || metaKey || shiftKey;
   return inNewTab && !link.hasAttribute("download") ? () => tellWorker({ opens: link.href }) : undefined;
@@ -231,7 +246,7 @@ function placeCaret(target, count) {
  */
 export function scrollAround(start, vertical, distance) {
   const offset = vertical ? "scrollTop" : "scrollLeft";
-  for (const scroller of scrollersAround(start, vertical)) {
+  for (const scroller of scrollersUnderWheel(start, vertical)) {
     const before = scroller[offset];
     scroller.scrollBy({ [vertical ? "top" : "left"]: distance(scroller), behavior: "instant" });
     if (scroller[offset] !== before) return;

@@ -32,6 +32,7 @@ impl AwakeTab {
         let traits = request.map(Request::traits).unwrap_or_default();
         if traits.hands_over {
             page.tab.leave_to_person();
+            drop(page.driver().let_go_of_button());
         } else if request.is_some() {
             page.gate.forget_help_in(page.tab.id);
             if traits.acts {

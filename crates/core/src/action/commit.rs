@@ -1,11 +1,11 @@
 //! The only code that sends input or changes a field. All of it takes what the judge returned.
 
-use tabreins_protocol::Level;
+use tabreins_protocol::{Level, keys::Modifiers};
 
 use super::{Action, Judged, Press, progress::Stage};
 use crate::{
     Result,
-    driver::{Carry, Keystroke, Pointer, ScriptResult},
+    driver::{DragStep, Keystroke, Pointer, ScriptResult},
     frame::{Frame, NodeId, Point, Spot},
     gate::{Access, Act, Full, Read},
     probe::{Operation, ProbeCall, read_answer},
@@ -37,13 +37,14 @@ impl Action {
     }
 
     /// Presses at a spot, whatever is there. [`Self::press`] makes sure of the element.
-    pub async fn press_at(
+    pub(super) async fn press_at(
         &self,
         judged: &Judged<Act>,
         spot: &Spot,
         Press { button, count, held }: Press,
     ) -> Result<()> {
         self.note_for_gif(spot.outer(), None).await;
+        self.tab.pointer.set(Some(spot.outer()));
         let clicks = (1..=count).flat_map(|count| [Pointer::Down { button, count }, Pointer::Up { button, count }]);
         let steps: Vec<_> = [Pointer::Move { held: None }].into_iter().chain(clicks).collect();
         self.commit(judged, self.input.point(&judged.pass, spot, held.on_platform(self.driver().on_mac()), &steps))
@@ -51,15 +52,14 @@ impl Action {
     }
 
     /// Moving the pointer and turning the wheel count as reading.
-    pub async fn hover(&self, judged: &Judged<Read>, spot: &Spot, wheel: Option<Point>) -> Result<()> {
-        self.commit(judged, self.input.hover(&judged.pass, spot, wheel)).await
+    pub async fn hover(&self, judged: &Judged<Read>, spot: &Spot, held: Modifiers, wheel: Option<Point>) -> Result<()> {
+        self.tab.pointer.set(Some(spot.outer()));
+        self.commit(judged, self.input.hover(&judged.pass, spot, held.on_platform(self.driver().on_mac()), wheel)).await
     }
 
-    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go.
-    pub async fn drag(&self, from: &Judged<Act>, to: &Judged<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        self.commit(from, self.input.drag(&from.pass, &to.pass, lift, carry)).await?;
-        self.progress.borrow_mut().unsettled = Some(to.frame().clone());
-        Ok(())
+    pub(super) async fn drag(&self, judged: &Judged<Act>, spot: &Spot, held: Modifiers, step: DragStep) -> Result<()> {
+        self.tab.pointer.set(Some(spot.outer()));
+        self.commit(judged, self.input.drag(&judged.pass, spot, held.on_platform(self.driver().on_mac()), step)).await
     }
 
     /// Without a text, the dialog is dismissed. Its page, `source`, is frozen and so cannot be told to watch.

@@ -3,6 +3,7 @@
 #![cfg_attr(doctest, doc = include_str!("../../tests/does-not-compile.md"))]
 
 pub(crate) mod awake;
+mod carry;
 mod commit;
 mod finish;
 mod focus;
@@ -15,9 +16,10 @@ mod settle;
 
 use std::{cell::RefCell, ops::Deref, rc::Rc};
 
+pub(crate) use carry::Carrier;
 pub use finish::Report;
 pub use judge::Judged;
-pub(crate) use prepare::disabled;
+pub(crate) use prepare::{Aiming, disabled};
 pub use press::Press;
 pub(crate) use private_input::PrivateInput;
 use progress::Progress;

@@ -8,7 +8,7 @@ use crate::{
     Result,
     frame::{Frame, NodeId, Point, Spot},
     gate::{Act, Permitted, Read},
-    probe::{Aim, Aimed, ElementUnder, IsBehindLayer, ScrollPlace, TriedPoint},
+    probe::{Aim, AimAtOffset, Aimed, ElementUnder, IsBehindLayer, ScrollPlace, TriedPoint},
     view::Element,
 };
 
@@ -21,6 +21,21 @@ pub(crate) struct Hit {
     pub node: NodeId,
     pub spot: Spot,
     pub disabled: bool,
+}
+
+/// Where on an element the pointer is to go.
+pub(crate) enum Aiming {
+    Anywhere,
+    /// From its top left corner.
+    Offset(Point),
+    /// The element was found through this node, which lies at this spot.
+    Found(NodeId, Spot),
+}
+
+impl Aiming {
+    pub fn at_offset(offset: Option<[f64; 2]>) -> Self {
+        offset.map_or(Self::Anywhere, |[x, y]| Self::Offset(Point { x, y }))
+    }
 }
 
 pub(crate) fn disabled(element: &Element) -> ToolError {
@@ -87,6 +102,36 @@ impl Action {
         }
     }
 
+    /// Like [`Self::aim`], for one place on the element.
+    pub(crate) async fn reach(
+        &self,
+        element: &Element,
+        aiming: &Aiming,
+        attempt: usize,
+        must_be_enabled: bool,
+    ) -> Result<Spot> {
+        let offset = match aiming {
+            Aiming::Anywhere => return self.aim(element, attempt, must_be_enabled).await,
+            Aiming::Found(_, spot) => return Ok(spot.clone()),
+            Aiming::Offset(offset) => *offset,
+        };
+        let aim = async |scroll| {
+            let found = self.ask_in(&element.frame, AimAtOffset { node: element.node, offset, scroll }).await?;
+            let (Point { x, y }, width, height) = (offset, found.width.ceil(), found.height.ceil());
+            if found.aimed.drawn && !((0.0..=width).contains(&x) && (0.0..=height).contains(&y)) {
+                return Err(ErrorCode::InvalidArgument
+                    .with(format!("`offset` [{x}, {y}] is outside {element}, which is {width} by {height} px.")));
+            }
+            self.spot_of(element, &found.aimed, must_be_enabled).await
+        };
+        match aim(None).await {
+            Err(error) if matches!(error.code, ErrorCode::NotVisible | ErrorCode::Covered) => {
+                aim(Some(SCROLL_PLACES[attempt % SCROLL_PLACES.len()])).await
+            }
+            aimed => aimed,
+        }
+    }
+
     /// Typing needs no pointer, so a field under its own placeholder will do, but not one behind a dialog or banner.
     pub(crate) async fn reach_field(&self, element: &Element, attempt: usize) -> Result<()> {
         match self.aim(element, attempt, true).await {
@@ -105,6 +150,10 @@ impl Action {
         must_be_enabled: bool,
     ) -> Result<Spot> {
         let aimed = self.ask_in(&element.frame, Aim { node: element.node, scroll }).await?;
+        self.spot_of(element, &aimed, must_be_enabled).await
+    }
+
+    async fn spot_of(&self, element: &Element, aimed: &Aimed, must_be_enabled: bool) -> Result<Spot> {
         match (aimed.clear_point(), aimed.tried.first()) {
             _ if aimed.disabled && must_be_enabled => Err(disabled(element)),
             (Some(point), _) => self.spot_on_screen(element, point).await,
@@ -139,21 +188,55 @@ impl Action {
         Ok(spot)
     }
 
-    /// Looks under a point of the last viewport screenshot.
-    pub(crate) async fn hit_in_picture(&self, [x, y]: [f64; 2]) -> Result<(Hit, Element)> {
+    /// A point of the last viewport screenshot, in the top frame.
+    pub(crate) fn point_in_picture(&self, [x, y]: [f64; 2]) -> Point {
         let scale = self.tab.picture_scale.get().unwrap_or(1.0);
-        let hit = self.hit(Point { x: x * scale, y: y * scale }).await?.ok_or_else(|| {
+        Point { x: x * scale, y: y * scale }
+    }
+
+    /// The other way round, as an agent would write it.
+    pub(crate) fn place_in_picture(&self, Point { x, y }: Point) -> [f64; 2] {
+        let scale = self.tab.picture_scale.get().unwrap_or(1.0);
+        [x, y].map(|it| (it / scale).round())
+    }
+
+    /// Looks under a point of the last viewport screenshot.
+    pub(crate) async fn hit_in_picture(&self, at: [f64; 2]) -> Result<(Hit, Element)> {
+        self.element_at_point(self.point_in_picture(at)).await
+    }
+
+    pub(crate) async fn element_at_point(&self, point: Point) -> Result<(Hit, Element)> {
+        let hit = self.hit_in_view(point).await?;
+        let mut element = self.describe(&hit.frame, hit.node).await?;
+        // The gate judges the element's frame, which must be the one that takes the input.
+        if element.frame.id != hit.frame.id {
+            element = self.element_at(&hit.frame, hit.node).await?;
+        }
+        Ok((hit, element))
+    }
+
+    pub(super) async fn hit_in_view(&self, point: Point) -> Result<Hit> {
+        self.hit(point).await?.ok_or_else(|| {
+            let [x, y] = self.place_in_picture(point);
             ErrorCode::InvalidArgument
                 .with(format!("[{x}, {y}] is outside the viewport. Take a screenshot and use its pixels."))
-        })?;
-        self.describe(&hit.frame, hit.node).await.map(|element| (hit, element))
+        })
     }
 
     /// Looks under a point of the top frame, through any frames there. The gate judges each.
-    pub(crate) async fn hit(&self, mut point: Point) -> Result<Option<Hit>> {
+    pub(crate) async fn hit(&self, point: Point) -> Result<Option<Hit>> {
+        self.hit_through_frames(point, true).await
+    }
+
+    /// For a point that is only on the pointer's way, and so not worth a question to the person.
+    pub(super) async fn hit_unasked(&self, point: Point) -> Result<Option<Hit>> {
+        self.hit_through_frames(point, false).await
+    }
+
+    async fn hit_through_frames(&self, mut point: Point, may_ask: bool) -> Result<Option<Hit>> {
         let (mut frame, mut spot) = (self.top()?, Spot(Vec::new()));
         loop {
-            let pass = self.admit(&frame).await?;
+            let pass = if may_ask { self.admit(&frame).await? } else { self.readable(&frame)? };
             spot.0.insert(0, (frame.id.clone(), point));
             let Some(under) = self.ask(&pass, ElementUnder { point }).await? else { return Ok(None) };
             let child = OptionFuture::from(under.in_frame.map(|_| self.child_frame(&pass, under.node))).await;

@@ -8,7 +8,7 @@ use tabreins_protocol::{
     tools::{Button, ColorScheme, ImageFormat},
 };
 
-use crate::frame::{Point, Rect};
+use crate::frame::{Frame, Point, Rect};
 
 /// The `tangentialPressure` of an agent's trusted mouse events, by which the indicator tells them from the person's.
 pub const AGENTS_MOUSE_MARK: f64 = 1.0 / (1 << 20) as f64;
@@ -27,6 +27,27 @@ impl Pointer {
         let turn = wheel.map(|by| Self::Wheel { right: by.x, down: by.y });
         [Self::Move { held: None }].into_iter().chain(turn).collect()
     }
+}
+
+/// What becomes of a button that stays down between one event and the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DragStep {
+    Down(Button),
+    Move,
+    Up,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldButton {
+    pub button: Button,
+    /// Those that it went down with.
+    pub modifiers: Modifiers,
+    /// Where it went down.
+    pub frame: Frame,
+    /// Where it is now, in the top frame.
+    pub at: Point,
+    /// The page has started an HTML5 drag.
+    pub carries_data: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -74,6 +74,11 @@ pub enum PageEvent {
     },
     /// The page asked for the print dialog, and got none.
     PrintRequested,
+    /// It asked for an address that only another program opens, which was not opened.
+    OtherProgramRequested {
+        source: Frame,
+        url: String,
+    },
     RequestSent {
         id: RequestId,
         source: Frame,

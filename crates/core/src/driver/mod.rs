@@ -30,9 +30,6 @@ pub type LoadJudge = Rc<dyn Fn(&Url) -> Option<ToolError>>;
 /// What the judge would refuse at this moment.
 pub type FenceSource = Rc<dyn Fn() -> Fence>;
 
-/// The rest of a drag's path, which may be known only once the page has scrolled.
-pub type Carry<'a> = LocalBoxFuture<'a, Result<Vec<Point>>>;
-
 pub trait Drivers {
     /// Touches nothing until the driver is first woken.
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver>;
@@ -46,7 +43,7 @@ pub fn document_gone() -> ToolError {
 /// The browser would show its own sign-in box, which no page holds and no tool can fill.
 pub fn asks_for_password(url: &str) -> ToolError {
     ErrorCode::NavigationFailed.with(format!(
-        "{} asks for a user name and password. Ask the person to sign in there, or put `user:password@` before the host.",
+        "{} asks for a user name and password. Ask the person to sign in there, or put `user:{{{{secret:NAME}}}}@` before the host, for a secret that they have stored. A password written out works too.",
         one_line(url)
     ))
 }
@@ -61,7 +58,15 @@ pub trait PageDriver {
     /// Takes up the tab if need be, and keeps it painting in the background until `rest`.
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()>;
     fn rest(&self);
-    /// Lets go of the tab and undoes any emulation.
+    /// The mouse button that is down, unless the document that it went down in has gone.
+    fn held_button(&self) -> Option<HeldButton> {
+        None
+    }
+    /// Lets that button come up without a click. This begins at once, whether or not it is awaited.
+    fn let_go_of_button(&self) -> LocalBoxFuture<'static, ()> {
+        Box::pin(async {})
+    }
+    /// Lets go of the tab and of its mouse, and undoes any emulation.
     async fn release(&self);
     /// Ends once the page has run one task, so never while it is stuck.
     async fn ping(&self);
@@ -116,10 +121,8 @@ pub trait InputDriver: PageDriver {
     async fn change(&self, call: ProbeCall<'_, Act>) -> Result<String>;
     async fn point(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, steps: &[Pointer]) -> Result<()>;
     /// Moving and turning the wheel count as reading.
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()>;
-    /// Presses at the start of `lift` and follows it, then awaits `carry`, follows that, and lets go. Points are in
-    /// the top frame.
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()>;
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, held: Modifiers, wheel: Option<Point>) -> Result<()>;
+    async fn drag(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, step: DragStep) -> Result<()>;
     async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()>;
     /// Hands the input behind the latest file chooser to the probe.
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;

@@ -6,6 +6,7 @@ use tabreins_protocol::{ErrorCode, TabId};
 
 use super::{Engine, clients::Session};
 use crate::{
+    action::Tab,
     browser::{BrowserEvent, GroupId, TabInfo},
     driver::PageEvent,
     sessions::{Holding, Origin},
@@ -40,6 +41,24 @@ impl Engine {
         if let Some(session) = self.session_holding(tab) {
             self.deps.gate.stop(Some(&session.id.0));
         }
+    }
+
+    /// A button may be down between calls, when there is no call for Stop to cancel.
+    pub(super) fn let_go_of_buttons_on_stop(self: &Rc<Self>) {
+        let (engine, gate) = (Rc::downgrade(self), self.deps.gate.clone());
+        self.spawn(async move {
+            loop {
+                let tab = gate.updates().until(|| engine.upgrade()?.stopped_with_button_down()).await;
+                drop(tab.driver.let_go_of_button());
+            }
+        });
+    }
+
+    fn stopped_with_button_down(&self) -> Option<Rc<Tab>> {
+        let is_stopped = |tab| self.session_holding(tab).is_some_and(|it| self.deps.gate.is_stopped(&it.id.0));
+        let tabs = self.live_tabs.borrow();
+        let mut tabs = tabs.values().map(|live_tab| &live_tab.state);
+        tabs.find(|tab| tab.driver.held_button().is_some() && is_stopped(tab.id)).cloned()
     }
 
     /// The person pressed on the page of a tab that is handed over, so what loads next is their doing again.

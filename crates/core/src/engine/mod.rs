@@ -151,6 +151,7 @@ impl Engine {
             deps,
         });
         engine.resume_sessions();
+        engine.let_go_of_buttons_on_stop();
         engine.save().await;
         engine.keep(&SameRun).await;
         engine

@@ -149,6 +149,7 @@ impl Engine {
     }
 
     pub(super) async fn close(&self, RemovedTab { state, .. }: RemovedTab) -> Result<()> {
+        state.driver.let_go_of_button().await;
         let closed = self.deps.clock.within(PATIENCE, self.deps.browser.close_tab(state.id)).await;
         state.driver.release().await;
         let asking = || format!("tab {} did not close, and is the user's now. Its page may be asking them.", state.id);

@@ -31,12 +31,12 @@ use std::{
 use async_trait::async_trait;
 pub use fence::Fence;
 use futures::lock::Mutex;
-pub use pass::{Access, Act, Destination, Full, Permitted, Read};
+pub use pass::{Access, Act, Credentials, Destination, Full, Permitted, Read};
 pub(crate) use private_values::sites_of;
 pub use raw::{PageSite, site_of_address, site_of_document};
 pub use recall::Lookup;
 pub use rulebook::Limits;
-pub use secrets::Piece;
+pub use secrets::{Piece, split_off_secrets};
 use tabreins_hiding::Hider;
 use tabreins_protocol::{
     ErrorCode, SitePattern, TabId,

@@ -54,15 +54,40 @@ impl<L: Access> Permitted<L> {
 }
 
 /// The gate's leave to load an address.
-#[derive(Clone, Debug)]
-pub struct Destination(Url);
+#[derive(Clone)]
+pub struct Destination {
+    url: Url,
+    credentials: Option<Credentials>,
+}
+
+/// For HTTP authentication. They have no `Debug`, so that no log can hold them.
+#[derive(Clone)]
+pub struct Credentials {
+    pub user: String,
+    pub password: String,
+}
+
+impl std::fmt::Debug for Destination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Destination").field(&self.url).finish()
+    }
+}
 
 impl Destination {
     pub(super) fn new(url: &Url) -> Self {
-        Self(url.clone())
+        Self { url: url.clone(), credentials: None }
+    }
+
+    pub(super) fn with_credentials(self, credentials: Credentials) -> Self {
+        Self { credentials: Some(credentials), ..self }
+    }
+
+    /// What to answer if the address's own origin asks.
+    pub fn credentials(&self) -> Option<&Credentials> {
+        self.credentials.as_ref()
     }
 
     pub fn url(&self) -> &Url {
-        &self.0
+        &self.url
     }
 }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
+use tabreins_hiding::{PrivateKind, PrivateValue, authority_of};
 use tabreins_protocol::{
     ErrorCode, SitePattern,
     quote::{one_line, quoted, shortened},
     wire::Door,
 };
 
-use super::{SessionGate, sites_of};
+use super::{Act, Credentials, Destination, Permitted, SessionGate, sites_of};
 use crate::{Call, Result, frame::Frame};
 
 /// A stretch of the text that is to be typed.
@@ -68,6 +70,42 @@ impl SessionGate {
         Ok(pieces)
     }
 
+    /// Gives a destination the `user:password` that was written before its host. `server` is leave to act there.
+    pub async fn sign_in(
+        &self,
+        call: &Call,
+        server: &Permitted<Act>,
+        to: Destination,
+        written: &str,
+    ) -> Result<Destination> {
+        let (mut user, mut password) = (String::new(), None);
+        let mut written_out = Vec::new();
+        for Piece { text, secret, .. } in self.expand_secrets(call, server.frame(), written).await? {
+            let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+            match (&mut password, secret.is_some(), text.split_once(':')) {
+                (None, false, Some((before, after))) => {
+                    user += &decoded(before);
+                    password = Some(decoded(after));
+                    written_out.push(decoded(after));
+                }
+                (password, true, _) => *password.as_mut().unwrap_or(&mut user) += &text,
+                (password, false, _) => *password.as_mut().unwrap_or(&mut user) += &decoded(&text),
+            }
+        }
+        // Only the user's name may be a secret, and the password written out beside it is hidden like any other.
+        written_out.retain(|value| Some(value) == password.as_ref() && !value.is_empty());
+        let sites = sites_of([server.frame()]);
+        let typed = |value| PrivateValue {
+            value,
+            kind: PrivateKind::Typed,
+            sites: sites.clone(),
+            prefixes: Vec::new(),
+            is_common: false,
+        };
+        self.hide(written_out.into_iter().map(typed).collect()).await?;
+        Ok(to.with_credentials(Credentials { user, password: password.unwrap_or_default() }))
+    }
+
     async fn reveal(&self, frame: &Frame, name: &str) -> Result<String> {
         if self.spec.door == Door::Hub {
             let way_out = "Nothing was typed. Ask the person to enter it, with `wait` and `ask`.";
@@ -86,11 +124,22 @@ impl SessionGate {
         if !site.as_ref().is_some_and(|site| secret.sites.iter().any(|own| own.includes(site))) {
             let own: Vec<_> = secret.sites.iter().map(SitePattern::to_string).collect();
             let here = site.map_or_else(|| "no site".into(), |site| site.to_string());
-            let message = format!("the secret {shown} is for {}, and this field is on {here}.", own.join(", "));
+            let message = format!("the secret {shown} is for {}, and not for {here}.", own.join(", "));
             return Err(ErrorCode::Blocked.with(message).and("It was not typed. Check that this is the right site."));
         }
         self.gate.note_used(name, secret.clone()).await?;
         Ok(secret.value)
+    }
+}
+
+/// An address without its `user:password@`, and those, if a secret is among them. No secret goes into an address.
+pub fn split_off_secrets(address: &str) -> (String, Option<&str>) {
+    let authority = authority_of(address);
+    match address[authority.clone()].rsplit_once('@').filter(|(written, _)| next_placeholder(written).is_some()) {
+        Some((written, _)) => {
+            ([&address[..authority.start], &address[authority.start + written.len() + 1..]].concat(), Some(written))
+        }
+        None => (address.to_owned(), None),
     }
 }
 

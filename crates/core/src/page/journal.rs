@@ -74,6 +74,7 @@ pub struct Untold {
     pub moved: Option<Frame>,
     pub new_document: bool,
     pub print_requested: bool,
+    pub other_program: Option<(Frame, String)>,
     pub popups: VecDeque<(TabId, String)>,
     pub downloads: VecDeque<StartedDownload>,
     pub refusals: VecDeque<ToolError>,
@@ -186,6 +187,7 @@ impl State {
             }
             PageEvent::Dropped { console, requests } => self.logs.note_dropped(console, requests),
             PageEvent::PrintRequested => self.untold.print_requested = true,
+            PageEvent::OtherProgramRequested { source, url } => self.untold.other_program = Some((source, url)),
             PageEvent::RequestSent { id, source, method, url, kind, headers, at_ms } => {
                 self.logs.add_request(LoggedRequest {
                     id,

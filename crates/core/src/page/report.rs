@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tabreins_protocol::quote::{quoted, shortened};
 use tabreins_protocol::{
     Part,
     outcome::{Download, DownloadState, Event, NetworkEntry, OpenDialog, Place, TabHeading},
@@ -17,6 +18,7 @@ use crate::{
 
 /// Of failed requests, and of console errors. `inspect` has the rest.
 const LISTED_COMPLAINTS: usize = 3;
+const SHOWN_ADDRESS_CHARS: usize = 200;
 const PRINT_REQUESTED: &str = "The page asked to print. No print dialog was opened, and nothing was printed. \
                                `screenshot` with `format` pdf saves the page as it would print.";
 /// For a download that the tab has announced to be found among the browser's.
@@ -86,9 +88,13 @@ impl Page {
         }));
         events.extend(self.open_dialog().map(Event::Dialog));
         let printing = untold.print_requested.then(|| Part::Note(PRINT_REQUESTED.to_owned()));
+        let other_program = untold.other_program.filter(|(source, _)| self.may_read(source)).map(|(_, url)| {
+            let url = quoted(&shortened(&self.hider().log(&url), SHOWN_ADDRESS_CHARS));
+            Part::Note(format!("The page asked for {url}, which only another program opens. It was not opened."))
+        });
         let unclear =
             untold.downloads.iter().any(|it| it.id.is_none()).then(|| Part::Note(UNCLEAR_DOWNLOAD.to_owned()));
-        printing.into_iter().chain(unclear).chain(events.into_iter().map(Part::Event)).collect()
+        printing.into_iter().chain(other_program).chain(unclear).chain(events.into_iter().map(Part::Event)).collect()
     }
 
     pub(crate) fn shown_request(&self, request: &LoggedRequest) -> NetworkEntry {

@@ -11,6 +11,7 @@ use super::Journal;
 use crate::{
     canvas::Canvas,
     driver::{Emulation, PageDriver},
+    frame::Point,
     gate::{Permitted, Read, SessionGate},
 };
 
@@ -40,6 +41,8 @@ pub struct TabState {
     pub(super) untitled: RefCell<Option<Place>>,
     /// CSS pixels to one pixel of the last viewport screenshot.
     pub(crate) picture_scale: Cell<Option<f64>>,
+    /// Where the agent's pointer last was, in the top frame.
+    pub(crate) pointer: Cell<Option<Point>>,
     /// The frames that a capture has changed, and that are yet to be put back.
     pub(crate) to_restore: RefCell<Vec<Permitted<Read>>>,
     pub(crate) emulation: Cell<Emulation>,
@@ -63,6 +66,7 @@ impl TabState {
             place: RefCell::default(),
             untitled: RefCell::default(),
             picture_scale: Cell::default(),
+            pointer: Cell::default(),
             to_restore: RefCell::default(),
             emulation: Cell::default(),
             suspect: Cell::default(),

@@ -17,10 +17,12 @@ operations! {
     Driver ListListeners { only_if_large: bool } -> bool;
     Driver FrameHolders { token: String } -> Vec<FrameHolder>;
     Driver PlaceInParent { token: String } -> FramePlace;
-    Driver PointsInFrame { node: NodeId, points: Vec<Point> } -> Vec<Point>;
     Driver SendMouse { at: Point, held: HeldKeys, steps: Vec<MouseStep> } -> ();
-    Driver DragAlong { path: Vec<Point>, press: bool } -> ();
-    Driver EndDrag { drop: bool } -> ();
+    /// `step` is never the wheel's.
+    Driver SendDrag { at: Point, held: HeldKeys, step: MouseStep } -> ();
+    Driver CancelDrag {} -> ();
+    /// Keeps from the page the click that the next release would make.
+    Driver WithholdClick {} -> ();
     Driver SendKeys { steps: Vec<KeyStep> } -> KeysSent;
     Driver ContinueTab { after: Option<NodeId>, backwards: bool } -> Option<KeyOutcome>;
 }

@@ -8,7 +8,7 @@ use tabreins_protocol::{
 use super::download;
 use crate::{
     Result,
-    action::{Action, Press, disabled},
+    action::{Action, Aiming, Press, disabled},
     probe::{DropDownOf, SelectOptions},
     view::Element,
 };
@@ -16,11 +16,15 @@ use crate::{
 pub async fn click(action: &Action, args: &Click) -> Result<()> {
     let (button, count) = (args.button.unwrap_or_default(), args.count.unwrap_or(1));
     let press = Press { button, count, held: args.modifiers.unwrap_or_default() };
+    let aiming = Aiming::at_offset(args.offset);
     match &args.target {
         Some(target) => {
-            action.with_target(target, async |it, attempt| click_on(action, &it, press, attempt).await).await?
+            action.with_target(target, async |it, attempt| click_on(action, &it, &aiming, press, attempt).await).await?
         }
-        None => click_in_picture(action, args.at.unwrap_or_default(), press).await?,
+        None => {
+            let attempt = async |_| click_in_picture(action, args.at.unwrap_or_default(), press).await;
+            action.call.retry(|error| action.patience(error), attempt).await?
+        }
     }
     action.settle().await?;
     if action.tab.journal.read().recent.file_chooser.is_some() {
@@ -32,7 +36,7 @@ pub async fn click(action: &Action, args: &Click) -> Result<()> {
     }
 }
 
-async fn click_on(action: &Action, element: &Element, press: Press, attempt: usize) -> Result<()> {
+async fn click_on(action: &Action, element: &Element, aiming: &Aiming, press: Press, attempt: usize) -> Result<()> {
     let judged = action.judge(element).await?;
     // The system draws a drop-down's list, out of a pointer's reach.
     if element.role == "option"
@@ -46,7 +50,7 @@ async fn click_on(action: &Action, element: &Element, press: Press, attempt: usi
         let choice = SelectOptions { node: list.select, chosen: vec![list.index] };
         return action.change(judged.last(format!("Chose {element} in {select}.")), choice).await;
     }
-    action.press(judged.last(format!("{} {element}.", verb(press))), press, attempt).await
+    action.press_where(judged.last(format!("{} {element}.", verb(press))), aiming, press, attempt).await
 }
 
 async fn click_in_picture(action: &Action, at: [f64; 2], press: Press) -> Result<()> {
@@ -56,7 +60,7 @@ async fn click_in_picture(action: &Action, at: [f64; 2], press: Press) -> Result
         return Err(disabled(&element));
     }
     let did = format!("{} {element} at [{}, {}].", verb(press), at[0], at[1]);
-    action.press_at(judged.last(did), &hit.spot, press).await
+    action.press_where(judged.last(did), &Aiming::Found(hit.node, hit.spot), press, 0).await
 }
 
 fn verb(press: Press) -> &'static str {

@@ -3,11 +3,13 @@
 mod click;
 mod dialog;
 mod download;
+mod drag;
 mod evaluate;
 mod fill;
 mod find;
 mod inspect;
 mod keyboard;
+mod list_slot;
 mod mouse;
 mod navigate;
 mod position;

@@ -1,81 +1,104 @@
-//! `mouse`: hovering and dragging.
+//! `mouse`: hovering, and a button that goes down in one call and comes up in another.
 
 use tabreins_protocol::{
     ErrorCode, Target,
     tools::{Mouse, MouseAction},
 };
 
-use super::scroll;
+use super::{drag, scroll};
 use crate::{
     Result,
-    action::Action,
-    frame::{Point, Spot},
+    action::{Action, Aiming, Carrier},
+    driver::HeldButton,
+    frame::Spot,
     view::Element,
 };
 
-const DRAG_STEPS: u32 = 8;
-/// Pages take a few pixels of movement as the start of a drag, and look at where it leads only afterwards.
-const DRAG_START_PX: f64 = 6.0;
-
 pub async fn mouse(action: &Action, args: &Mouse) -> Result<()> {
-    match args.action {
-        MouseAction::Hover => hover(action, args).await,
-        MouseAction::Drag => drag(action, args).await,
-        MouseAction::Scroll => scroll::scroll(action, args).await,
+    match (args.action, action.driver().held_button()) {
+        (MouseAction::Scroll, _) => scroll::scroll(action, args).await,
+        (MouseAction::Drag, _) => drag::drag(action, args).await,
+        (MouseAction::Down, _) => down(action, args).await,
+        (MouseAction::Hover | MouseAction::Move, Some(held)) => move_holding(action, args, &held).await,
+        (MouseAction::Hover | MouseAction::Move, None) => hover(action, args).await,
+        (MouseAction::Up, Some(held)) => up(action, args, &held).await,
+        (MouseAction::Up, None) => Err(ErrorCode::InvalidArgument
+            .with("no mouse button is down in this tab. `down` presses one, and a new page or Stop lets go of it.")),
     }
 }
 
-/// Where the pointer is to go.
-pub(super) async fn place(action: &Action, target: Option<&Target>, at: Option<[f64; 2]>) -> Result<(Spot, Element)> {
-    match target {
-        Some(target) => {
-            action.with_target(target, async |it, attempt| Ok((action.aim(&it, attempt, false).await?, it))).await
+/// `move` and `up` go to one place, which may be given under either pair of names.
+fn goal_of(args: &Mouse) -> (Option<&Target>, Option<[f64; 2]>) {
+    (args.target.as_ref().or(args.to.as_ref()), args.at.or(args.to_at))
+}
+
+/// Where the pointer is to go, with no button down.
+pub(super) async fn place(action: &Action, args: &Mouse) -> Result<(Spot, Element)> {
+    let aiming = Aiming::at_offset(args.offset);
+    match (&args.target, args.at, &args.to) {
+        (Some(target), ..) | (None, None, Some(target)) => {
+            action
+                .with_target(target, async |it, attempt| Ok((action.reach(&it, &aiming, attempt, false).await?, it)))
+                .await
         }
-        None => action.hit_in_picture(at.unwrap_or_default()).await.map(|(hit, element)| (hit.spot, element)),
+        _ => action.hit_in_picture(goal_of(args).1.unwrap_or_default()).await.map(|(hit, element)| (hit.spot, element)),
     }
 }
 
 async fn hover(action: &Action, args: &Mouse) -> Result<()> {
-    let (spot, element) = place(action, args.target.as_ref(), args.at).await?;
-    action.hover(action.judge(&element).await?.last(format!("Hovering over {element}.")), &spot, None).await
+    let (spot, element) = place(action, args).await?;
+    let (judged, held) = (action.judge(&element).await?, args.modifiers.unwrap_or_default());
+    action.hover(judged.last(format!("Hovering over {element}.")), &spot, held, None).await
 }
 
-async fn drag(action: &Action, args: &Mouse) -> Result<()> {
-    // The end is found first, so that a drag to nowhere never starts.
-    let (fixed_end, goal) = match &args.to {
-        Some(target) => (None, action.shown_element(target).await?),
-        None => place(action, None, args.to_at).await.map(|(spot, element)| (Some(spot), element))?,
+async fn down(action: &Action, args: &Mouse) -> Result<()> {
+    let (carrier, button) = (Carrier::new(action, args.modifiers.unwrap_or_default()), args.button.unwrap_or_default());
+    let point = match (args.at, &args.target) {
+        (Some(at), _) => Some(action.point_in_picture(at)),
+        (None, Some(_)) => None,
+        (None, None) => Some(action.tab.pointer.get().ok_or_else(|| {
+            ErrorCode::InvalidArgument.with("the pointer has not been in this tab yet. Give `target` or `at`.")
+        })?),
     };
-    let (start, dragged) = place(action, args.target.as_ref(), args.at).await?;
-    let end_in_view = match fixed_end {
-        Some(spot) => Some(spot),
-        None => match action.aim_from(&goal, None, false).await {
-            Err(error) if error.code == ErrorCode::NotVisible => None,
-            aimed => Some(aimed?),
-        },
-    };
-    let (from, to, start) = (action.judge(&dragged).await?, action.judge(&goal).await?, start.outer());
-    let towards = end_in_view.as_ref().map_or(Point { y: start.y + DRAG_START_PX, ..start }, Spot::outer);
-    action.note_for_gif(start, Some(towards)).await;
-    let lifted = between(start, towards, (DRAG_START_PX / (towards.x - start.x).hypot(towards.y - start.y)).min(1.0));
-    // An end that is out of view is scrolled to with the button held.
-    let carry = async {
-        let end = match end_in_view {
-            Some(spot) => spot,
-            None => action.aim(&goal, 0, false).await.map_err(|error| error.and("The drag was cancelled."))?,
-        };
-        Ok(path(lifted, end.outer()))
-    };
-    action
-        .drag(from.last(format!("Dragged {dragged} to {goal}.")), &to, &[start, lifted, lifted], Box::pin(carry))
-        .await
+    let did = |element: &Element| format!("The {} button is down on {element}, until `up`.", button.word());
+    drag::press(&carrier, args, point, Some(&did)).await.map(drop)
 }
 
-fn between(start: Point, end: Point, share: f64) -> Point {
-    Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share }
+async fn move_holding(action: &Action, args: &Mouse, held: &HeldButton) -> Result<()> {
+    let carrier = Carrier::new(action, args.modifiers.unwrap_or(held.modifiers));
+    let goal = go_holding(&carrier, args).await?;
+    carrier.pause_over(format!("Moved to {goal} with the {} button down.", held.button.word())).await
 }
 
-/// The end comes twice, because a drop target hears `dragover` only after `dragenter`.
-fn path(start: Point, end: Point) -> Vec<Point> {
-    (1..=DRAG_STEPS).map(|step| between(start, end, f64::from(step) / f64::from(DRAG_STEPS))).chain([end]).collect()
+async fn up(action: &Action, args: &Mouse, held: &HeldButton) -> Result<()> {
+    let button = held.button.word();
+    if args.button.is_some_and(|named| named != held.button) {
+        return Err(ErrorCode::InvalidArgument
+            .with(format!("the button that is down is the {button} one. Leave `button` out.")));
+    }
+    let carrier = Carrier::new(action, args.modifiers.unwrap_or(held.modifiers));
+    let goal = go_holding(&carrier, args).await?;
+    carrier.release(format!("Let go of the {button} button at {goal}.")).await
+}
+
+/// Takes the held button to the call's place, if it names one. Answers with what to call that place.
+async fn go_holding(carrier: &Carrier<'_>, args: &Mouse) -> Result<String> {
+    let action = carrier.action;
+    let point = match goal_of(args) {
+        (Some(target), _) => {
+            let goal = action.shown_element(target).await?;
+            carrier.admit(&goal).await?;
+            drag::Landing::on(&goal, args.offset).carry_to(carrier).await?;
+            return Ok(goal.to_string());
+        }
+        (None, Some(at)) => {
+            let point = action.point_in_picture(at);
+            carrier.admit_point(point).await?;
+            carrier.go_to(point, drag::STEPS).await?;
+            point
+        }
+        (None, None) => carrier.held()?.at,
+    };
+    let [x, y] = action.place_in_picture(point);
+    Ok(format!("[{x}, {y}]"))
 }

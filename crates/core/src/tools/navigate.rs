@@ -16,7 +16,7 @@ use crate::{
     action::{Action, awake},
     driver::{LoadKind, LoadPhase},
     frame::Frame,
-    gate::{Act, Destination, Read},
+    gate::{Act, Destination, Read, split_off_secrets},
     page::journal::CANCELLED,
 };
 
@@ -60,7 +60,7 @@ fn goal(written: &str) -> Result<Goal> {
         "forward" => Goal::Steps(1),
         "reload" | "refresh" => Goal::Reload { skip_cache: false },
         "hard_reload" => Goal::Reload { skip_cache: true },
-        _ => Goal::Address(address(written)?),
+        _ => Goal::Address(address(&split_off_secrets(written.trim()).0)?),
     })
 }
 
@@ -82,10 +82,14 @@ pub async fn navigate(action: &Action, args: &Navigate) -> Result<()> {
         action.gate.destination(&action.call, url).await?;
     }
     let (url, route) = plan(action, goal).await?;
-    let destination = action.gate.destination(&action.call, &url).await?;
-    if args.download.is_some() {
+    let mut destination = action.gate.destination(&action.call, &url).await?;
+    let credentials = split_off_secrets(args.url.trim()).1;
+    if args.download.is_some() || credentials.is_some() {
         let server = Frame { url: url.to_string(), origin: url.origin().ascii_serialization(), ..action.top()? };
-        action.gate.admit::<Act>(&action.call, &server).await?;
+        let server = action.gate.admit::<Act>(&action.call, &server).await?;
+        if let Some(written) = credentials {
+            destination = action.gate.sign_in(&action.call, &server, destination, written).await?;
+        }
     }
     // An answer of the person's may have changed what is refused.
     awake::wake(action).await?;

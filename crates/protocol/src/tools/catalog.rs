@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{InDialog, Needs, Shows, Step, Traits};
+use super::{InDialog, Needs, PointerPath, Shows, Step, Traits};
 use crate::{
     Level, SitePattern, Target, TextPattern,
     keys::{Chords, Modifiers},
 };
+
+/// The time allowed for each point of a path.
+const PATH_STEP: Duration = Duration::from_millis(100);
 
 choice!(TabsAction {
     List = "list", Open = "open", Close = "close", Show = "show", Release = "release", Request = "request", Use = "use"
@@ -19,7 +22,7 @@ choice!(ReadFormat { Markdown = "markdown", Text = "text", Html = "html", Csv = 
 choice!(ReadScope { Main = "main", Page = "page" });
 choice!(ImageFormat { Jpeg = "jpeg", Png = "png", Pdf = "pdf" });
 choice!(Button { Left = "left", Right = "right", Middle = "middle" });
-choice!(MouseAction { Hover = "hover", Drag = "drag", Scroll = "scroll" });
+choice!(MouseAction { Hover = "hover", Drag = "drag", Scroll = "scroll", Down = "down", Move = "move", Up = "up" });
 choice!(Direction { Down = "down", Up = "up", Left = "left", Right = "right" });
 choice!(Subject { Console = "console", Network = "network", Downloads = "downloads", Element = "element" });
 choice!(ColorScheme { Light = "light", Dark = "dark" });
@@ -80,6 +83,7 @@ tools! {
     Click("click", Act, "Click and report what changed; no snapshot is needed after it.") {
         target: Option<Target> = "",
         at: Option<[f64; 2]> = "x,y in the last screenshot",
+        offset: Option<[f64; 2]> = "x,y within the target",
         button: Option<Button> = "",
         count: Option<u32> = "",
         modifiers: Option<Modifiers> = "ctrl+shift",
@@ -95,15 +99,24 @@ tools! {
         target: Option<Target> = "",
         repeat: Option<u32> = "",
     } => |it| Traits { types: true, ..Traits::input().on(&it.target) },
-    Mouse("mouse", Act, "Hover, drag or scroll. scroll with a target and no direction scrolls to it.") {
+    Mouse("mouse", Act, "scroll with only a target scrolls to it. down holds the button until up.") {
         action: MouseAction = "",
         target: Option<Target> = "",
         at: Option<[f64; 2]> = "",
         to: Option<Target> = "",
         to_at: Option<[f64; 2]> = "",
+        offset: Option<[f64; 2]> = "Within the target; in a drag, within to",
+        path: Option<PointerPath> = "x0,y0,x1,y1,... to drag through",
+        hold_ms: Option<u32> = "",
+        button: Option<Button> = "",
+        modifiers: Option<Modifiers> = "",
         direction: Option<Direction> = "",
         amount: Option<f64> = "Pixels",
-    } => |it| Traits::input().on(it.target.iter().chain(&it.to)),
+    } => |it| {
+        let points = it.path.as_ref().map_or(0, |path| path.0.len() as u32);
+        let pause = Duration::from_millis(it.hold_ms.unwrap_or_default().into()) + PATH_STEP * points;
+        Traits { pause, ..Traits::input().on(it.target.iter().chain(&it.to)) }
+    },
     Upload("upload", MoveFiles, "Give files to a file input, chooser button or drop zone.") {
         target: Target = "",
         paths: Vec<String> = "",

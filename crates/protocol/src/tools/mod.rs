@@ -5,6 +5,7 @@ mod declare;
 pub mod argument;
 mod catalog;
 mod file_kind;
+mod pointer_path;
 mod rules;
 pub mod schema;
 mod traits;
@@ -15,6 +16,7 @@ pub use argument::{Argument, Param, ParamKind, truth};
 use argument::{Members, invalid};
 pub use catalog::*;
 pub use file_kind::FileKind;
+pub use pointer_path::PointerPath;
 use serde_json::{Map, Value};
 pub use traits::{InDialog, Needs, Shows, Traits};
 

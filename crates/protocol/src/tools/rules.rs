@@ -7,6 +7,7 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
     match args {
         ToolArgs::Click(click) => {
             exactly_one(&[("target", click.target.is_some()), ("at", click.at.is_some())])?;
+            needs(("offset", click.offset.is_some()), ("target", click.target.is_some()))?;
             within("count", click.count, 1, 3)
         }
         ToolArgs::Fill(fill) => at_least_one(&[("fields", !fill.fields.is_empty())]),
@@ -67,12 +68,30 @@ fn check_mouse(mouse: &Mouse) -> Result<(), ToolError> {
     if mouse.amount.is_some_and(|amount| amount <= 0.0) {
         return Err(invalid("`amount` must be above 0. Use `direction` to go the other way."));
     }
+    let to = [("to", mouse.to.is_some()), ("to_at", mouse.to_at.is_some())];
+    let (path, hold, offset) =
+        (("path", mouse.path.is_some()), ("hold_ms", mouse.hold_ms.is_some()), ("offset", mouse.offset.is_some()));
+    if let Some((name, _)) = [path, hold].into_iter().find(|(_, given)| *given && mouse.action != MouseAction::Drag) {
+        return Err(invalid(format!("`{name}` goes with `drag`, not with `{}`.", mouse.action.word())));
+    }
+    let anywhere = [from, to].concat();
+    let on_element = needs(offset, ("target", from[0].1 || to[0].1));
     match mouse.action {
-        MouseAction::Hover => exactly_one(&from),
-        MouseAction::Scroll => at_most_one(&from),
+        MouseAction::Hover => exactly_one(&from).and(needs(offset, from[0])),
+        MouseAction::Scroll | MouseAction::Down => at_most_one(&from).and(needs(offset, from[0])),
+        MouseAction::Move => at_most_one(&anywhere).and(at_least_one(&anywhere)).and(on_element),
+        MouseAction::Up => at_most_one(&anywhere).and(on_element),
         MouseAction::Drag => {
-            exactly_one(&from)?;
-            exactly_one(&[("to", mouse.to.is_some()), ("to_at", mouse.to_at.is_some())])
+            at_most_one(&from).and(at_most_one(&to))?;
+            at_least_one(&[from[0], from[1], path])?;
+            let places = anywhere.iter().filter(|(_, given)| *given).count();
+            let places = places + mouse.path.as_ref().map_or(0, |path| path.0.len());
+            // With `hold_ms`, a drag that goes nowhere is a long press.
+            if places < 2 && !hold.1 {
+                return Err(invalid("give `to` or `to_at`, or a `path` that leads somewhere."));
+            }
+            within("hold_ms", mouse.hold_ms, 0, limits::WAIT_MS)?;
+            needs(offset, if places < 2 { from[0] } else { to[0] })
         }
     }
 }
@@ -89,6 +108,10 @@ fn check_viewport(viewport: &Viewport) -> Result<(), ToolError> {
 }
 
 type GivenArgs<'a> = (&'a str, bool);
+
+fn needs((name, is_given): GivenArgs, (other, other_is_given): GivenArgs) -> Result<(), ToolError> {
+    if is_given && !other_is_given { Err(invalid(format!("`{name}` needs `{other}`."))) } else { Ok(()) }
+}
 
 fn exactly_one(choices: &[GivenArgs]) -> Result<(), ToolError> {
     at_least_one(choices).and(at_most_one(choices))

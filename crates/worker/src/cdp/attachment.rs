@@ -168,6 +168,7 @@ impl CdpTab {
     }
 
     pub(super) async fn let_go(&self) {
+        self.cancel_drag().await;
         self.clear_backlog();
         self.leave_page_world().await;
         self.live.take();

@@ -1,89 +1,106 @@
-//! Dragging, whether the page follows the pointer itself or starts an HTML5 drag.
+//! A mouse button that stays down, whether the page follows the pointer itself or starts an HTML5 drag.
 
 use std::time::Duration;
 
-use futures::future::try_join;
+use futures::{FutureExt, future::LocalBoxFuture};
 use serde_json::{Value, json};
 use tabreins_core::{
     Result,
-    driver::{Carry, Pointer},
-    frame::{Frame, Point},
+    driver::{DragStep, HeldButton, Pointer, document_gone},
+    frame::{Frame, Point, Spot},
+    probe::drivers::WithholdClick,
 };
-use tabreins_protocol::{keys::Modifiers, tools::Button};
+use tabreins_protocol::keys::Modifiers;
+use wasm_bindgen_futures::spawn_local;
 
-use super::{CdpTab, input::send_pointer};
+use super::{
+    CdpTab, Link,
+    input::{bits, send_pointer},
+};
 
-/// Drag libraries follow the pointer once a frame.
-const PACE: Duration = Duration::from_millis(16);
-/// Some look at what lies under the pointer on a 50 ms timer.
-const DWELL_BEFORE_DROP: Duration = Duration::from_millis(80);
-const LET_GO: Pointer = Pointer::Up { button: Button::Left, count: 1 };
+/// A page that is frozen never answers.
+const LETTING_GO: Duration = Duration::from_secs(1);
 
-/// Lets go of the button even when the call is cut short.
-struct Drag<'a> {
-    tab: &'a CdpTab,
-    at: Point,
+pub(super) struct Drag {
+    held: HeldButton,
+    /// Where the latest mouse event went.
+    sent_to: (Link, Point),
     /// What an HTML5 drag carries, once the page has started one.
-    data: Option<Value>,
-    dropped: bool,
-}
-
-impl Drag<'_> {
-    fn mouse(&self, step: Pointer) -> impl Future<Output = Result<()>> + use<> {
-        send_pointer(&self.tab.root, self.at, Modifiers::default(), step)
-    }
-
-    fn event(&self, kind: &str) -> impl Future<Output = Result<()>> + use<> {
-        let event = json!({"type": kind, "x": self.at.x, "y": self.at.y, "data": self.data});
-        self.tab.root.send("Input.dispatchDragEvent", event)
-    }
-
-    async fn follow(&mut self, path: &[Point]) -> Result<()> {
-        for &point in path {
-            self.tab.clock.sleep(PACE).await;
-            self.at = point;
-            let begun = self.tab.live.borrow_mut().dragged.take();
-            if begun.is_some() {
-                self.data = begun;
-                self.event("dragEnter").await?;
-            }
-            match self.data {
-                Some(_) => self.event("dragOver").await?,
-                None => self.mouse(Pointer::Move { held: Some(Button::Left) }).await?,
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Drag<'_> {
-    fn drop(&mut self) {
-        match (self.dropped, &self.data) {
-            (true, _) => {}
-            (false, Some(_)) => drop(self.event("dragCancel")),
-            (false, None) => drop(self.mouse(LET_GO)),
-        }
-        self.tab.root.post("Input.setInterceptDrags", json!({"enabled": false}));
-    }
+    pub data: Option<Value>,
+    has_entered: bool,
 }
 
 impl CdpTab {
-    pub(super) async fn drag_along(&self, judged: [&Frame; 2], lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        let unchanged =
-            || judged.iter().try_for_each(|frame| self.live.borrow().frames.link_to_judged(frame).map(drop));
-        unchanged()?;
-        let Some((&at, lift)) = lift.split_first() else { return Ok(()) };
-        // An HTML5 drag would otherwise be handed to the system, which knows no hidden tab.
-        self.live.borrow_mut().dragged = None;
-        self.root.post("Input.setInterceptDrags", json!({"enabled": true}));
-        let mut drag = Drag { tab: self, at, data: None, dropped: false };
-        let press = Pointer::Down { button: Button::Left, count: 1 };
-        try_join(drag.mouse(Pointer::Move { held: None }), drag.mouse(press)).await?;
-        drag.follow(lift).await?;
-        drag.follow(&carry.await?).await?;
-        self.clock.sleep(DWELL_BEFORE_DROP).await;
-        unchanged()?;
-        drag.dropped = true;
-        if drag.data.is_some() { drag.event("drop").await } else { drag.mouse(LET_GO).await }
+    pub(super) fn button_down(&self) -> Option<HeldButton> {
+        let live = self.live.borrow();
+        let drag = live.drag.as_ref().filter(|drag| live.frames.link_to_judged(&drag.held.frame).is_ok())?;
+        Some(HeldButton { carries_data: drag.data.is_some(), ..drag.held.clone() })
+    }
+
+    pub(super) async fn take_drag_step(
+        &self,
+        judged: &Frame,
+        at: &Spot,
+        held: Modifiers,
+        step: DragStep,
+    ) -> Result<()> {
+        let (link, point) = self.route_pointer(judged, at)?;
+        if let DragStep::Down(button) = step {
+            // An HTML5 drag would otherwise be handed to the system, which knows no hidden tab.
+            self.root.post("Input.setInterceptDrags", json!({"enabled": true}));
+            let down =
+                HeldButton { button, modifiers: held, frame: judged.clone(), at: at.outer(), carries_data: false };
+            self.live.borrow_mut().drag =
+                Some(Drag { held: down, sent_to: (link, point), data: None, has_entered: false });
+            let steps = [Pointer::Move { held: None }, Pointer::Down { button, count: 1 }];
+            return self.move_pointer(judged, at, held, &steps).await;
+        }
+        let mut drag = self.live.borrow_mut().drag.take().ok_or_else(document_gone)?;
+        (drag.held.at, drag.sent_to) = (at.outer(), (link.clone(), point));
+        let (button, mut sent) = (drag.held.button, Vec::new());
+        if drag.data.is_none() {
+            let event = if step == DragStep::Up {
+                Pointer::Up { button, count: 1 }
+            } else {
+                Pointer::Move { held: Some(button) }
+            };
+            sent.push(send_pointer(&link, point, held, event).boxed_local());
+        } else {
+            let entering = (!std::mem::replace(&mut drag.has_entered, true)).then_some("dragEnter");
+            let kinds = entering.into_iter().chain([if step == DragStep::Up { "drop" } else { "dragOver" }]);
+            sent.extend(kinds.map(|kind| self.send_drag_event(&drag, held, kind)));
+        }
+        if step == DragStep::Up {
+            self.root.post("Input.setInterceptDrags", json!({"enabled": false}));
+        } else {
+            self.live.borrow_mut().drag = Some(drag);
+        }
+        futures::future::try_join_all(sent).await.map(drop)
+    }
+
+    /// Nothing is clicked, and an HTML5 drag drops nothing.
+    pub(super) fn cancel_drag(&self) -> LocalBoxFuture<'static, ()> {
+        let drag = self.live.borrow_mut().drag.take();
+        let Some((drag, tab)) = drag.zip(self.me.upgrade()) else { return async {}.boxed_local() };
+        self.root.post("Input.setInterceptDrags", json!({"enabled": false}));
+        let cancelling = async move {
+            let (HeldButton { button, modifiers, frame, .. }, (link, point)) = (&drag.held, &drag.sent_to);
+            let sent = if drag.data.is_some() {
+                tab.send_drag_event(&drag, *modifiers, "dragCancel")
+            } else {
+                tab.clock.within(LETTING_GO, tab.ask(frame, WithholdClick {})).await;
+                send_pointer(link, *point, *modifiers, Pointer::Up { button: *button, count: 1 }).boxed_local()
+            };
+            tab.clock.within(LETTING_GO, sent).await;
+        };
+        let cancelled = cancelling.boxed_local().shared();
+        spawn_local(cancelled.clone());
+        cancelled.boxed_local()
+    }
+
+    fn send_drag_event(&self, drag: &Drag, held: Modifiers, kind: &str) -> LocalBoxFuture<'static, Result<()>> {
+        let Point { x, y } = drag.held.at;
+        let event = json!({"type": kind, "x": x, "y": y, "data": drag.data, "modifiers": bits(held)});
+        self.root.send("Input.dispatchDragEvent", event).boxed_local()
     }
 }

@@ -1,12 +1,13 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document there.
 
 use async_trait::async_trait;
+use futures::future::LocalBoxFuture;
 use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Emulation, History, InputDriver, Keystroke, LoadJudge, LoadKind, PageDriver,
-        Pointer, RequestId, ScriptResult,
+        Bodies, Capture, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke, LoadJudge,
+        LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -15,7 +16,7 @@ use tabreins_core::{
 use tabreins_protocol::{keys::Modifiers, outcome::Base64};
 
 use super::CdpTab;
-use crate::{downloads::BrowserDownloads, tab};
+use crate::{downloads::BrowserDownloads, sign_in, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for CdpTab {
@@ -30,6 +31,14 @@ impl PageDriver for CdpTab {
     fn rest(&self) {
         self.end_acting();
         self.sleep_soon();
+    }
+
+    fn held_button(&self) -> Option<HeldButton> {
+        self.button_down()
+    }
+
+    fn let_go_of_button(&self) -> LocalBoxFuture<'static, ()> {
+        self.cancel_drag()
     }
 
     async fn release(&self) {
@@ -74,6 +83,7 @@ impl PageDriver for CdpTab {
 
     async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
         drop(self.begin_acting());
+        let _answering = sign_in::answer(self.root.tab_id, to, self.events.clone());
         self.go(to.url(), route).await
     }
 
@@ -129,13 +139,13 @@ impl InputDriver for CdpTab {
         self.move_pointer(pass.frame(), at, held, steps).await
     }
 
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
-        self.move_pointer(pass.frame(), at, Modifiers::default(), &Pointer::hovering(wheel)).await
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, held: Modifiers, wheel: Option<Point>) -> Result<()> {
+        self.move_pointer(pass.frame(), at, held, &Pointer::hovering(wheel)).await
     }
 
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
+    async fn drag(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, step: DragStep) -> Result<()> {
         self.begin_acting().await;
-        self.drag_along([from.frame(), to.frame()], lift, carry).await
+        self.take_drag_step(pass.frame(), at, held, step).await
     }
 
     async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {

@@ -58,7 +58,7 @@ handlers! {
     "Target.detachedFromTarget" => child_ended,
     "Inspector.targetCrashed" => crashed,
     "Inspector.targetReloadedAfterCrash" => |tab: &CdpTab, _, _: Nothing| tab.live.borrow_mut().crashed = false,
-    "Input.dragIntercepted" => |tab: &CdpTab, _, it: Dragged| tab.live.borrow_mut().dragged = Some(it.data),
+    "Input.dragIntercepted" => drag_began,
     "Network.requestWillBeSent" => network::sent,
     "Network.responseReceived" => network::responded,
     "Network.loadingFinished" => network::ended,
@@ -72,6 +72,12 @@ struct Nothing {}
 #[derive(Deserialize)]
 struct Dragged {
     data: Value,
+}
+
+fn drag_began(tab: &CdpTab, _: &Link, Dragged { data }: Dragged) {
+    if let Some(drag) = &mut tab.live.borrow_mut().drag {
+        drag.data = Some(data);
+    }
 }
 
 /// The members that the events about one frame have between them.

@@ -14,7 +14,7 @@ use tabreins_protocol::{
 
 use super::{CdpTab, Link};
 
-fn bits(held: Modifiers) -> u8 {
+pub(super) fn bits(held: Modifiers) -> u8 {
     u8::from(held.alt) | u8::from(held.ctrl) << 1 | u8::from(held.meta) << 2 | u8::from(held.shift) << 3
 }
 
@@ -55,6 +55,14 @@ fn key_event(kind: &str, key: &KeyDef, held: Modifiers) -> Value {
 
 impl CdpTab {
     /// The events go to the frame's own process: the browser's map of where frames lie lags behind a scroll.
+    pub(super) fn route_pointer(&self, judged: &Frame, at: &Spot) -> Result<(Link, Point)> {
+        let frames = &self.live.borrow().frames;
+        let link = frames.link_to_judged(judged)?;
+        let same_process = at.0.iter().take_while(|(frame, _)| frames.link(frame) == Some(&link));
+        let point = same_process.last().map_or(at.inner(), |(_, point)| *point);
+        Ok((link, point))
+    }
+
     pub(super) async fn move_pointer(
         &self,
         judged: &Frame,
@@ -62,13 +70,7 @@ impl CdpTab {
         held: Modifiers,
         steps: &[Pointer],
     ) -> Result<()> {
-        let (link, point) = {
-            let frames = &self.live.borrow().frames;
-            let link = frames.link_to_judged(judged)?;
-            let same_process = at.0.iter().take_while(|(frame, _)| frames.link(frame) == Some(&link));
-            let point = same_process.last().map_or(at.inner(), |(_, point)| *point);
-            (link, point)
-        };
+        let (link, point) = self.route_pointer(judged, at)?;
         let sent: Vec<_> = steps.iter().map(|step| send_pointer(&link, point, held, *step)).collect();
         try_join_all(sent).await.map(drop)
     }

@@ -58,7 +58,7 @@ impl Link {
 
 pub fn detached() -> ToolError {
     ErrorCode::Interrupted.with(
-        "the browser detached the debugger, as it does for a mailto: link or another extension's frame. The next call \
+        "the browser detached the debugger, as it does for another extension's frame or a redirect to another program. The next call \
          attaches again.",
     )
 }

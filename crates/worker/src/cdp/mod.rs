@@ -28,7 +28,6 @@ use std::{
 use frames::FrameTable;
 use link::Link;
 pub use raw::RawDebugger;
-use serde_json::Value;
 use tabreins_core::{
     Clock,
     driver::{Drivers, EventSink, InputDriver, LoadJudge},
@@ -74,7 +73,7 @@ struct Live {
     awake: bool,
     intercepting: bool,
     crashed: bool,
-    dragged: Option<Value>,
+    drag: Option<drag::Drag>,
     file_chooser: Option<i32>,
     listeners: HashMap<DocumentId, listeners::Listed>,
     /// The latest top document that the probe was sent into.

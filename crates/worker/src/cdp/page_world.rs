@@ -67,6 +67,7 @@ impl PageWorld {
 enum PageWorldMessage {
     Logged(Lines),
     Print,
+    OtherProgram(String),
 }
 
 /// None of these needs awaiting for its commands to leave.
@@ -158,7 +159,13 @@ impl CdpTab {
                 frame.into_iter().zip([lines]).for_each(|(frame, lines)| lines.record(&frame, &self.events));
             }
             Ok(PageWorldMessage::Print) if !is_old => (self.events)(PageEvent::PrintRequested),
-            Ok(PageWorldMessage::Print) | Err(_) => {}
+            Ok(PageWorldMessage::OtherProgram(url)) if !is_old => {
+                let frame = self.live.borrow().frames.frame_of_context(link, context);
+                if let Some(source) = frame {
+                    (self.events)(PageEvent::OtherProgramRequested { source, url });
+                }
+            }
+            Ok(PageWorldMessage::Print | PageWorldMessage::OtherProgram(_)) | Err(_) => {}
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document in `probe_port`.
 
 use async_trait::async_trait;
-use futures::future::join_all;
+use futures::future::{LocalBoxFuture, join_all};
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Emulation, FenceSource, History, HistoryEntry, InputDriver, Keystroke,
-        LoadJudge, LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
+        Bodies, Capture, Downloads, DragStep, Emulation, FenceSource, HeldButton, History, HistoryEntry, InputDriver,
+        Keystroke, LoadJudge, LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -18,7 +18,7 @@ use tabreins_core::{
 use tabreins_protocol::{ErrorCode, keys::Modifiers, outcome::Base64};
 
 use super::{DomTab, capture::draws_hidden_tabs};
-use crate::{downloads::BrowserDownloads, script, tab};
+use crate::{downloads::BrowserDownloads, script, sign_in, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for DomTab {
@@ -32,6 +32,14 @@ impl PageDriver for DomTab {
 
     fn rest(&self) {
         self.sleep_soon();
+    }
+
+    fn held_button(&self) -> Option<HeldButton> {
+        self.live.borrow().held_button.clone().filter(|held| self.check(&held.frame).is_ok())
+    }
+
+    fn let_go_of_button(&self) -> LocalBoxFuture<'static, ()> {
+        self.cancel_drag()
     }
 
     async fn release(&self) {
@@ -88,7 +96,8 @@ impl PageDriver for DomTab {
 
     async fn navigate(&self, to: &Destination, route: LoadKind) -> Result<()> {
         self.later(async |tab| tab.collect_logs().await);
-        self.go(to.url(), route).await
+        let _answering = sign_in::answer(self.id, to, self.events.clone());
+        self.go(to.url(), route, sign_in::origin_to_answer(to)).await
     }
 
     fn stop_loading(&self) {
@@ -154,12 +163,12 @@ impl InputDriver for DomTab {
         self.move_pointer(pass.frame(), at.inner(), held, steps).await
     }
 
-    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, wheel: Option<Point>) -> Result<()> {
-        self.move_pointer(pass.frame(), at.inner(), Modifiers::default(), &Pointer::hovering(wheel)).await
+    async fn hover(&self, pass: &Permitted<Read>, at: &Spot, held: Modifiers, wheel: Option<Point>) -> Result<()> {
+        self.move_pointer(pass.frame(), at.inner(), held, &Pointer::hovering(wheel)).await
     }
 
-    async fn drag(&self, from: &Permitted<Act>, to: &Permitted<Act>, lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        self.drag_along(from.frame(), to.frame(), lift, carry).await
+    async fn drag(&self, pass: &Permitted<Act>, at: &Spot, held: Modifiers, step: DragStep) -> Result<()> {
+        self.take_drag_step(pass.frame(), at, held, step).await
     }
 
     async fn send_keys(&self, focused: &Permitted<Act>, keys: &[Keystroke]) -> Result<()> {

@@ -52,9 +52,26 @@ impl DomTab {
         judge(url)
     }
 
-    pub(super) async fn repair_fence(&self) {
+    fn wanted_fence(&self) -> Fence {
         let source = self.fence_source.borrow().clone().filter(|_| exists(UPDATE));
-        let fence = source.map(|source| source()).unwrap_or_default();
+        source.map(|source| source()).unwrap_or_default()
+    }
+
+    /// This tab's rules for another one, which no driver has taken up yet.
+    pub(super) async fn fence_around(&self, other: TabId) -> Rules {
+        let fence = self.wanted_fence();
+        let (ids, rules): (Vec<_>, Vec<_>) = rules_for(&fence, other).into_iter().unzip();
+        let in_force = Rules { fence, ids };
+        if !rules.is_empty()
+            && let Err(error) = run(UPDATE, (json!({"addRules": rules}),)).await
+        {
+            crate::warn(&format!("The browser took no rules for tab {other}: {error}"));
+        }
+        in_force
+    }
+
+    pub(super) async fn repair_fence(&self) {
+        let fence = self.wanted_fence();
         let live = || self.live.borrow();
         if live().listeners.is_empty() || fence == live().fence.fence {
             return;

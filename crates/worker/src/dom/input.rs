@@ -1,14 +1,17 @@
 //! Synthetic mouse and keyboard input. The probe sends the events and performs their default actions.
 
+use std::time::Duration;
+
+use futures::{FutureExt, future::LocalBoxFuture};
 use tabreins_core::{
     Result,
-    driver::{Carry, Keystroke, Pointer, document_gone},
-    frame::{Frame, Point},
+    driver::{DragStep, HeldButton, Keystroke, Pointer, document_gone},
+    frame::{Frame, Point, Spot},
     probe::{
         Operation,
         drivers::{
-            ContinueTab, DragAlong, EndDrag, HeldKeys, KeyEvent, KeyOutcome, KeyStep, KeysSent, MouseStep,
-            PointsInFrame, ReadOrigin, SendKeys, SendMouse,
+            CancelDrag, ContinueTab, HeldKeys, KeyEvent, KeyOutcome, KeyStep, KeysSent, MouseStep, ReadOrigin,
+            SendDrag, SendKeys, SendMouse,
         },
     },
 };
@@ -17,9 +20,12 @@ use tabreins_protocol::{
     keys::{KeyDef, Modifiers},
     tools::Button,
 };
+use wasm_bindgen_futures::spawn_local;
 
 use super::{DomTab, keys::effect_of};
 
+/// A page that is frozen never answers.
+const LETTING_GO: Duration = Duration::from_secs(1);
 const SYNTHETIC: &str = "The input was synthetic (isTrusted is false), and a page may ignore that.";
 
 fn held_keys(held: Modifiers) -> HeldKeys {
@@ -53,17 +59,6 @@ fn key_step(keystroke: &Keystroke, mac: bool) -> KeyStep {
     }
 }
 
-/// Lets go of the button even when the call is cut short.
-struct Drag<'a>(&'a DomTab, Option<Frame>);
-
-impl Drop for Drag<'_> {
-    fn drop(&mut self) {
-        if let Some(frame) = self.1.take() {
-            self.0.later(async move |tab| drop(tab.ask(&frame, EndDrag { drop: false }).await));
-        }
-    }
-}
-
 impl DomTab {
     /// `None` if the input took the document away before it could answer.
     async fn send_input<O: Operation>(&self, judged: &Frame, input: O) -> Result<Option<O::Answer>> {
@@ -90,29 +85,40 @@ impl DomTab {
         self.send_input(judged, SendMouse { at, held: held_keys(held), steps }).await.map(drop)
     }
 
-    pub(super) async fn drag_along(&self, from: &Frame, to: &Frame, lift: &[Point], carry: Carry<'_>) -> Result<()> {
-        if from.id != to.id {
-            return Err(ErrorCode::Unsupported
-                .with("without a debugger a drag cannot leave its frame. Look for another way to move the item."));
-        }
-        let mut drag = Drag(self, Some(from.clone()));
-        let follow = async |path: &[Point], press: bool| {
-            let path = self.points_in(from, path).await?;
-            self.send_input(from, DragAlong { path, press }).await?.ok_or_else(document_gone)
+    pub(super) async fn take_drag_step(
+        &self,
+        judged: &Frame,
+        at: &Spot,
+        held: Modifiers,
+        step: DragStep,
+    ) -> Result<()> {
+        let down = match step {
+            DragStep::Down(button) => {
+                HeldButton { button, modifiers: held, frame: judged.clone(), at: at.outer(), carries_data: false }
+            }
+            _ => HeldButton { at: at.outer(), ..self.live.borrow_mut().held_button.take().ok_or_else(document_gone)? },
         };
-        follow(lift, true).await?;
-        follow(&carry.await?, false).await?;
-        drag.1 = None;
-        self.send_input(to, EndDrag { drop: true }).await.map(drop)
+        let event = match step {
+            DragStep::Down(button) => Pointer::Down { button, count: 1 },
+            DragStep::Move => Pointer::Move { held: Some(down.button) },
+            DragStep::Up => Pointer::Up { button: down.button, count: 1 },
+        };
+        if step != DragStep::Move {
+            self.note_gesture();
+        }
+        self.live.borrow_mut().held_button = Some(down).filter(|_| step != DragStep::Up);
+        self.send_input(judged, SendDrag { at: at.inner(), held: held_keys(held), step: mouse_step(&event) })
+            .await
+            .map(drop)
     }
 
-    /// Points of the top frame, as `frame` measures them.
-    async fn points_in(&self, frame: &Frame, points: &[Point]) -> Result<Vec<Point>> {
-        let Some(parent) = &frame.parent else { return Ok(points.to_vec()) };
-        let parent = self.frame(parent).ok_or_else(document_gone)?;
-        let points = Box::pin(self.points_in(&parent, points)).await?;
-        let node = self.element_around(&parent, &frame.id).await?;
-        self.ask(&parent, PointsInFrame { node, points }).await
+    pub(super) fn cancel_drag(&self) -> LocalBoxFuture<'static, ()> {
+        let held = self.live.borrow_mut().held_button.take();
+        let Some((held, tab)) = held.zip(self.me.upgrade()) else { return async {}.boxed_local() };
+        let asked = async move { drop(tab.ask(&held.frame, CancelDrag {}).await) };
+        let cancelled = self.clock().within(LETTING_GO, asked).map(drop).boxed_local().shared();
+        spawn_local(cancelled.clone());
+        cancelled.boxed_local()
     }
 
     pub(super) async fn dispatch_keys(&self, judged: &Frame, mut keys: &[Keystroke]) -> Result<()> {

@@ -101,6 +101,7 @@ impl DomTab {
     }
 
     pub(super) async fn let_go(&self) {
+        self.cancel_drag().await;
         self.give_screen_back();
         let returned = self.live.take().screen_returned;
         self.changed.ring();

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::{Result, browser::BrowserEvent, driver::PageEvent, frame::Frame, probe::drivers::KeepAnswer};
-use tabreins_protocol::{ErrorCode, TabId, outcome::OpenDialog};
-use tabreins_webext::tabs;
+use tabreins_core::{Result, driver::PageEvent, frame::Frame, probe::drivers::KeepAnswer};
+use tabreins_protocol::{ErrorCode, outcome::OpenDialog};
 use url::Url;
 
 use super::DomTab;
@@ -27,6 +26,7 @@ pub struct LeftOpen {
 enum PageMessage {
     Logged(Lines),
     Print,
+    OtherProgram(String),
     Dialog {
         kind: DialogKind,
         message: String,
@@ -68,11 +68,18 @@ impl DomTab {
         self.live.borrow_mut().left_open.may_open_until = self.clock().now() + ACTIVATION;
     }
 
+    pub(super) fn follows_gesture(&self) -> bool {
+        self.clock().now() < self.live.borrow().left_open.may_open_until
+    }
+
     pub(super) fn hear(&self, frame: &Frame, message: &str) {
         let frame = self.frame(&frame.id).filter(|now| now.document == frame.document).unwrap_or_else(|| frame.clone());
         match serde_json::from_str(message) {
             Ok(PageMessage::Logged(entries)) => entries.record(&frame, &self.events),
             Ok(PageMessage::Print) => (self.events)(PageEvent::PrintRequested),
+            Ok(PageMessage::OtherProgram(url)) => {
+                (self.events)(PageEvent::OtherProgramRequested { source: frame, url })
+            }
             Ok(PageMessage::Dialog { kind, message, suggestion }) => {
                 if !matches!(kind, DialogKind::Alert) {
                     self.remark("Without a debugger no dialog can be held open, so the page has been told Cancel.");
@@ -111,13 +118,7 @@ impl DomTab {
         }
         self.remark("The new tab was opened for the page, so the two cannot talk to each other.");
         (self.events)(PageEvent::PopupRequested);
-        self.later(async move |tab| {
-            let Ok(source) = tabs::get(tab.id.0).await else { return };
-            let create = tabs::Create { url: url.as_str(), active: false, window_id: Some(source.window_id) };
-            if let Some((popup, report)) = tabs::create(create).await.ok().zip(tab.setting.popups.get()) {
-                report(BrowserEvent::Popup { source: tab.id, tab: TabId(popup.id), url: url.into() });
-            }
-        });
+        self.later(async move |tab| tab.open_popup(url).await);
     }
 
     /// The page has long had its answer. A different one is kept for the next time that it asks the same.

@@ -12,6 +12,7 @@ mod messages;
 mod navigation;
 mod owners;
 mod page_world;
+mod popups;
 mod probe_port;
 mod requests;
 mod screen;
@@ -30,7 +31,7 @@ use futures::{
 use tabreins_core::{
     Clock,
     browser::BrowserEvent,
-    driver::{Drivers, EventSink, FenceSource, InputDriver, LoadJudge},
+    driver::{Drivers, EventSink, FenceSource, HeldButton, InputDriver, LoadJudge},
     frame::DocumentId,
     signal::Signal,
 };
@@ -84,6 +85,7 @@ struct Live {
     requests: requests::Requests,
     early_scripts: Vec<page_world::EarlyScript>,
     fence: fence::Rules,
+    held_button: Option<HeldButton>,
     left_open: messages::LeftOpen,
     borrowed_screen: Option<screen::Borrowed>,
     screen_returned: Option<Shared<LocalBoxFuture<'static, ()>>>,

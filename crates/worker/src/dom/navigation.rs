@@ -26,14 +26,14 @@ const SETTING_OUT: Duration = Duration::from_millis(1500);
 
 impl DomTab {
     /// Ends when the next document has arrived, or none will.
-    pub(super) async fn go(&self, url: &Url, route: LoadKind) -> Result<()> {
+    pub(super) async fn go(&self, url: &Url, route: LoadKind, signs_in_to: Option<String>) -> Result<()> {
         let top = frame_id(TOP);
         let document = || self.frame(&top).map(|frame| frame.document);
         let left = document();
         self.early_script(url.as_str()).await;
         self.live.borrow_mut().loads.ending = None;
         self.live.borrow_mut().loads.is_sent = route == LoadKind::Load;
-        let awaiting = Rc::new(());
+        let awaiting = Rc::new(signs_in_to);
         self.live.borrow_mut().requests.awaited_load = Rc::downgrade(&awaiting);
         match route {
             LoadKind::Steps(steps) => self.step(steps).await?,

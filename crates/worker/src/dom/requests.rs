@@ -18,7 +18,7 @@ use super::{
     frames::{TOP, frame_id},
     loads::was_given_up,
 };
-use crate::tab::origin_of;
+use crate::{sign_in, tab::origin_of};
 
 const KEPT_URL_CHARS: usize = 2_000;
 const NO_CONTENT: u32 = 204;
@@ -32,8 +32,8 @@ pub struct Requests {
     latest: VecDeque<Known>,
     /// Why the top frame's last request failed. Firefox's other events give only a number.
     pub failure: Option<String>,
-    /// Alive while a call waits for a load that it asked for.
-    pub awaited_load: Weak<()>,
+    /// Alive while a call waits for a load that it asked for, and holds the origin that it has credentials for.
+    pub awaited_load: Weak<Option<String>>,
 }
 
 struct Known {
@@ -111,8 +111,10 @@ impl DomTab {
 
     /// Firefox would bring the tab to the front for its sign-in box, and hold the load until the person answers.
     fn before_sign_in(&self, request: Request) -> BlockingResponse {
-        let is_awaited = self.live.borrow().requests.awaited_load.strong_count() > 0;
-        if !is_awaited || request.kind != "main_frame" || request.status_code != Some(UNAUTHORIZED) {
+        let awaited = self.live.borrow().requests.awaited_load.upgrade();
+        let is_agents =
+            awaited.map_or_else(|| self.follows_gesture(), |origin| !sign_in::is_answered(&request, origin.as_deref()));
+        if !is_agents || request.kind != "main_frame" || request.status_code != Some(UNAUTHORIZED) {
             return BlockingResponse::Pass;
         }
         (self.events)(PageEvent::LoadRefused { top: true, error: asks_for_password(&request.url) });

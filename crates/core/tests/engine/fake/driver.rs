@@ -14,8 +14,8 @@ use serde_json::Value;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Carry, Downloads, Drivers, Emulation, EventSink, History, InputDriver, Keystroke, LoadJudge,
-        LoadKind, LoadPhase, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
+        Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, History, InputDriver, Keystroke,
+        LoadJudge, LoadKind, LoadPhase, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
     },
     frame::{DocumentId, Frame, FrameId, NodeId, Point, Spot},
     gate::{Access, Act, Destination, Full, Permitted, Read},
@@ -323,11 +323,11 @@ impl InputDriver for FakePage {
         self.send(Command::Press).await
     }
 
-    async fn hover(&self, _: &Permitted<Read>, _: &Spot, _: Option<Point>) -> Result<()> {
+    async fn hover(&self, _: &Permitted<Read>, _: &Spot, _: Modifiers, _: Option<Point>) -> Result<()> {
         self.send(Command::Hover).await
     }
 
-    async fn drag(&self, _: &Permitted<Act>, _: &Permitted<Act>, _: &[Point], _: Carry<'_>) -> Result<()> {
+    async fn drag(&self, _: &Permitted<Act>, _: &Spot, _: Modifiers, _: DragStep) -> Result<()> {
         Err(not_faked("dragging"))
     }
 
