@@ -1,6 +1,6 @@
 // Prints the calls and result tokens of each job in the real applications. TABREINS_DIST names another build.
 //
-//   node tests/bench/apps.mjs [--rounds N] [--job WORDS] [--transcripts FOLDER] [APPLICATION...]
+//   node tests/bench/apps.mjs [--rounds N] [--job PATTERN] [--transcripts FOLDER] [APPLICATION...]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,7 +8,7 @@ import { startWithBrowser, transcript } from "../apps/jobs.mjs";
 import { teardown } from "../support/teardown.mjs";
 
 const APPLICATIONS = ["django", "gitea", "jupyterlab", "node-red", "streamlit"];
-const USAGE = `usage: node tests/bench/apps.mjs [--rounds N] [--job WORDS] [--transcripts FOLDER] [${APPLICATIONS.join("|")}]...`;
+const USAGE = `usage: node tests/bench/apps.mjs [--rounds N] [--job PATTERN] [--transcripts FOLDER] [${APPLICATIONS.join("|")}]...`;
 
 const { values: options, positionals } = parseArgs({
   options: { rounds: { type: "string", default: "1" }, job: { type: "string", default: "" }, transcripts: { type: "string" } },
@@ -44,7 +44,7 @@ const results = [];
 for (const name of positionals.length > 0 ? positionals : APPLICATIONS) {
   const { application } = await import(`../apps/${name}/app.mjs`);
   const { jobs } = await import(`../apps/${name}/jobs.mjs`);
-  const chosen = jobs.filter((job) => job.name.includes(options.job));
+  const chosen = jobs.filter((job) => new RegExp(options.job).test(job.name));
   if (chosen.length === 0) continue;
   try {
     const { attempt } = await startWithBrowser(application);

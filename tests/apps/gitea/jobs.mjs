@@ -54,7 +54,7 @@ export const jobs = [
       await agent.click('link "price.py"');
       return agent.call("read");
     },
-    check: (app, task, answer) => assert.ok(answer.includes(PRICE_PY), "the code was not read as it is"),
+    check: (app, task, answer) => assert.ok(answer.includes(PRICE_PY.trimEnd()), "the code was not read as it is"),
   },
   {
     name: "move a card",

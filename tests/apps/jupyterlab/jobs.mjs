@@ -4,17 +4,19 @@ import { join } from "node:path";
 
 const CELLS = ["def area(r):\n    if r < 0:\n        return 0\n    return 3 * r * r", "area(111)"];
 
+const TERMINAL = 'textbox "Terminal input"';
+
 const taskWith = (files) => async (app) => ({ url: await app.reset(files) });
 const fileOf = (app, name) => readFileSync(join(app.folder, name), "utf8");
 
 async function openLab(agent) {
   await agent.start();
-  await agent.expect("Terminal");
+  await agent.expect("Markdown File");
 }
 
-/** A terminal is a canvas, so it is read from a picture, and again if the shell has not answered yet. */
+/** Reads the terminal, unless the last result had the answer, and again while the shell has not given it. */
 async function readTerminal(agent, pattern) {
-  for (let looks = 0; looks < 5 && !pattern.test(agent.last); looks++) await agent.call("screenshot", { target: "tabpanel", ocr: true });
+  for (let looks = 0; looks < 5 && !pattern.test(agent.last); looks++) await agent.call("read", { target: TERMINAL });
   return agent.last.match(pattern);
 }
 
@@ -47,7 +49,7 @@ export const jobs = [
     async steps(agent) {
       await openLab(agent);
       await agent.click('button "Terminal"');
-      await agent.refAfter(/canvas|Terminal input/, "wait", { target: "canvas" });
+      await agent.refAfter(/Terminal input/, "wait", { target: TERMINAL });
       await agent.type("wc -l orders.csv | tee count\n");
       return (await readTerminal(agent, /(\d+) orders/))?.[1];
     },
