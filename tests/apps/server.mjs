@@ -18,10 +18,10 @@ export async function freePort() {
   return port;
 }
 
-/** Runs `program` with `home` as its home and working folder, until teardown. Gives the match of `ready` in its output. */
-export async function startServer(program, args, { home, env, ready }) {
+/** Runs `program` with `home` as its home folder, until teardown. Gives the match of `ready` in its output. */
+export async function startServer(program, args, { home, cwd = home, env, ready }) {
   const child = spawn(program, args, {
-    cwd: home,
+    cwd,
     env: { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", PYTHONUNBUFFERED: "1", ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -24,9 +24,9 @@ async function start() {
   const bin = join(await source.install(), "bin");
   const [home, folder, port, token] = [scratch(), scratch(), await freePort(), randomUUID()];
   const settings = join(home, ".jupyter/lab/user-settings/@jupyterlab");
-  const flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", `--port=${port}`, "--port-retries=0", `--notebook-dir=${folder}`];
+  const flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", `--port=${port}`, "--port-retries=0"];
   const env = { PATH: bin + delimiter + process.env.PATH, JUPYTER_TOKEN: token, SHELL: "/bin/sh" };
-  await startServer(join(bin, "jupyter-lab"), [...flags, ...OFFLINE], { home, env, ready: /is running at/ });
+  await startServer(join(bin, "jupyter-lab"), [...flags, ...OFFLINE], { home, cwd: folder, env, ready: /is running at/ });
   const origin = `http://127.0.0.1:${port}`;
   const api = jsonApi(`${origin}/`, { authorization: `token ${token}` });
   let workspaces = 0;
