@@ -32,17 +32,12 @@ export interface Operations {
   listListeners: (args: { onlyIfLarge: boolean }) => Answer<boolean>;
   frameHolders: (args: { token: string }) => Answer<Array<FrameHolder>>;
   placeInParent: (args: { token: string }) => Answer<FramePlace>;
-  pointsInFrame: (args: { node: NodeId, points: Array<Point> }) => Answer<Array<Point>>;
   sendMouse: (args: { at: Point, held: HeldKeys, steps: Array<MouseStep> }) => Answer<void>;
-  dragAlong: (args: { path: Array<Point>, press: boolean }) => Answer<void>;
-  endDrag: (args: { drop: boolean }) => Answer<void>;
+  sendDrag: (args: { at: Point, held: HeldKeys, step: MouseStep }) => Answer<void>;
+  cancelDrag: () => Answer<void>;
+  withholdClick: () => Answer<void>;
   sendKeys: (args: { steps: Array<KeyStep> }) => Answer<KeysSent>;
   continueTab: (args: { after: NodeId | null, backwards: boolean }) => Answer<KeyOutcome | null>;
-  describeEditor: (args: { node: NodeId }) => Answer<Editor>;
-  keyPlace: (args: { node: NodeId }) => Answer<PlaceForKeys>;
-  pasteText: (args: { text: string }) => Answer<boolean>;
-  copySelected: () => Answer<string | null>;
-  copyScreen: (args: { node: NodeId }) => Answer<string | null>;
   describeField: (args: { node: NodeId }) => Answer<Field>;
   fieldValues: (args: { node: NodeId | null }) => Answer<Array<FieldValue>>;
   findFocus: () => Answer<Focused | null>;
@@ -78,19 +73,27 @@ export interface Operations {
   scrollToScreen: (args: { top: number, limitMs: number }) => Answer<ScrollStop>;
   pinOnce: (args: { first: boolean, last: boolean }) => Answer<void>;
   aim: (args: { node: NodeId, scroll: ScrollPlace | null }) => Answer<Aimed>;
+  aimAtOffset: (args: { node: NodeId, offset: Point, scroll: ScrollPlace | null }) => Answer<AimedAtOffset>;
   isBehindLayer: (args: { node: NodeId }) => Answer<boolean>;
   pointInParent: (args: { node: NodeId, point: Point }) => Answer<OuterPoint>;
+  pointInFrame: (args: { node: NodeId, point: Point }) => Answer<Point>;
   elementUnder: (args: { point: Point }) => Answer<Under | null>;
   guardPress: (args: { node: NodeId }) => Answer<void>;
+  resumePress: (args: { isLast: boolean }) => Answer<void>;
+  landingSoFar: () => Answer<Landing>;
   endPress: () => Answer<Landing>;
+  listItems: (args: { dragged: NodeId, goal: NodeId }) => Answer<FoundItems | null>;
+  dropPoint: (args: { node: NodeId, offset: Point | null, scroll: boolean, keep: boolean }) => Answer<Point>;
   scrollSurvey: (args: { vertical: boolean }) => Answer<Array<ScrollSample>>;
-  watchScroll: (args: { point: Point, vertical: boolean }) => Answer<number>;
+  watchScroll: (args: { point: Point, vertical: boolean, node: NodeId | null }) => Answer<number>;
   scrollAtRest: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollByScript: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollToPosition: (args: { left: number | null, top: number | null }) => Answer<Position>;
 }
 
 export type Aimed = { drawn: boolean, disabled: boolean, inert: boolean, tried: Array<TriedPoint> };
+
+export type AimedAtOffset = { aimed: Aimed, width: number, height: number };
 
 export type Child = NodeId | string | [string, string];
 
@@ -103,16 +106,6 @@ value: string | null, attributes: { [key in string]: string } };
 export type DropDown = { select: NodeId, index: number, disabled: boolean };
 
 export type ElementFacts = { tag: string, attributes: { [key in string]: JsonValue }, styles: { [key in string]: JsonValue }, box: Rect };
-
-export type Editor = {
-/**
- * As much as is in the page.
- */
-text: string, isPartial: boolean,
-/**
- * The browser does not edit what is drawn, which may differ from the text by tabs and wrapped lines.
- */
-drawsItself: boolean, isCode: boolean, isTerminal: boolean };
 
 export type Fact = { i: NodeId, t: string, f: number,
 /**
@@ -150,6 +143,20 @@ export type Focused = { node: NodeId, holdsFrame: boolean };
 
 export type Form = { button: SubmitButton | null, invalid: Array<InvalidField> };
 
+export type FoundItems = {
+/**
+ * The goal's item, with its box.
+ */
+node: NodeId, item: Rect, goal: Rect,
+/**
+ * The box of the dragged element's item.
+ */
+dragged: Rect,
+/**
+ * From an item of the goal's list to the next.
+ */
+step: Point, draggedIs: ItemOrder, inFlow: boolean };
+
 export type FrameHolder = { node: NodeId, place: number | null, frame: number | null, url: string };
 
 export type FramePlace = { place: number | null, node: NodeId | null };
@@ -157,6 +164,8 @@ export type FramePlace = { place: number | null, node: NodeId | null };
 export type HeldKeys = { ctrlKey: boolean, altKey: boolean, shiftKey: boolean, metaKey: boolean };
 
 export type InvalidField = { node: NodeId, message: string };
+
+export type ItemOrder = "earlier" | "later" | "elsewhere";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -172,7 +181,7 @@ export type KeysSent = { taken: number, outcome: KeyOutcome | null };
 
 export type Label = { node: NodeId, text: string };
 
-export type Landing = "hit" | "missed" | "unseen";
+export type Landing = "hit" | "pressed" | "slipped" | "missed" | "unseen";
 
 export type Measures = { view: Rect, page: Rect, pixelRatio: number, pageScale: number };
 
@@ -190,8 +199,6 @@ export type Pane = { node: NodeId, range: number, share: number };
 
 export type Panes = { known: Array<Pane>, windowRange: number, underGrid: Array<Pane> };
 
-export type PlaceForKeys = { shown: NodeId, focusable: NodeId | null };
-
 export type Point = { x: number, y: number };
 
 export type Position = { x: number, y: number };
@@ -206,7 +213,7 @@ export type SavedRef = [number, ...unknown[]];
 
 export type ScrollPlace = "center" | "end" | "start";
 
-export type ScrollSample = { point: Point, scroller: NodeId | null, inDialog: boolean, inFrame: boolean };
+export type ScrollSample = { point: Point, scroller: NodeId | null, inModal: boolean, inFrame: boolean };
 
 export type ScrollStop = { top: number,
 /**
@@ -218,7 +225,7 @@ range: number,
  */
 pane: Rect, viewport: Rect };
 
-export type Scrolled = { moved: number, position: number, range: number };
+export type Scrolled = { moved: number, position: number, range: number, taken: boolean };
 
 export type SelectOption = { label: string, value: string, selected: boolean, disabled: boolean };
 
