@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { launched, recording } from "./support/index.mjs";
+import { assertHas, assertLacks, launched, recording, until } from "./support/index.mjs";
 
 const { site, agent, open } = await launched();
 
@@ -114,3 +114,44 @@ for (const [code, attribute] of [
     assert.deepEqual(await page.read("[field.value, other.value]"), ["kept", ""]);
   });
 }
+
+test("a paste is one event and no keys, and goes in where the page leaves it to the browser", async () => {
+  const describe = "event.type + (event.clipboardData?.getData('text/plain') ?? '')";
+  const page = await open(`${recording("keydown paste", describe)}${area("a")}<input id="line">`);
+  await press({ text: "b\n  c", paste: true });
+  await press({ target: "css=#line", text: "d\ne", paste: true });
+  assert.deepEqual(await page.read("[events, field.value, line.value]"), [["pasteb\n  c", "pasted\ne"], "ab\n  c", "d e"]);
+  await agent.fails("invalid_argument", "keyboard", { keys: "a", paste: true });
+});
+
+test("a held key stays down that long, and comes up when the call is cancelled", async () => {
+  const page = await open(recording("keydown keyup", "[event.type, performance.now()]"));
+  await agent.ok("keyboard", { keys: "ArrowUp", hold_ms: 300 });
+  const [[, down], [, up]] = await page.read("events.splice(0)");
+  assert.ok(up - down >= 290, `it was down for ${up - down} ms`);
+
+  const cancel = new AbortController();
+  const holding = agent.call("keyboard", { keys: "w", hold_ms: 30_000 }, { signal: cancel.signal }).catch(() => {});
+  await until("the key to go down", () => page.read("events.length"));
+  cancel.abort();
+  await holding;
+  await until("the key to come up", () => page.read("events.at(-1)[0] === 'keyup'"));
+});
+
+test("a target is clicked for its focus only where nothing else gives it, and the result says so", async () => {
+  const page = await open(`${recording("mousedown keydown", "event.type + ' ' + event.target.id")}
+    <div id="rail">Level <b id="thumb" tabindex="0">|</b></div><div id="board">Board</div>`);
+  assertLacks(await press({ target: "css=#rail", keys: "End" }), "Clicked");
+  assert.deepEqual(await page.read("events.splice(0)"), ["keydown thumb"]);
+  assertHas(await press({ target: "css=#board", keys: "End" }), "Clicked");
+  assert.equal(await page.read("events[0]"), "mousedown board");
+});
+
+test("typing that is cut short says how far it got", async () => {
+  const page = await open(`<input id="field" oninput="if (value.length === 20) alert('Enough')">`);
+  const said = await agent.fails("dialog_open", "keyboard", { target: "css=#field", text: "x".repeat(90) });
+  await agent.ok("dialog");
+  const [, sure, more = 0] = said.match(/Typed the first (\d+) of 90 characters(?:, and perhaps up to (\d+) more)?/) ?? assert.fail(said);
+  const typed = await page.read("field.value.length");
+  assert.ok(typed >= Number(sure) && typed <= Number(sure) + Number(more), `${typed} were typed: ${said}`);
+});

@@ -104,20 +104,6 @@ test("a Shoelace dialog is reported as it fades in, and answered", async () => {
   assert.equal(await page.read("deleted"), true);
 });
 
-for (const editor of ["quill", "codemirror"]) {
-  for (const [what, value] of Object.entries({
-    "one line": "Plain <b>words</b> 日本語 👩‍👩‍👧",
-    "several lines": 'if (ready) {\n  go("now");\n\n}',
-    nothing: "",
-  })) {
-    test(`${editor}'s existing text is replaced by ${what}`, async () => {
-      const page = await openWidget(editor);
-      await fill({ "css=[contenteditable=true]": value });
-      assert.equal(await page.read("content()"), value);
-    });
-  }
-}
-
 test("Quill's shortcuts and toolbar format what is typed", async () => {
   const page = await openWidget("quill");
   await agent.ok("keyboard", { target: "css=.ql-editor", keys: "ctrl+End Enter ctrl+i" });

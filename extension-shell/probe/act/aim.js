@@ -2,7 +2,9 @@
 
 /** @import { Operations, Point, TriedPoint } from "../operations.js" */
 import { makeWayAt } from "../guard/bar-presses.js";
+import { isDisabledByClass } from "../see/disabled.js";
 import { labelsOf } from "../see/facts.js";
+import { boxInArea, pictureOf } from "../see/image-maps.js";
 import { isHiddenComboboxInput } from "../see/viewport.js";
 import { elementOf, idOf } from "../shared/nodes.js";
 import { elementAt, fits, outwards } from "../shared/tree.js";
@@ -64,11 +66,13 @@ export function pressReaches(hit, target) {
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const off = "button:disabled, input:disabled, select:disabled, textarea:disabled, [aria-disabled=true i]";
-  return control.matches(":disabled") || [...outwards(control)].some((outer) => fits(outer, off));
+  return control.matches(":disabled") || [...outwards(control)].some((outer) => fits(outer, off)) || isDisabledByClass(control);
 }
 
 /** @param {Element} element */
 export function drawnBoxes(element) {
+  const area = boxInArea(element);
+  if (area) return [area];
   const contents = new Range();
   contents.selectNodeContents(element);
   /** @param {Element | Range} part */
@@ -86,7 +90,7 @@ function tryPoint(element, point) {
   makeWayAt(point.x, point.y);
   const hit = elementAt(point);
   const reaches = !!hit && pressReaches(hit, element);
-  if (!hit || (!reaches && isScrolledAway(element, point))) return;
+  if (!hit || (!reaches && isScrolledAway(pictureOf(element) ?? element, point))) return;
   const path = [...outwards(hit)];
   const between = path.slice(0, Math.max(0, path.indexOf(element)));
   const nested = between.some((inner) => fits(inner, PRESSABLE) || inner instanceof HTMLIFrameElement);
@@ -125,7 +129,7 @@ export const tryOffset = ({ node, offset, scroll }) => {
 export const tryPoints = ({ node, scroll }) => {
   const element = elementOf(node);
   if (scroll) {
-    const shown = element.getClientRects().length ? element : (labelsOfControl(element)[0] ?? element.parentElement);
+    const shown = pictureOf(element) ?? (element.getClientRects().length ? element : (labelsOfControl(element)[0] ?? element.parentElement));
     shown?.scrollIntoView({ block: scroll, inline: scroll === "center" ? "nearest" : "center", behavior: "instant" });
   }
   const boxes = drawnBoxes(element);

@@ -8,6 +8,7 @@ import { askForAlarm, hearAlarm, pause } from "../shared/timing.js";
 import { cancelDrag } from "../synthetic/drag.js";
 import { announceFocus, followFocus } from "../synthetic/focus.js";
 import { showHover } from "../synthetic/hover.js";
+import { letKeysUp } from "../synthetic/keys.js";
 import { capturePointer, chooserOpened } from "../synthetic/pointer.js";
 import { hearFrameToken } from "./frames.js";
 import { watchScrolling } from "./unpainted.js";
@@ -21,6 +22,7 @@ function tickPage() {
 }
 
 function announcePresence() {
+  if (!isWorkedOn()) letKeysUp();
   tellPage("presence", driverPorts.size === 0 ? "gone" : isWorkedOn() ? "working" : "resting");
   tellPage("tick", isThrottled());
   askForAlarm();

@@ -1,18 +1,17 @@
 // Measuring the page, and preparing it for a picture.
 
-/** @import { Label, Operations } from "../operations.js" */
+/** @import { Operations } from "../operations.js" */
 import { extensionFrames } from "../dom-driver/frames.js";
 import { hideIndicator } from "../guard/indicator.js";
-import { elementOf, nodesById } from "../shared/nodes.js";
+import { elementOf } from "../shared/nodes.js";
 import { BLANKED, overrideStyle } from "../shared/style-override.js";
 import { outwards, pageScroller } from "../shared/tree.js";
+import { drawLabels } from "./labels.js";
 import { leaveOutSecrets } from "./secrets.js";
 import { undoAfterCapture } from "./undo.js";
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let restoreTimer;
-/** @type {HTMLElement | undefined} */
-let labelLayer;
 
 /** @type {Operations["measure"]} */
 export const measure = () => {
@@ -40,28 +39,6 @@ export const revealForPicture = ({ node }) => {
   element.scrollIntoView({ block: top >= 0 && bottom <= innerHeight ? "nearest" : "center", behavior: "instant" });
 };
 
-/** @param {Label[]} labels */
-function drawLabels(labels) {
-  const layer = (labelLayer = document.createElement("tabreins-indicator"));
-  layer.popover = "manual";
-  layer.style.cssText = "all: initial; position: absolute; left: 0; top: 0; pointer-events: none";
-  const root = layer.attachShadow({ mode: "closed" });
-  for (const { node, text } of labels) {
-    const box = /** @type {Element | undefined} */ (nodesById.get(node)?.deref())?.getBoundingClientRect();
-    if (!box) continue;
-    const outline = root.appendChild(document.createElement("div"));
-    outline.style.cssText = `position: absolute; outline: 2px solid #d6006e; left: ${box.x + scrollX}px;
-      top: ${box.y + scrollY}px; width: ${box.width}px; height: ${box.height}px`;
-    const tag = outline.appendChild(document.createElement("span"));
-    tag.style.cssText = `position: absolute; left: -2px; top: ${box.y < 14 ? 0 : -14}px; padding: 0 2px;
-      font: bold 11px/13px sans-serif; color: #fff; background: #d6006e; white-space: nowrap`;
-    tag.textContent = text;
-  }
-  document.documentElement.append(layer);
-  layer.showPopover();
-  undoAfterCapture.push(() => layer.remove());
-}
-
 /**
  * Answers how many elements that a person can see had a secret to leave out.
  * @type {Operations["prepareForPicture"]}
@@ -71,8 +48,7 @@ export const prepareForPicture = ({ blank, secrets, labels, limitMs }) => {
     const blanking = overrideStyle(elementOf(node), BLANKED);
     undoAfterCapture.push(() => blanking.cancel());
   }
-  labelLayer?.remove();
-  if (labels.length && document.documentElement instanceof HTMLElement) drawLabels(labels);
+  drawLabels(labels);
   // In case the call is cut short.
   clearTimeout(restoreTimer);
   restoreTimer = setTimeout(restorePage, limitMs);

@@ -26,11 +26,12 @@ function markedDisabled(element) {
  */
 export function isDisabledByClass(element) {
   const marked = markedDisabled(element);
-  if (!marked) return false;
+  // Such a row or box is about something that is off, and may hold the very button that turns it on.
+  if (!marked || marked.localName === "tr" || element.querySelector("a, button, input, select, textarea")) return false;
   const { cursor, pointerEvents, opacity } = getComputedStyle(element);
   const isFaint = Number(opacity) * Number(marked === element ? 1 : getComputedStyle(marked).opacity) < 0.8;
   const saysOnlyThat = SAYS_ONLY_THAT.test(marked.getAttribute("class") ?? "");
   if (pointerEvents === "none" || cursor === "not-allowed" || (isFaint && saysOnlyThat)) return true;
-  // A button has no pointing hand to lose.
-  return cursor !== "pointer" && (saysOnlyThat || isFaint || !/^(button|input)$/.test(element.localName));
+  // Only a link has a pointing hand to lose.
+  return cursor !== "pointer" && (saysOnlyThat || isFaint || element.localName === "a");
 }

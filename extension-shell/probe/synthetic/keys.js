@@ -22,6 +22,8 @@ const PAGE_SCROLL_SHARE = 0.875;
 
 /** @type {Element | null} A button that Space is holding down. */
 let heldBySpace = null;
+/** @type {Map<string, KeyEvent>} By code. */
+const keysDown = new Map();
 let typedAhead = { text: "", at: 0 };
 
 function keyTarget() {
@@ -167,6 +169,13 @@ function applyKeyEffect(effect, step) {
   return null;
 }
 
+/** For when a call was cut short while it held keys down. */
+export function letKeysUp() {
+  const held = { ctrlKey: false, altKey: false, shiftKey: false, metaKey: false };
+  for (const step of [...keysDown.values()].reverse()) sendKey("keyup", { ...step, held });
+  keysDown.clear();
+}
+
 /**
  * Stops after a step that the worker must finish or refuse. Answers with how many were taken, and that step's outcome.
  * @type {Operations["sendKeys"]}
@@ -181,7 +190,11 @@ export const sendKeys = async ({ steps }) => {
       if (step.effect) outcome = applyKeyEffect(step.effect, step);
       else if (!step.down && step.key === " " && heldBySpace === keyTarget()) clickByKey(keyTarget());
     }
-    if ("down" in step && !step.down) heldBySpace = null;
+    if ("down" in step && step.down) keysDown.set(step.code, step);
+    if ("down" in step && !step.down) {
+      keysDown.delete(step.code);
+      heldBySpace = null;
+    }
     announceFocus();
     await yieldToPage();
     if (outcome) return { taken: number + 1, outcome };

@@ -4,6 +4,7 @@
 
 pub(crate) mod awake;
 mod carry;
+mod clipboard;
 mod commit;
 mod finish;
 mod focus;

@@ -50,9 +50,12 @@ pub(crate) fn folded(word: &str) -> String {
     word.chars().filter(|c| !matches!(c, '_' | '-') && !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
-pub(crate) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |name: &str| strsim::jaro_winkler(&folded(word), &folded(name));
-    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+pub(super) fn likeness(written: &str, name: &str) -> f64 {
+    strsim::jaro_winkler(&folded(written), &folded(name))
+}
+
+fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    known.max_by(|a, b| likeness(word, a).total_cmp(&likeness(word, b)))
 }
 
 /// The tool of that name, or a refusal that names the nearest.
@@ -77,13 +80,17 @@ pub struct Members(Map<String, Value>);
 
 impl Members {
     pub fn new<'a>(value: Value, params: impl Iterator<Item = &'a Param>) -> Result<Self, ToolError> {
-        let names: Vec<&str> = params.map(|param| param.name).collect();
+        let params: Vec<&Param> = params.collect();
+        let names: Vec<&str> = params.iter().map(|param| param.name).collect();
         let mut members = Map::new();
         for (written, value) in Map::read(value)?.into_iter().filter(|(_, value)| !value.is_null()) {
             let Some(name) = names.iter().find(|name| folded(name) == folded(&written)) else {
-                let nearest = nearest(&written, names.iter().copied()).ok_or_else(|| invalid("give no arguments."))?;
+                if names.is_empty() {
+                    return Err(invalid("give no arguments."));
+                }
+                let advice = super::misnamed::advice(&written, &params).map(|advice| advice + " ").unwrap_or_default();
                 let (written, all) = (shortened(&written, 60), names.join(", "));
-                return Err(invalid(format!("unknown argument {written:?}. Did you mean `{nearest}`? Known: {all}.")));
+                return Err(invalid(format!("unknown argument {written:?}. {advice}Known: {all}.")));
             };
             if members.insert((*name).to_owned(), value).is_some() {
                 return Err(invalid(format!("`{name}` is given twice. Keep one.")));

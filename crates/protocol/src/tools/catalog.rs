@@ -60,7 +60,7 @@ tools! {
     Find("find", Read, "Best matches anywhere on the page by role, name or text, with refs.") {
         query: String = "",
     } => |_| Traits::reading(),
-    Read("read", Read, "The content of a page or PDF for reading; tables as csv.") {
+    Read("read", Act, "The content of a page or PDF for reading; tables as csv.") {
         format: Option<ReadFormat> = "",
         scope: Option<ReadScope> = "",
         target: Option<Target> = "",
@@ -98,7 +98,13 @@ tools! {
         keys: Option<Chords> = "ctrl+a Backspace",
         target: Option<Target> = "",
         repeat: Option<u32> = "",
-    } => |it| Traits { types: true, ..Traits::input().on(&it.target) },
+        paste: bool = "Text at once",
+        hold_ms: Option<u32> = "",
+    } => |it| {
+        let presses = it.keys.as_ref().map_or(0, |keys| keys.0.len() as u32).saturating_mul(it.repeat.unwrap_or(1));
+        let pause = Duration::from_millis(it.hold_ms.unwrap_or_default().into()).saturating_mul(presses);
+        Traits { types: true, pause, ..Traits::input().on(&it.target) }
+    },
     Mouse("mouse", Act, "scroll with only a target scrolls to it. down holds the button until up.") {
         action: MouseAction = "",
         target: Option<Target> = "",

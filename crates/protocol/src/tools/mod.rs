@@ -5,6 +5,7 @@ mod declare;
 pub mod argument;
 mod catalog;
 mod file_kind;
+mod misnamed;
 mod pointer_path;
 mod rules;
 pub mod schema;

@@ -1,6 +1,6 @@
 //! What a tool's arguments must satisfy together, checked before any browser is asked.
 
-use super::{Mouse, MouseAction, Subject, ToolArgs, Viewport, argument::invalid};
+use super::{Keyboard, Mouse, MouseAction, Subject, ToolArgs, Viewport, argument::invalid};
 use crate::{ErrorCode, ToolError, limits};
 
 pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
@@ -11,10 +11,7 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
             within("count", click.count, 1, 3)
         }
         ToolArgs::Fill(fill) => at_least_one(&[("fields", !fill.fields.is_empty())]),
-        ToolArgs::Keyboard(keyboard) => {
-            exactly_one(&[("text", keyboard.text.is_some()), ("keys", keyboard.keys.is_some())])?;
-            within("repeat", keyboard.repeat, 1, limits::KEY_REPEATS)
-        }
+        ToolArgs::Keyboard(keyboard) => check_keyboard(keyboard),
         ToolArgs::Mouse(mouse) => check_mouse(mouse),
         ToolArgs::Read(read) if read.append && read.save.is_none() => {
             Err(invalid("`append` needs the file in `save`."))
@@ -93,6 +90,21 @@ fn check_mouse(mouse: &Mouse) -> Result<(), ToolError> {
             within("hold_ms", mouse.hold_ms, 0, limits::WAIT_MS)?;
             needs(offset, if places < 2 { from[0] } else { to[0] })
         }
+    }
+}
+
+fn check_keyboard(keyboard: &Keyboard) -> Result<(), ToolError> {
+    exactly_one(&[("text", keyboard.text.is_some()), ("keys", keyboard.keys.is_some())])?;
+    within("repeat", keyboard.repeat, 1, limits::KEY_REPEATS)?;
+    let presses =
+        keyboard.keys.as_ref().map_or(0, |keys| keys.0.len() as u64) * u64::from(keyboard.repeat.unwrap_or(1));
+    match keyboard.hold_ms {
+        _ if keyboard.paste && keyboard.text.is_none() => Err(invalid("`paste` goes with `text`, not with `keys`.")),
+        Some(_) if keyboard.keys.is_none() => Err(invalid("`hold_ms` goes with `keys`, not with `text`.")),
+        Some(each) if presses * u64::from(each) > limits::WAIT_MS.into() => {
+            Err(invalid(format!("`hold_ms` may come to {} ms for all the keys of a call. Split it.", limits::WAIT_MS)))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -46,7 +46,7 @@ impl ReadyField<'_> {
         }
         // Typed code is indented and has its brackets closed, and Enter may send a chat message.
         if !self.value.is_empty() && (before.draws_itself || before.is_code || self.value.contains('\n')) {
-            action.paste(judged, &self.value).await?;
+            action.paste(judged, &self.value, &self.value).await?;
         } else if !self.value.is_empty() {
             action.send_keys(judged, &[Keystroke::Insert(self.value.clone()), Keystroke::end_of_input()]).await?;
         }

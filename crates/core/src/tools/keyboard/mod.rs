@@ -1,7 +1,9 @@
 //! `keyboard`: text and shortcuts, key by key.
 
-mod clipboard;
+mod paste;
 mod sending;
+
+use std::time::Duration;
 
 use futures::future::try_join;
 use sending::Sending;
@@ -53,8 +55,10 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
     let repeat = args.repeat.unwrap_or(1) as usize;
     let count =
         args.keys.as_ref().map_or_else(|| args.text.iter().flat_map(|text| text.chars()).count(), |keys| keys.0.len());
-    if count * repeat > MOST_KEYS {
-        return Err(ErrorCode::TooLarge.with(format!("that is over {MOST_KEYS} keys. `fill` takes long text at once.")));
+    if count * repeat > MOST_KEYS && !args.paste {
+        return Err(
+            ErrorCode::TooLarge.with(format!("that is over {MOST_KEYS} keys. `paste` gives long text at once."))
+        );
     }
     action.admit::<Act>(&action.top()?).await?;
     action.remember().await?;
@@ -67,6 +71,10 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
         None => None,
     };
     let place = element.as_ref().map_or("the page, with no field in focus".to_owned(), ToString::to_string);
+    if let Some(text) = args.text.as_ref().filter(|_| args.paste) {
+        return paste::paste(action, &frame, element.as_ref(), &place, (text, repeat)).await;
+    }
+    let hold = Duration::from_millis(args.hold_ms.unwrap_or_default().into());
     let mut presses = match &args.keys {
         Some(keys) => shortcuts(action, &frame, keys).await?,
         None => typing(action, &frame, element.as_ref(), args.text.as_deref().unwrap_or_default()).await?,
@@ -74,6 +82,7 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
     presses.keys = presses.keys.iter().cycle().take(presses.keys.len() * repeat).cloned().collect();
     let did = || {
         let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
+        let times = if hold.is_zero() { times } else { format!(" for {} ms{times}", hold.as_millis()) };
         match &args.keys {
             Some(_) if !action.recorded().private.is_empty() => format!("Pressed {HIDDEN} in {place}."),
             Some(keys) => format!("Pressed {}{times} in {place}.", one_line(&keys.to_string())),
@@ -81,7 +90,7 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
         }
     };
     let unit = if args.keys.is_some() { "keys" } else { "characters" };
-    Sending::new(action, frame, element, presses.confined, unit).send(&presses.keys, did).await
+    Sending::new(action, frame, element, presses.confined, unit).holding(hold).send(&presses.keys, did).await
 }
 
 /// What takes no focus by script, such as a canvas, may take it from a click.

@@ -1,11 +1,15 @@
 //! Sending keys, a few at a time, to wherever the focus has got to.
 
+use std::time::Duration;
+
+use futures::FutureExt;
 use tabreins_protocol::{ErrorCode, Part};
 
 use super::KeyPress;
 use crate::{
     Result,
     action::{Action, Judged},
+    driver::Keystroke,
     frame::{DocumentId, Frame},
     gate::{Act, Piece},
     view::Element,
@@ -22,6 +26,8 @@ pub(super) struct Sending<'a> {
     /// No key has been sent since `frame` and `element` had the focus.
     focus_is_known: bool,
     confined_to: Option<DocumentId>,
+    /// How long each key stays down.
+    hold: Duration,
     count: KeyCount,
     /// "characters" or "keys".
     unit: &'static str,
@@ -44,7 +50,7 @@ impl Drop for Sending<'_> {
         }
         let perhaps =
             if sent > arrived { format!(", and perhaps up to {} more", sent - arrived) } else { String::new() };
-        self.action.say(Part::Did(if self.confined_to.is_none() && self.action.recorded().private.is_empty() {
+        self.action.say(Part::Note(if self.confined_to.is_none() && self.action.recorded().private.is_empty() {
             format!("Typed the first {arrived} of {all} {unit}{perhaps}. The rest was not sent.")
         } else {
             // The length of a secret is a secret.
@@ -57,7 +63,21 @@ impl<'a> Sending<'a> {
     /// With `confined`, the keys may not follow the focus into another document.
     pub fn new(action: &'a Action, frame: Frame, element: Option<Element>, confined: bool, unit: &'static str) -> Self {
         let confined_to = confined.then(|| frame.document.clone());
-        Self { action, frame, element, focus_is_known: true, confined_to, count: KeyCount::default(), unit }
+        Self {
+            action,
+            frame,
+            element,
+            focus_is_known: true,
+            confined_to,
+            hold: Duration::ZERO,
+            count: KeyCount::default(),
+            unit,
+        }
+    }
+
+    pub fn holding(mut self, hold: Duration) -> Self {
+        self.hold = hold;
+        self
     }
 
     /// One field at a time, since each may take what must be hidden.
@@ -108,12 +128,17 @@ impl<'a> Sending<'a> {
         let action = self.action;
         let all_permitted = action.frames().iter().all(|frame| action.gate.check::<Act>(&action.call, frame).is_ok());
         let runs = keys.split_inclusive(|press| !all_permitted || press.may_move_focus());
-        for run in runs.flat_map(|run| run.chunks(KEYS_AT_ONCE)).collect::<Vec<_>>() {
+        let at_once = if self.hold.is_zero() { KEYS_AT_ONCE } else { 1 };
+        for run in runs.flat_map(|run| run.chunks(at_once)).collect::<Vec<_>>() {
             let judged = self.judge_focus(false).await?;
             (self.count.sent, self.focus_is_known) = (self.count.sent + run.len(), false);
             let strokes: Vec<_> = run.iter().flat_map(|press| press.strokes.clone()).collect();
             let judged = if self.count.sent == self.count.all { judged.last(did()) } else { &judged };
-            action.send_keys(judged, &strokes).await?;
+            if self.hold.is_zero() {
+                action.send_keys(judged, &strokes).await?;
+            } else {
+                hold_down(action, judged, &strokes, self.hold).await?;
+            }
             self.count.arrived = self.count.sent;
             if run.iter().any(|press| press.is_of("Tab")) {
                 action.let_focus_land().await;
@@ -121,4 +146,26 @@ impl<'a> Sending<'a> {
         }
         Ok(())
     }
+}
+
+/// Lets keys come up even when the call is cut short.
+struct HeldKeys<'a> {
+    action: &'a Action,
+    judged: &'a Judged<Act>,
+    ups: &'a [Keystroke],
+}
+
+impl Drop for HeldKeys<'_> {
+    fn drop(&mut self) {
+        self.action.send_keys(self.judged, self.ups).now_or_never();
+    }
+}
+
+async fn hold_down(action: &Action, judged: &Judged<Act>, strokes: &[Keystroke], hold: Duration) -> Result<()> {
+    let (downs, ups) = strokes.split_at(strokes.iter().take_while(|it| matches!(it, Keystroke::Down { .. })).count());
+    let held = HeldKeys { action, judged, ups };
+    action.send_keys(judged, downs).await?;
+    action.call.clock().sleep(hold).await;
+    std::mem::forget(held);
+    action.unless_leaving(action.send_keys(judged, ups)).await.map(drop)
 }

@@ -1,20 +1,20 @@
 //! Pasting and copying by the page's own handlers. The system's clipboard is the person's, and is never touched.
 
+use super::{Action, Judged};
 use crate::{
     Result,
-    action::{Action, Judged},
     driver::Keystroke,
     gate::Act,
     probe::{CopySelected, Editor, NextFrame, PasteText},
 };
 
 impl Action {
-    /// Gives the text to what has the focus, in one piece.
-    pub(crate) async fn paste(&self, judged: &Judged<Act>, text: &str) -> Result<()> {
+    /// Gives the text to what has the focus, in one piece. If the page leaves it to the browser, `inserted` goes in.
+    pub(crate) async fn paste(&self, judged: &Judged<Act>, text: &str, inserted: &str) -> Result<()> {
         if self.change(judged, PasteText { text: text.into() }).await? {
             return Ok(());
         }
-        self.send_keys(judged, &[Keystroke::Insert(text.into())]).await
+        self.send_keys(judged, &[Keystroke::Insert(inserted.into())]).await
     }
 
     /// All the text of the focused editor, if it gives that up. The arrow key `leave` then ends the selection.
