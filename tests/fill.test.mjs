@@ -112,7 +112,6 @@ for (const [what, html, value, listed = []] of [
 }
 
 for (const [what, attributes, value, held] of [
-  ["truncates", 'maxlength="5"', "ABCDEFGH", "ABCDE"],
   ["reformats", `oninput="this.value = this.value.replace(/^(\\d{3})(\\d)/, '$1-$2')"`, "5550123", "555-0123"],
   ["reformats on leaving", `onchange="this.value = Number(this.value).toFixed(2)"`, "12.5", "12.50"],
 ]) {

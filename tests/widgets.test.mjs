@@ -1,4 +1,4 @@
-// Tasks on real libraries from npm, judged by each application's own state.
+// Tasks on real libraries from npm, judged by each application's own state. Single fields are in gallery.test.mjs.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { servePage } from "./gallery/serve.mjs";
@@ -43,36 +43,12 @@ test("a React input that ignores edits is rejected", async () => {
   assertHas(await agent.fails("rejected", "fill", { fields: fieldsOf({ 'textbox "Fixed"': "new" }) }), "constant");
 });
 
-for (const [kind, name] of [
-  ["searchable", "From"],
-  ["plain", "To"],
-]) {
-  test(`a ${kind} react-select takes the option that matches whole`, async () => {
-    const page = await openWidget("react-select");
-    await fill({ [`combobox "${name}"`]: "Guinea" });
-    assert.deepEqual(await page.read("chosen"), { [name]: "Guinea" });
-  });
-}
-
-test("a react-select without that option is an error, and nothing is chosen", async () => {
-  const page = await openWidget("react-select");
-  const { isError, text } = await agent.call("fill", { fields: fieldsOf({ 'combobox "From"': "Atlantis" }) });
-  assert.ok(isError, text);
-  assert.deepEqual(await page.read("chosen"), {});
-});
-
 test("a flatpickr day is picked from the calendar that a click reports", async () => {
   const page = await openWidget("flatpickr");
   const [day] = refsOf(await click('textbox "Arrival"'), /"(March )?14(, 2031)?"/);
   assert.ok(day, "the report offers the 14th");
   await click(day);
-  assert.deepEqual(await page.read("dates()"), ["2031-03-14", "2031-03-10"]);
-});
-
-test("a flatpickr that allows typing takes a date", async () => {
-  const page = await openWidget("flatpickr");
-  await fill({ 'textbox "Departure"': "2031-07-04" });
-  assert.deepEqual(await page.read("dates()"), ["2031-03-10", "2031-07-04"]);
+  assert.deepEqual(await page.read("arrival.value"), "2031-03-14");
 });
 
 test("a virtualised list is scrolled to a far row, and a recycled row's ref is stale", async () => {
@@ -83,18 +59,6 @@ test("a virtualised list is scrolled to a far row, and a recycled row's ref is s
   await agent.fails("stale_ref", "click", { target: first });
   await click('listitem "Invoice 503" >> button "Open"');
   assert.deepEqual(await page.read("opened"), [503]);
-});
-
-test("a form of Shoelace web components is filled and sent", async () => {
-  const page = await openWidget("shoelace");
-  await fill({
-    'textbox "Name"': "Ada",
-    'combobox "Plan"': "Team",
-    'checkbox "I agree"': "true",
-    'switch "Alerts"': "true",
-  });
-  await click('button "Save"');
-  assert.deepEqual(await page.read("submitted"), { name: "Ada", plan: "team", terms: "agreed", alerts: "wanted" });
 });
 
 test("a Shoelace dialog is reported as it fades in, and answered", async () => {

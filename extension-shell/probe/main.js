@@ -6,8 +6,7 @@ import { elementUnder, isBehindLayer, pointInFrame, pointInParent } from "./act/
 import { dropPoint, listItems } from "./act/drop.js";
 import { copyScreen, copySelected, describeEditor, pasteText } from "./act/editor.js";
 import {
-  blur, commitEdit, describeField, describeOption, dropDownOf, findFocus, focus, formOf, paste, selectOptions, setValue,
-  submitForm, textAround, tryValue,
+  describeField, dropDownOf, findFocus, focus, formOf, selectOptions, setValue, submitForm, tryValue,
 } from "./act/fields.js";
 import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
@@ -40,6 +39,10 @@ import { cancelDrag, sendDrag } from "./synthetic/drag.js";
 import { continueTab } from "./synthetic/focus.js";
 import { sendKeys } from "./synthetic/keys.js";
 import { sendMouse } from "./synthetic/pointer.js";
+import { describeCalendar } from "./widgets/calendar.js";
+import { describePicker, scrollOptions } from "./widgets/picker.js";
+import { watchField } from "./widgets/popups.js";
+import { finishTyping, leaveField, textBeside } from "./widgets/typing.js";
 
 /**
  * What the worker may call. `crates/core/src/probe` declares each one, and `operations.d.ts` is generated from there.
@@ -49,10 +52,12 @@ const operations = {
   contentType, describeElements, fetchFile, firstMatches, holdsUnsentInput, inspectElement, isLarge, listListeners,
   matching, readingDetails, saveRefs, savedRefs, see, selectedText,
 
-  addFilePiece, aim, beginAction, blur, commitEdit, describeField, describeFileInput, describeOption, dropDownOf,
+  addFilePiece, aim, beginAction, describeField, describeFileInput, dropDownOf,
   dropFiles, elementUnder, endPress, findFileInput, findFocus, focus, formOf, giveFiles, guardPress, isBehindLayer,
-  listUnfinished, nextFrame, offerFiles, paintedAndIdle, paste, pointInParent, scrollAtRest, scrollByScript,
-  scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, textAround, tryValue, watchScroll,
+  listUnfinished, nextFrame, offerFiles, paintedAndIdle, pointInParent, scrollAtRest, scrollByScript,
+  scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, tryValue, watchScroll,
+
+  describeCalendar, describePicker, finishTyping, leaveField, scrollOptions, textBeside, watchField,
 
   copyScreen, copySelected, describeEditor, keyPlace, pasteText,
   aimAtOffset, dropPoint, landingSoFar, listItems, pointInFrame, resumePress,

@@ -38,22 +38,22 @@ export interface Operations {
   withholdClick: () => Answer<void>;
   sendKeys: (args: { steps: Array<KeyStep> }) => Answer<KeysSent>;
   continueTab: (args: { after: NodeId | null, backwards: boolean }) => Answer<KeyOutcome | null>;
+  describeEditor: (args: { node: NodeId }) => Answer<Editor>;
+  keyPlace: (args: { node: NodeId }) => Answer<PlaceForKeys>;
+  pasteText: (args: { text: string }) => Answer<boolean>;
+  copySelected: () => Answer<string | null>;
+  copyScreen: (args: { node: NodeId }) => Answer<string | null>;
   describeField: (args: { node: NodeId }) => Answer<Field>;
   fieldValues: (args: { node: NodeId | null }) => Answer<Array<FieldValue>>;
   findFocus: () => Answer<Focused | null>;
   formOf: (args: { node: NodeId }) => Answer<Form | null>;
   dropDownOf: (args: { node: NodeId }) => Answer<DropDown | null>;
-  describeOption: (args: { node: NodeId }) => Answer<OptionFacts>;
-  textAround: (args: { node: NodeId }) => Answer<Array<string>>;
   tryValue: (args: { node: NodeId, value: string }) => Answer<string>;
   findFileInput: (args: { node: NodeId }) => Answer<boolean>;
   describeFileInput: () => Answer<FileInput>;
   offerFiles: (args: { files: Array<OfferedFile> }) => Answer<void>;
   addFilePiece: (args: { file: number, base64: string }) => Answer<void>;
   focus: (args: { node: NodeId, select: boolean }) => Answer<boolean>;
-  blur: (args: { node: NodeId }) => Answer<void>;
-  commitEdit: (args: { node: NodeId, keepFocus: boolean }) => Answer<void>;
-  paste: (args: { text: string }) => Answer<boolean>;
   setValue: (args: { node: NodeId, value: string }) => Answer<void>;
   selectOptions: (args: { node: NodeId, chosen: Array<number> }) => Answer<void>;
   submitForm: (args: { node: NodeId }) => Answer<void>;
@@ -89,13 +89,34 @@ export interface Operations {
   scrollAtRest: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollByScript: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollToPosition: (args: { left: number | null, top: number | null }) => Answer<Position>;
+  watchField: (args: { node: NodeId }) => Answer<void>;
+  describePicker: (args: { node: NodeId }) => Answer<PickerFacts>;
+  describeCalendar: (args: { node: NodeId }) => Answer<Calendar | null>;
+  textBeside: (args: { node: NodeId }) => Answer<Beside>;
+  scrollOptions: (args: { node: NodeId, toTop: boolean }) => Answer<boolean>;
+  leaveField: (args: { node: NodeId }) => Answer<boolean>;
+  finishTyping: (args: { node: NodeId, watchForList: boolean, mayWait: boolean, then: AfterTyping }) => Answer<Typing>;
 }
+
+export type AfterTyping = "stay" | "announce" | "leave";
 
 export type Aimed = { drawn: boolean, disabled: boolean, inert: boolean, tried: Array<TriedPoint> };
 
 export type AimedAtOffset = { aimed: Aimed, width: number, height: number };
 
+export type Beside = { before: string, following: string, pageChanged: boolean };
+
+export type Calendar = { year: number, month: number, days: Array<CalendarDay>,
+/**
+ * From left to right.
+ */
+arrows: Array<NodeId>, yearInput: NodeId | null };
+
+export type CalendarDay = { node: NodeId, disabled: boolean };
+
 export type Child = NodeId | string | [string, string];
+
+export type Chip = { text: string, remover: NodeId | null };
 
 export type Described = { node: NodeId, tagName: string, id: string, className: string, text: string,
 /**
@@ -104,6 +125,16 @@ export type Described = { node: NodeId, tagName: string, id: string, className: 
 value: string | null, attributes: { [key in string]: string } };
 
 export type DropDown = { select: NodeId, index: number, disabled: boolean };
+
+export type Editor = {
+/**
+ * As much as is in the page.
+ */
+text: string, isPartial: boolean,
+/**
+ * The browser does not edit what is drawn, which may differ from the text by tabs and wrapped lines.
+ */
+drawsItself: boolean, isCode: boolean, isTerminal: boolean };
 
 export type ElementFacts = { tag: string, attributes: { [key in string]: JsonValue }, styles: { [key in string]: JsonValue }, box: Rect };
 
@@ -133,7 +164,37 @@ title: string, facts: Array<Fact>, focused: NodeId | null, viewport: Viewport | 
 
 export type FetchedFile = { "base64": string } | { "missing": string } | "tooLarge";
 
-export type Field = { node: NodeId, tag: string, type: string, role: string, editable: boolean, disabled: boolean, readOnly: boolean, value: string, checked: boolean, popup: string, autocomplete: string, expanded: boolean, inSearch: boolean, multiple: boolean, options: Array<SelectOption> };
+export type Field = { node: NodeId, tag: string, type: string, role: string, editable: boolean, disabled: boolean, readOnly: boolean, value: string, checked: boolean, popup: string, autocomplete: string, inSearch: boolean, multiple: boolean, options: Array<SelectOption>, placeholder: string, maxLength: number | null, min: number | null, max: number | null, step: number | null,
+/**
+ * The page draws something else in its place.
+ */
+clipped: boolean,
+/**
+ * The cursor over it invites a click.
+ */
+pointer: boolean,
+/**
+ * It turns the browser's suggestions off.
+ */
+ownSuggestions: boolean,
+/**
+ * It is laid out to stand after a row of tags.
+ */
+afterTags: boolean,
+/**
+ * The second input of a range.
+ */
+rangeEnd: NodeId | null,
+/**
+ * Those of a group, or of the group that a segment is in.
+ */
+parts: Array<FieldPart> };
+
+export type FieldPart = { node: NodeId, isThumb: boolean, text: string, number: string | null, max: number | null,
+/**
+ * Its label, placeholder and name.
+ */
+hint: string };
 
 export type FieldValue = { node: NodeId, value: string, names: Array<string> };
 
@@ -191,13 +252,69 @@ export type NodeId = number;
 
 export type OfferedFile = { name: string, mime: string };
 
-export type OptionFacts = { value: string | null, selected: boolean };
+export type OptionFacts = { node: NodeId, value: string | null, selected: boolean,
+/**
+ * The keyboard is on it.
+ */
+active: boolean, disabled: boolean, link: boolean,
+/**
+ * How many it shows. One that is chosen may gain a tick.
+ */
+icons: number };
 
 export type OuterPoint = { point: Point, inView: boolean, cover: NodeId | null };
 
 export type Pane = { node: NodeId, range: number, share: number };
 
 export type Panes = { known: Array<Pane>, windowRange: number, underGrid: Array<Pane> };
+
+export type PickerFacts = { drawn: boolean,
+/**
+ * The box that a person takes for the picker.
+ */
+frame: NodeId,
+/**
+ * It is a list or a group itself.
+ */
+alwaysOpen: boolean, expanded: boolean | null,
+/**
+ * Its list lies over the page.
+ */
+floats: boolean, multiple: boolean, options: Array<OptionFacts>,
+/**
+ * The list has more options than it draws.
+ */
+drawsPart: boolean,
+/**
+ * An input that came with the list.
+ */
+search: NodeId | null,
+/**
+ * What that input holds, or else the picker's own.
+ */
+typed: string,
+/**
+ * The texts in its frame.
+ */
+shown: Array<string>,
+/**
+ * Those, and the texts beside it.
+ */
+around: Array<string>, chips: Array<Chip>,
+/**
+ * The number in a chip such as "+2".
+ */
+undrawnChips: number,
+/**
+ * A button that empties it.
+ */
+clearer: NodeId | null,
+/**
+ * What the hidden multiple `select` holds that it was drawn for.
+ */
+selection: Array<string> | null };
+
+export type PlaceForKeys = { shown: NodeId, focusable: NodeId | null };
 
 export type Point = { x: number, y: number };
 
@@ -242,6 +359,8 @@ around: boolean,
  * Another control inside the element would take the press.
  */
 nested: boolean };
+
+export type Typing = "pageIsBusy" | "listOpened" | "stayed" | "left";
 
 export type Under = { node: NodeId, disabled: boolean, inFrame: Point | null };
 

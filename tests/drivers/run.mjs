@@ -2,27 +2,15 @@
 // against differences.json. A listed test still runs, and is an error once it passes.
 //
 //   node tests/drivers/run.mjs dom|firefox [SUITE...]
-import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { run } from "node:test";
-import { BINARY, EXTENSION, ROOT } from "../support/product.mjs";
-import { scratch } from "../support/scratch.mjs";
+import { ROOT } from "../support/product.mjs";
 import { teardown } from "../support/teardown.mjs";
+import { distWithoutDebugger } from "./without-debugger.mjs";
 
 const { suites, differences } = JSON.parse(readFileSync(join(import.meta.dirname, "differences.json"), "utf8"));
 const [driver, ...named] = process.argv.slice(2);
-
-/** The product as it is in a browser that grants no debugger. */
-function distWithoutDebugger() {
-  const dist = scratch();
-  copyFileSync(BINARY, join(dist, "tabreins"));
-  cpSync(EXTENSION, join(dist, "chrome"), { recursive: true });
-  const path = join(dist, "chrome/manifest.json");
-  const manifest = JSON.parse(readFileSync(path, "utf8"));
-  manifest.permissions = manifest.permissions.filter((permission) => permission !== "debugger");
-  writeFileSync(path, JSON.stringify(manifest));
-  return dist;
-}
 
 if (driver === "dom") process.env.TABREINS_DIST = distWithoutDebugger();
 else if (driver !== "firefox") throw new Error("usage: node tests/drivers/run.mjs dom|firefox [SUITE...]");

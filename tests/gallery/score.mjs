@@ -6,9 +6,13 @@ export const STARTS = ["empty", "held"];
 
 const ROLES = "textbox|searchbox|combobox|listbox|spinbutton|slider|switch|checkbox|radiogroup|group|button";
 
-/** The ref of the first line of a snapshot that shows the field by its name. */
-export function targetIn(snapshot, { name, shown }) {
-  return refsOf(snapshot, shown ?? new RegExp(`\\b(${ROLES}) "([^"]* )?${name}\\b`))[0];
+/** The first line of a snapshot that shows the field by its name, or else the first control after its label. */
+export function targetIn(snapshot, { name, shown }, refIn = (line) => refsOf(line, "")[0]) {
+  const lines = snapshot.split("\n");
+  const named = lines.find((line) => line.search(shown ?? `\\b(${ROLES}) "([^"]* )?${name}\\b`) >= 0);
+  if (named) return refIn(named) ?? named.match(/\w+ "[^"]*"/)[0];
+  const label = lines.findIndex((line) => line.search(`\\b${name}\\b`) >= 0);
+  return label < 0 ? undefined : lines.slice(label + 1).filter((line) => line.search(`\\b(${ROLES}|clickable)\\b`) >= 0).map(refIn).find(Boolean);
 }
 
 /** How a field ended: `said` is the tool's answer, and `before` and `after` are the states of all the page's fields. */
@@ -25,7 +29,7 @@ export async function fillEach({ agent, visit }, url, only = /./) {
     // What a failure left open must not count against the next field.
     if (results.length && results.at(-1).verdict !== "right") page = await visit(url);
     const before = await page.read("gallery.states()");
-    const snapshot = await agent.ok("snapshot");
+    const snapshot = await agent.ok("snapshot", { scope: "page" });
     const target = targetIn(snapshot, field);
     if (!target) {
       results.push({ name: field.name, verdict: "not shown", said: snapshot });

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { build } from "esbuild";
+import { AUTHORS, matching } from "./shared/data.mjs";
 import { LARGE, install } from "./install.mjs";
 
 const HERE = import.meta.dirname;
@@ -29,6 +30,8 @@ async function bundle({ file }) {
     minify: true,
     write: false,
     jsx: "automatic",
+    // The settings of this repository would put every library into strict mode.
+    tsconfigRaw: {},
     loader: { ".ttf": "dataurl", ".png": "dataurl", ".svg": "dataurl" },
     define: { "process.env.NODE_ENV": '"production"' },
   });
@@ -50,6 +53,7 @@ export async function servePage(site, path) {
   const serve = (type, body) => () => ({ headers: { "content-type": `${type}; charset=utf-8` }, body });
   site.route(`/${path}.js`, serve("text/javascript", script));
   site.route(`/${path}.css`, serve("text/css", style));
+  site.route("/authors", ({ query }) => ({ json: matching(AUTHORS, query.q ?? "").slice(0, 10) }));
   const head = `<html lang="en"><title>${name}</title><link rel="stylesheet" href="/${path}.css">`;
   return site.page(`${head}<main></main><script src="/${path}.js"></script>`, { path: `/${path}.html` });
 }

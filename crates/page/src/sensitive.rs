@@ -51,7 +51,11 @@ impl Tree {
         let attributes =
             ["name", "id", "aria-label", "placeholder", "title"].into_iter().filter_map(|key| fact.attribute(key));
         let labels = self.labels_of(index).chain(self.referred(index, &fact.labelled_by));
-        autocomplete.split_whitespace().any(|token| AUTOCOMPLETE_TOKENS.contains(&token))
+        // Pickers ask for a new password only to keep the browser's own suggestions away.
+        let is_picker = fact.attribute_is("role", "combobox");
+        autocomplete
+            .split_whitespace()
+            .any(|it| AUTOCOMPLETE_TOKENS.contains(&it) && !(is_picker && it == "new-password"))
             || is_card_number(&fact.value)
             || attributes.chain(labels.map(|label| self.text_of(label))).any(tells_of_a_secret)
     }

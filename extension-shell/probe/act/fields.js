@@ -4,15 +4,26 @@
 import { drawnText } from "../see/drawn-lines.js";
 import { drawnEditorAt, drawnEditorOf, editContextOf, isTerminal, shownFor } from "../see/editors.js";
 import { elementOf, idOf } from "../shared/nodes.js";
-import { madeByPage } from "../shared/page-world.js";
 import { fits, outwards, shadowOf, typingTarget } from "../shared/tree.js";
 import { announceFocus } from "../synthetic/focus.js";
 import { moveCaretToEnd } from "../synthetic/text.js";
+import { FIELDS, TEXT_INPUT, isDrawn, layersAround } from "../widgets/drawn.js";
+import { limitOf, numberByHandle, partsOf, rangeEndOf, standsAfterTags } from "../widgets/parts.js";
 import { drawnBoxes, isDisabled } from "./aim.js";
 import { noteActedOn } from "./settle.js";
 
-const FIELDS = `input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]),
-  [role=combobox], [role=checkbox], [role=switch], [role=radio], [role=slider]`;
+/** A page may give one of these roles to a box around the real input. */
+const WRAPPING_ROLES = ["combobox", "textbox", "searchbox", "search", "group", "spinbutton", "slider", "checkbox", "switch"];
+
+/**
+ * The one field that names this element as its label.
+ * @param {HTMLElement} label
+ */
+function fieldLabelledBy(label) {
+  const root = /** @type {Document | ShadowRoot} */ (label.getRootNode());
+  const named = label.id && !label.role ? [...root.querySelectorAll(`[aria-labelledby~="${CSS.escape(label.id)}"]`)] : [];
+  return /** @type {HTMLElement | undefined} */ (named.find((it) => fits(it, `${FIELDS}, [aria-haspopup], [role$=group]`)));
+}
 
 /**
  * The field that an element stands for: itself, its label's control, or the one field that it wraps.
@@ -22,16 +33,27 @@ const FIELDS = `input:not([type=hidden]), textarea, select, [contenteditable]:no
 function fieldBehind(element) {
   const editor = drawnEditorAt(element.closest("label")?.control ?? element);
   if (editor) return editor.box;
+  const picker = element.parentElement?.closest("[role=combobox]");
+  // A picker may draw its choice as a text box or a list, and keep the `select` that it stands for inside.
+  const isPartOfPicker = picker && fits(element, `select[tabindex="-1"], [role=textbox], [role=listbox], :not([role], ${FIELDS})`);
+  if (isPartOfPicker && !element.isContentEditable && !fits(element, TEXT_INPUT)) return fieldBehind(/** @type {HTMLElement} */ (picker));
   if (element.matches("input, textarea, select")) return element;
   if (element.isContentEditable) return element;
-  const labelled = element.closest("label")?.control;
-  if (labelled) return labelled;
+  const isControl = element.role === "combobox" || element.hasAttribute("aria-haspopup");
+  const labelled = element.closest("label")?.control ?? fieldLabelledBy(element);
+  if (labelled && labelled !== element && !isControl) return fits(labelled, "select, [role=group]") && !labelled.contains(element) ? fieldBehind(labelled) : labelled;
   const role = element.getAttribute("role");
-  if (role && !["combobox", "textbox", "searchbox", "search", "group"].includes(role)) return element;
+  if ((role && !WRAPPING_ROLES.includes(role)) || element.hasAttribute("aria-checked")) return element;
   const inner = [element, shadowOf(element)].flatMap((root) => [...(root?.querySelectorAll(FIELDS) ?? [])]);
-  const shown = inner.filter((field) => field.checkVisibility() && !field.closest("[aria-hidden=true]"));
-  const editors = shown.filter((field) => !field.parentElement?.isContentEditable);
-  return editors.length === 1 ? /** @type {HTMLElement} */ (editors[0]) : element;
+  const shown = inner.filter((field) => {
+    const isInPopup = role === "combobox" && layersAround(field.parentElement ?? field, element).length > 0;
+    const isShown = fits(field, "select") ? isDrawn(field) && !fits(field, "[tabindex='-1']") : field.checkVisibility({ visibilityProperty: true });
+    return isShown && !field.closest("[aria-hidden=true]") && !isInPopup;
+  });
+  const fields = shown.filter((field) => !field.parentElement?.isContentEditable && !shown.some((it) => it !== field && field.contains(it)));
+  // A code with a box for each character is typed into the first.
+  const isCode = fields.length > 1 && fits(fields[0], "input") && fields.slice(1).every((box) => fits(box, `input[maxlength="1"]`));
+  return fields.length === 1 || isCode ? /** @type {HTMLElement} */ (fields[0]) : element;
 }
 
 /** @param {HTMLElement} field */
@@ -39,7 +61,16 @@ export function heldValue(field) {
   const editor = fits(field, "input, textarea") ? undefined : drawnEditorOf(field);
   if (editor) return isTerminal(editor) ? "" : drawnText(editor).text;
   if (field.matches("input, textarea")) return /** @type {HTMLInputElement} */ (field).value;
-  return field.getAttribute("aria-valuenow") ?? field.innerText;
+  return field.getAttribute("aria-valuenow") ?? numberByHandle(field) ?? field.innerText;
+}
+
+/**
+ * The box that has the role for an input, unless the input is a search box in its popup.
+ * @param {HTMLElement} field
+ */
+function pickerAround(field) {
+  const picker = fits(field, TEXT_INPUT) ? field.closest("[role=combobox]") : null;
+  return picker && layersAround(field.parentElement ?? field, picker).length === 0 ? picker : null;
 }
 
 /** @type {Operations["describeField"]} */
@@ -47,28 +78,42 @@ export const describeField = ({ node }) => {
   const field = fieldBehind(elementOf(node));
   const editor = drawnEditorOf(field);
   const input = /** @type {HTMLInputElement} */ (editor?.input ?? field);
+  const wrapper = pickerAround(field);
   /** @param {string} name */
-  const aria = (name) => field.getAttribute(`aria-${name}`)?.toLowerCase() ?? "";
+  const aria = (name) => (field.getAttribute(`aria-${name}`) ?? wrapper?.getAttribute(`aria-${name}`))?.toLowerCase() ?? "";
+  const role = (wrapper ?? field).getAttribute("role")?.toLowerCase() ?? (numberByHandle(field) ? "slider" : "");
+  const search = field.closest("search, [role=search]");
+  const rangeEnd = rangeEndOf(field);
   const options = field instanceof HTMLSelectElement ? [...field.options] : [];
   return {
     node: idOf(field),
     tag: field.localName,
     type: field.localName === "input" ? input.type : "",
-    role: field.getAttribute("role")?.toLowerCase() ?? "",
+    role,
     editable: Boolean(field.isContentEditable || editor || editContextOf(field)),
     disabled: isDisabled(input),
     readOnly: input.readOnly === true || aria("readonly") === "true",
     value: heldValue(field) ?? "",
-    checked: field.localName === "input" ? input.checked : (aria("checked") || aria("pressed")) === "true",
+    checked: field.localName === "input" && !fits(field, "[role=switch][aria-checked]") ? input.checked : (aria("checked") || aria("pressed")) === "true",
     popup: aria("haspopup"),
     autocomplete: aria("autocomplete"),
-    expanded: aria("expanded") === "true",
-    inSearch: !!field.closest("search, [role=search]") || input.name === "q",
+    inSearch: (!!search && (role !== "combobox" || search.querySelectorAll(TEXT_INPUT).length === 1)) || input.name === "q",
     multiple: input.multiple === true,
     options: options.map((option) => {
       const { label, value, selected } = option;
       return { label, value, selected, disabled: option.matches(":disabled") };
     }),
+    placeholder: field.getAttribute("placeholder") ?? "",
+    maxLength: input.maxLength > 0 ? input.maxLength : null,
+    min: limitOf(field, "min"),
+    max: limitOf(field, "max"),
+    step: limitOf(field, "step"),
+    clipped: input.type === "range" && [field, field.parentElement].some((box) => box && (!isDrawn(box) || getComputedStyle(box).clip !== "auto")),
+    pointer: input.readOnly === true && getComputedStyle(field).cursor === "pointer",
+    ownSuggestions: field.getAttribute("autocomplete") === "off",
+    afterTags: standsAfterTags(field),
+    rangeEnd: rangeEnd ? idOf(rangeEnd) : null,
+    parts: partsOf(field),
   };
 };
 
@@ -100,9 +145,6 @@ export const focus = ({ node, select }) => {
   return true;
 };
 
-/** @type {Operations["blur"]} */
-export const blur = ({ node }) => elementOf(node).blur();
-
 /**
  * @param {Element} field
  * @param {string[]} types
@@ -110,30 +152,6 @@ export const blur = ({ node }) => elementOf(node).blur();
 export function announceEdit(field, ...types) {
   for (const type of types) field.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
 }
-
-/**
- * Pages take up a value when the focus leaves its field. It comes back, so that Enter can follow.
- * @type {Operations["commitEdit"]}
- */
-export const commitEdit = ({ node, keepFocus }) => {
-  const field = elementOf(node);
-  if (keepFocus) return announceEdit(field, "change");
-  if (typingTarget() !== field) return;
-  field.blur();
-  announceFocus();
-  if (!typingTarget()) field.focus({ preventScroll: true });
-};
-
-/**
- * Answers whether an editor took the text as a paste. The clipboard is not touched.
- * @type {Operations["paste"]}
- */
-export const paste = ({ text }) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return typingTarget()?.dispatchEvent(madeByPage("paste", text) ?? paste) === false;
-};
 
 /** @type {Operations["tryValue"]} */
 export const tryValue = ({ node, value }) => Object.assign(elementOf(node).cloneNode(), { value }).value;
@@ -189,22 +207,3 @@ export const formOf = ({ node }) => {
 
 /** @type {Operations["submitForm"]} */
 export const submitForm = ({ node }) => HTMLFormElement.prototype.requestSubmit.call(formAround(node));
-
-/**
- * What an option of a custom list may be asked for by, besides its name.
- * @type {Operations["describeOption"]}
- */
-export const describeOption = ({ node }) => {
-  const option = elementOf(node);
-  const value = option.getAttribute("data-value") ?? option.getAttribute("value");
-  return { value, selected: option.matches("[aria-selected=true], [aria-checked=true], :checked") };
-};
-
-/**
- * The text in and around a widget, where it shows what was picked.
- * @type {Operations["textAround"]}
- */
-export const textAround = ({ node }) => {
-  const around = [...outwards(elementOf(node))].slice(0, 4).filter((outer) => outer !== document.documentElement);
-  return around.map((outer) => (heldValue(/** @type {HTMLElement} */ (outer)) ?? "").slice(0, 2000));
-};

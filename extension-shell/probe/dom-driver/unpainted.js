@@ -32,8 +32,10 @@ export async function unpaintedEnd(animation) {
     animation instanceof CSSTransition
       ? new TransitionEvent("transitionend", { bubbles: true, propertyName: animation.transitionProperty })
       : animation instanceof CSSAnimation && new AnimationEvent("animationend", { bubbles: true, animationName: animation.animationName });
+  // A script hears of its own animation's end from the animation.
+  const [hearer, news] = end ? [target, end] : [animation, new AnimationPlaybackEvent("finish")];
   let wasTold = false;
-  if (end) target?.addEventListener(end.type, () => (wasTold = true), { once: true });
+  hearer?.addEventListener(news.type, () => (wasTold = true), { once: true });
   await pause(Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime) + 3 * USUAL_FRAME_MS);
-  if (end && !wasTold && animation.playState === "finished") target?.dispatchEvent(end);
+  if (!wasTold && animation.playState === "finished") hearer?.dispatchEvent(news);
 }

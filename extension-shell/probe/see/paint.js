@@ -5,7 +5,7 @@
 import { IN_FIREFOX } from "../shared/environment.js";
 import { fits } from "../shared/tree.js";
 import { MIN_VISIBLE_PX, isRoomy } from "./layout.js";
-import { sharedArea } from "./viewport.js";
+import { isPageRoot, sharedArea } from "./viewport.js";
 
 const MIN_VISIBLE_ALPHA = 0.05;
 /** Colours closer than this in every channel look the same. */
@@ -80,6 +80,19 @@ function backgroundOf(setting) {
   return background;
 }
 
+/**
+ * A box paints nothing behind text that is placed outside it, as a value is above a slider's thumb.
+ * @param {Area} drawn
+ * @param {Setting} setting
+ * @returns {Background}
+ */
+function backgroundBehind(drawn, setting) {
+  const background = backgroundOf(setting);
+  const painter = background?.painter && nearestSettings(setting).find(({ element }) => element === background.painter);
+  const isOutside = painter?.box && painter.element && !isPageRoot(painter.element) && !painter.clips && !isRoomy(sharedArea(painter.box, drawn));
+  return isOutside && painter.around ? backgroundBehind(drawn, painter.around) : background;
+}
+
 /** @returns {Background} */
 function canvasBackground() {
   const scheme =
@@ -113,7 +126,7 @@ function backgroundOver(under, style, painter) {
 export function isCamouflaged(style, setting, drawn) {
   if (setting.element instanceof SVGElement) return false;
   const ink = channelsOf(style.webkitTextFillColor);
-  const background = backgroundOf(setting);
+  const background = backgroundBehind(drawn, setting);
   const clear = ink[3] < MIN_VISIBLE_ALPHA;
   const blends = background?.color
     .slice(0, 3)

@@ -33,7 +33,7 @@ const fill = (call, ref, text) => call("fill", { selector: `@${ref}`, text });
 
 export const agentBrowser = {
   name: "agent-browser",
-  connect: (browser) => start({ AGENT_BROWSER_EXECUTABLE_PATH: browser.path }, browser),
+  connect: (browser, env) => start({ AGENT_BROWSER_EXECUTABLE_PATH: browser.path, ...env }, browser),
   join: ({ devtoolsUrl }) => start({ AGENT_BROWSER_CDP: devtoolsUrl }),
   listTabs: (call) => call("tab_list"),
   ref: refBy(/ref=(\w+)/),

@@ -1,9 +1,9 @@
 import { connectPeer, refBy } from "../peers.mjs";
 
 function startedWith(...flags) {
-  const start = (more, browser) => connectPeer("playwright-mcp", [...more, ...flags], browser);
+  const start = (more, browser, env) => connectPeer("playwright-mcp", [...more, ...flags], browser, env);
   return {
-    connect: (browser) => start(["--headless", "--isolated", "--no-sandbox", "--executable-path", browser.path], browser),
+    connect: (browser, env) => start(["--headless", "--isolated", "--no-sandbox", "--executable-path", browser.path], browser, env),
     join: ({ devtoolsUrl }) => start(["--cdp-endpoint", devtoolsUrl]),
   };
 }

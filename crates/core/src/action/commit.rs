@@ -77,6 +77,7 @@ impl Action {
 
     /// A script awaits what it wants to, so nothing is watched or waited for.
     pub async fn run_script(&self, judged: &Judged<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+        self.left_field.take();
         self.call.sending_input();
         self.outdate_last_look();
         self.input.evaluate(&judged.pass, body, element).await
@@ -88,6 +89,8 @@ impl Action {
             self.progress.borrow_mut().stage = Stage::SendingLast(did);
         }
         if L::LEVEL > Level::Read {
+            self.left_field.take();
+            self.progress.borrow_mut().has_acted = true;
             self.call.sending_input();
         }
         self.progress.borrow_mut().unsettled = Some(judged.frame().clone());

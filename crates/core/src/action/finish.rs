@@ -31,7 +31,10 @@ impl Action {
     ) -> Result<Option<Part>> {
         self.progress.borrow_mut().reports_changes = shows == Shows::Changes;
         let work = async {
-            handler.await?;
+            if let Err(error) = handler.await {
+                self.report_despite(&error, shows).boxed_local().await;
+                return Err(error);
+            }
             self.settle().await?;
             self.look_afterwards(shows).boxed_local().await
         };
@@ -51,6 +54,26 @@ impl Action {
             (false, Some(dialog)) => Err(frozen(dialog).and(self.call.whether_input_was_sent())),
             _ => Ok(None),
         })
+    }
+
+    /// Says what an action changed before the page made it fail, so that the agent does not do it twice.
+    async fn report_despite(&self, error: &ToolError, shows: Shows) {
+        use ErrorCode::*;
+        let is_due = {
+            let progress = self.progress.borrow();
+            progress.reports_after_failure && progress.has_acted
+        };
+        let page_is_at_hand = matches!(
+            error.code,
+            Rejected | NotFound | Ambiguous | Disabled | ReadOnly | Covered | NotVisible | StaleRef | InvalidArgument
+        );
+        if is_due && page_is_at_hand && self.wait_until_settled().await.is_ok() {
+            match self.look_afterwards(shows).await {
+                Ok(Some(Part::Changes { lines, .. })) if lines.is_empty() => {}
+                Ok(Some(changes)) => self.say(changes),
+                _ => {}
+            }
+        }
     }
 
     /// The gate judges the page again here, because the action may have led elsewhere.

@@ -8,13 +8,30 @@ use super::Action;
 use crate::{
     Result,
     frame::{Frame, NodeId},
-    probe::{FindFocus, Focused},
+    probe::{FindFocus, Focus, Focused},
 };
 
 /// Past the last control the focus leaves the page, and so never lands.
 const FOCUS_TRANSIT: Duration = Duration::from_millis(500);
 
+/// The field that `fill` took the focus from, while no other input has followed.
+pub(super) struct LeftField(Frame, NodeId);
+
 impl Action {
+    pub(crate) fn note_left_field(&self, frame: &Frame, node: NodeId) {
+        self.left_field.replace(Some(LeftField(frame.clone(), node)));
+    }
+
+    /// Keys that follow a `fill` are meant for its last field.
+    pub(crate) async fn return_to_left_field(&self) -> Result<()> {
+        let Some(LeftField(left, node)) = self.left_field.take() else { return Ok(()) };
+        if let Some(frame) = self.frame(&left.id).ok().filter(|frame| frame.document == left.document) {
+            let judged = self.judge_frame(&frame).await?;
+            self.unless_leaving(self.change(&judged, Focus { node, select: false })).await?;
+        }
+        Ok(())
+    }
+
     /// The frame that has the keyboard, and its focused element if there is one. The person is asked only if `may_ask`.
     pub(crate) async fn focus(&self, may_ask: bool) -> Result<(Frame, Option<NodeId>)> {
         let mut frame = self.top()?;

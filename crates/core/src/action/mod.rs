@@ -41,12 +41,14 @@ pub struct Tab {
     view: Rc<RefCell<View>>,
     /// Private, so that nothing outside this module can send input.
     input: Rc<dyn InputDriver>,
+    left_field: Rc<RefCell<Option<focus::LeftField>>>,
 }
 
 /// One tool's work on a tab. It can do all that a [`Viewer`] can.
 pub struct Action {
     viewer: Viewer,
     input: Rc<dyn InputDriver>,
+    left_field: Rc<RefCell<Option<focus::LeftField>>>,
     progress: RefCell<Progress>,
 }
 
@@ -55,12 +57,17 @@ impl Tab {
         let journal = Rc::new(Journal::new(clock));
         let sink = journal.clone();
         let input = drivers.for_tab(id, Rc::new(move |event| sink.record(event)));
-        Rc::new(Self { state: Rc::new(TabState::new(id, input.clone(), canvas, journal)), view: Rc::default(), input })
+        Rc::new(Self {
+            state: Rc::new(TabState::new(id, input.clone(), canvas, journal)),
+            view: Rc::default(),
+            input,
+            left_field: Rc::default(),
+        })
     }
 
     pub fn action(&self, call: Call, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Action {
         let viewer = Viewer::new(Page::new(call, self.state.clone(), gate), self.view.clone(), refs);
-        Action { viewer, input: self.input.clone(), progress: RefCell::default() }
+        Action { viewer, input: self.input.clone(), left_field: self.left_field.clone(), progress: RefCell::default() }
     }
 }
 
@@ -75,7 +82,12 @@ impl Deref for Tab {
 impl Action {
     /// The same call on the same tab, for another tool.
     pub(crate) fn next(&self) -> Self {
-        Self { viewer: self.viewer.afresh(), input: self.input.clone(), progress: RefCell::default() }
+        Self {
+            viewer: self.viewer.afresh(),
+            input: self.input.clone(),
+            left_field: self.left_field.clone(),
+            progress: RefCell::default(),
+        }
     }
 }
 

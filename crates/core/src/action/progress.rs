@@ -15,6 +15,10 @@ pub(super) struct Progress {
     pub scrolled: bool,
     /// A report of the changes follows, so the page is read as soon as it settles.
     pub reports_changes: bool,
+    /// The action may fail after it has changed the page.
+    pub reports_after_failure: bool,
+    /// Something was sent that can change the page.
+    pub has_acted: bool,
     pub recorded: Recorded,
     /// While a GIF is recorded: the page as it was before each press.
     pub gif_frames: Option<Vec<GifFrame>>,
@@ -65,6 +69,10 @@ impl Action {
     /// For when the handler has more to learn before the page may be read.
     pub(crate) fn look_only_at_the_end(&self) {
         self.progress.borrow_mut().reports_changes = false;
+    }
+
+    pub(crate) fn report_changes_after_a_failure(&self) {
+        self.progress.borrow_mut().reports_after_failure = true;
     }
 
     pub(crate) fn show_viewport(&self) {

@@ -1,6 +1,6 @@
 //! The key events that make up a shortcut.
 
-use tabreins_protocol::keys::{Chord, KeyDef, Modifiers};
+use tabreins_protocol::keys::{Chord, Modifiers};
 
 use super::Keystroke;
 
@@ -40,13 +40,6 @@ const MAC_COMMANDS: &[(&str, &str)] = &[
 ];
 
 impl Keystroke {
-    /// Some pages search or validate on `keyup`. This is the one that an input method ends its text with.
-    pub fn end_of_input() -> Self {
-        let key =
-            KeyDef { key: "Unidentified".into(), code: String::new(), key_code: 0, text: None, needs_shift: false };
-        Self::Up { key, modifiers: Modifiers::default() }
-    }
-
     /// The modifiers go down one by one, then the key, and all come up in reverse.
     pub fn of(chord: &Chord, mac: bool) -> Vec<Self> {
         let modifiers = chord.modifiers.on_platform(mac);

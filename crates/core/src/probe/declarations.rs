@@ -52,6 +52,7 @@ fn the_probes_declarations_are_up_to_date() {
     super::fields::declare(&mut all);
     super::pictures::declare(&mut all);
     super::pointer::declare(&mut all);
+    super::widgets::declare(&mut all);
     let types: String = all.types.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
     let text = format!("{HEADER}\nexport interface Operations {{\n{}}}\n{types}", all.operations);
     let text: String = text.replace(", }", " }").lines().flat_map(|line| [line.trim_end(), "\n"]).collect();

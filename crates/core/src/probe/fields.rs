@@ -10,9 +10,6 @@ operations! {
     Read FindFocus {} -> Option<Focused>;
     Read FormOf { node: NodeId } -> Option<Form>;
     Read DropDownOf { node: NodeId } -> Option<DropDown>;
-    Read DescribeOption { node: NodeId } -> OptionFacts;
-    /// The text in and around a widget, where it shows what was picked.
-    Read TextAround { node: NodeId } -> Vec<String>;
     /// What the browser would make of a date, range or colour.
     Read TryValue { node: NodeId, value: String } -> String;
     /// Whether the node is, labels or wraps one file input, which the probe then keeps.
@@ -24,10 +21,6 @@ operations! {
 
     /// Answers whether the node then has the focus.
     Act Focus { node: NodeId, select: bool } -> bool;
-    Act Blur { node: NodeId } -> ();
-    Act CommitEdit { node: NodeId, keep_focus: bool } -> ();
-    /// Answers whether an editor took the text.
-    Act Paste { text: String } -> bool;
     Act SetValue { node: NodeId, value: String } -> ();
     Act SelectOptions { node: NodeId, chosen: Vec<usize> } -> ();
     Act SubmitForm { node: NodeId } -> ();
@@ -54,10 +47,36 @@ values! {
         pub checked: bool,
         pub popup: String,
         pub autocomplete: String,
-        pub expanded: bool,
         pub in_search: bool,
         pub multiple: bool,
         pub options: Vec<SelectOption>,
+        pub placeholder: String,
+        pub max_length: Option<u32>,
+        pub min: Option<f64>,
+        pub max: Option<f64>,
+        pub step: Option<f64>,
+        /// The page draws something else in its place.
+        pub clipped: bool,
+        /// The cursor over it invites a click.
+        pub pointer: bool,
+        /// It turns the browser's suggestions off.
+        pub own_suggestions: bool,
+        /// It is laid out to stand after a row of tags.
+        pub after_tags: bool,
+        /// The second input of a range.
+        pub range_end: Option<NodeId>,
+        /// Those of a group, or of the group that a segment is in.
+        pub parts: Vec<FieldPart>,
+    }
+
+    pub struct FieldPart {
+        pub node: NodeId,
+        pub is_thumb: bool,
+        pub text: String,
+        pub number: Option<String>,
+        pub max: Option<f64>,
+        /// Its label, placeholder and name.
+        pub hint: String,
     }
 
     pub struct SelectOption { pub label: String, pub value: String, pub selected: bool, pub disabled: bool }
@@ -67,7 +86,6 @@ values! {
     pub struct SubmitButton { pub node: NodeId, pub disabled: bool, pub drawn: bool }
     pub struct InvalidField { pub node: NodeId, pub message: String }
     pub struct DropDown { pub select: NodeId, pub index: usize, pub disabled: bool }
-    pub struct OptionFacts { pub value: Option<String>, pub selected: bool }
     pub struct FileInput { pub multiple: bool, pub disabled: bool }
     pub struct OfferedFile { pub name: String, pub mime: String }
 }

@@ -43,6 +43,7 @@ mod editors;
 mod fields;
 mod pictures;
 mod pointer;
+mod widgets;
 
 pub use content::*;
 pub use editors::*;
@@ -51,6 +52,7 @@ pub use pictures::*;
 pub use pointer::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tabreins_protocol::{ErrorCode, quote::one_line};
+pub use widgets::*;
 
 use crate::{
     Result,

@@ -84,10 +84,23 @@ impl Viewer {
         self.hand_out(&look, index)
     }
 
-    /// The visible options of an open combobox, listbox or autocomplete, or the radios of a group.
-    pub async fn options_for(&self, widget: &Element) -> Result<Vec<Element>> {
-        let (look, index) = self.look_at(&widget.frame, widget.node).await?;
-        look.tree().options_for(index).into_iter().map(|option| self.element(&look, option)).collect()
+    /// The name and the text of each node that a person can see and reach.
+    pub(crate) async fn names_and_texts(
+        &self,
+        frame: &Frame,
+        nodes: &[NodeId],
+    ) -> Result<Vec<Option<(String, String)>>> {
+        let mut texts = Vec::new();
+        // Styles can show a list with no mutation.
+        for spec in [LookSpec::CHANGES, LookSpec::WHOLE] {
+            let look = self.look(spec).await?;
+            let document = self.view.borrow().key_of(&frame.document).ok_or_else(document_gone)?;
+            texts = nodes.iter().map(|&node| look.tree().name_and_text(Key { document, node })).collect();
+            if texts.iter().any(Option::is_some) {
+                break;
+            }
+        }
+        Ok(texts)
     }
 
     pub async fn controls_in_view(&self) -> Result<Vec<Element>> {

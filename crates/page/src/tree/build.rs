@@ -70,8 +70,8 @@ impl Tree {
             () => Sight::Seen,
         };
         // Sites lay a transparent native control over a drawing of their own.
-        let is_overlay =
-            own == Sight::Seen && (&*fact.tag == "select" || fact.is_input(&["checkbox", "radio", "file", "range"]));
+        let is_select = &*fact.tag == "select" && !fact.attribute_is("tabindex", "-1");
+        let is_overlay = own == Sight::Seen && (is_select || fact.is_input(&["checkbox", "radio", "file", "range"]));
         let sight = if is_overlay { around } else { own.max(inherited) };
         let at_best = if fact.is_frame() || matches!(&*fact.tag, "select" | "canvas") { sight } else { inherited };
 

@@ -7,6 +7,7 @@ use crate::{facts::Flag, roles::is_dialog};
 
 /// An element with a listener and more text than this is listening for its descendants, and is no button.
 const LISTENER_TEXT_BYTES: usize = 200;
+const THUMB_TEXT_BYTES: usize = 40;
 const ENTRIES_OF_A_LIST: usize = 3;
 const MENU_ENTRY_BYTES: usize = 40;
 const POINTER_TEXT_BYTES: usize = 2_000;
@@ -28,7 +29,7 @@ impl Tree {
 
     fn reveal_restyled_controls(&mut self) {
         for index in 0..self.nodes.len() {
-            if self.is_stand_in_input(index) {
+            if self.is_stand_in_input(index) || self.is_slider_in_thumb(index) {
                 self.nodes[index].sight = Sight::Seen;
             }
             if self.is_text(index) || self.fact(index).labels.is_empty() {
@@ -61,10 +62,25 @@ impl Tree {
         self.role(index) == Role::Combobox
             && self.tag(index) == "input"
             && self.nodes[index].sight < Sight::Absent
-            && self.lineage(index).skip(1).take(2).any(|at| {
-                self.is_seen(at) && !self.text_of(at).is_empty() && self.text_of(at).len() <= LISTENER_TEXT_BYTES
+            && self.lineage(index).skip(1).take(3).any(|at| {
+                let is_drawn = !self.text_of(at).is_empty() || self.has(at, Flag::Pointer);
+                self.is_seen(at) && is_drawn && self.text_of(at).len() <= LISTENER_TEXT_BYTES
             })
-            && self.parent(index).is_some_and(|parent| self.nodes[parent].sight <= Sight::Concealed)
+            && self.parent(index).is_some_and(|parent| {
+                let is_own_box =
+                    self.has(parent, Flag::Transparent) && self.children(parent).all(|at| !self.is_text(at));
+                self.nodes[parent].sight <= Sight::Concealed || is_own_box
+            })
+    }
+
+    /// Custom sliders draw their own thumb, and keep the value in a clipped input inside it.
+    fn is_slider_in_thumb(&self, index: usize) -> bool {
+        !self.is_text(index)
+            && self.fact(index).is_input(&["range"])
+            && self.nodes[index].sight < Sight::Absent
+            && self.lineage(index).skip(1).take(2).any(|at| {
+                self.is_seen(at) && !self.has(at, Flag::BoxClipped) && self.text_of(at).len() <= THUMB_TEXT_BYTES
+            })
     }
 
     fn find_pressables(&mut self) {

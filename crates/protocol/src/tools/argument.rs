@@ -160,6 +160,26 @@ impl Argument for String {
     }
 }
 
+/// What a field is to hold. It is declared as text, and a list for a multiple picker is taken as its JSON.
+#[derive(Clone, Debug)]
+pub struct FieldValue(String);
+
+impl std::ops::Deref for FieldValue {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        &self.0
+    }
+}
+
+impl Argument for FieldValue {
+    const KIND: ParamKind = ParamKind::Text;
+
+    fn read(value: Value) -> Result<Self, ToolError> {
+        if value.is_array() { Ok(Self(value.to_string())) } else { String::read(value).map(Self) }
+    }
+}
+
 impl Argument for f64 {
     const KIND: ParamKind = ParamKind::Number;
 

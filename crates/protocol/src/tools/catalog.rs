@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{InDialog, Needs, PointerPath, Shows, Step, Traits};
+use super::{InDialog, Needs, PointerPath, Shows, Step, Traits, argument::FieldValue};
 use crate::{
     Level, SitePattern, Target, TextPattern,
     keys::{Chords, Modifiers},
@@ -30,7 +30,7 @@ choice!(RecordAction { Start = "start", Stop = "stop" });
 choice!(RecordFormat { Flow = "flow", Gif = "gif" });
 choice!(GifAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
 
-record!(Field { target: Target = "", value: String = "" });
+record!(Field { target: Target = "", value: FieldValue = "" });
 record!(WrittenStep { tool: String = "", args: Option<Map<String, Value>> = "", optional: bool = "" });
 
 tools! {
@@ -89,7 +89,7 @@ tools! {
         modifiers: Option<Modifiers> = "ctrl+shift",
         download: Option<String> = "Path to save the file to",
     } => |it| Traits::input().on(&it.target).downloading(&it.download),
-    Fill("fill", Act, "Set text fields, editors, selects, comboboxes, checkboxes (true/false), radios, ISO dates. A value may hold {{secret:NAME}}.") {
+    Fill("fill", Act, "Set text fields, editors, selects, comboboxes, checkboxes (true/false), radios, sliders, ISO dates. A JSON array sets a multi-select exactly. A value may hold {{secret:NAME}}.") {
         fields: Vec<Field> = "",
         submit: bool = "",
     } => |it| Traits { types: true, ..Traits::input().on(it.fields.iter().map(|field| &field.target)) },

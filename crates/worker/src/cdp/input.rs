@@ -90,9 +90,9 @@ impl CdpTab {
             }
             Keystroke::Insert(text) => link.send("Input.insertText", json!({"text": text})),
         };
-        // Inserted text bypasses the queue of key events, so it must neither overtake them nor be overtaken.
+        // Inserted text bypasses the queue of key events, so it must neither overtake them nor have a key type before it.
         let inserts = |keystroke: &Keystroke| matches!(keystroke, Keystroke::Insert(_));
-        for run in keys.chunk_by(|a, b| inserts(a) == inserts(b)) {
+        for run in keys.chunk_by(|a, b| inserts(a) == inserts(b) || matches!(b, Keystroke::Up { .. })) {
             try_join_all(run.iter().map(send).collect::<Vec<_>>()).await?;
         }
         Ok(())

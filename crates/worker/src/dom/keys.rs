@@ -14,7 +14,7 @@ pub fn effect_of(key: &KeyDef, held: Modifiers, mac: bool) -> Option<KeyEffect> 
     };
     let step = |by| KeyEffect::Move { forward, by, extend: held.shift };
     Some(match key.code.as_str() {
-        "Enter" if plain => KeyEffect::Enter { soft: held.shift },
+        "Enter" if plain && key.text.is_some() => KeyEffect::Enter { soft: held.shift },
         "Tab" if plain => KeyEffect::Tab { backwards: held.shift },
         "Escape" => KeyEffect::Escape,
         "Backspace" | "Delete" => KeyEffect::Erase { forward, by: across },

@@ -4,11 +4,10 @@ use futures::future::try_join3;
 
 use super::{
     Expected, ReadyField,
-    matching::{Kept, kept},
+    kept::{Kept, kept},
 };
 use crate::{
     Result,
-    driver::Keystroke,
     probe::{DescribeEditor, Editor, Field},
 };
 
@@ -48,7 +47,7 @@ impl ReadyField<'_> {
         if !self.value.is_empty() && (before.draws_itself || before.is_code || self.value.contains('\n')) {
             action.paste(judged, &self.value, &self.value).await?;
         } else if !self.value.is_empty() {
-            action.send_keys(judged, &[Keystroke::Insert(self.value.clone()), Keystroke::end_of_input()]).await?;
+            self.insert(&self.value).await?;
         }
         action.after_typing(judged, self.private.as_ref()).await?;
         self.check_editor(&before).await
@@ -125,7 +124,10 @@ impl ReadyField<'_> {
     }
 
     pub(super) async fn read_editor(&self, wanted: &str, now: &Field) -> Result<String> {
-        match kept(wanted, &now.value, true) {
+        // An editor's text has line breaks and spaces of its own making.
+        let words =
+            |text: &str| text.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
+        match kept(&words(wanted), &words(&now.value)) {
             Kept::Exactly => Ok(format!("Filled {}.", self.element)),
             Kept::Reformatted => Ok(format!("Filled {}, which now holds {}.", self.element, self.shown(&now.value))),
             Kept::No => Err(self.refused(&format!("it now holds {}", self.shown(&now.value)))),

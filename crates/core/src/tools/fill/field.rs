@@ -1,7 +1,8 @@
-//! What kind of field an element is, from the probe's facts.
+//! What kind of field an element is, from how the probe finds it built and from the value that it is to take.
 
-use tabreins_protocol::ErrorCode;
+use tabreins_protocol::{ErrorCode, ToolError};
 
+use super::{dates, matching::several};
 use crate::{Result, action::disabled, probe::Field, view::Element};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,66 +10,83 @@ pub enum FieldKind {
     Text,
     /// Holds a document of its own: code or rich text.
     Editor,
-    /// Takes typing and offers options for it.
-    Autocomplete,
     Select,
-    /// A list drawn by the page, or a group of radios.
+    /// Offers options that the page draws itself, on a click or for typed text. A group of radios is one too.
     Picker,
     Toggle,
     Radio,
-    /// A date, time, range or colour, which takes no typing.
+    /// The browser's own date, time, range or colour, which takes no typing.
     Formatted,
     Slider,
+    /// A date or time with a box for each number.
+    Segments,
+    /// A date that only its calendar sets.
+    Calendar,
     File,
     NoField,
 }
 
 impl Field {
-    pub(super) fn kind(&self, element: &Element) -> FieldKind {
+    pub(super) fn kind(&self, element: &Element, value: &str) -> FieldKind {
         let has_list = self.role == "combobox"
-            || matches!(self.popup.as_str(), "listbox" | "menu" | "true")
+            || matches!(self.popup.as_str(), "listbox" | "menu" | "tree" | "true")
             || matches!(self.autocomplete.as_str(), "list" | "both");
-        let takes_typing = matches!(self.tag.as_str(), "input" | "textarea") || self.editable;
+        let is_input = matches!(self.tag.as_str(), "input" | "textarea");
+        let ends = dates::ends(value);
+        let is_date = !ends.is_empty() && ends.iter().all(|(_, end)| end.date().is_some());
+        let opens_calendar = self.popup == "dialog" || self.popup == "grid";
         match (self.input_type.as_str(), self.role.as_str()) {
             _ if self.tag == "select" => FieldKind::Select,
             ("file", _) => FieldKind::File,
             ("radio", _) | (_, "radio" | "menuitemradio") => FieldKind::Radio,
             ("checkbox", _) | (_, "checkbox" | "switch" | "menuitemcheckbox") => FieldKind::Toggle,
+            ("range", _) if self.clipped => FieldKind::Slider,
             ("date" | "time" | "datetime-local" | "month" | "week" | "range" | "color", _) => FieldKind::Formatted,
+            _ if self.parts.iter().any(|part| part.is_thumb) => FieldKind::Slider,
+            _ if self.parts.len() > 1 && (!ends.is_empty() || !is_input) => FieldKind::Segments,
+            (_, "spinbutton") if self.editable => FieldKind::Segments,
+            (_, "slider" | "spinbutton") if !is_input => FieldKind::Slider,
+            _ if is_date && !self.takes_typing() && (opens_calendar || is_input && !has_list) => FieldKind::Calendar,
             ("button" | "submit" | "reset" | "image" | "hidden", _) if !has_list => FieldKind::NoField,
-            // An editor offers completions too, and a date field opens a calendar, but both keep what is typed.
-            _ if takes_typing && (!has_list || self.popup == "dialog" || self.role == "textbox" && self.editable) => {
-                if self.editable {
-                    FieldKind::Editor
-                } else {
-                    FieldKind::Text
-                }
-            }
-            _ if takes_typing && !self.read_only && self.input_type != "button" => FieldKind::Autocomplete,
-            (_, "slider" | "spinbutton") => FieldKind::Slider,
-            _ if has_list || matches!(element.role.as_str(), "listbox" | "radiogroup" | "group") => FieldKind::Picker,
+            // An editor offers completions too, but keeps what is typed.
+            _ if self.editable && self.role != "combobox" => FieldKind::Editor,
+            _ if self.takes_typing() && self.after_tags && several(value).is_some() => FieldKind::Picker,
+            _ if self.takes_typing() && (!has_list || !ends.is_empty() && opens_calendar) => FieldKind::Text,
+            _ if has_list || opens_calendar || is_input && self.pointer => FieldKind::Picker,
+            _ if is_input => FieldKind::Text,
+            _ if matches!(element.role.as_str(), "listbox" | "radiogroup" | "group" | "tree") => FieldKind::Picker,
             _ => FieldKind::NoField,
         }
+    }
+
+    pub(super) fn takes_typing(&self) -> bool {
+        (matches!(self.tag.as_str(), "input" | "textarea") || self.editable)
+            && !self.read_only
+            && self.input_type != "button"
     }
 
     pub fn is_multiline(&self) -> bool {
         self.editable || self.tag == "textarea"
     }
 
-    /// Whether any text is a right value here, whatever is suggested.
+    /// Whether any text is a right value here, whatever is suggested. Selects give their own input this type too.
     pub fn is_search(&self) -> bool {
-        self.in_search || self.input_type == "search" || self.role == "searchbox"
+        self.in_search || (self.role != "combobox" && (self.input_type == "search" || self.role == "searchbox"))
     }
 
-    pub fn check_writable(&self, element: &Element) -> Result<()> {
+    /// A field that is read-only to keys may still be set from its popup.
+    pub fn check_writable(&self, element: &Element, value: &str) -> Result<()> {
         if self.disabled {
             Err(disabled(element))
-        } else if self.read_only && self.kind(element) != FieldKind::Picker {
-            Err(ErrorCode::ReadOnly.with(format!(
-                "{element} is read-only, so it was left as it is. See what the page offers to change it."
-            )))
+        } else if self.read_only && !matches!(self.kind(element, value), FieldKind::Picker | FieldKind::Calendar) {
+            Err(read_only(element))
         } else {
             Ok(())
         }
     }
+}
+
+pub(super) fn read_only(element: &Element) -> ToolError {
+    ErrorCode::ReadOnly
+        .with(format!("{element} is read-only, so it was left as it is. See what the page offers to change it."))
 }

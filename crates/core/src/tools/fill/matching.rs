@@ -1,5 +1,6 @@
-//! Comparing what was asked for with what a field offers or holds.
+//! Finding what was asked for among what a field offers.
 
+use serde_json::Value;
 use tabreins_protocol::{
     ErrorCode,
     quote::{quoted, shortened},
@@ -13,8 +14,42 @@ pub const SHOWN_CHARS: usize = 200;
 /// Whether an option, by its label and value, is the one wanted.
 type Test<'a> = &'a dyn Fn(&str, Option<&str>) -> bool;
 
+pub const APOSTROPHES: [char; 6] = ['\'', '’', '‘', 'ʼ', '´', '`'];
+
+/// How much of an option's label a value must give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Whole,
+    /// "Paris" also finds "Paris, France" and "Paris (CDG)".
+    Qualified,
+    /// It also finds "Paris Nord".
+    Start,
+}
+
+/// Text without the differences that a person overlooks.
 pub fn plain(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    words.to_lowercase().replace(APOSTROPHES, "'").replace(['“', '”'], "\"")
+}
+
+/// Whether `words` stand in a text, and not as part of longer ones.
+pub fn mentions(text: &str, words: &str) -> bool {
+    let (text, words) = (plain(text), plain(words));
+    let stands_apart = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(char::is_alphanumeric) && !text[at + words.len()..].starts_with(char::is_alphanumeric)
+    };
+    !words.is_empty() && text.match_indices(&words).any(stands_apart)
+}
+
+/// The items of a value that is a JSON array of texts or numbers.
+pub fn several(value: &str) -> Option<Vec<String>> {
+    let items: Vec<Value> = serde_json::from_str(value).ok()?;
+    let text = |item| match item {
+        Value::String(text) => Some(text),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    };
+    items.into_iter().map(text).collect()
 }
 
 pub fn listed<'a>(labels: impl ExactSizeIterator<Item = &'a str>) -> String {
@@ -23,17 +58,22 @@ pub fn listed<'a>(labels: impl ExactSizeIterator<Item = &'a str>) -> String {
     shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
-/// The one option whose label or value is `wanted`. With `by_start`, "Paris" also finds "Paris, France".
-pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, by_start: bool, field: &str) -> Result<usize> {
+/// The one option whose label or value is `wanted`.
+pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, fit: Fit, field: &str) -> Result<usize> {
     let key = plain(wanted);
-    let starts =
-        |label: &str| plain(label).strip_prefix(&key).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    let starts = |label: &str| match (plain(label).strip_prefix(&key), fit) {
+        (Some(rest), Fit::Qualified) => {
+            [",", ":", " (", " [", " - ", " – ", " — ", " · ", " <"].iter().any(|it| rest.starts_with(it))
+        }
+        (Some(rest), Fit::Start) => !rest.starts_with(char::is_alphanumeric),
+        _ => false,
+    };
     let tests: [Test; 5] = [
         &|label, _| label == wanted,
         &|_, value| value == Some(wanted),
         &|label, _| plain(label) == key,
         &|_, value| value.is_some_and(|value| plain(value) == key),
-        &|label, _| by_start && !key.is_empty() && starts(label),
+        &|label, _| !key.is_empty() && starts(label),
     ];
     let wanted = quoted(&shortened(wanted, SHOWN_CHARS));
     for test in tests {
@@ -56,61 +96,22 @@ pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, by_start: bool, fiel
     Err(ErrorCode::NotFound.with(format!("{field} has no option {wanted}. It offers {}.", listed(labels.into_iter()))))
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Kept {
-    Exactly,
-    /// The same letters and digits, or the same number, written another way.
-    Reformatted,
-    No,
-}
-
-pub fn kept(wanted: &str, held: &str, editor: bool) -> Kept {
-    // An editor's text has line breaks and spaces of its own making.
-    let words =
-        |text: &str| text.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let essence =
-        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-    let number = |text: &str| {
-        text.trim_matches(|c: char| !c.is_alphanumeric() && !"-.".contains(c)).replace(',', "").parse::<f64>().ok()
-    };
-    match (number(wanted), number(held)) {
-        _ if wanted == held || editor && words(wanted) == words(held) => Kept::Exactly,
-        (Some(wanted), Some(held)) if wanted == held => Kept::Reformatted,
-        (Some(_), Some(_)) => Kept::No,
-        // A mask may punctuate what it is given, but a field that drops symbols has changed the value.
-        _ if essence(wanted) == essence(held)
-            && wanted.chars().all(|c| c.is_alphanumeric() || " \n\t()-./".contains(c) || held.contains(c)) =>
-        {
-            Kept::Reformatted
-        }
-        _ => Kept::No,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn formatting_is_told_apart_from_loss() {
-        for (wanted, held, verdict) in [
-            ("5551234567", "(555) 123-4567", Kept::Reformatted),
-            ("ab1", "AB1", Kept::Reformatted),
-            ("1200", "$1,200.00", Kept::Reformatted),
-            ("1.5", "15", Kept::No),
-            ("-3", "3", Kept::No),
-            ("a@b", "ab", Kept::No),
-            ("abcdef", "abc", Kept::No),
-        ] {
-            assert_eq!(kept(wanted, held, false), verdict, "{wanted} as {held}");
-        }
+    fn an_option_is_picked_only_when_it_is_the_one_meant() {
+        let options = [("Paris, France", Some("fr")), ("Paris, Texas", None), ("Parma", None), ("Rome, Italy", None)];
+        let picked = |wanted| pick(&options, wanted, Fit::Qualified, "City").map_err(|error| error.code);
+        assert_eq!([picked("FR"), picked(" parma "), picked("Rome")], [Ok(0), Ok(2), Ok(3)]);
+        assert_eq!([picked("Paris"), picked("Rom")], [Err(ErrorCode::Ambiguous), Err(ErrorCode::NotFound)]);
     }
 
     #[test]
-    fn an_option_is_picked_only_when_it_is_the_one_meant() {
-        let options = [("Paris, France", Some("fr")), ("Paris, Texas", None), ("Parma", None), ("Rome, Italy", None)];
-        let picked = |wanted| pick(&options, wanted, true, "City").map_err(|error| error.code);
-        assert_eq!([picked("FR"), picked(" parma "), picked("Rome")], [Ok(0), Ok(2), Ok(3)]);
-        assert_eq!([picked("Paris"), picked("Rom")], [Err(ErrorCode::Ambiguous), Err(ErrorCode::NotFound)]);
+    fn the_kind_of_apostrophe_counts_only_where_it_tells_options_apart() {
+        let options = [("Côte d’Ivoire", None), ("O’Neil", None), ("O'Neil", None)];
+        let picked = |wanted| pick(&options, wanted, Fit::Whole, "Name").ok();
+        assert_eq!([picked("Côte d'Ivoire"), picked("O’Neil"), picked("O'Neil")], [Some(0), Some(1), Some(2)]);
     }
 }

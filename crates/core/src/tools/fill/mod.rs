@@ -1,15 +1,29 @@
-//! `fill`: setting fields of every kind, reading each back, and only then submitting.
+//! `fill`: setting fields of every kind, reading each back, and only then submitting. [`FieldKind`] tells the kinds
+//! apart, and each has a file that says how it is set and how it is read back.
 
-mod choices;
+mod calendar;
+mod checkbox;
+mod dates;
 mod editor;
 mod field;
+mod formatted;
+mod kept;
+mod keys;
 mod matching;
+mod picker;
+mod restore;
+mod segments;
+mod select;
+mod slider;
 mod submit;
 mod text;
 
 use field::FieldKind;
-use futures::future::{OptionFuture, join, join_all, try_join};
-use matching::{Kept, SHOWN_CHARS, kept};
+use futures::{
+    FutureExt,
+    future::{OptionFuture, join, join_all, try_join},
+};
+use matching::SHOWN_CHARS;
 use tabreins_hiding::HIDDEN;
 use tabreins_protocol::{
     ErrorCode, Part, ToolError,
@@ -21,7 +35,7 @@ use crate::{
     Result,
     action::{Action, Judged, PrivateInput},
     gate::{Act, Permitted, Read},
-    probe::{Aim, CommitEdit, DescribeField, Field},
+    probe::{Aim, DescribeField, Field, WatchField},
     view::Element,
 };
 
@@ -31,6 +45,7 @@ struct ReadyField<'a> {
     judged: Judged<Act>,
     /// The field itself, which a target may name through its label or a wrapper.
     element: Element,
+    /// As it was before.
     field: Field,
     kind: FieldKind,
     value: String,
@@ -46,47 +61,83 @@ enum Expected {
     Selected(Vec<usize>),
     /// A custom widget has no value to read, so its handler looks for itself and says what it saw.
     Seen(String),
+    /// The same, for a picker that keeps typed text.
+    Typed(String),
 }
 
+/// What follows a field in its call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Next {
+    Field,
+    Submit,
+    Nothing,
+}
+
+type Filled<'a> = Vec<(ReadyField<'a>, Expected)>;
+
 pub async fn fill(action: &Action, args: &Fill) -> Result<()> {
-    let mut filled: Vec<(ReadyField, Expected)> = Vec::new();
-    let result = set_all(action, args, &mut filled).await;
+    action.report_changes_after_a_failure();
+    let mut filled = Filled::new();
+    let mut failure = set_all(action, args, &mut filled).await.err();
     // A later field, or losing the focus, can change an earlier one.
-    let mut failure = result.err();
     let last = filled.last().filter(|_| args.submit && failure.is_none());
-    let reading_back = join_all(filled.iter().map(|(entry, expected)| entry.read_back(expected)));
-    let (read_back, form) = join(reading_back, OptionFuture::from(last.map(|(entry, _)| entry.form()))).await;
-    for seen in read_back {
+    let (mut seen, mut form) = join(read_all(&filled), OptionFuture::from(last.map(|(entry, _)| entry.form()))).await;
+    if seen.iter().any(Result::is_err) {
+        seen = recover_all(&mut filled, seen).boxed_local().await;
+        form = None;
+    }
+    for seen in seen {
         match seen {
             Ok(did) => action.say(Part::Did(did)),
             Err(error) => drop(failure.get_or_insert(error)),
         }
     }
-    match (failure, last.zip(form)) {
+    match (failure, filled.last().filter(|_| args.submit)) {
         (Some(error), _) if args.submit => Err(error.and("Nothing was submitted.")),
         (Some(error), _) => Err(error),
-        (None, Some(((last, _), form))) => last.submit(form).await,
+        (None, Some((last, expected))) => last.submit(expected, form).await,
         (None, None) => Ok(()),
     }
 }
 
-async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Vec<(ReadyField<'a>, Expected)>) -> Result<()> {
+async fn read_all(filled: &Filled<'_>) -> Vec<Result<String>> {
+    join_all(filled.iter().map(|(entry, expected)| entry.read_back(expected))).await
+}
+
+/// Gives each field that lost its value a second chance, and then reads them all again.
+async fn recover_all(filled: &mut Filled<'_>, seen: Vec<Result<String>>) -> Vec<Result<String>> {
+    let mut failures = Vec::new();
+    for ((entry, expected), seen) in filled.iter_mut().zip(seen) {
+        let recovered = OptionFuture::from(seen.err().map(|error| entry.recover(expected, error))).await;
+        failures.push(recovered.and_then(|recovered| recovered.map(|new| *expected = new).err()));
+    }
+    read_all(filled).await.into_iter().zip(failures).map(|(seen, failure)| failure.map_or(seen, Err)).collect()
+}
+
+async fn set_all<'a>(action: &'a Action, args: &Fill, filled: &mut Filled<'a>) -> Result<()> {
     for (number, wanted) in args.fields.iter().enumerate() {
         // A field that did not keep its value ends the call before the next one is touched.
         let kept = OptionFuture::from(filled.last().map(|(entry, expected)| entry.read_back(expected)));
-        let (_, entry) = try_join(async { kept.await.transpose() }, ready(action, number, wanted)).await?;
-        let is_last = number + 1 == args.fields.len();
-        let setting = entry.set_and_settle(is_last, args.submit);
-        let expected = if is_last && !args.submit {
+        let (kept, entry) = join(kept, ready(action, number, wanted)).await;
+        let entry = match kept.and_then(Result::err).and_then(|error| Some((error, filled.pop()?))) {
+            Some((error, (earlier, expected))) => {
+                let expected = earlier.recover(&expected, error).boxed_local().await?;
+                filled.push((earlier, expected));
+                ready(action, number, wanted).boxed_local().await?
+            }
+            None => entry?,
+        };
+        let expected = if number + 1 < args.fields.len() {
+            entry.set(Next::Field).await?
+        } else if args.submit {
+            entry.set(Next::Submit).await?
+        } else {
             // Reading back may find another form of a private value, which a look must already hide.
             if entry.private.is_some() || filled.iter().any(|(earlier, _)| earlier.private.is_some()) {
                 action.look_only_at_the_end();
             }
-            action
-                .before_reading_back(format!("Set {}; a dialog keeps it from being read back.", entry.element), setting)
-                .await?
-        } else {
-            setting.await?
+            let did = format!("Set {}; a dialog keeps it from being read back.", entry.element);
+            action.before_reading_back(did, entry.set(Next::Nothing)).await?
         };
         filled.retain(|(earlier, _)| earlier.element.reference != entry.element.reference);
         filled.push((entry, expected));
@@ -103,7 +154,7 @@ async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> 
         let judged = action.judge::<Act>(&named).await?;
         let (field, aimed) =
             if let Some(surveyed) = surveyed { surveyed } else { survey(&judged.reading(), named.node).await? };
-        field.check_writable(&named)?;
+        field.check_writable(&named, &wanted.value)?;
         if field.node == named.node && named.frame.parent.is_none() && aimed.clear_point().is_some() {
             return Ok((judged, named, field));
         }
@@ -114,7 +165,8 @@ async fn ready<'a>(action: &'a Action, number: usize, wanted: &tools::Field) -> 
     let (judged, element, field) = action.call.retry(|error| action.patience_for(&wanted.target, error), find).await?;
     let pieces = action.gate.expand_secrets(&action.call, &element.frame, &wanted.value).await?;
     let private = action.private_input(&judged, number, &pieces);
-    let (kind, value) = (field.kind(&element), pieces.into_iter().map(|piece| piece.text).collect::<String>());
+    let value = pieces.into_iter().map(|piece| piece.text).collect::<String>();
+    let kind = field.kind(&element, &value);
     action.remember().await?;
     Ok(ReadyField { action, judged, element, field, kind, value: value.replace("\r\n", "\n"), private })
 }
@@ -132,39 +184,41 @@ impl ReadyField<'_> {
         ErrorCode::Rejected.with(format!("{} did not keep the value: {state}. See what the page allows.", self.element))
     }
 
-    async fn set_and_settle(&self, is_last: bool, submits: bool) -> Result<Expected> {
+    async fn set(&self, next: Next) -> Result<Expected> {
         let (action, judged) = (self.action, &self.judged);
-        let expected = self.set(is_last && submits).await?;
-        action.after_typing(judged, self.private.as_ref()).await?;
-        if is_last && !submits && self.kind == FieldKind::Text {
-            // A search box would close its suggestions if the focus left.
-            let commit = CommitEdit { node: self.field.node, keep_focus: self.field.is_search() };
-            action.settle_after(judged, action.unless_leaving(action.change(judged, commit))).await?;
+        if matches!(self.kind, FieldKind::Text | FieldKind::Picker | FieldKind::Calendar) {
+            action.tell(&judged.reading(), WatchField { node: self.field.node });
         }
+        // Typed text has this done along with taking the focus.
+        if !matches!(self.kind, FieldKind::Text | FieldKind::Editor) {
+            action.before_typing(judged, self.private.as_ref()).await?;
+        }
+        let setting = match self.kind {
+            FieldKind::Text => self.set_text(next).boxed_local(),
+            FieldKind::Editor => self.set_editor().boxed_local(),
+            FieldKind::Formatted => self.set_formatted().boxed_local(),
+            FieldKind::Slider => self.set_slider().boxed_local(),
+            FieldKind::Segments => self.set_segments().boxed_local(),
+            FieldKind::Calendar => self.pick_from_calendar().boxed_local(),
+            FieldKind::Select => self.set_select().boxed_local(),
+            FieldKind::Toggle | FieldKind::Radio => self.set_checked().boxed_local(),
+            FieldKind::Picker => self.set_picker(next).boxed_local(),
+            FieldKind::File => return Err(self.unfit("Use `upload` for a file input.")),
+            FieldKind::NoField => return Err(self.unfit("It is not a field: `click` it, or target the field itself.")),
+        };
+        let expected = setting.await;
+        // Typed text has this done before its field is left.
+        let hidden = if self.kind == FieldKind::Text {
+            Ok(())
+        } else {
+            action.after_typing(judged, self.private.as_ref()).await
+        };
+        let expected = expected.and_then(|expected| hidden.map(|()| expected))?;
         // Only typing can do without a wait: what a choice reveals is often the next field.
-        if is_last || self.kind != FieldKind::Text {
+        if next != Next::Field || self.kind != FieldKind::Text {
             action.settle().await?;
         }
         Ok(expected)
-    }
-
-    async fn set(&self, submit_follows: bool) -> Result<Expected> {
-        // Typed text has this done along with taking the focus.
-        if !matches!(self.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Autocomplete) {
-            self.action.before_typing(&self.judged, self.private.as_ref()).await?;
-        }
-        match self.kind {
-            FieldKind::Text => self.set_text().await,
-            FieldKind::Editor => self.set_editor().await,
-            FieldKind::Formatted => self.set_formatted().await,
-            FieldKind::Slider => self.set_slider().await,
-            FieldKind::Select => self.set_select().await,
-            FieldKind::Toggle | FieldKind::Radio => self.set_checked().await,
-            FieldKind::Picker => self.open_and_pick().await,
-            FieldKind::Autocomplete => self.type_and_pick(submit_follows).await,
-            FieldKind::File => Err(self.unfit("Use `upload` for a file input.")),
-            FieldKind::NoField => Err(self.unfit("It is not a field: `click` it, or target the field itself.")),
-        }
     }
 
     /// The field as it is now. `None` if it has left the page.
@@ -175,44 +229,22 @@ impl ReadyField<'_> {
     }
 
     async fn read_back(&self, expected: &Expected) -> Result<String> {
-        let element = &self.element;
-        let refused = |state: String| self.refused(&state);
-        if let Expected::Seen(did) = expected {
+        if let Expected::Seen(did) | Expected::Typed(did) = expected {
             return Ok(did.clone());
         }
         let Some(now) = self.now().await? else {
-            return Ok(format!("Set {element}, which then left the page and could not be read back."));
+            return Ok(format!("Set {}, which then left the page and could not be read back.", self.element));
         };
         if let Some(private) = &self.private {
             // Losing the focus may have reformatted it once more.
             self.action.hide_held(private, self.element.node, &now.value).await?;
         }
         match expected {
-            Expected::Text(text) => match kept(text, &now.value, now.editable) {
-                Kept::Exactly => Ok(format!("Filled {element}.")),
-                Kept::Reformatted => Ok(format!("Filled {element}, which now holds {}.", self.shown(&now.value))),
-                Kept::No => Err(refused(format!("it now holds {}", self.shown(&now.value)))),
-            },
+            Expected::Text(text) => self.read_text(text, &now),
             Expected::Document(text) => self.read_editor(text, &now).await,
-            Expected::Checked(wanted) => match (now.checked == *wanted, now.checked) {
-                (true, true) => Ok(format!("Checked {element}.")),
-                (true, false) => Ok(format!("Unchecked {element}.")),
-                (false, checked) => Err(refused(format!("it is still {}checked", if checked { "" } else { "un" }))),
-            },
-            Expected::Selected(wanted) => {
-                let selected: Vec<usize> = (0..now.options.len()).filter(|&at| now.options[at].selected).collect();
-                let labels = matching::listed(selected.iter().map(|&at| now.options[at].label.as_str()));
-                // A render may reorder the options, so they are compared by value.
-                let values = |field: &Field, chosen: &[usize]| {
-                    chosen.iter().map(|&at| field.options[at].value.clone()).collect::<Vec<_>>()
-                };
-                if values(&now, &selected) == values(&self.field, wanted) {
-                    Ok(format!("Selected {labels} in {element}."))
-                } else {
-                    Err(refused(format!("it now holds {labels}")))
-                }
-            }
-            Expected::Seen(did) => Ok(did.clone()),
+            Expected::Checked(wanted) => self.read_checked(*wanted, &now),
+            Expected::Selected(wanted) => self.read_select(wanted, &now),
+            Expected::Seen(did) | Expected::Typed(did) => Ok(did.clone()),
         }
     }
 }

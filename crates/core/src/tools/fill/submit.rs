@@ -2,7 +2,7 @@
 
 use tabreins_protocol::{ErrorCode, quote::quoted};
 
-use super::{FieldKind, ReadyField};
+use super::{Expected, FieldKind, ReadyField};
 use crate::{
     Result,
     action::disabled,
@@ -15,13 +15,16 @@ impl ReadyField<'_> {
     }
 
     /// `first_look` is the form as it was when the fields were read back.
-    pub(super) async fn submit(&self, first_look: Result<Option<Form>>) -> Result<()> {
+    pub(super) async fn submit(&self, expected: &Expected, first_look: Option<Result<Option<Form>>>) -> Result<()> {
         let (action, element, node) = (self.action, &self.element, self.field.node);
-        let look =
-            async |attempt| self.submittable(if attempt == 0 { first_look.clone()? } else { self.form().await? }).await;
+        let look = async |attempt| match &first_look {
+            Some(form) if attempt == 0 => self.submittable(form.clone()?).await,
+            _ => self.submittable(self.form().await?).await,
+        };
         let form = action.call.retry(|error| action.patience(error), look).await;
         let takes_enter = !self.field.is_multiline()
-            && (self.kind == FieldKind::Text || (self.kind == FieldKind::Autocomplete && self.field.is_search()));
+            && (self.kind == FieldKind::Text
+                || (self.kind == FieldKind::Picker && matches!(expected, Expected::Text(_) | Expected::Typed(_))));
         match form.map_err(|error| error.and("Nothing was submitted."))?.map(|form| form.button) {
             // Enter presses the form's button, also when suggestions or a calendar lie over it.
             Some(Some(_)) | None if takes_enter => self.press_enter().await,

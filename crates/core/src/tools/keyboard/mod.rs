@@ -64,6 +64,8 @@ pub async fn keyboard(action: &Action, args: &Keyboard) -> Result<()> {
     action.remember().await?;
     if let Some(target) = &args.target {
         focus_on(action, target).await?;
+    } else {
+        action.return_to_left_field().await?;
     }
     let (frame, node) = action.focus(true).await?;
     let element = match node {
@@ -141,7 +143,7 @@ async fn typing(action: &Action, frame: &Frame, element: Option<&Element>, writt
     let mut multiline = false;
     if let Some(element) = element {
         let field = action.ask_in(frame, DescribeField { node: element.node }).await?;
-        field.check_writable(element)?;
+        field.check_writable(element, "")?;
         multiline = field.is_multiline();
     }
     let press = |(character, piece): (char, Piece)| {

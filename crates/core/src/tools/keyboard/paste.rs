@@ -25,7 +25,7 @@ pub(super) async fn paste(
         Some(element) => {
             let judged = action.judge::<Act>(element).await?;
             let field = action.ask(&judged.reading(), DescribeField { node: element.node }).await?;
-            field.check_writable(element)?;
+            field.check_writable(element, "")?;
             (judged, Some(field))
         }
         None => (action.judge_frame(frame).await?, None),
