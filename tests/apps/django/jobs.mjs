@@ -43,7 +43,7 @@ export const jobs = [
     prepare: (app) => taskAt(app, "library/book/"),
     async steps(agent) {
       await agent.start();
-      await agent.click('link "Drawing Comets"');
+      await agent.click('row "Drawing Comets" >> link');
       await agent.lookFor('link "Add another author"', 'button "Save"');
       const saveBook = agent.ref(/button "Save"/);
       await agent.click('link "Add another author"');
@@ -68,7 +68,7 @@ export const jobs = [
     },
     async steps(agent) {
       await agent.start();
-      await agent.click('link "Drawing Harbours"');
+      await agent.click('row "Drawing Harbours" >> link');
       await agent.click('button "Add another Chapter"');
       await agent.fill({
         [agent.ref(/^\+.*textbox.*Heading/i)]: "Ferries",
@@ -92,7 +92,7 @@ export const jobs = [
     prepare: (app) => taskAt(app, "library/book/"),
     async steps(agent) {
       await agent.start();
-      await agent.click('link "Drawing Markets"');
+      await agent.click('row "Drawing Markets" >> link');
       await agent.fill({ 'textbox "Shelf mark:"': "A-3", 'combobox "Status:"': "Lent" });
       await agent.click('button "Save"');
       await agent.expect("Book with this Shelf mark already exists.");

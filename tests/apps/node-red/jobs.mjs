@@ -100,6 +100,7 @@ export const jobs = [
     prepare: (app) => taskWith(app, chain(inject("Start", "4321"), script("Double", DOUBLE), { type: "debug", name: "Result", active: true })),
     async steps(agent) {
       await openEditor(agent, "Start");
+      await agent.lookFor('draggable "Start"');
       await agent.click(await agent.refAfter(/hint="[^"]*button/, "snapshot", { target: 'draggable "Start"' }));
       return agent.expect("msg.payload");
     },
