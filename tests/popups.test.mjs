@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
-import { assertHas, launched, until } from "./support/index.mjs";
+import { assertHas, launched, refOf, until } from "./support/index.mjs";
 
 const { site, agent, person, ownUrl, open, closeTabs } = await launched();
 afterEach(closeTabs);
@@ -35,12 +35,19 @@ for (const [what, html, args] of [
   });
 }
 
+test("a popup comes with its snapshot, and calls that name no tab stay in the opener", async () => {
+  await open(opening(`window.open('${popupUrl}')`));
+  const report = await agent.ok("click", { target: "text=Open" });
+  assertHas(await agent.ok("snapshot"), 'button "Open"');
+  await agent.ok("click", { target: refOf(report, 'button "Inside"') });
+  assert.equal(await (await person.page(popupUrl)).read("pressed"), true);
+});
+
 test("a click that closes its own popup succeeds, and work goes on in the opener", async () => {
   const page = await open(`${opening(`window.open('${popupUrl}')`)}<p id="out"></p>
     <script>onmessage = ({ data }) => (out.textContent = data)</script>`);
   const tab = await openPopup();
-  await agent.ok("click", { tab, target: 'button "Finish"' });
-  await agent.ok("wait", { tab: page.tab, text: "Signed in" });
+  assertHas(await agent.ok("click", { tab, target: 'button "Finish"' }), `[tab ${page.tab}]\n+ text "Signed in"`);
   await until("the popup to close", async () => (await person.pages(popupUrl)).length === 0);
   await agent.fails("no_tab", "snapshot", { tab });
 });

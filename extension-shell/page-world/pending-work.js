@@ -4,7 +4,6 @@
 (() => {
   const MARK = Symbol.for("tabreins.causes");
   if (MARK in window) return;
-  Object.defineProperty(window, MARK, { value: true });
 
   /** @typedef {{ action: number, depth: number, waitMs: number }} Cause How much more of a chain is worth following. */
   const DEPTH = 8;
@@ -24,6 +23,8 @@
   const { CustomEvent, PointerEvent, Proxy } = window;
   const now = performance.now.bind(performance);
   const tell = window.dispatchEvent.bind(window);
+  const [setTimeout, clearTimeout] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)];
+  const soon = queueMicrotask.bind(window);
   const nextTask = new MessageChannel();
 
   let action = 0;
@@ -36,6 +37,9 @@
   /** @type {Cause | null | undefined} Null while unrelated work runs, undefined when the route is unknown. */
   let running;
   let latest = { cause: root, at: now() };
+  /** @type {Event | boolean} Whether the page is at a job that this action did not give it, such as a clock's tick. */
+  let ownWork = false;
+  const isOwnWork = () => (typeof ownWork === "boolean" ? ownWork : ownWork.eventPhase !== Event.NONE);
 
   nextTask.port1.onmessage = () => (running = undefined);
 
@@ -45,6 +49,16 @@
     if (running === undefined) nextTask.port2.postMessage(0);
     running = cause?.action === action ? cause : null;
     if (running && running.waitMs >= 0) latest = { cause: running, at: now() };
+  }
+
+  /**
+   * Holds while the event is dispatched, or else until the mutation observers that the job wakes have run.
+   * @param {Event} [event]
+   */
+  function enterOwnWork(event) {
+    enter(null);
+    ownWork = event ?? true;
+    if (!event) soon(() => soon(() => soon(() => (ownWork = false))));
   }
 
   /**
@@ -89,6 +103,15 @@
     owner[name] = new Proxy(owner[name], { apply: call });
   }
 
+  /** For `pending-messages.js`, which adds `afterRequest`. */
+  const causes = {
+    setTimeout, clearTimeout, start, enter, enterOwnWork, isOwnWork, wrap,
+    isLoading: () => action === 0,
+    /** @type {((url: string, status: number) => void) | undefined} */
+    afterRequest: undefined,
+  };
+  Object.defineProperty(window, MARK, { value: causes });
+
   /** @typedef {Map<unknown, () => void>} Ends */
   /** @type {[string, string, Ends, (delay: unknown) => number][]} */
   const schedulers = [
@@ -100,9 +123,13 @@
     wrap(window, schedule, (original, self, [callback, ...rest]) => {
       if (typeof callback !== "function") return apply(original, self, [callback, ...rest]);
       const work = start(costOf(rest[0]));
+      let scheduledIn = isOwnWork() ? -1 : action;
       /** @type {(this: unknown, ...args: unknown[]) => unknown} */
       const run = function (...args) {
-        enter(work.cause);
+        // What an endless animation draws may well be an action's effect.
+        if (scheduledIn === action || schedule === "requestAnimationFrame") enter(work.cause);
+        else enterOwnWork();
+        scheduledIn = -1;
         // Only an interval's first round is the action's doing.
         work.cause = null;
         ends.delete(id);
@@ -124,10 +151,13 @@
   function followPromise(original, self, args) {
     const promise = apply(original, self, args);
     const work = start("request");
-    return promise.finally(() => {
-      enter(work.cause);
-      work.end();
-    });
+    const resume = () => enter(work.cause);
+    /** @param {unknown} result */
+    const answered = (result) => {
+      if (work.cause && result instanceof Response) causes.afterRequest?.(result.url, result.status);
+      return result;
+    };
+    return promise.finally(resume).then(answered).finally(work.end);
   }
   wrap(window, "fetch", followPromise);
   for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, followPromise);
@@ -140,6 +170,7 @@
     request.addEventListener("readystatechange", resume, true);
     const finish = () => {
       request.removeEventListener("readystatechange", resume, true);
+      if (work.cause) causes.afterRequest?.(request.responseURL, request.status);
       work.end();
     };
     request.addEventListener("loadend", finish, { once: true });
@@ -171,6 +202,9 @@
     unfinished = { requests: 0, timers: 0 };
   });
   addEventListener("tabreins-count", report);
+  addEventListener("tabreins-ask-origin", () => {
+    if (isOwnWork() || running) tell(new CustomEvent("tabreins-origin", { detail: isOwnWork() ? "page" : "action" }));
+  });
   addEventListener("tabreins-count-all", () => {
     const { requests, timers } = unfinished;
     if (requests + timers > 0) watchUntil = now() + WATCH_MS;

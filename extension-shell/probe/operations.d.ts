@@ -144,6 +144,10 @@ export type Fact = { i: NodeId, t: string, f: number,
  */
 c?: Array<Child>, a?: Array<[string, string]>, v?: string, l?: Array<NodeId>, b?: Array<NodeId>,
 /**
+ * Of an invalid field: `aria-errormessage` and `aria-describedby`.
+ */
+d?: Array<NodeId>,
+/**
  * `aria-controls` and `aria-owns`.
  */
 o?: Array<NodeId> };
@@ -160,7 +164,7 @@ fresh: boolean, tooLarge: boolean, root: NodeId,
 /**
  * The document's own, which may be empty.
  */
-title: string, facts: Array<Fact>, focused: NodeId | null, viewport: Viewport | null };
+title: string, facts: Array<Fact>, focused: NodeId | null, viewport: Viewport | null, observations: Array<Observation> };
 
 export type FetchedFile = { "base64": string } | { "missing": string } | "tooLarge";
 
@@ -249,6 +253,10 @@ export type Measures = { view: Rect, page: Rect, pixelRatio: number, pageScale: 
 export type MouseStep = { "kind": "move" } | { "kind": "down", button: number, count: number } | { "kind": "up", button: number, count: number } | { "kind": "wheel", right: number, down: number };
 
 export type NodeId = number;
+
+export type Observation = { node: NodeId, what: Observed };
+
+export type Observed = "touched" | "canvas" | { "moved": { x: number, y: number, onto: NodeId | null } } | { "drawing": { added: number, removed: number, isTouched: boolean } } | "selected" | "unselected" | "caret" | { "playing": boolean } | "scrolled" | { "class": { added: Array<string>, removed: Array<string> } } | { "style": Array<string> } | { "attribute": string } | "added" | "removed" | "repeats" | "unprompted" | "prompted";
 
 export type OfferedFile = { name: string, mime: string };
 

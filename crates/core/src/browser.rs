@@ -44,6 +44,7 @@ pub struct TabInfo {
     pub pinned: bool,
     pub private: bool,
     pub discarded: bool,
+    pub loading: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -32,12 +32,27 @@ pub enum Edit<'a> {
     },
 }
 
+impl Edit<'_> {
+    /// Its place in the new lines.
+    pub(crate) fn to(&self) -> Option<usize> {
+        match *self {
+            Edit::Removed { .. } => None,
+            Edit::Added { to, .. } | Edit::Altered { to, .. } | Edit::Moved { to, .. } => Some(to),
+        }
+    }
+}
+
 pub fn is_same(old: &Line, new: &Line) -> bool {
     old.id == new.id && old.depth == new.depth && old.content == new.content
 }
 
 /// The edits in reading order.
 pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
+    diff_around(old, new, None)
+}
+
+/// If the old line `lead` has passed others, it is the one that moved, however much that takes along.
+pub(crate) fn diff_around<'a>(old: &[Line], new: &'a [Line], lead: Option<usize>) -> Vec<Edit<'a>> {
     let same = |(old, new): &(&Line, &Line)| is_same(old, new);
     let start = old.iter().zip(new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
@@ -64,7 +79,12 @@ pub fn diff<'a>(old: &[Line], new: &'a [Line]) -> Vec<Edit<'a>> {
 
     let LinePairs { old_left, new_left, mut pairs } = pairing;
     pairs.sort_unstable_by_key(|(_, to)| *to);
-    let in_order = longest_rising(&pairs);
+    let lead = pairs.iter().position(|(from, _)| Some(*from) == lead);
+    let passed = lead.and_then(|lead| {
+        let nearest_first = (0..lead).rev().chain(lead..pairs.len());
+        nearest_first.map(|other| pairs[other]).find(|other| cross(*other, pairs[lead]))
+    });
+    let in_order = longest_rising(&pairs, |pair| passed.is_none_or(|passed| !cross(pair, passed)));
     let mut edits: Vec<(usize, Edit<'a>)> = Vec::new();
     let kept: Vec<(usize, usize)> =
         pairs.iter().zip(&in_order).filter(|(_, kept)| **kept).map(|(pair, _)| *pair).collect();
@@ -123,11 +143,16 @@ impl LinePairs {
     }
 }
 
-/// Marks the most pairs whose old places rise. The others have moved.
-fn longest_rising(pairs: &[(usize, usize)]) -> Vec<bool> {
+/// Whether two lines have changed their order.
+fn cross(one: (usize, usize), other: (usize, usize)) -> bool {
+    (one.0 < other.0) != (one.1 < other.1)
+}
+
+/// Marks the most pairs whose old places rise, of those that may stay. The others have moved.
+fn longest_rising(pairs: &[(usize, usize)], may_stay: impl Fn((usize, usize)) -> bool) -> Vec<bool> {
     let mut tails: Vec<usize> = Vec::new();
     let mut previous = vec![None; pairs.len()];
-    for (index, (from, _)) in pairs.iter().enumerate() {
+    for (index, (from, _)) in pairs.iter().enumerate().filter(|(_, pair)| may_stay(**pair)) {
         let length = tails.partition_point(|tail| pairs[*tail].0 < *from);
         previous[index] = length.checked_sub(1).map(|shorter| tails[shorter]);
         match tails.get_mut(length) {

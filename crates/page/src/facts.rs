@@ -7,6 +7,8 @@ use serde::{
     de::{Error, SeqAccess, Visitor},
 };
 
+use crate::observed::Observation;
+
 /// The probe's number for an element of one document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
@@ -29,6 +31,8 @@ pub struct FactUpdate {
     pub facts: Vec<Fact>,
     pub focused: Option<NodeId>,
     pub viewport: Option<Viewport>,
+    #[serde(default)]
+    pub observations: Vec<Observation>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -69,6 +73,10 @@ pub struct Fact {
     #[serde(rename = "b")]
     #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub labelled_by: Box<[NodeId]>,
+    /// Of an invalid field: `aria-errormessage` and `aria-describedby`.
+    #[serde(rename = "d")]
+    #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
+    pub described_by: Box<[NodeId]>,
     /// `aria-controls` and `aria-owns`.
     #[serde(rename = "o")]
     #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]

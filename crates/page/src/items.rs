@@ -1,18 +1,17 @@
 //! Repeated items, such as rows and cards: what tells one from the next, and when one has been recycled.
 
 use serde::{Deserialize, Serialize};
-use tabreins_protocol::{Role, quote::shortened};
+use tabreins_protocol::Role;
 
 use crate::{
     Key, Tree,
     facts::{Flag, NodeId},
     roles::is_cell,
-    words,
+    words::{self, has_letters},
 };
 
 const LEVELS_CLIMBED: usize = 10;
-const NODES_READ: usize = 120;
-const CONTEXT_CHARS: usize = 60;
+pub(crate) const NODES_READ: usize = 120;
 /// So many alike in a row are a list, whatever they say.
 const SIBLINGS_OF_A_LIST: usize = 4;
 
@@ -32,6 +31,16 @@ pub(crate) struct Anchor {
 impl Tree {
     /// The row, list item or card that a node belongs to.
     pub(crate) fn item_of(&self, index: usize) -> Option<Item<'_>> {
+        self.item_labelled(index, false, |_| true)
+    }
+
+    /// With `by_numbers`, a plain box that shows only a number is an item too.
+    pub(crate) fn item_labelled(
+        &self,
+        index: usize,
+        by_numbers: bool,
+        may_label: impl Fn(usize) -> bool,
+    ) -> Option<Item<'_>> {
         let in_document = |at: &usize| self.nodes[*at].document == self.nodes[index].document;
         self.lineage(index).take(LEVELS_CLIMBED).take_while(in_document).find_map(|at| {
             let is_declared = is_item(self.role(at));
@@ -46,19 +55,21 @@ impl Tree {
             let shared: Vec<&str> =
                 neighbour.into_iter().flat_map(|other| self.labels_in(other)).map(|text| self.text_of(text)).collect();
             let is_own = |text: &usize| at != index && self.subtree(index).contains(text);
-            let texts = self.labels_in(at).filter(|text| !is_own(text)).map(|text| self.text_of(text));
+            let texts =
+                self.labels_in(at).filter(|text| !is_own(text) && may_label(*text)).map(|text| self.text_of(text));
             let mut telling = texts.filter(|text| !shared.contains(text));
             let mut labels = vec![telling.next()?];
             // A number alone may be a position, or a count that the control itself changes.
             if !has_letters(labels[0]) {
                 labels.extend(telling.find(|text| has_letters(text)));
             }
-            (is_declared || labels.iter().any(|label| has_letters(label))).then_some(Item { index: at, labels })
+            (is_declared || by_numbers || labels.iter().any(|label| has_letters(label)))
+                .then_some(Item { index: at, labels })
         })
     }
 
     /// The texts in an item that are not those of its buttons and fields.
-    fn labels_in(&self, item: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn labels_in(&self, item: usize) -> impl Iterator<Item = usize> {
         let is_operated = move |at: usize| {
             at != item
                 && matches!(self.role(at), Role::Button | Role::Combobox | Role::Listbox | Role::Menu | Role::Textbox)
@@ -132,41 +143,8 @@ impl Tree {
             !anchor.labels.iter().all(still_shows)
         })
     }
-
-    /// A few words that tell a node from others of the same name.
-    pub(crate) fn context(&self, index: usize) -> Option<String> {
-        let context = match self.item_of(index).filter(|item| item.index != index) {
-            Some(item) => item.labels.join(" "),
-            None => {
-                let own = self.line_name(index);
-                self.lineage(index).skip(1).take(4 * LEVELS_CLIMBED).find_map(|at| self.heading_of(at, index, &own))?
-            }
-        };
-        Some(shortened(&words::tidy(&context), CONTEXT_CHARS))
-    }
-
-    /// The name of an ancestor, or else the heading or first text in it that comes before `index`.
-    fn heading_of(&self, ancestor: usize, index: usize, own_name: &str) -> Option<String> {
-        let name = Some(self.given_name(ancestor)).filter(|name| !name.is_empty());
-        name.or_else(|| {
-            let heading = (ancestor..index)
-                .rev()
-                .take(4 * NODES_READ)
-                .find(|at| self.role(*at) == Role::Heading && self.is_seen(*at));
-            let is_sibling_label =
-                |text: usize| self.lineage(text).take(3).any(|at| self.is_control(at) || self.tag(at) == "label");
-            let texts = self.labels_in(ancestor).filter(|text| *text < index && !is_sibling_label(*text));
-            let is_small = self.subtree(ancestor).len() <= NODES_READ;
-            let mut candidates = heading.into_iter().chain(texts.filter(|_| is_small)).map(|at| self.text_of(at));
-            candidates.find(|text| !text.is_empty() && !words::same(text, own_name)).map(str::to_owned)
-        })
-    }
 }
 
-fn is_item(role: Role) -> bool {
+pub(crate) fn is_item(role: Role) -> bool {
     matches!(role, Role::Article | Role::ListItem | Role::Option | Role::Row | Role::TreeItem)
-}
-
-fn has_letters(text: &str) -> bool {
-    text.chars().any(char::is_alphabetic)
 }

@@ -5,6 +5,7 @@
 //! a person would read or press. Snapshots, search and reports of changes work on the outline, and targets on the tree.
 
 mod code;
+mod context;
 pub mod diff;
 pub mod facts;
 pub mod find;
@@ -16,14 +17,18 @@ mod marks;
 pub mod matching;
 mod mirror;
 mod name;
+pub mod observed;
 mod options;
 mod outline;
+mod partly_seen;
 mod print;
+mod problems;
 mod refs;
 pub mod report;
 mod roles;
 pub mod rows;
 pub mod sensitive;
+mod shown;
 pub mod snapshot;
 mod state;
 pub mod tokens;
@@ -33,4 +38,5 @@ pub mod words;
 pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, ShownValue};
 pub use refs::{Numbering, RefTable, SavedRef};
+pub use shown::ShownLines;
 pub use tree::{Document, DocumentKey, Embedded, Excerpt, Key, ReadAttributes, Tree, code_as_html};

@@ -98,6 +98,25 @@ pub fn split(text: &str) -> Vec<String> {
     words
 }
 
+/// `text` with each number as `#`, which is the same for the rows of a numbered list and for a count as it goes up.
+pub fn without_numbers(text: &str) -> String {
+    let mut wording = String::with_capacity(text.len());
+    for character in text.chars() {
+        if !character.is_numeric() {
+            wording.push(character);
+        } else if wording.ends_with("#.") || wording.ends_with("#,") {
+            wording.pop();
+        } else if !wording.ends_with('#') {
+            wording.push('#');
+        }
+    }
+    wording
+}
+
+pub fn has_letters(text: &str) -> bool {
+    text.chars().any(char::is_alphabetic)
+}
+
 pub fn has_words(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
 }

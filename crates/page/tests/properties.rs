@@ -150,7 +150,7 @@ proptest! {
         let (old, new) = (outline(&old), outline(&new));
         let printed = numbered(|numbering| {
             let snapshot = Snapshot::new(old.clone(), &Selection::default()).page(0, usize::MAX, numbering).0;
-            let changes: Part = report::changes(&old, &new, None, numbering);
+            let changes: Part = report::changes(&old, &new, &report::Meanwhile::default(), numbering);
             format!("{snapshot}{}\n{changes}", find::find(&new, "forged x", numbering))
         });
         for line in printed.split(['\n', '\r', '\u{2028}', '\u{85}']).map(unquoted) {

@@ -23,6 +23,7 @@ pub struct Tab {
     pub pinned: bool,
     pub incognito: bool,
     pub discarded: bool,
+    pub status: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize)]

@@ -148,6 +148,7 @@ fn tab_info(tab: tabs::Tab) -> TabInfo {
         pinned: tab.pinned,
         private: tab.incognito,
         discarded: tab.discarded,
+        loading: tab.status.as_deref() == Some("loading"),
     }
 }
 

@@ -3,6 +3,7 @@
 /** @import { Operations } from "../operations.js" */
 import { unpaintedEnd } from "../dom-driver/unpainted.js";
 import { markActedOn } from "../guard/indicator.js";
+import { beginObserving, noteSettled } from "../see/observations.js";
 import { isThrottled } from "../shared/driver-ports.js";
 import { tellPage } from "../shared/page-world.js";
 import { nextFrame, pause } from "../shared/timing.js";
@@ -38,6 +39,7 @@ export function watchForDownloads() {
 /** @type {Operations["beginAction"]} */
 export const beginAction = () => {
   Object.assign(lastAction, { earlierAnimations: new Set(document.getAnimations()), element: undefined, download: false });
+  beginObserving();
   dispatchEvent(new Event("tabreins-begin"));
 };
 
@@ -104,6 +106,7 @@ async function untilSettled(limitMs) {
     mutated = false;
   }
   observer.disconnect();
+  noteSettled();
   return { busy: pendingCauses() > 0, download: lastAction.download };
 }
 

@@ -8,9 +8,10 @@ import { idOf } from "../shared/nodes.js";
 import { fits, focusedElement } from "../shared/tree.js";
 import { controlState, noteListener, queryEverywhere, takeChanges } from "./changes.js";
 import { shownFor } from "./editors.js";
-import { factOf, labelsOf, referredTo } from "./facts.js";
+import { FLAG, factOf, labelsOf, referredTo } from "./facts.js";
 import { addWithAncestors, childrenAsShown } from "./flat-tree.js";
 import { pageSetting, settingOf } from "./layout.js";
+import { noteScrollPane, takeObservations } from "./observations.js";
 import { lookAtViewport } from "./viewport.js";
 
 /** A page this small is walked whole every time, which catches every effect of CSS. */
@@ -66,6 +67,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
     root: root ? idOf(root) : 0,
     title: document.title.slice(0, MAX_TITLE_CHARS),
     facts,
+    observations: takeObservations(),
     focused: focused && idOf(shownFor(focused)),
     viewport:
       view && viewport
@@ -87,6 +89,7 @@ function changedFacts(plan) {
   let walked = 0;
   walkPage(plan, false, (element, fact) => {
     walked += 1;
+    if (fact.f & FLAG.scrolls) noteScrollPane(element);
     const json = JSON.stringify(fact);
     const sent = sentFacts.get(element);
     if (sent?.json === json) return false;

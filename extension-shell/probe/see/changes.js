@@ -1,8 +1,10 @@
 // Notes where the document changed between two captures, so that a large page need not be walked again.
 
+import { observeMutations } from "./observations.js";
+
 /** Past this many changes, walking everything is as quick as following them. */
 const MAX_NOTED_CHANGES = 5000;
-const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true };
+const WATCHED = { subtree: true, childList: true, attributeOldValue: true, characterData: true };
 
 /**
  * `restyled` elements may have changed throughout, and `refilled` ones in their list of children.
@@ -46,6 +48,7 @@ export function queryEverywhere(selector) {
 
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
+  observeMutations(records);
   const { restyled, refilled } = notedChanges;
   for (const { type, target, addedNodes, removedNodes } of records) {
     if (notedChanges.everything) return;

@@ -49,7 +49,7 @@ const TOLD_ATTRIBUTES = new Set(
   aria-pressed aria-disabled aria-required aria-readonly aria-invalid aria-current aria-level aria-modal aria-busy
   aria-sort aria-valuenow aria-valuetext aria-placeholder aria-haspopup`.split(/\s+/),
 );
-const STATE_CLASS = /active|selected|checked|current|completed|done/;
+const STATE_CLASS = /active|selected|checked|current|completed|done|[eE]rror|invalid|alert|flash|success/;
 /** What an editor's input says about the whole editor. */
 const EDITOR_ATTRIBUTES = "aria-label aria-required aria-readonly aria-invalid readonly name placeholder".split(" ");
 const LIGATURE = /^\s*[a-z][a-z\d_]{2,40}\s*$/;
@@ -88,6 +88,9 @@ export function factOf(element, setting, children) {
     describeLigature(fact, only.trim());
   }
   if (!setting.isEditorInput) addControlState(fact, element, setting);
+  if (fact.f & FLAG.invalid || fact.a?.some(([name, value]) => name === "aria-invalid" && value === "true")) {
+    fact.d = ["aria-errormessage", "aria-describedby"].flatMap((name) => referredTo(element, name).map(idOf));
+  }
   if (setting.flags & FLAG.editable) addEditorState(fact, element);
   if (setting.nearDisabledClass && (MAY_BE_CONTROL.test(fact.t) || fact.f & FLAG.listening || element.hasAttribute("role"))) {
     if (isDisabledByClass(element)) fact.f |= FLAG.disabled;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use tabreins_hiding::note_on_file;
+use tabreins_page::report;
 use tabreins_protocol::{
     ErrorCode, Outcome, Part, ToolError,
     outcome::{Event, OpenDialog, TabHeading},
@@ -69,16 +70,32 @@ impl Action {
         );
         if is_due && page_is_at_hand && self.wait_until_settled().await.is_ok() {
             match self.look_afterwards(shows).await {
-                Ok(Some(Part::Changes { lines, .. })) if lines.is_empty() => {}
-                Ok(Some(changes)) => self.say(changes),
+                Ok(Some(changes)) if !report::is_empty(&changes) => self.say(changes),
                 _ => {}
             }
         }
     }
 
-    /// The gate judges the page again here, because the action may have led elsewhere.
     pub(crate) async fn look_afterwards(&self, shows: Shows) -> Result<Option<Part>> {
-        if shows == Shows::Nothing || self.is_closed_blank() {
+        match shows {
+            Shows::Nothing => Ok(None),
+            Shows::FirstSnapshot => self.look_again(async || self.first_snapshot().await).await,
+            Shows::Changes if !self.progress.borrow().scrolled => self.look_again(async || self.changes().await).await,
+            Shows::Changes => self.look_again(async || self.changes_and_viewport().await).await,
+        }
+    }
+
+    async fn changes_and_viewport(&self) -> Result<Part> {
+        let changes = self.changed_lines().await?;
+        if !report::is_empty(&changes) {
+            self.say(changes);
+        }
+        self.first_snapshot().await
+    }
+
+    /// The gate judges the page again here, because the action may have led elsewhere.
+    pub(crate) async fn look_again(&self, look: impl AsyncFn() -> Result<Part>) -> Result<Option<Part>> {
+        if self.is_closed_blank() {
             return Ok(None);
         }
         let moved_meanwhile =
@@ -86,14 +103,7 @@ impl Action {
         let looked = self.call.retry(moved_meanwhile, async |_| {
             self.finish_loading().await?;
             self.admit::<Read>(&self.top()?).await?;
-            if shows == Shows::Changes {
-                match self.changes().await? {
-                    changes if !self.progress.borrow().scrolled => return Ok(changes),
-                    Part::Changes { lines, .. } if lines.is_empty() => {}
-                    changes => self.say(changes),
-                }
-            }
-            self.first_snapshot().await
+            look().boxed_local().await
         });
         looked.await.map(Some)
     }
@@ -102,6 +112,7 @@ impl Action {
     pub(crate) async fn finish(&self, result: Result<Option<Part>>, report: Report, only_new: bool) -> Outcome {
         let mut parts = self.said.take();
         let (view, error) = result.map_or_else(|error| (None, Some(error)), |view| (view, None));
+        let has_loaded = self.tab.journal.read().untold.new_document;
         if report == Report::Now && (error.is_none() || !parts.is_empty()) {
             let repeats = |part: &Part| match part {
                 Part::Event(Event::LoadRefused(refusal)) => Some(refusal) == error.as_ref(),
@@ -121,6 +132,10 @@ impl Action {
         }
         let unheard = report == Report::Later || error.is_some() && parts.is_empty();
         let tab = if unheard { TabHeading { id: self.tab.id, place: None } } else { self.heading(only_new).await };
+        if let Some(place) = tab.place.as_ref().filter(|_| !has_loaded) {
+            // Within one document only the address has changed, and the heading gives that.
+            parts.retain(|part| !matches!(part, Part::Event(Event::Navigated { url, .. }) if *url == place.url));
+        }
         let mut outcome = self.hider().outcome(Outcome { tab: Some(tab), parts, error });
         let notes: Vec<Part> = outcome.parts.iter().filter_map(note_on_file).collect();
         outcome.parts.extend(notes);

@@ -28,6 +28,7 @@ impl Action {
             self.tab.journal.begin_action();
             self.progress.borrow_mut().unsettled = Some(judged.frame().clone());
         }
+        self.note_input();
         Ok(())
     }
 

@@ -30,6 +30,10 @@ impl Engine {
         openings.push_front(opening);
     }
 
+    pub(super) fn opener_of(&self, popup: TabId) -> Option<TabId> {
+        self.openings.borrow().iter().find(|it| it.popup == popup).map(|it| it.opener)
+    }
+
     /// Whether what a held tab began at that time was the agent's doing, and not the person's.
     fn was_agents(&self, tab: TabId, at: Duration) -> bool {
         let state = &self.live_tab(tab).state;

@@ -99,12 +99,15 @@ impl ReadyCall {
         let Self { mut run, call, request } = self;
         let gate = run.gate.clone();
         let work = async {
-            let outcome = match &request.args {
+            let mut outcome = match &request.args {
                 ToolArgs::Batch(batch) => run.batch(&call, &request, batch).await,
                 _ => run.step(&call, &request, false, Report::Now).await,
             };
             if let Some(thumbnail) = thumbnail.filter(|_| request.traits().changes_page) {
                 *thumbnail = run.thumbnail(&call, Indicator::Kept).await;
+            }
+            if !request.traits().is_download {
+                run.show_popup(&call, &mut outcome).boxed_local().await;
             }
             outcome
         };

@@ -9,6 +9,7 @@ mod gif;
 mod ownership;
 mod placement;
 mod pool;
+mod popups;
 mod prompts;
 mod record;
 mod relay_session;

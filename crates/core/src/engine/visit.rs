@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use futures::FutureExt;
-use tabreins_protocol::{
-    ErrorCode, Outcome, Part, Request, TabId, ToolArgs, ToolError, outcome::TabHeading, tools::Needs,
-};
+use tabreins_protocol::{ErrorCode, Outcome, Request, TabId, ToolArgs, tools::Needs};
 
 use super::execute::{CallRun, Work};
 use crate::{
@@ -44,8 +42,7 @@ impl CallRun {
             .await
         {
             Err(error) if before.as_ref().is_some_and(|held| held.origin == Origin::Popup) => {
-                self.here = None;
-                popup_finished(&action, error)?
+                self.popup_finished(&action, error, report).boxed_local().await?
             }
             outcome => outcome?,
         };
@@ -111,14 +108,4 @@ impl CallRun {
             self.engine.put_person_back(&tab).await;
         }
     }
-}
-
-/// A popup that closes on the action's last input, as a sign-in window does, has finished and not failed.
-fn popup_finished(action: &Action, error: ToolError) -> Result<Outcome> {
-    if error.code != ErrorCode::NoTab || !action.is_done_though_cut_short() {
-        return Err(error);
-    }
-    let closed = Part::Note("The popup then closed.".into());
-    let parts = action.said.take().into_iter().chain([closed]).collect();
-    Ok(Outcome { tab: Some(TabHeading { id: action.tab.id, place: None }), parts, error: None })
 }

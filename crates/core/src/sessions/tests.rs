@@ -32,7 +32,7 @@ fn holding(ledger: &mut Ledger, name: &str, tabs: &[(i32, Origin)]) -> SessionId
 fn open_tab(id: i32, group: Option<i64>) -> TabInfo {
     let (url, title, icon, last_active, active, pinned, private, discarded) = Default::default();
     let (id, window, group) = (TabId(id), WindowId(1), group.map(GroupId));
-    TabInfo { id, window, group, url, title, icon, last_active, active, pinned, private, discarded }
+    TabInfo { id, window, group, url, title, icon, last_active, active, pinned, private, discarded, loading: false }
 }
 
 fn chosen(ledger: &Ledger, session: &SessionId, asked: TabRequest) -> Result<Choice, ErrorCode> {

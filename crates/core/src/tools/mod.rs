@@ -14,6 +14,7 @@ mod mouse;
 mod navigate;
 mod position;
 mod read;
+mod reports;
 mod screenshot;
 mod scroll;
 mod snapshot;
@@ -25,6 +26,7 @@ use std::cell::RefCell;
 
 use futures::FutureExt;
 pub use navigate::{address, address_to_load};
+pub use reports::{report, report_opener, report_popup};
 use tabreins_protocol::{
     ErrorCode, Outcome, Request, ToolArgs,
     tools::{Needs, Shows},
@@ -85,20 +87,6 @@ pub(crate) async fn while_awake<T>(page: &Page, work: impl Future<Output = Resul
         work.await
     })
     .await
-}
-
-/// The one report at the end of a batch.
-pub async fn report(action: &Action) -> Outcome {
-    let work = async {
-        if action.open_dialog().is_some() {
-            return Ok(None);
-        }
-        let _awake = AwakeTab::enter(action, None).await?;
-        // A page that the batch reached is new to the agent, however little the last steps changed in it.
-        let arrived = action.tab.journal.read().untold.new_document;
-        action.look_afterwards(if arrived { Shows::FirstSnapshot } else { Shows::Changes }).boxed_local().await
-    };
-    action.finish(awake::watch(action, None, work).await, Report::Now, true).await
 }
 
 async fn handle(

@@ -149,6 +149,7 @@ impl Viewer {
         self.gate.hider_for([pass.frame()]).facts(&pass.frame().url, &mut capture.facts);
 
         let mut view = self.view.borrow_mut();
+        view.note_observations(key, std::mem::take(&mut capture.observations));
         let held = view.held(document);
         let has_new_elements = held.mirror.lacks_any_of(&capture);
         if held.mirror.update(&mut capture) {

@@ -2,19 +2,25 @@
 
 use std::rc::Rc;
 
-use tabreins_page::{DocumentKey, Key, Outline, report};
+use tabreins_page::{
+    DocumentKey, Key, Outline,
+    observed::Observation,
+    report::{self, Meanwhile},
+};
 use tabreins_protocol::{Part, TextPattern};
 
 use super::{
-    Viewer,
+    View, Viewer,
     capture::{Look, LookSpec},
 };
 use crate::{Result, probe::Reach};
 
 /// A new page is told as its first snapshot, within what a report may cost.
-const NEW_PAGE_TOKENS: usize = 900;
+pub const NEW_PAGE_TOKENS: usize = 900;
 /// The debugger lists listeners for a whole document at a time, which is too slow for every action on a larger one.
 const LINES_CHECKED_FOR_LISTENERS: usize = 1_500;
+/// More than any one report needs.
+const OBSERVATIONS_KEPT: usize = 1_000;
 
 pub struct Baseline {
     top: Option<DocumentKey>,
@@ -33,23 +39,42 @@ impl Viewer {
 
     /// A new page, and one too large to compare, is told by its viewport instead.
     pub async fn changes(&self) -> Result<Part> {
+        self.report(false).await
+    }
+
+    /// Without the changes of style, selection and the like, which no line shows.
+    pub(crate) async fn changed_lines(&self) -> Result<Part> {
+        self.report(true).await
+    }
+
+    /// What a page did before the first input is not that input's effect.
+    pub(crate) fn note_input(&self) {
+        let mut view = self.view.borrow_mut();
+        if !std::mem::replace(&mut view.has_acted, true) {
+            view.observations.retain(|(_, what)| what.tells_origin());
+        }
+    }
+
+    async fn report(&self, lines_only: bool) -> Result<Part> {
         if !self.is_remembered() {
-            return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
+            return self.new_page(NEW_PAGE_TOKENS).await;
         }
         let mut look = self.look(LookSpec::CHANGES).await?;
         if look.has_new_elements && look.outline.lines.len() <= LINES_CHECKED_FOR_LISTENERS {
             look = self.look(LookSpec { listeners: true, ..LookSpec::CHANGES }).await?;
         }
-        let (baseline, handled) = {
+        let (baseline, handled, observations) = {
             let mut view = self.view.borrow_mut();
-            (view.baseline.take(), std::mem::take(&mut view.handled))
+            (view.baseline.take(), std::mem::take(&mut view.handled), std::mem::take(&mut view.observations))
         };
         let Some(baseline) = baseline.filter(|baseline| look.is_whole && baseline.top == look.top()) else {
-            return self.viewport_snapshot(NEW_PAGE_TOKENS).await;
+            return self.new_page(NEW_PAGE_TOKENS).await;
         };
         self.take_as_seen(&look);
         let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
-        let report = self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, focused, numbering));
+        let meanwhile = Meanwhile { focused, observations: &observations, lines_only };
+        let report =
+            self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, &meanwhile, numbering));
         self.save_refs(&look);
         Ok(report)
     }
@@ -69,6 +94,32 @@ impl Viewer {
 
     pub(super) fn take_as_seen(&self, look: &Look) {
         let baseline = Baseline { top: look.top(), outline: look.outline.clone(), focused: look.focused };
-        self.view.borrow_mut().baseline = look.is_whole.then_some(baseline);
+        let mut view = self.view.borrow_mut();
+        (view.baseline, view.has_acted) = (look.is_whole.then_some(baseline), false);
+        view.observations.clear();
+    }
+
+    /// Showing a part of the page must not swallow the changes to the rest.
+    pub(super) fn take_part_as_seen(&self, look: &Look, root: usize) {
+        if !self.is_remembered() {
+            return self.take_as_seen(look);
+        }
+        let mut view = self.view.borrow_mut();
+        if let Some(baseline) = view.baseline.as_mut().filter(|it| !Rc::ptr_eq(&it.outline, &look.outline)) {
+            baseline.outline = Rc::new(baseline.outline.with_part_of(&look.outline, root));
+        }
+    }
+}
+
+impl View {
+    pub(super) fn note_observations(&mut self, document: DocumentKey, observations: Vec<Observation>) {
+        for Observation { node, what } in observations {
+            let entry = (Key { document, node }, what);
+            // A clock is seen to tick at each look of a long wait.
+            let is_known = entry.1.tells_origin() && self.observations.contains(&entry);
+            if !is_known && self.observations.len() < OBSERVATIONS_KEPT {
+                self.observations.push(entry);
+            }
+        }
     }
 }

@@ -12,10 +12,13 @@ mod texts;
 use std::{cell::RefCell, collections::VecDeque, fmt, ops::Deref, rc::Rc};
 
 pub(crate) use capture::{Look, LookSpec};
+pub(crate) use changes::NEW_PAGE_TOKENS;
 pub use refs::Refs;
 pub use snapshots::parse_cursor;
 pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};
-use tabreins_page::{DocumentKey, Key, Numbering, Outline, RefTable, snapshot::Snapshot};
+use tabreins_page::{
+    DocumentKey, Key, Numbering, Outline, RefTable, ShownLines, observed::Observed, snapshot::Snapshot,
+};
 use tabreins_protocol::{
     Ref,
     quote::{quoted, shortened},
@@ -42,6 +45,11 @@ pub struct View {
     texts: Vec<texts::Frozen>,
     /// Elements that tools were handed since the last report. That one of them has the focus goes unsaid.
     handled: Vec<Key>,
+    /// What the probe has seen happen since the baseline was taken.
+    observations: Vec<(Key, Observed)>,
+    /// Input was sent since then.
+    has_acted: bool,
+    shown: ShownLines,
 }
 
 /// An element that a tool can work on.

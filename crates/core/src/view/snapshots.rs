@@ -9,10 +9,7 @@ use tabreins_page::{
 };
 use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
 
-use super::{
-    Viewer,
-    capture::{Look, LookSpec},
-};
+use super::{Viewer, capture::LookSpec};
 use crate::{Result, probe::Reach};
 
 pub const SNAPSHOT_TOKENS: usize = 4_000;
@@ -22,7 +19,7 @@ const FRAMING_TOKENS: usize = 60;
 const FROZEN_KEPT: usize = 3;
 
 /// What a snapshot is to show.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Extent<'a> {
     pub whole_page: bool,
     pub interactive: bool,
@@ -30,23 +27,37 @@ pub struct Extent<'a> {
     pub depth: Option<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Asked,
+    /// It comes with a navigation or a scroll.
+    FirstSight,
+    /// The report of an action that led to a new page.
+    Report,
+}
+
 impl Viewer {
     pub async fn first_snapshot(&self) -> Result<Part> {
-        self.viewport_snapshot(SNAPSHOT_TOKENS).await
+        self.snapshot_for(Purpose::FirstSight, &Extent::default(), SNAPSHOT_TOKENS).await
     }
 
-    pub(super) async fn viewport_snapshot(&self, max_tokens: usize) -> Result<Part> {
-        self.snapshot(&Extent::default(), max_tokens).await
+    /// The viewport of a page that an action led to, with its problems first and without what the last page also had.
+    pub(crate) async fn new_page(&self, max_tokens: usize) -> Result<Part> {
+        self.snapshot_for(Purpose::Report, &Extent::default(), max_tokens).await
     }
 
     pub(crate) async fn snapshot(&self, extent: &Extent<'_>, max_tokens: usize) -> Result<Part> {
+        self.snapshot_for(Purpose::Asked, extent, max_tokens).await
+    }
+
+    async fn snapshot_for(&self, purpose: Purpose, extent: &Extent<'_>, max_tokens: usize) -> Result<Part> {
         let reach = if extent.whole_page || extent.target.is_some() { Reach::Whole } else { Reach::Glance };
         let look = self.look(LookSpec { reach, viewport: !extent.whole_page, listeners: true }).await?;
         let look = if extent.whole_page { look.whole()? } else { look };
         let outline = match extent.target {
             Some(target) => {
                 let root = self.resolve(&look, target, Visibility::Required).await?;
-                self.take_as_seen_unless_known(&look);
+                self.take_part_as_seen(&look, root);
                 Rc::new(Outline::under(look.tree().clone(), root))
             }
             None => {
@@ -55,9 +66,23 @@ impl Viewer {
             }
         };
         let viewport = (!extent.whole_page).then_some(&look.in_view);
-        let selection =
-            Selection { interactive: extent.interactive, depth: extent.depth, viewport, focused: look.focused };
-        let first_page = self.page_of(Rc::new(Snapshot::new(outline, &selection)), None, 0, max_tokens);
+        let snapshot = {
+            let shown = &mut self.view.borrow_mut().shown;
+            shown.turn_to(&outline);
+            let (Extent { interactive, depth, .. }, after) = (*extent, (purpose == Purpose::Report).then_some(&*shown));
+            Snapshot::new(
+                outline,
+                &Selection {
+                    interactive,
+                    depth,
+                    viewport,
+                    focused: look.focused,
+                    is_unasked: purpose != Purpose::Asked,
+                    after,
+                },
+            )
+        };
+        let first_page = self.page_of(Rc::new(snapshot), None, 0, max_tokens);
         self.save_refs(&look);
         Ok(first_page)
     }
@@ -81,22 +106,18 @@ impl Viewer {
 
     pub(crate) async fn find(&self, query: &str) -> Result<Part> {
         let look = self.look(LookSpec::WHOLE).await?.whole()?;
-        self.take_as_seen_unless_known(&look);
+        if !self.is_remembered() {
+            self.take_as_seen(&look);
+        }
         let text = self.numbered(|numbering| find::find(&look.outline, query, numbering));
         self.save_refs(&look);
         Ok(Part::Lines { text, cursor: None })
     }
 
-    /// Showing a part of the page must not swallow the changes to the rest.
-    fn take_as_seen_unless_known(&self, look: &Look) {
-        if !self.is_remembered() {
-            self.take_as_seen(look);
-        }
-    }
-
     fn page_of(&self, snapshot: Rc<Snapshot>, number: Option<u32>, start: usize, max_tokens: usize) -> Part {
         let budget = max_tokens.saturating_sub(FRAMING_TOKENS).max(max_tokens / 2);
         let (text, next) = self.numbered(|numbering| snapshot.page(start, budget, numbering));
+        snapshot.note_shown(start..next.unwrap_or(snapshot.lines()), &mut self.view.borrow_mut().shown);
         let cursor = next.map(|next| format!("c{}-{next}", number.unwrap_or_else(|| self.freeze(snapshot))));
         Part::Lines { text, cursor }
     }

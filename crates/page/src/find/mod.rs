@@ -11,6 +11,8 @@ const MATCHES_LISTED: usize = 20;
 const EXCERPT_CHARS: usize = 200;
 const EXCERPT_LEAD_BYTES: usize = 60;
 const ITEM_LINES_READ: usize = 30;
+/// These find alerts and invalid fields, whatever they say.
+const PROBLEM_WORDS: [&str; 7] = ["alert", "error", "invalid", "problem", "validation", "warning", "wrong"];
 
 /// What a word is worth by where it stands, against 1 in the name.
 const IN_LABEL: f32 = 0.85;
@@ -39,7 +41,11 @@ pub fn find(outline: &Outline, query: &str, numbering: &mut Numbering<'_>) -> St
 /// The lines that match, best first.
 pub(crate) fn ranked(outline: &Outline, text: &str) -> Vec<usize> {
     let mut query = FindQuery::new(text);
-    let own: Vec<(Scores, f32)> = outline.lines.iter().map(|line| own_scores(outline, line, &mut query)).collect();
+    let mut own: Vec<(Scores, f32)> = outline.lines.iter().map(|line| own_scores(outline, line, &mut query)).collect();
+    let for_problems = query.exact_scores(&PROBLEM_WORDS);
+    if !for_problems.is_zero() {
+        outline.problems().into_iter().for_each(|line| own[line] = (own[line].0.or(for_problems, 1.0), 1.0));
+    }
     let weights = query.weights(own.iter().map(|(scores, _)| scores), own.len());
     let mut heading = None;
     let mut scored = Vec::new();

@@ -108,6 +108,12 @@ impl FindQuery {
         scores
     }
 
+    /// Which words of the query are among these, in the singular or the plural.
+    pub fn exact_scores(&self, wanted: &[&str]) -> Scores {
+        let is_wanted = |word: &String| wanted.contains(&word.strip_suffix('s').unwrap_or(word));
+        Scores(std::array::from_fn(|place| f32::from(self.words.get(place).is_some_and(is_wanted))))
+    }
+
     pub fn role_scores(&self, role: Role) -> Scores {
         Scores(std::array::from_fn(|place| self.words.get(place).map_or(0.0, |word| names_role(word, role))))
     }

@@ -101,9 +101,9 @@ impl CdpTab {
     }
 
     async fn start_session(&self, link: &Link) -> Result<()> {
-        let frames_only = json!([{"type": "iframe"}]);
-        let auto_attach =
-            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only});
+        // The browser holds a new worker back whatever the filter says, so those are attached to as well, to let them run.
+        let kinds = json!([{"type": "iframe"}, {"type": "worker"}, {"type": "worklet"}]);
+        let auto_attach = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": kinds});
         let page_enabled = link.send("Page.enable", json!({}));
         let frames_known = self.discover_frames(link);
         let rest = [

@@ -54,7 +54,7 @@ handlers! {
     "Runtime.executionContextsCleared" => contexts_cleared,
     "Runtime.consoleAPICalled" => console::logged,
     "Runtime.exceptionThrown" => console::thrown,
-    "Target.attachedToTarget" => |tab: &CdpTab, link, it: ChildSession| tab.start_child(it.link(link)),
+    "Target.attachedToTarget" => child_attached,
     "Target.detachedFromTarget" => child_ended,
     "Inspector.targetCrashed" => crashed,
     "Inspector.targetReloadedAfterCrash" => |tab: &CdpTab, _, _: Nothing| tab.live.borrow_mut().crashed = false,
@@ -252,6 +252,28 @@ struct ChildSession {
 impl ChildSession {
     fn link(self, parent: &Link) -> Link {
         Link { tab_id: parent.tab_id, session_id: Some(self.session_id) }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attached {
+    session_id: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+struct TargetInfo {
+    #[serde(rename = "type")]
+    kind: String,
+}
+
+fn child_attached(tab: &CdpTab, parent: &Link, Attached { session_id, target_info }: Attached) {
+    let link = ChildSession { session_id }.link(parent);
+    if target_info.kind == "iframe" {
+        tab.start_child(link);
+    } else {
+        link.post("Runtime.runIfWaitingForDebugger", Value::Object(Default::default()));
     }
 }
 

@@ -18,6 +18,7 @@ const SCRIPTS: &str = concat!(
     include_str!("../../../../extension-shell/page-world/console.js"),
     include_str!("../../../../extension-shell/page-world/print.js"),
     include_str!("../../../../extension-shell/page-world/pending-work.js"),
+    include_str!("../../../../extension-shell/page-world/pending-messages.js"),
     include_str!("../../../../extension-shell/page-world/listeners.js"),
 );
 const LINE: &str = r#"window[Symbol.for("tabreins.debugger")]"#;

@@ -17,11 +17,12 @@ use url::{Position, Url};
 use super::DomTab;
 
 /// Each wraps what those before it have wrapped.
-pub const FILES: [&str; 7] = [
+pub const FILES: [&str; 8] = [
     // This one keeps the page's own timers, so that its waiting is not taken for the page's.
     "page-world/console.js",
     "page-world/hidden-timers.js",
     "page-world/pending-work.js",
+    "page-world/pending-messages.js",
     "page-world/hidden-intersections.js",
     "page-world/listeners.js",
     "page-world/debugger-substitutes.js",

@@ -95,6 +95,7 @@ fn a_requested_tab_stays_unnamed_until_it_is_shared() {
         pinned,
         private,
         discarded,
+        loading: false,
     };
     scene.world.front_tab.replace(Some(tab));
     assert!(!block_on(scene.agent.request_tab(&call())).unwrap_err().message.contains("shop"));

@@ -210,6 +210,7 @@ impl SessionTabs for Fake {
             pinned,
             private,
             discarded,
+            loading: false,
         })
     }
 

@@ -81,6 +81,7 @@ impl FakeBrowser {
             pinned: false,
             private: false,
             discarded: false,
+            loading: false,
         };
         self.tabs.borrow_mut().insert(tab.id, tab.clone());
         tab

@@ -1,17 +1,21 @@
 //! A frozen selection of an outline's lines, printed a budget at a time.
 
-use std::{fmt::Write, rc::Rc};
+mod folding;
+mod sparing;
+
+use std::{fmt::Write, ops::Range, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tabreins_protocol::Role;
 
-use crate::{Key, Numbering, Outline, Tree, print::Printed, tokens};
+use crate::{Key, Numbering, Outline, ShownLines, Tree, print::Printed, tokens};
 
 /// A closed select with more options than this lists only the first few and the chosen one.
 const OPTIONS_LISTED: usize = 15;
 const OPTIONS_SAMPLED: usize = 5;
 /// In a navigation with more links than this, addresses would cost more than the rest of the page.
 const MENU_LINKS_WITH_ADDRESSES: usize = 30;
+const CONFIRMATIONS_TOLD: usize = 3;
 const MAX_INDENT: usize = 24;
 
 #[derive(Default)]
@@ -20,6 +24,10 @@ pub struct Selection<'a> {
     pub depth: Option<usize>,
     pub viewport: Option<&'a InView>,
     pub focused: Option<Key>,
+    /// It comes with a navigation or a scroll.
+    pub is_unasked: bool,
+    /// For the report of a new page: problems come first, and what the last page also had is folded.
+    pub after: Option<&'a ShownLines>,
 }
 
 /// What the viewport holds, and how many screens lie beyond it.
@@ -69,6 +77,8 @@ struct Row {
     with_href: bool,
     /// How many options a select has, when they are not all listed.
     options: usize,
+    /// The lines that this row stands for, if it is a fold.
+    folded: Vec<usize>,
 }
 
 pub struct Snapshot {
@@ -85,14 +95,31 @@ struct LeftOut {
     inert: usize,
     deep: usize,
     options: usize,
+    addresses: bool,
+    row_controls: usize,
 }
 
 impl Snapshot {
     pub fn new(outline: Rc<Outline>, selection: &Selection<'_>) -> Snapshot {
         let in_view = selection.viewport.map(|viewport| viewport.nodes(&outline.tree));
         let mut left_out = LeftOut::default();
-        let mut rows = choose_rows(&outline, selection, in_view.as_deref(), &mut left_out);
+        let mut problems = FxHashSet::default();
+        if selection.after.is_some() {
+            problems = outline.problems();
+            let confirmations: FxHashSet<usize> = outline.confirmations().take(CONFIRMATIONS_TOLD).collect();
+            let is_part = |line: &usize| outline.ancestors(*line).chain([*line]).any(|at| confirmations.contains(&at));
+            problems.extend((0..outline.lines.len()).filter(is_part));
+        }
+        let mut rows = choose_rows(&outline, selection, in_view.as_deref(), &problems, &mut left_out);
+        if selection.is_unasked {
+            left_out.row_controls = sparing::drop_row_controls(&outline, &mut rows);
+        }
+        if let Some(shown) = selection.after {
+            rows = folding::fold(&outline, rows, shown, &problems, selection.focused);
+        }
         decorate(&outline, &mut rows, selection.interactive);
+        left_out.addresses =
+            selection.is_unasked && sparing::drop_addresses(&outline, &mut rows, selection.after.is_some());
         if let Some(modal) = outline.tree.modal.filter(|modal| outline.tree.descendants(outline.root).contains(modal)) {
             let is_inside = |row: &Row| outline.tree.subtree(modal).contains(&outline.lines[row.line].node);
             let indent = rows.iter().find(|row| is_inside(row)).map_or(0, |row| row.indent);
@@ -124,7 +151,20 @@ impl Snapshot {
         (text + notes, None)
     }
 
+    /// Notes that the agent has been given these rows.
+    pub fn note_shown(&self, rows: Range<usize>, shown: &mut ShownLines) {
+        let is_current = shown.is_of(&self.outline);
+        // A cursor can outlive its page.
+        for row in self.rows[rows].iter().filter(|_| is_current) {
+            row.folded.iter().chain([&row.line]).for_each(|line| shown.add(&self.outline, *line));
+        }
+    }
+
     fn print(&self, row: &Row, numbering: &mut Numbering<'_>) -> String {
+        if !row.folded.is_empty() {
+            let is_first = self.rows.iter().find(|row| !row.folded.is_empty()).is_some_and(|it| it.line == row.line);
+            return " ".repeat(row.indent.min(MAX_INDENT)) + &folding::describe(&self.outline, &row.folded, is_first);
+        }
         let (tree, line) = (&self.outline.tree, &self.outline.lines[row.line]);
         let printed = Printed {
             with_href: row.with_href,
@@ -147,6 +187,7 @@ fn choose_rows(
     outline: &Outline,
     selection: &Selection<'_>,
     in_view: Option<&[bool]>,
+    problems: &FxHashSet<usize>,
     left_out: &mut LeftOut,
 ) -> Vec<Row> {
     let tree = &outline.tree;
@@ -170,7 +211,9 @@ fn choose_rows(
         match () {
             () if selection.interactive && !(placed.has_ref || groups_controls) => {}
             () if tree.nodes[line.node].inert && !tree.nodes[outline.root].inert => left_out.inert += 1,
-            () if in_view.is_some_and(|shown| !shown[placed.node..=placed.last].contains(&true)) => {
+            () if in_view.is_some_and(|shown| !shown[placed.node..=placed.last].contains(&true))
+                && !problems.contains(&index) =>
+            {
                 left_out.outside += 1
             }
             () if selection.depth.is_some_and(|depth| indent >= depth.max(1)) => left_out.deep += 1,
@@ -178,7 +221,14 @@ fn choose_rows(
             () => {
                 inner_indents[index] += 1;
                 let options = option_counts.get(&index).copied().unwrap_or(0);
-                rows.push(Row { line: index, indent, needs_context: false, with_href: true, options });
+                rows.push(Row {
+                    line: index,
+                    indent,
+                    needs_context: false,
+                    with_href: true,
+                    options,
+                    folded: Vec::new(),
+                });
             }
         }
     }
@@ -251,8 +301,14 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_em
             counted(left_out.options, "option")
         ));
     }
+    if left_out.row_controls > 0 {
+        notes.push("Left out: later rows' links and checkboxes, as in the first. Write row \"…\" >> link.".to_owned());
+    }
+    if left_out.addresses && selection.after.is_none() {
+        notes.push("Left out: hrefs, which find gives.".to_owned());
+    }
     let hidden = if tree.nodes.is_empty() { 0 } else { tree.hidden_texts(tree.subtree(outline.root)).count() };
-    if hidden > 0 && !selection.interactive {
+    if hidden > 0 && !selection.interactive && selection.after.is_none() {
         notes.push(format!("Left out: {}.", counted(hidden, "hidden text")));
     }
     notes.iter().map(|note| format!("({note})\n")).collect()

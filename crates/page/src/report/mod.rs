@@ -1,0 +1,217 @@
+//! The report of changes: a diff in words, cut to a budget with what matters most kept.
+
+mod moves;
+mod runs;
+mod ticking;
+mod unlisted;
+mod wording;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tabreins_protocol::{Part, Role, outcome::Change};
+
+use crate::{
+    Key, Line, Numbering, Outline,
+    diff::Edit,
+    observed::Observed,
+    print::Printed,
+    roles::{is_cell, is_dialog},
+    tokens,
+};
+
+const MAX_TOKENS: usize = 950;
+/// So many changes of each kind are told before any kind takes the rest of the budget.
+const OF_EACH_KIND: usize = 6;
+/// What is told of the lines under a removed one that has no name of its own.
+const LINES_OF_A_NAMELESS: usize = 2;
+
+/// What is known about the time between two outlines, besides how they differ.
+#[derive(Default)]
+pub struct Meanwhile<'a> {
+    /// An element that the focus moved to by itself.
+    pub focused: Option<Key>,
+    pub observations: &'a [(Key, Observed)],
+    /// The changes that no line shows are not wanted.
+    pub lines_only: bool,
+}
+
+/// In the order in which they get the budget.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum ChangeKind {
+    /// An alert, an invalid field or what is said about one.
+    Problem,
+    /// In a dialog or a status.
+    Announced,
+    Altered,
+    Added,
+    Moved,
+    Removed,
+    /// The same control with a new ref.
+    Redrawn,
+}
+
+/// An edit that is worth a line.
+struct Entry<'a> {
+    edit: Edit<'a>,
+    kind: ChangeKind,
+    /// It is the last of so many like it that are not told singly.
+    stands_for: usize,
+}
+
+struct ChangeReport<'a> {
+    old: &'a Outline,
+    new: &'a Outline,
+    added: FxHashSet<usize>,
+    removed: FxHashSet<usize>,
+    /// Each moved line's new place, with its old one.
+    moved: FxHashMap<usize, usize>,
+    problems: FxHashSet<usize>,
+    added_links: usize,
+}
+
+pub fn changes(old: &Outline, new: &Outline, meanwhile: &Meanwhile<'_>, numbering: &mut Numbering<'_>) -> Part {
+    let mut edits = moves::edits(old, new, meanwhile.observations);
+    let ticks = ticking::take_ticks(&mut edits, old, new, meanwhile.observations);
+    let report = ChangeReport::new(old, new, &edits);
+    let entries = runs::fold(report.entries(&edits, numbering), old, new);
+    let (mut lines, omitted) = report.within_budget(&entries, numbering);
+
+    if !meanwhile.lines_only {
+        let unlisted = unlisted::changes(old, new, meanwhile, !lines.is_empty(), numbering);
+        lines.extend(unlisted.into_iter().map(Change::Altered));
+    }
+    if let Some(line) = new.lines.iter().find(|line| line.has_ref && Some(line.id.0) == meanwhile.focused) {
+        tell_focus(&mut lines, line, numbering.reference(&new.tree, line.node));
+    }
+    if lines.is_empty() && ticks.any() {
+        return Part::Note(ticks.as_only_change());
+    }
+    lines.extend(ticks.beside_others().map(Change::Altered));
+    Part::Changes { lines, omitted }
+}
+
+/// Whether a report tells of nothing but what the page does by itself.
+pub fn is_empty(report: &Part) -> bool {
+    matches!(report, Part::Note(_)) || matches!(report, Part::Changes { lines, .. } if lines.is_empty())
+}
+
+fn tell_focus(changes: &mut Vec<Change>, line: &Line, reference: tabreins_protocol::Ref) {
+    let marker = format!("[{reference}]");
+    let printed = Printed::new(&line.content, Some(reference)).to_string();
+    let start = &printed[..printed.rfind(&marker).map_or(printed.len(), |at| at + marker.len())];
+    let told = changes.iter_mut().find_map(|change| match change {
+        Change::Added(text) | Change::Altered(text) if text.trim_start().starts_with(start) => Some(text),
+        _ => None,
+    });
+    match told {
+        Some(text) => *text += " (focused)",
+        None => changes.push(Change::Altered(printed + " (focused)")),
+    }
+}
+
+impl<'a> ChangeReport<'a> {
+    fn new(old: &'a Outline, new: &'a Outline, edits: &[Edit<'_>]) -> Self {
+        let (added, removed, moved) = Default::default();
+        let problems = if edits.is_empty() { FxHashSet::default() } else { new.problems() };
+        let mut report = ChangeReport { old, new, added, removed, moved, problems, added_links: 0 };
+        for edit in edits {
+            match *edit {
+                Edit::Removed { from } => drop(report.removed.insert(from)),
+                Edit::Added { to, .. } => drop(report.added.insert(to)),
+                Edit::Moved { from, to, .. } => drop(report.moved.insert(to, from)),
+                Edit::Altered { .. } => {}
+            }
+        }
+        report.added_links = report.added.iter().filter(|to| new.lines[**to].content.role == Role::Link).count();
+        report
+    }
+
+    fn entries(&self, edits: &[Edit<'a>], numbering: &Numbering<'_>) -> Vec<Entry<'a>> {
+        let entry = |edit, kind| Entry { edit, kind, stands_for: 1 };
+        let mut entries: Vec<Entry<'a>> =
+            edits.iter().filter_map(|edit| Some(entry(*edit, self.kind(edit, numbering)?))).collect();
+        let edited: FxHashSet<usize> = edits.iter().filter_map(Edit::to).collect();
+        for (to, line) in self.new.lines.iter().enumerate().filter(|(to, line)| line.has_ref && !edited.contains(to)) {
+            // One that was outdated before has been counted in an earlier report.
+            let was_outdated =
+                || self.old.tree.index_of(line.id.0).is_some_and(|at| numbering.table.is_outdated(&self.old.tree, at));
+            if !edits.is_empty() && numbering.table.is_outdated(&self.new.tree, line.node) && !was_outdated() {
+                entries.push(entry(Edit::Added { to, line }, ChangeKind::Redrawn));
+            }
+        }
+        entries
+    }
+
+    /// Nothing for an edit that a reader would not notice, or that another line tells.
+    fn kind(&self, edit: &Edit<'_>, numbering: &Numbering<'_>) -> Option<ChangeKind> {
+        let unless_urgent = |to: usize, kind: ChangeKind| {
+            let mut roles = std::iter::once(to).chain(self.new.ancestors(to)).map(|at| self.new.lines[at].content.role);
+            match () {
+                () if self.problems.contains(&to) => ChangeKind::Problem,
+                () if roles.any(|role| is_dialog(role) || role == Role::Status) => ChangeKind::Announced,
+                () => kind,
+            }
+        };
+        match *edit {
+            Edit::Removed { from } => self.is_missed(from).then_some(ChangeKind::Removed),
+            Edit::Added { to, .. } if self.is_told_within(to) => None,
+            Edit::Added { to, .. } => Some(unless_urgent(to, ChangeKind::Added)),
+            Edit::Moved { to, .. } if self.leads_a_move(to) => Some(ChangeKind::Moved),
+            Edit::Altered { from, to, line } | Edit::Moved { from, to, line } => {
+                let before = &self.old.lines[from];
+                if before.content == line.content {
+                    let had_ref = numbering.table.existing(before.id.0).is_some();
+                    let has_new_ref = before.id != line.id || numbering.table.is_outdated(&self.new.tree, line.node);
+                    return (line.has_ref && had_ref && has_new_ref).then_some(ChangeKind::Redrawn);
+                }
+                // The select's own line gives its new value.
+                let is_choice = self.new.select_of(to).is_some() && before.content.name == line.content.name;
+                (!is_choice).then(|| unless_urgent(to, ChangeKind::Altered))
+            }
+        }
+    }
+
+    /// Whether this is a cell around a control that says the same.
+    fn is_told_within(&self, to: usize) -> bool {
+        let cell = &self.new.lines[to];
+        let inner =
+            self.new.lines.get(to + 1).filter(|inner| inner.parent == Some(to) && self.added.contains(&(to + 1)));
+        let says_the_same =
+            |inner: &Line| inner.content.name == cell.content.name && inner.content.states == cell.content.states;
+        is_cell(cell.content.role) && !cell.has_ref && inner.is_some_and(says_the_same)
+    }
+
+    /// What went with a removed line goes unsaid, unless it is needed to tell which line that was.
+    fn is_missed(&self, from: usize) -> bool {
+        let outermost = self.old.ancestors(from).take_while(|above| self.removed.contains(above)).last();
+        outermost.is_none_or(|outermost| {
+            self.old.lines[outermost].content.name.is_empty() && from - outermost <= LINES_OF_A_NAMELESS
+        })
+    }
+
+    /// The lines, problems first and otherwise in reading order, and how many changes had no room.
+    fn within_budget(&self, entries: &[Entry<'_>], numbering: &mut Numbering<'_>) -> (Vec<Change>, usize) {
+        let mut told_of_kind: FxHashMap<ChangeKind, usize> = FxHashMap::default();
+        let mut ranked = Vec::new();
+        for (place, entry) in entries.iter().enumerate() {
+            let told = told_of_kind.entry(entry.kind).or_default();
+            *told += 1;
+            let can_wait = *told > OF_EACH_KIND && entry.stands_for == 1 || entry.kind == ChangeKind::Redrawn;
+            ranked.push((can_wait, entry.kind, place));
+        }
+        ranked.sort_unstable();
+
+        let mut spent = 0;
+        let mut told = Vec::new();
+        for (_, kind, place) in &ranked {
+            let change = self.tell(&entries[*place], numbering);
+            spent += tokens::estimate(&change.to_string());
+            if spent > MAX_TOKENS {
+                break;
+            }
+            told.push((*kind != ChangeKind::Problem, *place, change));
+        }
+        let omitted = ranked[told.len()..].iter().map(|(.., place)| entries[*place].stands_for).sum();
+        told.sort_unstable_by_key(|(is_later, place, _)| (*is_later, *place));
+        (told.into_iter().map(|(.., change)| change).collect(), omitted)
+    }
+}
