@@ -71,17 +71,24 @@ const needingHold = (ready) => `${SQUARES}<script>
   onpointermove = ({ x }) => { if (down && x !== down.x) isLifted ??= isReady() };
   blue.onpointerup = () => (window.moved = isLifted)</script>`;
 
-for (const [what, ready, args] of [
+for (const [what, ready, args, skip] of [
   ["a timer", "setTimeout(() => (isReady = () => true), 450)"],
-  ["the clock", "isReady = () => performance.now() - down.timeStamp > 200"],
+  ["the clock", "isReady = () => performance.now() - down.timeStamp > 200", {}, !FULL],
   ["`hold_ms`", "isReady = () => performance.now() - down.timeStamp > 700", { hold_ms: 750 }],
 ]) {
-  test(`a drag holds still first for as long as ${what} asks`, async () => {
+  test(`a drag holds still first for as long as ${what} asks`, { skip }, async () => {
     const page = await open(needingHold(ready));
     await mouse("drag", { target: RED, to: BLUE, ...args });
     assert.equal(await page.read("window.moved"), true);
   });
 }
+
+test("a drag that goes nowhere is a long press", async () => {
+  const page = await open(`${recording("pointerdown pointerup", "event.target === red && event.timeStamp")}${SQUARES}`);
+  await mouse("drag", { target: RED, hold_ms: 200 });
+  const [down, up] = await page.read("events");
+  assert.ok(down && up - down >= 200, `${down} to ${up}`);
+});
 
 /** Its items change places once the pointer is beyond the middle of one. */
 const sortable = (style, names = "Ash Birch Cedar Elm") => `<div id="list" style="display: flex; user-select: none; ${style}">
@@ -102,7 +109,7 @@ const ORDER = "[...list.children].map((it) => it.textContent).join(' ')";
 for (const [what, style, skip] of [
   ["a column", "flex-direction: column"],
   ["a row", "flex-direction: row", !FULL],
-  ["a pane that must scroll", "flex-direction: column; height: 100px; overflow: auto"],
+  ["a pane that must scroll", "flex-direction: column; height: 100px; overflow: auto", !FULL],
 ]) {
   test(`an item takes its target's place in ${what}, in both directions`, { skip }, async () => {
     const page = await open(sortable(style));
@@ -121,7 +128,7 @@ test("a card that is dragged to a column's heading is let go in that column's li
   assert.deepEqual(await page.read("events"), ["Done"]);
 });
 
-test("a drag follows a zone that moves as it starts, and never starts for one that is covered", async () => {
+test("a drag follows a zone that moves as it starts, and never starts for one that is covered", { skip: !FULL }, async () => {
   const page = await open(`${recording("pointerdown pointerup")}${SQUARES}${square("lime", 600, 20)}${square("tan", 590, 10, 60)}
     <script>onpointermove = ({ buttons, x }) => buttons && x > 200 && (blue.style.top = "100px")</script>`);
   await agent.fails("covered", "mouse", { action: "drag", target: RED, to: "css=#lime" });
@@ -129,7 +136,7 @@ test("a drag follows a zone that moves as it starts, and never starts for one th
   assert.deepEqual(await page.read("events"), ["red", "blue"]);
 });
 
-test("a frame keeps the pointer that went down in it", async () => {
+test("a frame keeps the pointer that went down in it", { skip: !FULL }, async () => {
   const inner = site.page(`${square("red", 0, 0)}<script>onpointerup = ({ x, y }) => fetch("/let-go?at=" + [x, y])</script>`, { host: "pad.localhost" });
   await open(`<iframe src="${inner}" style="position: absolute; left: 100px; top: 100px; border: 0"></iframe>`);
   await mouse("drag", { path: [110, 110, 150, 150, 600, 400] });

@@ -152,3 +152,26 @@ test("a navigation carries the cookies that keep the person signed in", async ()
   await open("<p>Inbox", { host, path: "/inbox" });
   assert.equal((await site.received("/inbox")).headers.cookie, "session=7");
 });
+
+/** Each way is an address, with the start of a control that asks for it. */
+async function assertWithheld(ways) {
+  const controls = Object.entries(ways).map(([url, start], at) => `<p>${start(url)}Way ${at}</a></button></p>`);
+  const page = await open(`${controls.join("")}<a href="mailto:own@example.test" onclick="window.copied = true; return false">Copy</a>`);
+  const tabs = await agent.ok("tabs");
+  for (const [at, url] of Object.keys(ways).entries()) {
+    assertHas(await agent.ok("click", { target: `text=Way ${at}` }), "Clicked", `"${url}", which only another program opens`);
+  }
+  assertLacks(await agent.ok("click", { target: 'link "Copy"' }), "another program");
+  assert.deepEqual([await page.read("window.copied"), await agent.ok("tabs")], [true, tabs]);
+}
+
+test("a link, window or frame for another program is named and not opened, and the tab keeps its input", () =>
+  assertWithheld({
+    "mailto:link@example.test": (url) => `<a href="${url}">`,
+    "tel:5550100": (url) => `<a href="${url}" target="_blank" onclick="event.stopPropagation()">`,
+    "kiln://opened": (url) => `<button onclick="window.open('${url}')">`,
+    "kiln://framed": (url) => `<button onclick="document.body.append(Object.assign(document.createElement('iframe'), { src: '${url}' }))">`,
+  }));
+
+test("a script that sends its page to another program is stopped", () =>
+  assertWithheld({ "kiln://assigned": (url) => `<button onclick="location.href = '${url}'">` }));

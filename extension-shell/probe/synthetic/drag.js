@@ -7,8 +7,8 @@ import {
 
 /** The button that is down, as `MouseEvent.button` numbers it. */
 let heldButton = 0;
-/** @type {HTMLElement | undefined} What would be dragged once the pressed pointer moves. */
-let draggable;
+/** @type {HTMLElement[]} What was pressed, innermost first, until the pointer moves. It may become draggable during a hold. */
+let pressed = [];
 /** @type {{ source: Element, dataTransfer: DataTransfer, over: Element | null, accepted: boolean } | undefined} */
 let htmlDrag;
 
@@ -37,8 +37,8 @@ function dragTo(point) {
   if (!htmlDrag) {
     moveMouse(point);
     if (mouse.by.x === 0 && mouse.by.y === 0) return;
+    const draggable = pressed.splice(0).find((element) => element.draggable);
     if (draggable) startHtmlDrag(draggable);
-    draggable = undefined;
     return;
   }
   mouse.at = point;
@@ -52,7 +52,7 @@ function dragTo(point) {
 /** @param {boolean} drops Otherwise nothing is dropped or clicked. */
 function endDrag(drops) {
   const drag = htmlDrag;
-  [htmlDrag, draggable] = [undefined, undefined];
+  [htmlDrag, pressed] = [undefined, []];
   releaseButton({ button: heldButton, count: drops ? 1 : 0 });
   if (drag?.over) sendDragEvent(drag.over, drops && drag.accepted ? "drop" : "dragleave", drag.dataTransfer);
   if (drag) sendDragEvent(drag.source, "dragend", drag.dataTransfer);
@@ -66,7 +66,7 @@ export const sendDrag = ({ at, held, step }) => {
   moveMouse(at);
   heldButton = step.button;
   const around = /** @type {HTMLElement[]} */ (mouse.over);
-  draggable = pressButton(step) && step.button === 0 ? around.find((element) => element.draggable) : undefined;
+  pressed = pressButton(step) && step.button === 0 ? [...around] : [];
 };
 
 /** @type {Operations["cancelDrag"]} */

@@ -42,6 +42,15 @@ impl<'a> Carrier<'a> {
         self.action.judge::<Act>(element).await.map(drop)
     }
 
+    /// Synthetic events stay in the frame that took the press, so nothing in another would get the drop.
+    pub fn require_within_reach(&self, goal: &Element) -> Result<()> {
+        if self.action.driver().is_synthetic() && goal.frame.id != self.held()?.frame.id {
+            return Err(ErrorCode::Unsupported
+                .with("without a debugger a drag cannot leave its frame. Look for another way to move the item."));
+        }
+        Ok(())
+    }
+
     pub async fn admit_point(&self, point: Point) -> Result<()> {
         let hit = self.action.hit_in_view(point).await?;
         self.action.judge_frame::<Act>(&hit.frame).await.map(drop)
@@ -98,10 +107,6 @@ impl<'a> Carrier<'a> {
     pub async fn release(&self, did: String) -> Result<()> {
         self.action.call.clock().sleep(DWELL).await;
         let hit = self.action.hit_in_view(self.held()?.at).await?;
-        if self.action.driver().is_synthetic() && hit.frame.id != self.held()?.frame.id {
-            return Err(ErrorCode::Unsupported
-                .with("without a debugger a drag cannot leave its frame. Look for another way to move the item."));
-        }
         self.send(hit, DragStep::Up, Some(did)).await
     }
 

@@ -47,7 +47,7 @@ impl Drop for UnsentPress<'_> {
 
 pub(super) fn missed(element: &Element) -> ToolError {
     ErrorCode::Covered
-        .with(format!("{element} moved or was covered as the pointer came, so nothing was pressed. Try again."))
+        .with(format!("{element} moved or was covered as the pointer came, so nothing was clicked. Try again."))
 }
 
 fn element_of(judged: &Judged<Act>) -> Result<&Element> {

@@ -22,6 +22,7 @@ const USUAL_HOLD: Duration = Duration::from_millis(300);
 const LONGEST_HOLD: Duration = Duration::from_millis(550);
 /// For a list to make room under the pointer.
 const LONGEST_REARRANGING: Duration = Duration::from_millis(300);
+const LAST_PX: f64 = 2.0;
 /// How often the pointer follows a target that has moved while it came.
 const MOST_APPROACHES: usize = 3;
 
@@ -65,6 +66,9 @@ pub async fn drag(action: &Action, args: &Mouse) -> Result<()> {
 
     let _unfinished = UnfinishedDrag(action);
     let (dragged, grip) = press(&carrier, args, start, None).await?;
+    end.iter()
+        .filter(|_| args.path.is_none() || goal.is_some())
+        .try_for_each(|end| carrier.require_within_reach(end))?;
     let landing = match &goal {
         Some(goal) if args.offset.is_none() => Some(Landing::plain(action, &dragged, grip.inner(), goal).await?),
         goal => goal.as_ref().map(|goal| Landing::on(goal, args.offset)),
@@ -191,8 +195,15 @@ impl<'a> Landing<'a> {
 
     pub async fn carry_to(&self, carrier: &Carrier<'_>) -> Result<()> {
         let mut end = self.measure(carrier.action, Measuring::First).await?;
+        // A list goes by the pointer's direction, so the last pixels are travelled once it has rearranged itself.
+        let (start, last_px) = (carrier.held()?.at, if self.is_slot { LAST_PX } else { 0.0 });
+        let way = Point { x: (end.x - start.x).signum() * last_px, y: (end.y - start.y).signum() * last_px };
+        let short_of = |end: Point| Point { x: end.x - way.x, y: end.y - way.y };
         for approach in 0..MOST_APPROACHES {
-            carrier.go_to(end, if approach == 0 { STEPS } else { 2 }).await.map_err(|error| self.unreached(error))?;
+            carrier
+                .go_to(short_of(end), if approach == 0 { STEPS } else { 2 })
+                .await
+                .map_err(|error| self.unreached(error))?;
             carrier.let_page_react(LONGEST_REARRANGING).await?;
             let before = end;
             end = self.measure(carrier.action, Measuring::Again).await?;
@@ -200,8 +211,8 @@ impl<'a> Landing<'a> {
                 break;
             }
         }
-        // A drop target hears `dragover` only after `dragenter`, and a list ignores the pointer while it rearranges.
-        carrier.go_to(end, 1).await
+        // A drop target hears `dragover` only after `dragenter`.
+        carrier.go_to(end, if self.is_slot { 2 } else { 1 }).await
     }
 
     fn unreached(&self, error: ToolError) -> ToolError {

@@ -9,7 +9,7 @@ use crate::{
 };
 
 const PAST_MIDDLE: f64 = 0.12;
-const LEAST_PAST_PX: f64 = 2.0;
+const LEAST_PAST_PX: f64 = 3.0;
 /// The pointer keeps this share of an item's length from its ends.
 const MARGIN: f64 = 0.15;
 

@@ -88,6 +88,7 @@ async fn go_holding(carrier: &Carrier<'_>, args: &Mouse) -> Result<String> {
         (Some(target), _) => {
             let goal = action.shown_element(target).await?;
             carrier.admit(&goal).await?;
+            carrier.require_within_reach(&goal)?;
             drag::Landing::on(&goal, args.offset).carry_to(carrier).await?;
             return Ok(goal.to_string());
         }
