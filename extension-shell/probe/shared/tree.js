@@ -1,6 +1,7 @@
 // Finding elements through shadow roots and slots.
 
 /** @import { Point } from "../operations.js" */
+import { areaAt } from "../see/image-maps.js";
 
 /**
  * The element's shadow root, open or closed.
@@ -61,7 +62,8 @@ export function elementAt({ x, y }) {
     if (!inner) break;
     hit = inner;
   }
-  return hit;
+  // Firefox gives the picture, where Chromium gives the area.
+  return (hit instanceof HTMLImageElement && hit.useMap ? areaAt(hit, { x, y }) : null) ?? hit;
 }
 
 export function focusedElement() {
