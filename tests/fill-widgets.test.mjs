@@ -163,3 +163,18 @@ test("a slider whose input is clipped is listed and set, and is put back after a
   await agent.fails("rejected", "fill", args({ slider: "33" }));
   assert.deepEqual(await page.read("[heat.value, taken]"), ["65", "65"]);
 });
+
+test("a calendar that opens with the focus is closed again, and one that stays does not keep the next field from its value", async () => {
+  const days = Array.from({ length: 31 }, (_, at) => `<td>${at + 1}${at % 7 === 6 ? "<tr>" : ""}`).join("");
+  const calendar = `<table id="calendar" hidden style="position: absolute; top: 50px; width: 400px; background: white"><caption>May 2031</caption><tr>${days}</table>`;
+  const next = `<p style="margin-top: 60px"><input id="berth" aria-label="Berth">`;
+  const closing = await open(`${SEGMENTS}${calendar}<script>
+    date.addEventListener("focusin", () => (calendar.hidden = false));
+    date.onkeydown = ({ key }) => (calendar.hidden ||= key === "Escape");
+  </script>`);
+  await fill({ 'group "Sailing"': "2031-05-20" });
+  assert.deepEqual(await closing.read("[date.textContent, calendar.hidden]"), ["20.5.2031", true]);
+  const staying = await open(`<p><input id="day" aria-label="Day" onfocus="calendar.hidden = false"></p>${calendar}${next}`);
+  await fill({ 'textbox "Day"': "2031-05-20", 'textbox "Berth"': "7" });
+  assert.deepEqual(await staying.read("[day.value, berth.value]"), ["2031-05-20", "7"]);
+});

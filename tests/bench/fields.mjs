@@ -58,7 +58,9 @@ async function scoreTabreins() {
   const browser = await launched();
   const results = [];
   for await (const { title, url } of eachPage(browser.site)) {
-    for (const result of await fillEach(browser, url)) {
+    const ofPage = await fillEach(browser, url);
+    console.log(`${title}: ${ofPage.filter((it) => it.verdict === "right").length} of ${ofPage.length}`);
+    for (const result of ofPage) {
       results.push(result.verdict);
       if (result.verdict !== "right") console.log(`${title}, ${result.name}: ${result.verdict}. ${result.said.slice(0, 300)}`);
     }

@@ -8,6 +8,7 @@ import { boxInArea, pictureOf } from "../see/image-maps.js";
 import { isHiddenComboboxInput } from "../see/viewport.js";
 import { elementOf, idOf } from "../shared/nodes.js";
 import { elementAt, fits, outwards } from "../shared/tree.js";
+import { isInLeftoverPopup } from "../widgets/popups.js";
 import { intoFrame, outOfFrame } from "./placement.js";
 import { isScrolledAway, scrollPointIntoView } from "./scroll.js";
 
@@ -161,7 +162,7 @@ export const isBehindLayer = ({ node }) => {
   /** @param {Element} it */
   const dwarfs = (it) => box.height >= SMALLEST_FIELD_PX && it.getBoundingClientRect().height > 3 * box.height;
   const layered = foreign.some((it) => dwarfs(it) || /fixed|sticky/.test(getComputedStyle(it).position));
-  return !hit || layered || own.some((it) => it.hasAttribute("inert")) || hit === document.documentElement;
+  return !hit || (layered && !isInLeftoverPopup(hit)) || own.some((it) => it.hasAttribute("inert")) || hit === document.documentElement;
 };
 
 /**

@@ -5,7 +5,7 @@ import { referredTo } from "../see/facts.js";
 import { queryEverywhere } from "../see/changes.js";
 import { elementOf } from "../shared/nodes.js";
 import { fits, outwards, typingTarget } from "../shared/tree.js";
-import { drawnWithin, floats, holds, isDrawn, layersAround, wrappersOf } from "./drawn.js";
+import { boxesOf, drawnWithin, floats, holds, isDrawn, layersAround, wrappersOf } from "./drawn.js";
 
 const WATCH_MS = 60_000;
 const MOST_TOUCHED = 300;
@@ -19,6 +19,8 @@ const LIST = "ul, ol, [role=listbox], [role=menu], [role=tree]";
 const watch = { touched: /** @type {Set<Element>} */ (new Set()), addedOrRemoved: false, timer: 0 };
 /** @type {WeakRef<Element> | null} */
 let focusedBefore = null;
+/** @type {WeakRef<Element> | undefined} */
+let watchedField;
 /** @type {MutationObserver | undefined} */
 let observer;
 
@@ -44,6 +46,7 @@ export const watchField = ({ node }) => {
   for (const root of new Set([document, elementOf(node).getRootNode()])) {
     observer.observe(root, { subtree: true, childList: true, attributeFilter });
   }
+  watchedField = new WeakRef(elementOf(node));
   const focused = typingTarget();
   focusedBefore = focused && new WeakRef(focused);
   Object.assign(watch, { addedOrRemoved: false, timer: setTimeout(end, WATCH_MS) });
@@ -122,4 +125,13 @@ export function popupsOf(field, frame) {
   if (appeared.length > 0 || ![field, frame].some((part) => part.ariaExpanded === "true")) return appeared;
   const lists = [...queryEverywhere("[role=listbox]"), ...queryEverywhere("[role=menu]")];
   return lists.filter((list) => ![...outwards(field)].includes(list) && opensBeside(list, frame));
+}
+
+/**
+ * Whether an element is in a popup that the field before left open. A person would go on with Tab, which closes it.
+ * @param {Element} element
+ */
+export function isInLeftoverPopup(element) {
+  const field = watchedField?.deref();
+  return !!field?.isConnected && newPopups(field, boxesOf(field).frame).some((popup) => holds(popup, element));
 }

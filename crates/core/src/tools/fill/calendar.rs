@@ -41,9 +41,7 @@ impl ReadyField<'_> {
             Ok(())
         };
         let picked: Result<()> = picking.await;
-        if self.calendar().await?.is_some() {
-            self.press("Escape").await?;
-        }
+        self.close_calendar().await?;
         self.leave(self.field.node).await?;
         picked?;
         let now = self.now().await?.map(|now| now.value).unwrap_or_default();
@@ -52,6 +50,16 @@ impl ReadyField<'_> {
         } else {
             Err(self.refused(&format!("after the click in its calendar it shows {}", self.shown(&now))))
         }
+    }
+
+    /// With no calendar to close, Escape would close the dialog that the field is in.
+    pub(super) async fn close_calendar(&self) -> Result<()> {
+        self.action.settle().await?;
+        if self.calendar().await?.is_some() {
+            self.press("Escape").await?;
+            self.action.settle().await?;
+        }
+        Ok(())
     }
 
     async fn calendar(&self) -> Result<Option<Calendar>> {

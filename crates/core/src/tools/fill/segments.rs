@@ -109,6 +109,7 @@ impl ReadyField<'_> {
                 self.set_part(at, segment(at), content).await?;
                 last = Some(at);
             }
+            self.close_calendar().await?;
             // A part that is full hands the focus to the next.
             let focused = self.action.focus(false).await?.1.filter(|node| parts.iter().any(|part| part.node == *node));
             if let Some(node) = focused.or(last.map(|at| parts[at].node)) {
