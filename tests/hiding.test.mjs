@@ -87,7 +87,8 @@ test("a secret is hidden when a field spaces it, changes its case or cuts it", a
   ]) {
     const page = await open(html, where);
     const { text } = await agent.call("fill", fill({ f: `{{secret:${where.host.split(".")[0]}}}` }));
-    assert.equal(await page.read("f.value"), held);
+    // The field that cut it is put back, but the page has shown what it got.
+    assert.equal(await page.read("out.textContent"), `Got ${held}`);
     assertLacks(text + (await everything()), telltale);
   }
 });
