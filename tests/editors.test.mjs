@@ -38,6 +38,7 @@ for (const name of ["codemirror5", "codemirror6", "monaco"]) {
     const snapshot = await agent.ok("snapshot", { scope: "page" });
     assertHas(snapshot, `textbox "Script" [${page.ref('"Script"')}] value=${JSON.stringify(states.Script)}\n`);
     assert.match(snapshot, /textbox "Program" .*\(excerpt\)/);
+    assertHas(snapshot, "read with that target gives all");
     assert.doesNotMatch(snapshot, /^ *(text|canvas) /m);
     assertHas(await agent.ok("read", { scope: "page" }), "Not all the text of an editor");
     for (const field of ["Program", ...(name === "monaco" ? ["OlderProgram"] : [])]) {

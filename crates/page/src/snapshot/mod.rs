@@ -126,7 +126,7 @@ impl Snapshot {
             rows.iter_mut().filter(|row| is_inside(row)).for_each(|row| row.indent = row.indent.saturating_sub(indent));
             rows.sort_by_key(|row| !is_inside(row));
         }
-        let notes = notes(&outline, selection, &left_out, rows.is_empty());
+        let notes = notes(&outline, selection, &left_out, &rows);
         Snapshot { outline, rows, notes, focused: selection.focused }
     }
 
@@ -272,10 +272,10 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
     }
 }
 
-fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_empty: bool) -> String {
+fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, rows: &[Row]) -> String {
     let tree = &outline.tree;
     let mut notes = Vec::new();
-    if is_empty {
+    if rows.is_empty() {
         notes.push(if selection.interactive { "No controls here." } else { "Nothing to see here." }.to_owned());
     }
     if left_out.inert > 0 {
@@ -306,6 +306,9 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, is_em
     }
     if left_out.addresses && selection.after.is_none() {
         notes.push("Left out: hrefs, which find gives.".to_owned());
+    }
+    if rows.iter().any(|row| outline.lines[row.line].content.states.contains(&"excerpt")) {
+        notes.push("An excerpt is part of the text. read with that target gives all of it.".to_owned());
     }
     let hidden = if tree.nodes.is_empty() { 0 } else { tree.hidden_texts(tree.subtree(outline.root)).count() };
     if hidden > 0 && !selection.interactive && selection.after.is_none() {
