@@ -85,6 +85,11 @@ export class FairAgent {
     return this.last.includes(text) ? this.last : this.call("wait", { text });
   }
 
+  /** Waits for `target`, unless a result has shown it. */
+  async expectTarget(target) {
+    if (!this.#wasShown(target)) await this.call("wait", { target });
+  }
+
   /** The text of the last result. */
   get last() {
     return this.calls.at(-1).text;
@@ -121,8 +126,9 @@ export class FairAgent {
     }
   }
 
-  /** Whether one line of a result had this ref, this text, or this role with this name. */
+  /** Whether a wait found this, or one line of a result had this ref, this text, or this role with this name. */
   #wasShown(step) {
+    if (this.calls.some(({ tool, args }) => tool === "wait" && args.target === step)) return true;
     const lines = this.calls.flatMap(({ text }) => text.split("\n").map(plain));
     if (/^ref_\d+$/.test(step)) return lines.some((line) => line.includes(`[${step}]`));
     if (step.startsWith("text=")) return lines.some((line) => line.includes(plain(step.slice("text=".length))));

@@ -32,8 +32,8 @@ export const jobs = [
       await agent.start();
       await agent.click("text=Add File");
       await agent.click('menuitem "New File"');
-      await agent.expect("Editor content");
-      await agent.fill({ 'textbox "Name your file…"': "price.py", [agent.ref(/textbox "Editor content/)]: PRICE_PY });
+      await agent.expectTarget('textbox "Editor content"');
+      await agent.fill({ 'textbox "Name your file…"': "price.py", 'textbox "Editor content"': PRICE_PY });
       await agent.click('button "Commit Changes"');
       await agent.expect("Add price.py");
     },

@@ -49,7 +49,7 @@ export const jobs = [
     async steps(agent) {
       await openLab(agent);
       await agent.click('button "Terminal"');
-      await agent.refAfter(/Terminal input/, "wait", { target: TERMINAL });
+      await agent.expectTarget(TERMINAL);
       await agent.type("wc -l orders.csv | tee count\n");
       return (await readTerminal(agent, /(\d+) orders/))?.[1];
     },

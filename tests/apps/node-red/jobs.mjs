@@ -40,8 +40,8 @@ async function openEditor(agent, text) {
 
 async function writeFunction(agent, node, code) {
   await agent.click(node, { count: 2 });
-  await agent.expect("Editor content");
-  await agent.fill({ [agent.ref(/textbox "Editor content/)]: code });
+  await agent.expectTarget('textbox "Editor content"');
+  await agent.fill({ 'textbox "Editor content"': code });
   await agent.click('button "Done"');
 }
 
