@@ -1,0 +1,6 @@
+// Whole jobs in Django's admin, judged by its database.
+import { application } from "./apps/django/app.mjs";
+import { jobs } from "./apps/django/jobs.mjs";
+import { testJobs } from "./apps/suite.mjs";
+
+await testJobs(application, jobs);
