@@ -30,8 +30,10 @@ test("the installed extension connects, a prompt exits 3, and doctor names each 
   assertHas(await problems(run), "no browser is connected", "Load unpacked");
   const extension = (await run(["extension", "path"])).stdout.trim();
   await startChromium({ extensions: [extension] });
-  await until("doctor to find no fault", async () => (await run(["doctor"])).status === 0);
-  assertHas((await run(["doctor"])).stdout, 'browser "chrom');
+  // The browser has only just started, so doctor waits for it.
+  const { status, stdout } = await run(["doctor"]);
+  assert.equal(status, 0, stdout);
+  assertHas(stdout, 'browser "chrom');
   assert.equal((await run(["navigate", "http://unasked.localhost/", "--timeout-ms", "2000"])).status, 3);
 
   appendFileSync(join(extension, "probe.js"), "// from another version");

@@ -11,6 +11,7 @@ use tabreins_link::Home;
 use tabreins_link::audit::{AuditLog, LogPosition};
 use tabreins_link::directory::HostListing;
 use tabreins_link::setup::brands::Machine;
+use tabreins_link::setup::connecting;
 use tabreins_link::setup::doctor::{self, Finding, Severity};
 use tabreins_protocol::tools::FileKind;
 
@@ -32,6 +33,9 @@ pub struct Doctor {
 impl Doctor {
     pub async fn examine(self, home: &Home) -> anyhow::Result<Exit> {
         let machine = Machine::current()?;
+        if !self.json && connecting::is_connecting(home, &machine) {
+            eprintln!("Waiting for a browser that may still be connecting.");
+        }
         let (findings, running) = doctor::examine(home, &machine, bundle::extension).await?;
         let ok = findings.iter().all(|finding| finding.verdict != Severity::Problem);
         let browsers: Vec<Value> = running.iter().map(describe).collect();

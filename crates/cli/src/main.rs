@@ -1,11 +1,13 @@
 //! The `tabreins` command.
 
+mod agents;
 mod bundle;
 mod doctor;
 mod exit;
 mod flags;
 mod flow;
 mod focus;
+mod help;
 mod hub;
 mod install;
 mod log;
@@ -27,6 +29,8 @@ use tabreins_protocol::wire::Door;
 use crate::exit::{Exit, say};
 use crate::flags::SessionFlags;
 
+const SKILL: &str = include_str!("../../../packaging/SKILL.md");
+
 #[derive(Subcommand)]
 enum CliTask {
     /// Serve the tools over MCP on standard input and output
@@ -34,6 +38,12 @@ enum CliTask {
         /// The set of tool names
         #[arg(long, value_parser = Dialect::NAMES, ignore_case = true, default_value = "native")]
         dialect: String,
+        /// Work in this folder if it exists, for an editor that starts its servers elsewhere
+        #[arg(long, value_name = "DIR", num_args = 0..=1)]
+        workspace: Option<Option<String>>,
+        /// First do what `install` does, unless that has been done
+        #[arg(long)]
+        install: bool,
         #[command(flatten)]
         flags: SessionFlags,
     },
@@ -51,10 +61,12 @@ enum CliTask {
         #[command(flatten)]
         which: flags::WhichSession,
     },
-    /// Register the native host with each browser found, and print the remaining steps
+    /// Connect Tabreins to your browsers, and with --agent to your agents
     Install(install::Install),
-    /// Undo `install`. Secrets and the audit log are kept
-    Uninstall,
+    /// Undo `install`, or with --agent only that part. Secrets and the audit log are kept
+    Uninstall(agents::NamedAgents),
+    /// Print the Agent Skill (SKILL.md) for agents that use the shell
+    Skill,
     /// Write the extension to a stable folder, or print that folder
     #[command(subcommand)]
     Extension(install::ExtensionTask),
@@ -80,12 +92,13 @@ enum CliTask {
 }
 
 fn command() -> Command {
-    CliTask::augment_subcommands(Command::new("tabreins"))
+    let command = CliTask::augment_subcommands(Command::new("tabreins"))
         .subcommands(TOOLS.iter().map(tool::command))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .subcommand_required(true)
-        .arg_required_else_help(true)
+        .arg_required_else_help(true);
+    help::grouped(command)
 }
 
 fn main() -> ExitCode {
@@ -120,7 +133,13 @@ async fn start() -> anyhow::Result<Exit> {
 
 async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
     match task {
-        CliTask::Mcp { flags, dialect } => serve_mcp(home, flags, dialect.parse()?).await?,
+        CliTask::Mcp { flags, dialect, workspace, install } => {
+            workspace.flatten().inspect(|folder| enter_workspace(folder));
+            if install && let Err(error) = install::install_if_needed(&home) {
+                eprintln!("tabreins: could not install: {error:#}");
+            }
+            serve_mcp(home, flags, dialect.parse()?).await?;
+        }
         CliTask::Relay(relay) => relay.serve(home).await?,
         CliTask::Hub(hub) => hub.perform(home).await?,
         CliTask::Run(run) => return run.replay(home).await,
@@ -129,8 +148,9 @@ async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
             flags.open(home, flags.spec(if mcp { Door::Mcp } else { Door::Shell })?)?.end().await?;
             say("Ended the session.")?;
         }
-        CliTask::Install(how) => install::install(&home, how)?,
-        CliTask::Uninstall => install::uninstall(&home)?,
+        CliTask::Install(how) => return how.perform(&home).await,
+        CliTask::Uninstall(agents) => return install::uninstall(&home, &agents),
+        CliTask::Skill => say(SKILL.trim_end())?,
         CliTask::Extension(task) => task.perform(&home)?,
         CliTask::Doctor(doctor) => return doctor.examine(&home).await,
         CliTask::Log(log) => log.show(&home).await?,
@@ -145,6 +165,14 @@ async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
         CliTask::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }
     Ok(Exit::Success)
+}
+
+/// An editor with no project open gives nothing, or its variable's name. The server then stays where it was started.
+fn enter_workspace(folder: &str) {
+    let below_home = folder.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    if let Err(error) = std::env::set_current_dir(below_home.unwrap_or_else(|| folder.into())) {
+        eprintln!("tabreins: --workspace {folder:?} is not used: {error}");
+    }
 }
 
 async fn serve_mcp(home: Home, flags: SessionFlags, dialect: Dialect) -> anyhow::Result<()> {

@@ -12,7 +12,9 @@ const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animatio
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
-const SLOW_SUITES: [&str; 10] = [
+const SLOW_SUITES: [&str; 12] = [
+    "clients",
+    "conformance",
     "soak",
     "headed-stop",
     "large-pages",

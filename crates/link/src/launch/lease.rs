@@ -96,6 +96,11 @@ pub fn is_running(folder: &Path) -> bool {
     is_blocked(&folder.join(KEEPER_LOCK), File::try_lock_shared)
 }
 
+/// Whether any launched browser runs, or is being started.
+pub fn is_any_kept(home: &Home) -> bool {
+    home::entries(&folders(home)).iter().any(|folder| is_running(folder))
+}
+
 /// The launched browser that a lasting session used last.
 pub fn leased_by(home: &Home, session: &SessionMark) -> Option<PathBuf> {
     let lease = |folder: &PathBuf| folder.join(LEASES).join(&session.name);

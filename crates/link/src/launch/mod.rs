@@ -22,7 +22,7 @@ use tabreins_protocol::{ErrorCode, ToolError};
 use tokio::process::{Child, ChildStdout};
 
 pub use self::chromium::FLAGS as CHROMIUM_FLAGS;
-pub(crate) use self::lease::{LASTING_TIME, Lease, SessionMark, is_running, leased_by, turn_to_launch};
+pub(crate) use self::lease::{LASTING_TIME, Lease, SessionMark, is_any_kept, is_running, leased_by, turn_to_launch};
 pub use crate::process::is_root;
 use crate::{HOME_VARIABLE, Home, frames, process};
 

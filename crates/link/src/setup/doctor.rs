@@ -1,10 +1,13 @@
 //! Checks each link of the chain from this binary to the browser, and names the fix for each that is broken.
 
+use std::path::Path;
+
 use serde::Serialize;
 
-use super::brands::{Family, Machine};
+use super::agents::Agent;
+use super::brands::{Family, Machine, on_path};
 use super::registration::{Receipt, script_path};
-use super::{Bundle, Extension};
+use super::{Bundle, Extension, connecting, lasting_binary};
 use crate::Home;
 use crate::directory::{self, HostListing};
 use crate::secrets::Secrets;
@@ -47,6 +50,7 @@ pub async fn examine(
     machine: &Machine,
     bundle: Bundle,
 ) -> anyhow::Result<(Vec<Finding>, Vec<HostListing>)> {
+    connecting::until_decided(home, machine).await;
     let running = directory::browsers(home);
     let mut findings = vec![well("home", home.path().display().to_string())];
 
@@ -63,6 +67,7 @@ pub async fn examine(
     let notes = machine.out_of_reach().into_iter();
     findings.extend(notes.map(|seen| Finding { verdict: Severity::Note, ..well("browsers", seen) }));
 
+    findings.extend(Agent::ALL.into_iter().filter_map(|agent| agent_entry(home, machine, agent)));
     if let Err(error) = Secrets(home).list() {
         findings.push(broken("secrets", "the list of secrets cannot be read", format!("{error:#}")));
     }
@@ -94,7 +99,7 @@ fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec
         broken("host", format!("{} is missing", script.display()), INSTALL)
     } else if !binary.exists() {
         broken("host", format!("browsers start {shown}, which was moved or removed"), INSTALL)
-    } else if std::env::current_exe().is_ok_and(|this| this != binary) {
+    } else if !lasting_binary::is_this_one(&binary) {
         broken("host", format!("browsers start {shown}, which is not this binary"), INSTALL).harmless_if(true)
     } else {
         well("host", shown.to_string())
@@ -116,6 +121,41 @@ fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec
         None => broken("browsers", format!("{title} does not know the host: {slot} is missing or damaged"), INSTALL),
     }));
     findings
+}
+
+/// Says nothing of an agent that is not on this machine.
+fn agent_entry(home: &Home, machine: &Machine, agent: Agent) -> Option<Finding> {
+    let (file, title) = (agent.settings(machine), agent.title());
+    let (path, install) = (file.path.display(), format!("Run `tabreins install --agent {}`.", agent.name()));
+    let entry = match file.entry() {
+        Ok(Some(entry)) => entry,
+        Ok(None) => {
+            let missing = broken("agents", format!("{title} has no entry for Tabreins in {path}"), install);
+            return agent.is_found(machine).then(|| missing.harmless_if(true));
+        }
+        // The parser's own words may quote a line that holds a key.
+        Err(error) => {
+            let unread =
+                broken("agents", format!("{title} has its settings in {path}, but {error}"), "Mend that file.");
+            return Some(unread.harmless_if(!file.mentions_us()));
+        }
+    };
+    let is_there = |command: &str| {
+        let endings: &[&str] = if cfg!(windows) { &["", ".exe", ".cmd"] } else { &[""] };
+        let is_decided_by_agent = command.contains(['$', '%', '~']);
+        is_decided_by_agent
+            || Path::new(command).is_file()
+            || endings.iter().any(|end| on_path(&[command, end].concat()).is_some())
+    };
+    Some(match (entry.command.as_deref(), entry.home()) {
+        (Some(command), _) if !is_there(command) => {
+            broken("agents", format!("{title} starts {command}, which was moved or removed"), install)
+        }
+        (_, Some(other)) if other != home.path() => {
+            broken("agents", format!("{title} uses another home, {}", other.display()), install).harmless_if(true)
+        }
+        _ => well("agents", format!("{title} has its entry: {path}")),
+    })
 }
 
 fn extension_folder(home: &Home, family: Family, extension: &Extension) -> Finding {

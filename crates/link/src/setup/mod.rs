@@ -1,8 +1,12 @@
 //! Setting up the person's own browsers, and checking that set-up.
 
+pub mod agents;
 pub mod brands;
+pub mod connecting;
 pub mod doctor;
 mod extension;
+mod lasting_binary;
+pub mod opening;
 pub mod registration;
 
 pub use extension::{Bundle, Extension};

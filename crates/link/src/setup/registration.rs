@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ExtensionId, wire::HOST_NAME};
 
 use super::brands::{BRANDS, Family, Machine, ManifestPlace};
-use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID};
+use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID, lasting_binary};
 use crate::home::{self, HOME_VARIABLE, Home};
 
 /// What `install` did, so that `doctor` can check it and `uninstall` can undo it.
@@ -52,7 +52,7 @@ pub fn is_call_from_browser(arguments: &[OsString]) -> bool {
     }
 }
 
-fn receipt_path(home: &Home) -> PathBuf {
+pub(super) fn receipt_path(home: &Home) -> PathBuf {
     home.join("host").join("installed.json")
 }
 
@@ -69,7 +69,7 @@ impl Receipt {
 
 /// Registers this binary with every browser found, with those folders of user data, and wherever it was before.
 pub fn install(home: &Home, machine: &Machine, user_data: &[PathBuf], published: &[ExtensionId]) -> Result<Receipt> {
-    let binary = std::env::current_exe()?;
+    let binary = lasting_binary::provide(home).context("could not copy the binary into the state folder")?;
     let script = script_path(home);
     write_script(&script, home, &binary).with_context(|| format!("could not write {}", script.display()))?;
 

@@ -1,10 +1,11 @@
 //! Other products' tool names, as translations onto ours. A translation only calls tools and reads their typed outcomes.
 
-/// A dialect's tools: each one's name, handler, arguments and description.
+/// A dialect's tools: each one's name, what it may change, its handler, arguments and description.
 macro_rules! dialect_tools {
-    ($($name:literal => $handler:path, $arguments:ty, $description:literal;)*) => {
+    ($($name:literal $changes:ident => $handler:path, $arguments:ty, $description:literal;)*) => {
         &[$($crate::dialects::DialectTool {
             name: $name,
+            changes: tabreins_protocol::tools::Changes::$changes,
             description: $description,
             params: <$arguments>::PARAMS,
             prepare: |cx, arguments| {
@@ -24,7 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 use tabreins_link::AgentSession;
-use tabreins_protocol::tools::{Param, argument::named};
+use tabreins_protocol::tools::{Changes, Param, argument::named};
 use tabreins_protocol::wire::Progress;
 use tabreins_protocol::{ErrorCode, Outcome, Request, ToolError};
 
@@ -44,6 +45,7 @@ type Prepared<'a> = Pin<Box<dyn Future<Output = DialectResult> + Send + 'a>>;
 
 pub(crate) struct DialectTool {
     pub name: &'static str,
+    pub changes: Changes,
     pub description: &'static str,
     pub params: &'static [Param],
     prepare: for<'a> fn(CallContext<'a>, Value) -> Result<Prepared<'a>, ToolError>,

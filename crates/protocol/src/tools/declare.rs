@@ -55,8 +55,8 @@ macro_rules! record {
     };
 }
 
-/// Every tool: its name, what it may do, its description, its arguments and its traits. Those after the `;` are
-/// not listed.
+/// Every tool: its name, its title, what it may do and change, its description, its arguments and its traits. Those
+/// after the `;` are not listed.
 macro_rules! tools {
     (
         $($type:ident $head:tt $fields:tt => $traits:expr,)* ;
@@ -82,9 +82,11 @@ macro_rules! tools {
         /// What only a dialect needs. These pass the same gate, but no door offers them by name.
         pub static UNLISTED: &[$crate::tools::Tool] = &[$(tools!(@one $unlisted $unlisted_head)),*];
     };
-    (@one $type:ident($name:literal, $effect:ident, $description:literal)) => {
+    (@one $type:ident($name:literal, $title:literal, $effect:ident, $changes:ident, $description:literal)) => {
         $crate::tools::Tool {
             name: $name,
+            title: $title,
+            changes: $crate::tools::Changes::$changes,
             effect: $crate::tools::Effect::$effect,
             description: $description,
             own_params: $type::PARAMS,

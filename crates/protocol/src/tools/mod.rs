@@ -32,9 +32,20 @@ pub enum Effect {
     MoveFiles,
 }
 
+/// The most that a tool changes, in a page or on disk, with any arguments. MCP clients decide by it whether to ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Changes {
+    Nothing,
+    /// It may make a file or a tab, or change how a tab is shown, but nothing is lost.
+    Harmlessly,
+    Anything,
+}
+
 #[derive(Debug)]
 pub struct Tool {
     pub name: &'static str,
+    pub title: &'static str,
+    pub changes: Changes,
     pub effect: Effect,
     pub description: &'static str,
     own_params: &'static [Param],

@@ -17,27 +17,27 @@ pub const GLOSSARY: &str = " In messages, `snapshot` is read_page, `tabs` is tab
     form_input, and asking for sites is update_plan.";
 
 pub static TOOLS: &[DialectTool] = dialect_tools! {
-    "tabs_context_mcp" => tabs_context, TabsContext, "List this session's tabs, with the ids that other tools take.";
-    "tabs_create_mcp" => create_tab, Nothing, "Open a blank background tab in this session's group.";
-    "tabs_close_mcp" => close_tab, CloseTab, "Close one of this session's tabs.";
-    "navigate" => navigate, Navigate, "Load a page and return its tree with refs.";
-    "computer" => computer::computer, computer::Computer,
+    "tabs_context_mcp" Harmlessly => tabs_context, TabsContext, "List this session's tabs, with the ids that other tools take.";
+    "tabs_create_mcp" Harmlessly => create_tab, Nothing, "Open a blank background tab in this session's group.";
+    "tabs_close_mcp" Anything => close_tab, CloseTab, "Close one of this session's tabs.";
+    "navigate" Anything => navigate, Navigate, "Load a page and return its tree with refs.";
+    "computer" Anything => computer::computer, computer::Computer,
         "Use the mouse or keyboard, or take a screenshot. Coordinates are pixels of the last screenshot. Actions report what changed.";
-    "read_page" => reading::read_page, reading::ReadPage, "The viewport, or one element, as a tree with refs.";
-    "find" => reading::find, reading::Find, "The 20 elements that best match some words, anywhere on the page, with refs.";
-    "form_input" => form_input, FormInput, "Set a text field, select, checkbox (true or false), radio or date.";
-    "get_page_text" => reading::page_text, reading::PageText, "The page's main content as plain text.";
-    "javascript_tool" => javascript, Javascript, "Run JavaScript in the page; returns the last expression as JSON.";
-    "read_console_messages" => reading::console, reading::Console, "The tab's latest console messages.";
-    "read_network_requests" => reading::network, reading::Network, "The tab's latest requests.";
-    "resize_window" => resize_window, Resize, "Resize this session's own window, never the user's, and have the page take that size.";
-    "file_upload" => uploads::file_upload, uploads::FileUpload, "Give local files to a file input, chooser button or drop zone.";
-    "upload_image" => uploads::upload_image, uploads::UploadImage, "Give an earlier screenshot to a file input or drop zone.";
-    "gif_creator" => gif::gif_creator, gif::GifCreator, "Record this session's actions, and export them as a GIF to a file or onto the page.";
-    "shortcuts_list" => shortcuts::list, shortcuts::List, "The prompts that the user has saved.";
-    "shortcuts_execute" => shortcuts::execute, shortcuts::Execute, "Get a saved prompt, to carry out yourself.";
-    "update_plan" => update_plan, Plan, "Ask the user for several sites at once.";
-    "browser_batch" => batch, Batch, "Run several of these tools in order, stopping at the first error.";
+    "read_page" Nothing => reading::read_page, reading::ReadPage, "The viewport, or one element, as a tree with refs.";
+    "find" Nothing => reading::find, reading::Find, "The 20 elements that best match some words, anywhere on the page, with refs.";
+    "form_input" Anything => form_input, FormInput, "Set a text field, select, checkbox (true or false), radio or date.";
+    "get_page_text" Nothing => reading::page_text, reading::PageText, "The page's main content as plain text.";
+    "javascript_tool" Anything => javascript, Javascript, "Run JavaScript in the page; returns the last expression as JSON.";
+    "read_console_messages" Anything => reading::console, reading::Console, "The tab's latest console messages.";
+    "read_network_requests" Anything => reading::network, reading::Network, "The tab's latest requests.";
+    "resize_window" Harmlessly => resize_window, Resize, "Resize this session's own window, never the user's, and have the page take that size.";
+    "file_upload" Anything => uploads::file_upload, uploads::FileUpload, "Give local files to a file input, chooser button or drop zone.";
+    "upload_image" Anything => uploads::upload_image, uploads::UploadImage, "Give an earlier screenshot to a file input or drop zone.";
+    "gif_creator" Anything => gif::gif_creator, gif::GifCreator, "Record this session's actions, and export them as a GIF to a file or onto the page.";
+    "shortcuts_list" Nothing => shortcuts::list, shortcuts::List, "The prompts that the user has saved.";
+    "shortcuts_execute" Nothing => shortcuts::execute, shortcuts::Execute, "Get a saved prompt, to carry out yourself.";
+    "update_plan" Harmlessly => update_plan, Plan, "Ask the user for several sites at once.";
+    "browser_batch" Anything => batch, Batch, "Run several of these tools in order, stopping at the first error.";
 };
 
 record!(Nothing {});
