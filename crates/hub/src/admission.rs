@@ -19,11 +19,15 @@ const EXTENSION_SCHEMES: [&str; 2] = ["chrome-extension://", "moz-extension://"]
 pub async fn refuse_web_pages(State(own): State<Arc<Option<HubAddress>>>, request: Request, next: Next) -> Response {
     let is_for_browsers = request.uri().path() == BROWSER_ROUTE;
     let is_extension = |origin: &str| is_for_browsers && EXTENSION_SCHEMES.iter().any(|it| origin.starts_with(it));
-    if let Some(origin) = header(&request, ORIGIN).filter(|origin| !is_extension(origin)) {
+    let host = header(&request, HOST).unwrap_or_default();
+    // The hub serves no page, so its own address on loopback is no page's. Some MCP clients send it.
+    let is_own = |origin: &str| {
+        !is_for_browsers && origin == format!("http://{host}") && Url::parse(origin).is_ok_and(|url| is_loopback(&url))
+    };
+    if let Some(origin) = header(&request, ORIGIN).filter(|origin| !is_extension(origin) && !is_own(origin)) {
         log_refusal(&request, &format!("foreign_origin {}", shown_name(&origin)));
         return (StatusCode::FORBIDDEN, "Web pages may not call a hub. Send no Origin header.\n").into_response();
     }
-    let host = header(&request, HOST).unwrap_or_default();
     let names = |own: &HubAddress| {
         Url::parse(&format!("http://{host}")).is_ok_and(|url| is_loopback(&url) || url.host() == own.url().host())
     };

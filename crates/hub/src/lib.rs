@@ -12,6 +12,7 @@ pub mod grid;
 mod listener;
 mod mcp;
 pub mod pairing_store;
+mod slow_answer;
 mod throttle;
 mod tunnel;
 

@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::agents::OwnBrowser;
 use crate::pairing_store::Pairing;
-use crate::{Hub, lock};
+use crate::{Hub, lock, slow_answer};
 
 /// Above the limit on a call's arguments, so that a call which just passes that is still answered as a call.
 const BODY_BYTES: usize = 2 * limits::MESSAGE_BYTES;
@@ -112,10 +112,12 @@ pub async fn post(
         .with_cancellation_token(CancellationToken::clone(&cancellation));
     let service =
         StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
-    let mut response = service.handle(Request::from_parts(head, Body::from(message.to_string()))).await.into_response();
-    if cancellation.is_cancelled() {
-        return StatusCode::ACCEPTED.into_response();
-    }
+    let request = Request::from_parts(head, Body::from(message.to_string()));
+    let mut response = slow_answer::in_time(async move {
+        let response = service.handle(request).await;
+        if cancellation.is_cancelled() { StatusCode::ACCEPTED.into_response() } else { response.into_response() }
+    })
+    .await;
     if message["method"] == "initialize"
         && let Ok(client) = HeaderValue::try_from(random_id())
     {
