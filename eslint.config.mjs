@@ -14,6 +14,7 @@ export default [
     rules: { "no-unused-vars": ["error", { vars: "local" }], "prefer-const": "off" },
   },
   { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
+  { files: ["packaging/**"], languageOptions: { globals: globals.node } },
   // Tests run in Node and send functions into pages and the worker.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, ...globals.webextensions } } },
 ];

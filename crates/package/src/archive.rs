@@ -1,4 +1,4 @@
-//! A flavour of the extension as a zip file whose bytes depend on nothing but its files.
+//! Zip files whose bytes depend on nothing but what they hold.
 
 use std::fs;
 use std::io::Write;
@@ -12,15 +12,35 @@ use xtask::files_under;
 
 const BEST_COMPRESSION: u8 = 9;
 
-/// `update_url` is for a copy that is served outside a store. Stores refuse it.
-pub fn zip(folder: &Path, update_url: Option<&Url>) -> Result<Vec<u8>> {
-    let mut archive = ZipArchiveWriter::new(Vec::new());
+pub struct ZipEntry {
+    pub name: String,
+    pub content: Vec<u8>,
+    pub is_program: bool,
+}
+
+impl ZipEntry {
+    pub fn file(name: &str, content: Vec<u8>) -> Self {
+        Self { name: name.to_owned(), content, is_program: false }
+    }
+}
+
+/// A flavour of the extension. `update_url` is for a copy that is served outside a store. Stores refuse it.
+pub fn extension(folder: &Path, update_url: Option<&Url>) -> Result<Vec<u8>> {
+    let mut entries = Vec::new();
     for path in files_under(folder)? {
         let name = path.to_string_lossy().replace('\\', "/");
         let content = fs::read(folder.join(&path))?;
         let content = if name == "manifest.json" { published(&content, update_url)? } else { content };
-        let (mut entry, checksum) =
-            archive.new_file(name.as_str()).compression_method(CompressionMethod::DEFLATE).start()?;
+        entries.push(ZipEntry::file(&name, content));
+    }
+    zip(entries)
+}
+
+pub fn zip(entries: impl IntoIterator<Item = ZipEntry>) -> Result<Vec<u8>> {
+    let mut archive = ZipArchiveWriter::new(Vec::new());
+    for ZipEntry { name, content, is_program } in entries {
+        let file = archive.new_file(name.as_str()).compression_method(CompressionMethod::DEFLATE);
+        let (mut entry, checksum) = if is_program { file.unix_permissions(0o100_755) } else { file }.start()?;
         let mut writer = checksum.wrap(std::io::sink());
         writer.write_all(&content)?;
         let (_, descriptor) = writer.finish()?;

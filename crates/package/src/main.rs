@@ -1,7 +1,11 @@
 //! `./build.sh package`: the files of a release.
 
 mod archive;
+mod claude;
 mod crx;
+mod npm;
+mod platform;
+mod registry;
 
 use std::collections::BTreeMap;
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
@@ -16,11 +20,18 @@ use url::Url;
 use xtask::{Choices, FLAVOURS, Profile, Workspace};
 
 use crate::crx::Signer;
+use crate::platform::Platform;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The MCP registry takes 100 characters at most.
+const DESCRIPTION: &str =
+    "Lets an AI agent work in the browser you are signed in to, in the background, under your control";
 const UPDATES: &str = "updates.xml";
 
-/// Builds optimised, and writes the store zips, the binary and their checksums to dist/package
+/// Each file's name and content.
+type Files = BTreeMap<String, Vec<u8>>;
+
+/// Builds optimised, and writes the binary, the packages for npm, Claude and the stores, and their checksums to dist/package
 #[derive(Parser)]
 #[command(bin_name = "./build.sh package")]
 #[command(after_help = "It also takes a build's --bridge-origin, --bridge-scripts and --new-tab.")]
@@ -55,18 +66,26 @@ fn main() -> Result<()> {
     let built = workspace.target.join("unpackaged");
     let binary = xtask::build(&workspace, Profile::Release, &choices, &built)?;
     let binary_name = format!("tabreins-{VERSION}-{ARCH}-{OS}{EXE_SUFFIX}");
-    let mut files = BTreeMap::from([(binary_name.clone(), fs::read(&binary)?)]);
+    let mut files = Files::from([(binary_name.clone(), fs::read(&binary)?)]);
+    if let Some(platform) = Platform::current() {
+        files.extend(npm::packages(&workspace, &binary, platform)?);
+        files.insert(format!("tabreins-{VERSION}-{platform}.mcpb"), claude::bundle(&workspace, &binary, platform)?);
+    } else {
+        eprintln!("No npm package and no bundle: there are none for {OS} on {ARCH}.");
+    }
+    files.insert(format!("tabreins-claude-plugin-{VERSION}.zip"), claude::plugin(&workspace)?);
+    files.insert("server.json".into(), format!("{:#}\n", registry::listing()).into());
     for name in FLAVOURS.iter().map(|flavour| flavour.name) {
         if name == "bridge" && choices.bridge.is_none() {
             eprintln!("No bridge zip: name the web apps that it trusts with --bridge-origin.");
         } else {
-            files.insert(format!("tabreins-{name}-{VERSION}.zip"), archive::zip(&built.join(name), None)?);
+            files.insert(format!("tabreins-{name}-{VERSION}.zip"), archive::extension(&built.join(name), None)?);
         }
     }
     if let Some((signer, url)) = signer.zip(flags.url) {
         let name = format!("tabreins-{VERSION}.crx");
         files.insert(UPDATES.into(), signer.update_manifest(&url.join(&name)?, VERSION).into());
-        files.insert(name, signer.sign(&archive::zip(&built.join("chrome"), Some(&url.join(UPDATES)?))?)?);
+        files.insert(name, signer.sign(&archive::extension(&built.join("chrome"), Some(&url.join(UPDATES)?))?)?);
         eprintln!("The CRX's id is {}.", signer.extension_id());
     } else {
         eprintln!("No CRX: it needs --key and --url.");
@@ -84,7 +103,7 @@ fn signer(workspace: &Workspace, key: &Path) -> Result<Signer> {
     Signer::read(key)
 }
 
-fn write_with_checksums(files: &BTreeMap<String, Vec<u8>>, out: &Path) -> Result<()> {
+fn write_with_checksums(files: &Files, out: &Path) -> Result<()> {
     if out.exists() {
         fs::remove_dir_all(out)?;
     }
