@@ -80,7 +80,7 @@ test("bash completes a tool's name and its flags", async () => {
 if (process.platform === "linux") {
   test("each browser found is registered, confined ones are explained, and uninstall removes only ours", async () => {
     const [user, home] = [scratch(), scratch()];
-    const used = ["google-chrome", "chromium", "microsoft-edge", "BraveSoftware/Brave-Browser", "vivaldi"];
+    const used = ["google-chrome", "chromium", "microsoft-edge", "BraveSoftware/Brave-Browser", "vivaldi", "google-chrome-for-testing"];
     const manifests = used.map((browser) => join(user, ".config", browser, MANIFEST));
     const folders = [
       ...used.map((name) => `.config/${name}/NativeMessagingHosts`),

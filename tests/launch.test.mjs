@@ -130,6 +130,17 @@ test("Google Chrome gets the extension over the debugging pipe, even with a long
   await agent.close();
 });
 
+test("Brave finds the host, although it looks in its usual folder and not in the profile", { skip: !FULL || process.platform !== "linux" }, async () => {
+  const likeBrave = `for it; do shift; case $it in --user-data-dir=*) ;; *) set -- "$@" "$it" ;; esac; done
+    exec ${CHROMIUM} --user-data-dir="$XDG_CONFIG_HOME/BraveSoftware/Brave-Browser" "$@"`;
+  const user = scratch();
+  const env = { HOME: user, XDG_CONFIG_HOME: join(user, "config") };
+  const agent = await startAgent({ env, flags: ["--launch", "--browser", program("brave-browser", likeBrave)] });
+  assertHas(await agent.ok("navigate", { url: site.page("<h1>Found</h1>") }), "Found");
+  assert.ok(!existsSync(env.XDG_CONFIG_HOME));
+  await agent.close();
+});
+
 test("when the keeper is killed too, the browser ends, and the next launch clears its folder away", async () => {
   const agent = await startAgent({ flags: ["--launch"] });
   await agent.ok("tabs");

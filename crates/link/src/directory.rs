@@ -72,7 +72,7 @@ fn load(home: &Home, path: &Path) -> Option<HostListing> {
         listing.withdraw(home);
         return None;
     }
-    if !listing.away && listing.browser_pid.is_some() && !process::is_running(listing.pid) {
+    if !listing.away && !process::is_running(listing.pid) {
         listing.mark_away(home);
         listing.away = true;
     }

@@ -32,6 +32,11 @@ fn refusal(path: &str, why: impl std::fmt::Display) -> ToolError {
     ErrorCode::FileError.with(format!("{path:?} {why}"))
 }
 
+/// On Windows, a path whose links are resolved starts with `\\?\`, which few programs take.
+fn shown(path: &Path) -> String {
+    dunce::simplified(path).display().to_string()
+}
+
 impl Files {
     /// With no folders named, permits the working one unless it is the user's home or above it.
     pub fn new(named: &[PathBuf], working: &Path, home: &Home) -> Result<Self, ToolError> {
@@ -84,7 +89,7 @@ impl Files {
 
     fn attach(&self, path: &str, room: &mut u64) -> Result<Attachment, ToolError> {
         let place = self.resolve(path)?;
-        let unreadable = |error: io::Error| refusal(path, format!("cannot be read at {}: {error}.", place.display()));
+        let unreadable = |error: io::Error| refusal(path, format!("cannot be read at {}: {error}.", shown(&place)));
         let metadata = fs::metadata(&place).map_err(unreadable)?;
         if !metadata.is_file() {
             return Err(refusal(path, "is not a file. Name each file to upload."));
@@ -110,7 +115,7 @@ impl Files {
                 Part::TextToAppend { path, text, first_rows, has_header } => self.resolve(path).and_then(|place| {
                     let bytes = appending::append(&place, text, first_rows.as_deref(), *has_header)
                         .map_err(|error| refusal(path, format!("was not added to: {error}.")))?;
-                    Ok(Part::Saved { path: place.display().to_string(), bytes })
+                    Ok(Part::Saved { path: shown(&place), bytes })
                 }),
                 Part::DownloadToSave { path, name, data } => self.store(path, Some(name), |file| write(data, file)),
                 Part::DownloadToMove { path, .. } if !matches!(self.reach, FileAccess::Folders) => {
@@ -136,7 +141,7 @@ impl Files {
         for part in &mut outcome.parts {
             if let Part::Image { mime, data, .. } = part {
                 let path = folder.join(stem).with_added_extension(mime.trim_start_matches("image/"));
-                *part = Part::FileToSave { path: path.display().to_string(), data: data.clone() };
+                *part = Part::FileToSave { path: shown(&path), data: data.clone() };
             }
         }
         self.store_results(outcome)
@@ -157,7 +162,7 @@ impl Files {
         let failed = |error: io::Error| refusal(path, format!("could not be written: {error}."));
         let (place, mut file) = create_beside_others(&place).map_err(failed)?;
         let bytes = fill(&mut file).inspect_err(|_| drop(fs::remove_file(&place))).map_err(failed)?;
-        Ok(Part::Saved { path: place.display().to_string(), bytes })
+        Ok(Part::Saved { path: shown(&place), bytes })
     }
 
     /// Where a path really leads, if that is permitted.
@@ -184,7 +189,7 @@ impl Files {
         let inside: Vec<&Path> = roots.filter_map(|root| place.strip_prefix(root).ok()).collect();
         let hidden = |rest: &&Path| rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         if inside.is_empty() {
-            let folders: Vec<String> = self.permitted.iter().map(|root| root.display().to_string()).collect();
+            let folders: Vec<String> = self.permitted.iter().map(|root| shown(root)).collect();
             let folders = if folders.is_empty() { "none".to_owned() } else { folders.join(", ") };
             Err(refusal(
                 path,

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 
+use crate::setup::brands::System;
+
 pub const HOME_VARIABLE: &str = "TABREINS_HOME";
 
 #[derive(Clone, Debug)]
@@ -14,15 +16,7 @@ pub struct Home(PathBuf);
 
 impl Home {
     pub fn locate() -> anyhow::Result<Self> {
-        let usual = || {
-            let user = std::env::home_dir()?;
-            let data = match std::env::consts::OS {
-                "windows" => folder_in_variable("LOCALAPPDATA").unwrap_or(user.join("AppData/Local")),
-                "macos" => user.join("Library/Application Support"),
-                _ => folder_in_variable("XDG_DATA_HOME").unwrap_or(user.join(".local/share")),
-            };
-            Some(data.join("tabreins"))
-        };
+        let usual = || Some(usual_home(System::CURRENT, &std::env::home_dir()?, folder_in_variable));
         let path = folder_in_variable(HOME_VARIABLE).or_else(usual);
         Ok(Self(std::path::absolute(path.context("there is no home folder. Set TABREINS_HOME.")?)?))
     }
@@ -38,6 +32,15 @@ impl Home {
     pub fn join(&self, name: &str) -> PathBuf {
         self.0.join(name)
     }
+}
+
+fn usual_home(system: System, user: &Path, variable: impl Fn(&str) -> Option<PathBuf>) -> PathBuf {
+    let data = match system {
+        System::Windows => variable("LOCALAPPDATA").unwrap_or(user.join("AppData/Local")),
+        System::MacOs => user.join("Library/Application Support"),
+        System::Linux => variable("XDG_DATA_HOME").unwrap_or(user.join(".local/share")),
+    };
+    data.join("tabreins")
 }
 
 pub(crate) fn folder_in_variable(name: &str) -> Option<PathBuf> {
@@ -76,4 +79,22 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 /// How long ago a file was written.
 pub(crate) fn age(path: &Path) -> Option<Duration> {
     Some(fs::metadata(path).ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_keeps_the_state_in_its_own_place() {
+        for (system, usually, moved) in [
+            (System::Linux, "/u/.local/share", "/XDG_DATA_HOME"),
+            (System::MacOs, "/u/Library/Application Support", "/u/Library/Application Support"),
+            (System::Windows, "/u/AppData/Local", "/LOCALAPPDATA"),
+        ] {
+            assert_eq!(usual_home(system, "/u".as_ref(), |_| None), Path::new(usually).join("tabreins"));
+            let with_variables = usual_home(system, "/u".as_ref(), |name| Some(Path::new("/").join(name)));
+            assert_eq!(with_variables, Path::new(moved).join("tabreins"));
+        }
+    }
 }

@@ -10,6 +10,8 @@ use serde_json::Value;
 use tabreins_protocol::wire::{self, Attachment, ClientId, Progress, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, ToolError};
 
+use crate::setup::brands::System;
+
 /// The socket carries the wire's calls and outcomes, and the host reads them on the way, so the two have one version.
 pub const VERSION: u32 = wire::VERSION;
 /// Room for the largest upload in base64.
@@ -73,14 +75,16 @@ pub enum ToClient {
 
 /// A new address, in `folder` if the system allows it.
 pub fn address_in(folder: &Path) -> PathBuf {
+    address_on(System::CURRENT, folder, &format!("tabreins-{}.sock", &crate::random_id()[..12]))
+}
+
+fn address_on(system: System, folder: &Path, name: &str) -> PathBuf {
     const LONGEST_SOCKET_PATH: usize = 100;
-    let name = format!("tabreins-{}.sock", &crate::random_id()[..12]);
-    let folder = match folder {
-        _ if cfg!(windows) => Path::new(r"\\.\pipe"),
-        _ if folder.as_os_str().len() + name.len() >= LONGEST_SOCKET_PATH => Path::new("/tmp"),
-        _ => folder,
-    };
-    folder.join(name)
+    match system {
+        System::Windows => format!(r"\\.\pipe\{name}").into(),
+        _ if folder.as_os_str().len() + name.len() >= LONGEST_SOCKET_PATH => Path::new("/tmp").join(name),
+        _ => folder.join(name),
+    }
 }
 
 /// Only this user can connect.
@@ -100,4 +104,17 @@ pub fn listen(address: &Path) -> io::Result<Listener> {
 
 pub async fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect(address.to_fs_name::<GenericFilePath>()?).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_gets_an_address_that_it_can_listen_at() {
+        let address = |system, folder: &str| address_on(system, folder.as_ref(), "a.sock");
+        assert_eq!(address(System::Windows, "C:/state"), Path::new(r"\\.\pipe\a.sock"));
+        assert_eq!(address(System::Linux, "/state"), Path::new("/state/a.sock"));
+        assert_eq!(address(System::MacOs, &"/long".repeat(20)), Path::new("/tmp/a.sock"));
+    }
 }

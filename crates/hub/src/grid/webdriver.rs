@@ -65,7 +65,7 @@ impl WebDriver {
 
     /// This machine's address on the way to the grid.
     pub(super) async fn local_address(&self) -> anyhow::Result<IpAddr> {
-        Ok(dial::tcp(&self.url).await.map_err(|cause| self.unreachable(cause.into()))?.local_addr()?.ip())
+        Ok(dial::first_hop(&self.url).await.map_err(|cause| self.unreachable(cause.into()))?.local_addr()?.ip())
     }
 
     /// Gives the session's id. A grid holds the request until it has a node free.

@@ -67,7 +67,7 @@ impl BrowserProcess {
         let pipe = match family {
             Family::Chrome => {
                 chromium::prepare(&mut command, folder, profile, headed)?;
-                chromium::load_extension(&mut command, program, extension)?
+                Some(chromium::load_extension(&mut command, program, extension)?)
             }
             Family::Firefox => firefox::prepare(&mut command, folder, profile, headed).map(|()| None)?,
         };

@@ -74,8 +74,12 @@ pub(super) fn folders(home: &Home) -> PathBuf {
 /// Commands of one session that start together take turns, so that they launch one browser between them.
 pub async fn turn_to_launch(home: &Home) -> Option<File> {
     home::create_private_folder(&folders(home)).ok()?;
-    let folder = File::open(folders(home)).ok()?;
-    tokio::task::spawn_blocking(|| folder.lock().ok().map(|()| folder)).await.ok()?
+    // Windows locks only files.
+    let turn = match cfg!(windows) {
+        true => home::private_file().write(true).open(home.join("launching.lock")).ok()?,
+        false => File::open(folders(home)).ok()?,
+    };
+    tokio::task::spawn_blocking(|| turn.lock().ok().map(|()| turn)).await.ok()?
 }
 
 fn is_blocked(path: &Path, attempt: fn(&File) -> Result<(), TryLockError>) -> bool {

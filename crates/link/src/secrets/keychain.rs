@@ -7,23 +7,28 @@ const SERVICE: &str = "tabreins";
 #[cfg(any(windows, target_os = "macos"))]
 mod system {
     use anyhow::Result;
-    use keyring::{Entry, Error};
+    #[cfg(target_os = "macos")]
+    use apple_native_keyring_store::keychain::Store;
+    use keyring_core::{Entry, Error, api::CredentialStoreApi};
+    #[cfg(windows)]
+    use windows_native_keyring_store::Store;
 
     use super::SERVICE;
 
+    fn entry(account: &str) -> keyring_core::Result<Entry> {
+        Store::new()?.build(SERVICE, account, None)
+    }
+
     pub fn store(account: &str, value: &str) -> Result<bool> {
-        match Entry::new(SERVICE, account) {
-            Err(Error::NoDefaultStore) => Ok(false),
-            entry => Ok(entry?.set_password(value).map(|()| true)?),
-        }
+        Ok(entry(account)?.set_password(value).map(|()| true)?)
     }
 
     pub fn fetch(account: &str) -> Result<String> {
-        Ok(Entry::new(SERVICE, account)?.get_password()?)
+        Ok(entry(account)?.get_password()?)
     }
 
     pub fn forget(account: &str) -> Result<()> {
-        match Entry::new(SERVICE, account)?.delete_credential() {
+        match entry(account)?.delete_credential() {
             Err(Error::NoEntry) => Ok(()),
             result => Ok(result?),
         }

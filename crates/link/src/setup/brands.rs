@@ -1,5 +1,7 @@
 //! Where each browser keeps its program and its data, on each system.
 
+mod policy;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -40,7 +42,7 @@ pub struct Brand {
     linux_programs: &'static [&'static str],
     /// Below `~/.config`.
     linux_data: &'static str,
-    flatpak: &'static str,
+    flatpak: Option<&'static str>,
     snap: Option<&'static str>,
     mac_app: &'static str,
     /// Below `~/Library/Application Support`.
@@ -53,14 +55,14 @@ pub struct Brand {
 }
 
 /// In the order in which `--launch` looks for them.
-pub const BRANDS: [Brand; 6] = [
+pub const BRANDS: [Brand; 7] = [
     Brand {
         name: "chromium",
         title: "Chromium",
         family: Family::Chrome,
         linux_programs: &["chromium", "chromium-browser"],
         linux_data: "chromium",
-        flatpak: "org.chromium.Chromium",
+        flatpak: Some("org.chromium.Chromium"),
         snap: Some("chromium"),
         mac_app: "Chromium",
         mac_data: "Chromium",
@@ -74,7 +76,7 @@ pub const BRANDS: [Brand; 6] = [
         family: Family::Chrome,
         linux_programs: &["google-chrome", "google-chrome-stable"],
         linux_data: "google-chrome",
-        flatpak: "com.google.Chrome",
+        flatpak: Some("com.google.Chrome"),
         snap: None,
         mac_app: "Google Chrome",
         mac_data: "Google/Chrome",
@@ -88,7 +90,7 @@ pub const BRANDS: [Brand; 6] = [
         family: Family::Chrome,
         linux_programs: &["microsoft-edge", "microsoft-edge-stable"],
         linux_data: "microsoft-edge",
-        flatpak: "com.microsoft.Edge",
+        flatpak: Some("com.microsoft.Edge"),
         snap: None,
         mac_app: "Microsoft Edge",
         mac_data: "Microsoft Edge",
@@ -102,7 +104,7 @@ pub const BRANDS: [Brand; 6] = [
         family: Family::Chrome,
         linux_programs: &["brave-browser", "brave"],
         linux_data: "BraveSoftware/Brave-Browser",
-        flatpak: "com.brave.Browser",
+        flatpak: Some("com.brave.Browser"),
         snap: Some("brave"),
         mac_app: "Brave Browser",
         mac_data: "BraveSoftware/Brave-Browser",
@@ -116,13 +118,27 @@ pub const BRANDS: [Brand; 6] = [
         family: Family::Chrome,
         linux_programs: &["vivaldi", "vivaldi-stable"],
         linux_data: "vivaldi",
-        flatpak: "com.vivaldi.Vivaldi",
+        flatpak: Some("com.vivaldi.Vivaldi"),
         snap: Some("vivaldi"),
         mac_app: "Vivaldi",
         mac_data: "Vivaldi",
         windows_folder: "Vivaldi",
         windows_program: "vivaldi.exe",
         registry_vendor: r"Google\Chrome",
+    },
+    Brand {
+        name: "chrome-for-testing",
+        title: "Chrome for Testing",
+        family: Family::Chrome,
+        linux_programs: &[],
+        linux_data: "google-chrome-for-testing",
+        flatpak: None,
+        snap: None,
+        mac_app: "Google Chrome for Testing",
+        mac_data: "Google/Chrome for Testing",
+        windows_folder: "Google/Chrome for Testing",
+        windows_program: "chrome.exe",
+        registry_vendor: r"Google\Chrome for Testing",
     },
     FIREFOX,
 ];
@@ -133,7 +149,7 @@ pub(crate) const FIREFOX: Brand = Brand {
     family: Family::Firefox,
     linux_programs: &["firefox", "firefox-esr"],
     linux_data: "mozilla/firefox",
-    flatpak: "org.mozilla.firefox",
+    flatpak: Some("org.mozilla.firefox"),
     snap: Some("firefox"),
     mac_app: "Firefox",
     mac_data: "Firefox",
@@ -142,7 +158,7 @@ pub(crate) const FIREFOX: Brand = Brand {
     registry_vendor: "Mozilla",
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum System {
     Linux,
     MacOs,
@@ -150,7 +166,7 @@ pub enum System {
 }
 
 impl System {
-    const CURRENT: Self = match () {
+    pub const CURRENT: Self = match () {
         () if cfg!(windows) => Self::Windows,
         () if cfg!(target_os = "macos") => Self::MacOs,
         () => Self::Linux,
@@ -234,6 +250,11 @@ impl Machine {
         BRANDS.iter().filter(|brand| was_used(brand) || brand.program().is_some()).collect()
     }
 
+    /// The browsers whose administrator lets them start no host of ours, each with the policy and the way out.
+    pub fn forbidden_by_policy(&self) -> Vec<String> {
+        self.brands().into_iter().filter_map(|brand| policy::obstacle(self.system, brand)).collect()
+    }
+
     /// Browsers that cannot start a native host, each with the reason and the way out.
     pub fn out_of_reach(&self) -> Vec<String> {
         let confined = |brand: &Brand, kind: &str| {
@@ -243,7 +264,8 @@ impl Machine {
                 brand.title
             )
         };
-        let flatpaks = BRANDS.iter().filter(|brand| self.user.join(".var/app").join(brand.flatpak).exists());
+        let flatpaks =
+            BRANDS.iter().filter(|brand| brand.flatpak.is_some_and(|id| self.user.join(".var/app").join(id).exists()));
         // Firefox's Snap has the desktop start native hosts for it.
         let snaps = BRANDS
             .iter()
@@ -255,42 +277,66 @@ impl Machine {
         );
         let confined =
             flatpaks.map(|brand| confined(brand, "Flatpak")).chain(snaps.map(|brand| confined(brand, "Snap")));
-        confined.chain(wsl.map(str::to_owned)).collect()
+        confined.chain(wsl.map(str::to_owned)).chain(self.forbidden_by_policy()).collect()
     }
 }
 
 impl Brand {
     /// Leaves out a Snap, which can reach neither a native host nor our folders.
     pub fn program(&self) -> Option<PathBuf> {
+        let is_snap = self.snap.is_some_and(|snap| Path::new("/snap/bin").join(snap).exists());
+        match System::CURRENT {
+            System::Linux if is_snap => None,
+            System::Linux => self.linux_programs.iter().find_map(|name| on_path(name)),
+            system => {
+                let places = self.install_places(system, &std::env::home_dir().unwrap_or_default(), folder_in_variable);
+                places.into_iter().find(|program| program.is_file())
+            }
+        }
+    }
+
+    /// Where its installer may have put the program. On Linux that is wherever `PATH` leads.
+    fn install_places(&self, system: System, user: &Path, variable: fn(&str) -> Option<PathBuf>) -> Vec<PathBuf> {
         let (mac_program, windows_subfolder) = match self.family {
             Family::Chrome => (self.mac_app, "Application"),
             Family::Firefox => (self.name, ""),
         };
-        let candidates: Vec<PathBuf> = match System::CURRENT {
-            System::Linux if self.snap.is_some_and(|snap| Path::new("/snap/bin").join(snap).exists()) => Vec::new(),
-            System::Linux => self.linux_programs.iter().filter_map(|name| on_path(name)).collect(),
-            System::MacOs => [Some(PathBuf::from("/")), std::env::home_dir()]
-                .into_iter()
-                .flatten()
+        match system {
+            System::Linux => Vec::new(),
+            System::MacOs => [Path::new("/"), user]
                 .map(|root| root.join(format!("Applications/{}.app/Contents/MacOS/{mac_program}", self.mac_app)))
-                .collect(),
+                .into(),
             System::Windows => ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"]
                 .into_iter()
-                .filter_map(folder_in_variable)
+                .filter_map(variable)
                 .map(|root| root.join(self.windows_folder).join(windows_subfolder).join(self.windows_program))
                 .collect(),
-        };
-        candidates.into_iter().find(|program| program.is_file())
+        }
     }
 }
 
 pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|program| program.is_file())
+    let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .flat_map(|folder| names.each_ref().map(|name| folder.join(name)))
+        .find(|program| program.is_file())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_system_has_its_own_places_for_a_program() {
+        let places = |system, brand: &Brand| {
+            brand.install_places(system, "/u".as_ref(), |name| (name == "ProgramFiles").then(|| "/pf".into()))
+        };
+        let app = "Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+        assert_eq!(places(System::MacOs, &BRANDS[1]), ["/", "/u"].map(|root| Path::new(root).join(app)));
+        assert!(places(System::MacOs, &FIREFOX)[0].ends_with("Firefox.app/Contents/MacOS/firefox"));
+        assert_eq!(places(System::Windows, &BRANDS[2]), [Path::new("/pf/Microsoft/Edge/Application/msedge.exe")]);
+        assert_eq!(places(System::Windows, &FIREFOX), [Path::new("/pf/Mozilla Firefox/firefox.exe")]);
+    }
 
     #[test]
     fn each_system_has_its_own_place_for_a_manifest() {
@@ -305,7 +351,8 @@ mod tests {
             slot(System::Windows, 2),
             ManifestPlace::RegistryKey(r"Software\Microsoft\Edge\NativeMessagingHosts".into())
         );
-        assert_eq!(slot(System::MacOs, 5), folder("Mozilla"));
+        assert_eq!(slot(System::Linux, 5), folder("google-chrome-for-testing"));
+        assert_eq!(slot(System::MacOs, 6), folder("Mozilla"));
         for system in [System::Linux, System::MacOs, System::Windows] {
             let families = (0..BRANDS.len()).map(|brand| slot(system, brand).family());
             assert!(families.eq(BRANDS.map(|brand| brand.family)));
