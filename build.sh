@@ -11,11 +11,12 @@ has() { command -v "$1" >/dev/null; }
 say() { echo "build.sh: $*" >&2; }
 fail() { say "$@"; exit 1; }
 
-has_wasm_target() { has rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; }
+has_target() { has rustc && [ -d "$(rustc --print target-libdir --target "$1")" ]; }
 has_node() { has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ]; }
 has_browser() {
   has chromium || has chromium-browser || has google-chrome ||
-    [ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ]
+    [ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ] ||
+    [ -d "${PROGRAMFILES:-}/Google/Chrome" ]
 }
 # The headed suites run only on Linux.
 has_desktop() { [ "$(uname)" != Linux ] || { has Xvfb && has openbox && has xdotool; }; }
@@ -29,9 +30,23 @@ install_toolchain() {
 }
 
 need_rust() {
-  has_wasm_target || { has rustup && rustup target add wasm32-unknown-unknown 2>/dev/null; } || install_toolchain ||
+  has_target wasm32-unknown-unknown || { has rustup && rustup target add wasm32-unknown-unknown 2>/dev/null; } || install_toolchain ||
     fail "install Rust from https://rustup.rs, then run: rustup target add wasm32-unknown-unknown"
   has wasm-pack || install_toolchain || cargo install --locked wasm-pack
+}
+
+# The standard libraries of other systems, for the lint and for the test under Wine.
+need_targets() {
+  local target
+  for target; do
+    if has_target "$target"; then
+      continue
+    elif [ "$(command -v rustc)" = "$cache/toolchain/bin/rustc" ]; then
+      micromamba install -q -y -p "$cache/toolchain" -c conda-forge --freeze-installed "rust-std-$target=1.96.0" >&2
+    else
+      rustup target add "$target" || fail "run: rustup target add $target"
+    fi
+  done
 }
 
 need_bindgen() {
@@ -63,6 +78,13 @@ install_browsers() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
 }
 
+# Without these, the suite that runs the Windows binary says so and is skipped.
+need_wine() {
+  has apt-get && [ "$(id -u)" = 0 ] || return 0
+  need_targets x86_64-pc-windows-msvc
+  { has wine && [ -d /usr/x86_64-w64-mingw32/lib ]; } || install_browsers wine wine64 mingw-w64-x86-64-dev
+}
+
 need_rust
 need_node
 # Compiling wasm-bindgen needs the processor and the rest needs the network, so they run side by side.
@@ -74,11 +96,14 @@ case ${1:-} in
     node tests/gallery/install.mjs "$@"
     { has_browser && has chromedriver && has ps && has tesseract && has firefox && has_desktop; } ||
       install_browsers firefox-esr xvfb openbox xdotool ;;
-  lint) need_packages ;;
+  lint) need_packages; need_targets aarch64-apple-darwin x86_64-pc-windows-msvc ;;
 esac
 wait $!
 case " $* " in
   *" --full "* | " test fuzz ") has cargo-fuzz || cargo install -q --debug cargo-fuzz --root "$cache/cargo-fuzz" ;;
+esac
+case " $* " in
+  *" --full "*) need_wine ;;
 esac
 
 exec cargo run -q -p xtask -- "$@"

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds the files of a release on each system, and attaches them to a draft.
+# A tag such as v0.1.0 builds the files of a release on each system, tries them, and attaches them to a draft.
 name: Release
 
 on:
@@ -15,8 +15,15 @@ defaults:
 jobs:
   package:
     strategy:
+      fail-fast: false
       matrix:
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        include:
+          - { os: ubuntu-22.04, platform: x86_64-linux, demo: true }
+          # Google makes no Chrome for this runner.
+          - { os: ubuntu-22.04-arm, platform: aarch64-linux, demo: false }
+          - { os: macos-latest, platform: aarch64-macos, demo: true }
+          - { os: macos-15-intel, platform: x86_64-macos, demo: true }
+          - { os: windows-latest, platform: x86_64-windows, demo: true }
     runs-on: ${{ matrix.os }}
     steps:
       - name: Keep line endings, so that every system packs the same bytes
@@ -44,15 +51,29 @@ jobs:
             flags+=(--key "$RUNNER_TEMP/key.pem" --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download")
           fi
           ./build.sh package "${flags[@]}"
-      - name: Keep the extension of one system only
-        if: runner.os != 'Linux'
-        run: rm -f dist/package/{*.zip,*.crx,updates.xml}
+      - name: Do the demo task with the packaged binary
+        if: matrix.demo
+        env:
+          PLATFORM: ${{ matrix.platform }}
+          SUFFIX: ${{ runner.os == 'Windows' && '.exe' || '' }}
+          TABREINS_DIST: ${{ runner.temp }}/demo
+        run: |
+          mkdir "$TABREINS_DIST"
+          cp dist/package/tabreins-*-"$PLATFORM$SUFFIX" "$TABREINS_DIST/tabreins$SUFFIX"
+          npm ci --no-audit --no-fund
+          node tests/demo/run.mjs --browser chrome
+      - name: Keep what is the same on every system from one only
+        if: matrix.platform != 'x86_64-linux'
+        run: |
+          version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+          rm -f dist/package/{*.zip,*.crx,updates.xml,server.json} "dist/package/tabreins-$version.tgz"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.os }}
+          name: ${{ matrix.platform }}
+          if-no-files-found: error
           path: |
-            dist/package/tabreins-*
-            dist/package/updates.xml
+            dist/package/*
+            !dist/package/SHA256SUMS
 
   publish:
     needs: package

@@ -1,11 +1,15 @@
 import { execFileSync } from "node:child_process";
 
+const WINDOWS_TABLE = `Get-CimInstance Win32_Process | Where-Object ProcessId | ForEach-Object {
+  '{0} {1} {2} R {3}' -f $_.ProcessId, $_.ParentProcessId, ($_.WorkingSetSize -shr 10), $_.CommandLine }`;
+const LISTER =
+  process.platform === "win32"
+    ? ["powershell", ["-NoProfile", "-Command", WINDOWS_TABLE]]
+    : ["ps", ["-Aww", "-o", "pid=,ppid=,rss=,stat=,args="]];
+
 /** Every live process, as `{pid, parent, residentKb, command}`. */
 export function processes() {
-  const table = execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,rss=,stat=,args="], {
-    encoding: "utf8",
-    maxBuffer: 64 << 20,
-  });
+  const table = execFileSync(...LISTER, { encoding: "utf8", maxBuffer: 64 << 20 });
   return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)].map((row) => ({
     pid: Number(row[1]),
     parent: Number(row[2]),

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const DIST = resolve(process.env.TABREINS_DIST ?? join(ROOT, "dist"));
-export const BINARY = join(DIST, "tabreins");
+export const BINARY = join(DIST, process.platform === "win32" ? "tabreins.exe" : "tabreins");
 export const EXTENSION = join(DIST, "chrome");
 
 /** Soaks and other long cases run only under `./build.sh test --full`. */

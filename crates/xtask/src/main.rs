@@ -1,6 +1,7 @@
 //! The tasks behind `./build.sh`.
 
 mod checks;
+mod systems;
 
 use std::fs;
 use std::process::ExitCode;
@@ -17,7 +18,7 @@ const USAGE: &str = "\
 ./build.sh test [FILTER] [--full]  FILTER is unit, wasm, e2e, firefox, dom, web-ext, fuzz, release, promises, part of a
                                    file name in tests/, or part of a test's name; --full adds the slow suites, all of
                                    firefox, and the last five
-./build.sh lint                    rustfmt, clippy, eslint and tsc
+./build.sh lint                    rustfmt, clippy (also for macOS and Windows), eslint and tsc
 ./build.sh docs                    regenerate docs/tools.md and the probe's operations.d.ts
 ./build.sh bench                   build optimised, then measure beside the peers
 ./build.sh package                 store zips, a signed CRX and the binary, in dist/package; see package --help";
@@ -48,7 +49,7 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         ["demo", rest @ ..] => build_and_run(workspace, Profile::Debug, "tests/demo/run.mjs", rest),
         ["bench", rest @ ..] => build_and_run(workspace, Profile::Release, "tests/bench/run.mjs", rest),
         ["test", rest @ ..] => checks::test(workspace, rest),
-        ["lint"] => checks::lint(workspace),
+        ["lint"] => checks::lint(workspace).and_then(|()| systems::lint(workspace)),
         ["docs"] => {
             let declarations = ["test", "-q", "-p", "tabreins-core", "--lib", "probe::declarations"];
             run(workspace.command("cargo").args(declarations).env("TABREINS_REGENERATE", "1"))?;
