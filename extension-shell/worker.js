@@ -9,6 +9,8 @@ const EVENTS = `
   tabs.onActivated tabs.onRemoved tabs.onReplaced tabs.onUpdated webNavigation.onCreatedNavigationTarget
   windows.onFocusChanged windows.onRemoved`;
 const RETRY_MS = 1000;
+/** The build puts a digest of the extension's scripts here. */
+const BUILD = "unstamped build";
 
 /** @type {Set<Set<Function>>} */
 const listeners = new Set();
@@ -89,4 +91,17 @@ chrome.runtime.onMessage.addListener((signal, { tab }) => void (signal === "chat
 // A panic calls `restart` itself. Running out of memory or stack does not, nor does an exception that cuts through WASM.
 addEventListener("error", ({ error }) => /wasm-function/.test(error?.stack) && restart());
 Object.assign(globalThis, { shim: { events, ports, restart } });
-void load().then(begin);
+
+/**
+ * When an update replaces an unpacked extension's files, Chromium goes on running the scripts that it has cached, even
+ * after a restart, and those do not fit the new module. Only a reload makes it read them again.
+ */
+async function isOutdated() {
+  const onDisk = await fetch("worker.js").then((file) => file.text(), () => BUILD);
+  return !onDisk.includes(BUILD);
+}
+
+const loading = load();
+// Outdated scripts may fail to load the module, which is then no fault.
+loading.catch(() => {});
+void isOutdated().then((outdated) => (outdated ? chrome.runtime.reload() : loading.then(begin)));

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { openOptions, showing } from "./support/controls.mjs";
 import { configure, extensionsPage, inWorker, tabRecord } from "./support/faults.mjs";
 import { assertHas, assertLacks, connected, installed, scratch, startSite, tabOf, until } from "./support/index.mjs";
 
-const [{ profile, startAgent, startChromium }, site] = await Promise.all([installed(), startSite()]);
+const [{ profile, shell, startAgent, startChromium }, site] = await Promise.all([installed(), startSite()]);
 const agent = await startAgent({ flags: ["--session", "first"] });
 const OPEN = { action: "open" };
 let browser;
@@ -49,7 +50,27 @@ test("only a window of the session's own is resized, and it goes with the sessio
   await until("the window to close", async () => (await windows()).length === 1);
 });
 
-test("a private tab needs the person's leave, and then shares no cookies", async () => {
+test("with tab groups turned off in the options none is made, and tabs are still owned, moved and closed", async () => {
+  const options = await openOptions(browser.person);
+  await options.click("css=#groups");
+  await options.click("css=#groups ~ button");
+  await showing(options, "Saved");
+  const guest = await startAgent();
+  const tab = tabOf(await guest.ok("tabs", OPEN));
+  const before = await tabRecord(browser.person, tab);
+  await options.close();
+  await inWorker(browser.person, async (tab, from) => {
+    const { id } = (await chrome.windows.getAll()).find(({ id }) => id !== from);
+    await chrome.tabs.move(tab, { windowId: id, index: -1 });
+  }, tab, before.windowId);
+  await guest.ok("viewport", { width: 700, height: 500, window: true });
+  const after = await tabRecord(browser.person, tab);
+  assert.deepEqual([before.group, after.group, after.windowId], [null, null, before.windowId]);
+  await guest.close();
+  await until("the tab to close", async () => !(await tabRecord(browser.person, tab)));
+});
+
+test("a private tab needs the person's leave, and then shares no cookies and leaves no site in the log", async () => {
   assertHas(await agent.fails("unsupported", "tabs", { ...OPEN, private: true }), "Incognito");
   const extensionId = await inWorker(browser.person, "chrome.runtime.id");
   const settings = await extensionsPage(browser.person);
@@ -68,6 +89,12 @@ test("a private tab needs the person's leave, and then shares no cookies", async
   await browser.person.answer("Always allow");
   assert.ok((await tabRecord(browser.person, tabOf(await opening))).incognito);
   assert.equal((await site.received("/who")).headers.cookie, undefined);
+  await agent.ok("read", { tab: tabOf(await opening) });
+  const log = await until("the call to be logged", async () => {
+    const { stdout } = await shell(["log", "--json"]);
+    return stdout.includes('"read"') && stdout;
+  });
+  assertLacks(log, new URL(url).origin);
 });
 
 test("with two profiles running there is no guess, and each goes by the person's name for it", async () => {

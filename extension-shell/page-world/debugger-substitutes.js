@@ -1,5 +1,5 @@
 // Runs in the page's own world under the DOM driver, and stands in for what only a debugger can see or do: dialogs,
-// popups, file choosers, pointer capture and scripts. The page can forge all that this tells, so the worker
+// popups, file choosers and pointer capture. The page can forge all that this tells, so the worker
 // takes none of it as more than the page's own word.
 (() => {
   const MARK = Symbol.for("tabreins.stand-ins");
@@ -9,7 +9,7 @@
   /** A page that no probe has come to by then is not an agent's. */
   const PROBE_EXPECTED_MS = 5000;
   const { apply } = Reflect;
-  const { CustomEvent, Proxy, SubmitEvent, eval: evaluate } = window;
+  const { CustomEvent, Proxy, SubmitEvent } = window;
   const { parse, stringify } = JSON;
   const tell = window.dispatchEvent.bind(window);
 
@@ -105,23 +105,5 @@
     const transfer = new DataTransfer();
     for (const file of files) transfer.items.add(file);
     send("made", transfer);
-  });
-
-  /** @type {unknown} */
-  let scriptsElement;
-  on("script-element", (event) => (scriptsElement = elementIn(event)));
-  on("script", ({ detail }) => {
-    const [element, run] = [scriptsElement, detail.slice(0, detail.indexOf(" "))];
-    /** @param {string} outcome */
-    const end = (outcome) => send(`script-${run}`, outcome);
-    scriptsElement = undefined;
-    let isForbidden = true;
-    try {
-      // This is the page's own `eval`, so its content security policy decides.
-      isForbidden = evaluate("false");
-      evaluate(detail.slice(run.length))(element).then((/** @type {string} */ text) => end(`ran ${text}`));
-    } catch (error) {
-      end(`${isForbidden ? "forbidden" : "unparsed"} ${error}`);
-    }
   });
 })();

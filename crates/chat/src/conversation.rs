@@ -30,6 +30,9 @@ pub struct Conversation {
     pub usage: Usage,
     /// Earlier entries no longer go to the model.
     pub(crate) first_sent: usize,
+    /// It has had to do with a private window, and is no longer stored.
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

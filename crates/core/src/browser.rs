@@ -118,6 +118,7 @@ pub trait Browser {
     /// Brings a tab to the front of its window.
     async fn activate(&self, tab: TabId) -> Result<(), BrowserError>;
 
+    async fn move_tab(&self, tab: TabId, window: WindowId) -> Result<(), BrowserError>;
     /// Moves a tab into `group`, or into a new group in its own window.
     async fn group(&self, tab: &TabInfo, group: Option<GroupId>) -> Result<GroupId, BrowserError>;
     async fn label_group(&self, group: GroupId, title: &str, colour: &str) -> Result<(), BrowserError>;

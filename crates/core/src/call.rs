@@ -34,6 +34,7 @@ struct CallState {
     attachments: Vec<Attachment>,
     cancellation: RefCell<Option<ToolError>>,
     cancelled: Signal,
+    private: Cell<bool>,
     input_sent: Cell<bool>,
 }
 
@@ -75,6 +76,7 @@ impl Call {
             attachments,
             cancellation: RefCell::default(),
             cancelled: Signal::default(),
+            private: Cell::default(),
             input_sent: Cell::default(),
         };
         Self { whole: Rc::new(whole), step }
@@ -96,6 +98,15 @@ impl Call {
 
     pub fn works_in(&self, tab: TabId) {
         self.step.tab.set(Some(tab));
+    }
+
+    pub fn note_privacy(&self, in_private_window: bool) {
+        self.whole.private.set(self.is_private() || in_private_window);
+    }
+
+    /// Whether any step worked in a private window, of which nothing may be stored.
+    pub fn is_private(&self) -> bool {
+        self.whole.private.get()
     }
 
     pub fn clock(&self) -> &(dyn Clock + 'static) {

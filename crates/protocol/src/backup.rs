@@ -27,6 +27,7 @@ pub enum Setting {
     BrowserName(String),
     TabLimit(u32),
     OwnWindow(bool),
+    TabGroups(bool),
     Sound(bool),
     Notification(bool),
     Gateway(bool),
@@ -114,6 +115,7 @@ impl Setting {
             Self::BrowserName(name) => Self::BrowserName(replace(&mut settings.browser_name, name)),
             Self::TabLimit(limit) => Self::TabLimit(replace(&mut settings.tab_limit, limit)),
             Self::OwnWindow(is_on) => Self::OwnWindow(replace(&mut settings.own_window, is_on)),
+            Self::TabGroups(is_on) => Self::TabGroups(replace(&mut settings.tab_groups, is_on)),
             Self::Sound(is_on) => Self::Sound(replace(&mut settings.alerts.sound, is_on)),
             Self::Notification(is_on) => Self::Notification(replace(&mut settings.alerts.notification, is_on)),
             Self::Gateway(is_on) => Self::Gateway(replace(&mut settings.gateway.enabled, is_on)),
@@ -124,10 +126,11 @@ impl Setting {
 
 fn named_settings(settings: &Value) -> Result<Vec<Setting>, Flaw> {
     type BackupReader = fn(&Value) -> Result<Setting, String>;
-    let readers: [(&str, BackupReader); 7] = [
+    let readers: [(&str, BackupReader); 8] = [
         ("/browser_name", |value| parsed(value).map(|name: String| Setting::BrowserName(name.trim().into()))),
         ("/tab_limit", |value| parsed(value).map(|limit: std::num::NonZeroU32| Setting::TabLimit(limit.get()))),
         ("/own_window", |value| parsed(value).map(Setting::OwnWindow)),
+        ("/tab_groups", |value| parsed(value).map(Setting::TabGroups)),
         ("/alerts/sound", |value| parsed(value).map(Setting::Sound)),
         ("/alerts/notification", |value| parsed(value).map(Setting::Notification)),
         ("/gateway/enabled", |value| parsed(value).map(Setting::Gateway)),
@@ -203,7 +206,7 @@ mod tests {
     #[test]
     fn an_export_brings_back_every_setting() {
         let changed = json!({
-            "browser_name": "work", "tab_limit": 3, "own_window": true,
+            "browser_name": "work", "tab_limit": 3, "own_window": true, "tab_groups": false,
             "alerts": {"sound": false, "notification": false}, "gateway": {"enabled": true, "relayPort": 9},
         });
         let (exported, mut restored): (Settings, _) = (serde_json::from_value(changed).unwrap(), Settings::default());

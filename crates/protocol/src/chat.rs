@@ -75,5 +75,8 @@ pub enum ToPanel {
         outcome: Box<Outcome>,
         #[serde(rename = "still")]
         thumbnail: Option<Base64>,
+        /// It may tell of a private window, so it must not be stored.
+        #[serde(default)]
+        private: bool,
     },
 }

@@ -27,7 +27,7 @@ pub use error::{ErrorCode, ToolError};
 pub use ids::{ExtensionId, Ref, TabId};
 pub use outcome::{Outcome, Part};
 pub use role::Role;
-pub use site::{Level, SitePattern};
+pub use site::{AddressFilter, Level, SitePattern};
 pub use target::Target;
 pub use text_pattern::TextPattern;
 pub use tools::{Request, ToolArgs};

@@ -17,6 +17,8 @@ pub struct Settings {
     pub tab_limit: u32,
     /// Whether each session opens its tabs in a window of its own.
     pub own_window: bool,
+    /// Whether each session's tabs form a group. The browser saves groups, and may synchronise them.
+    pub tab_groups: bool,
     pub gateway: GatewaySettings,
 }
 
@@ -26,6 +28,7 @@ impl Default for Settings {
             browser_name: String::new(),
             tab_limit: DEFAULT_TAB_LIMIT,
             own_window: false,
+            tab_groups: true,
             gateway: GatewaySettings::default(),
             alerts: Alerts::default(),
         }

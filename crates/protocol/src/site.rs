@@ -1,6 +1,6 @@
 //! Site patterns and permission levels. Hosts are compared only after the URL parser has normalised them.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use url::{Host, Origin, Url};
@@ -38,6 +38,13 @@ pub struct SitePattern {
     subdomains: bool,
     secure: Option<bool>,
     port: Option<u16>,
+}
+
+/// The addresses that match `regex`, and whose host is one of `domains` or below one. With none, any host will do.
+#[derive(Debug)]
+pub struct AddressFilter {
+    pub regex: String,
+    pub domains: Vec<String>,
 }
 
 impl SitePattern {
@@ -78,13 +85,35 @@ impl SitePattern {
 
     /// A regular expression, in RE2's syntax, for the addresses that it matches as a browser writes them.
     pub fn address_regex(&self) -> String {
-        let scheme = self.secure.map_or("https?", |secure| if secure { "https" } else { "http" });
         let literal = |text: &str| text.replace('.', r"\.").replace('[', r"\[").replace(']', r"\]");
         let host = match self.host.parse::<std::net::Ipv4Addr>().map(|address| address.to_ipv6_mapped().segments()) {
             Ok([.., high, low]) => format!(r"({}|\[::ffff:{high:x}:{low:x}\])", literal(&self.host)),
             Err(_) if self.host == EVERY_HOST => r"([^/:]+|\[[^/]+\])".to_owned(),
             Err(_) => format!(r"{}{}\.*", if self.subdomains { r"([^/]+\.)?" } else { "" }, literal(&self.host)),
         };
+        self.regex_around(&host)
+    }
+
+    /// A list of patterns as few filters, since a browser takes only a thousand regular expressions. Patterns that
+    /// differ only in their names share one, which fixes the scheme, the port and the number of labels.
+    pub fn filters(patterns: &[Self]) -> Vec<AddressFilter> {
+        let mut filters = BTreeMap::<String, Vec<String>>::new();
+        for pattern in patterns {
+            if pattern.host == EVERY_HOST || !matches!(Host::parse(&pattern.host), Ok(Host::Domain(_))) {
+                filters.entry(pattern.address_regex()).or_default();
+                continue;
+            }
+            let labels = match pattern.subdomains {
+                true => "[^/:]+".to_owned(),
+                false => format!(r"([^/.]+\.){{{}}}[^/.:]+\.*", pattern.host.matches('.').count()),
+            };
+            filters.entry(pattern.regex_around(&labels)).or_default().push(pattern.host.clone());
+        }
+        filters.into_iter().map(|(regex, domains)| AddressFilter { regex, domains }).collect()
+    }
+
+    fn regex_around(&self, host: &str) -> String {
+        let scheme = self.secure.map_or("https?", |secure| if secure { "https" } else { "http" });
         let port = self.port.map_or(r"(:\d+)?".to_owned(), |port| format!(":{port}"));
         // An address leaves out the port that its scheme implies.
         let implied = [true, false].into_iter().find(|secure| self.port == Some(default_port(*secure)));

@@ -118,3 +118,39 @@ proptest! {
         prop_assert!(pattern.includes(&site) && site.wider_keys().any(|key| key == pattern.key()));
     }
 }
+
+#[test]
+fn filters_match_what_their_patterns_do() {
+    let written =
+        "a.test b.test x.c.test *.d.test https://e.test http://f.test:81 g.test:443 intranet 10.0.0.1 [::1] *:99";
+    let patterns: Vec<SitePattern> = written.split(' ').map(|text| text.parse().unwrap()).collect();
+    let filters = SitePattern::filters(&patterns);
+    let hosts = "a.test a.test. w.a.test c.test x.c.test y.x.c.test d.test p.q.d.test e.test f.test g.test intranet \
+                 w.intranet 10.0.0.1 10.0.0.2 [::1] other.test";
+    for host in hosts.split(' ') {
+        for (start, port) in [
+            ("http://", ""),
+            ("https://", ""),
+            ("https://u.v@", ""),
+            ("http://", ":81"),
+            ("http://", ":443"),
+            ("http://", ":99"),
+        ] {
+            let url = Url::parse(&format!("{start}{host}{port}/a.test/@b.test/")).unwrap();
+            let is_under =
+                |domain: &String| format!(".{}", host.trim_end_matches('.')).ends_with(&format!(".{domain}"));
+            let is_filtered = filters.iter().any(|filter| {
+                regex_lite::Regex::new(&filter.regex).unwrap().is_match(url.as_str())
+                    && (filter.domains.is_empty() || filter.domains.iter().any(is_under))
+            });
+            assert_eq!(is_filtered, patterns.iter().any(|pattern| pattern.matches(&url)), "{url}");
+        }
+    }
+}
+
+#[test]
+fn thousands_of_sites_need_a_handful_of_filters() {
+    let forms = |n| [format!("s{n}.test"), format!("*.s{n}.example"), format!("https://www.s{n}.test")];
+    let patterns: Vec<SitePattern> = (0..2000).flat_map(forms).map(|text| text.parse().unwrap()).collect();
+    assert_eq!(SitePattern::filters(&patterns).len(), 3);
+}

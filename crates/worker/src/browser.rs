@@ -62,6 +62,11 @@ impl Browser for ExtensionBrowser {
         tabs::update(tab.0, tabs::Update { active: Some(true), ..Default::default() }).await.map_err(refused)
     }
 
+    async fn move_tab(&self, tab: TabId, window: WindowId) -> Result<(), BrowserError> {
+        let to_the_end = serde_json::json!({"windowId": window.0, "index": -1});
+        tabreins_webext::run("tabs.move", (tab, to_the_end)).await.map_err(refused)
+    }
+
     async fn group(&self, tab: &TabInfo, group: Option<GroupId>) -> Result<GroupId, BrowserError> {
         let group = group.map_or(tabs::Group::New { window_id: tab.window.0 }, |id| tabs::Group::Existing(id.0));
         tabs::group(tab.id.0, group).await.map(GroupId).map_err(refused)

@@ -21,10 +21,15 @@ use tabreins_core::{
 use tabreins_protocol::{ErrorCode, TabId, keys::Modifiers, outcome::Base64};
 use tabreins_webext::exists;
 
-use crate::{cdp::CdpDrivers, dom::DomDrivers};
+use crate::{
+    cdp::{CdpDrivers, refused_by_policy},
+    dom::DomDrivers,
+};
 
 const FELL_BACK: &str = "The browser keeps the debugger out of this tab, as it does while another extension has a \
                          frame in the page. Work goes on without it, with synthetic input.";
+const KEPT_OUT: &str = "An administrator's policy keeps the debugger out of this tab. Work goes on without it, with \
+                        synthetic input.";
 const CAME_BACK: &str = "The debugger is attached to this tab again, so input is trusted.";
 
 pub struct TabDrivers {
@@ -69,11 +74,11 @@ impl Either {
     }
 
     /// Answers whether that is a change.
-    fn choose(&self, on_dom: bool) -> bool {
+    fn choose(&self, on_dom: bool, remark: &'static str) -> bool {
         let changes = self.on_dom.replace(on_dom) != on_dom;
         // Two changes that the agent did not hear of are none.
         if changes && self.switch.take().is_none() {
-            self.switch.replace(Some(if on_dom { FELL_BACK } else { CAME_BACK }));
+            self.switch.replace(Some(remark));
         }
         changes
     }
@@ -91,18 +96,23 @@ impl PageDriver for Either {
 
     async fn wake(&self, judge: Option<LoadJudge>) -> Result<()> {
         match self.debugger.wake(judge.clone()).await {
+            // This holds for a blank tab too, which the agent has yet to send somewhere.
+            Err(refusal) if refusal == refused_by_policy() => {
+                self.choose(true, KEPT_OUT);
+                self.dom.wake(judge).await
+            }
             Err(refusal) if refusal.code == ErrorCode::RestrictedPage => {
                 let is_web = |top: &Frame| top.url.starts_with("http");
                 if self.dom.wake(judge).await.is_err() || !self.dom.frames().first().is_some_and(is_web) {
                     self.dom.release().await;
-                    self.choose(false);
+                    self.choose(false, CAME_BACK);
                     return Err(refusal);
                 }
-                self.choose(true);
+                self.choose(true, FELL_BACK);
                 Ok(())
             }
             woken => {
-                if self.choose(false) {
+                if self.choose(false, CAME_BACK) {
                     self.dom.release().await;
                     (self.events)(PageEvent::DialogClosed);
                 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -16,6 +17,7 @@ use crate::workspace::{Profile, Workspace};
 /// In the shell, holds a folder for each flavour that has files of its own.
 const OWN_FILES: &str = "only";
 const PROBE: &str = "probe";
+const UNSTAMPED: &str = "unstamped build";
 
 type OutputFiles = BTreeMap<PathBuf, Vec<u8>>;
 
@@ -41,10 +43,38 @@ pub fn assemble(
                 files.insert(Path::new("wasm").join(&name), fs::read(packed.join(&name))?);
             }
         }
+        stamp(&mut files)?;
         let folder = out.join(flavour.name);
         mirror(&files, &folder).with_context(|| format!("could not write {}", folder.display()))?;
     }
     Ok(())
+}
+
+/// Writes a digest of the scripts and the manifest into the shim, which can then tell that the files have been replaced.
+fn stamp(files: &mut OutputFiles) -> Result<()> {
+    let mut digest = DefaultHasher::new();
+    for (path, content) in files.iter() {
+        if path.extension().is_some_and(|kind| kind == "js") || path.ends_with("manifest.json") {
+            digest.write(content);
+        }
+    }
+    let shim = files.get_mut(Path::new("worker.js")).context("the flavour has no shim")?;
+    *shim = str::from_utf8(shim)?.replace(UNSTAMPED, &format!("build {:016x}", digest.finish())).into_bytes();
+    Ok(())
+}
+
+/// The folder to zip for the store of a flavour in `built`: a copy, with the files of `only/NAME-store` in their places.
+pub fn store_copy(workspace: &Workspace, built: &Path, flavour: &str) -> Result<PathBuf> {
+    let name = format!("{flavour}-store");
+    let replacements = workspace.root.join("extension-shell").join(OWN_FILES).join(&name);
+    let mut files = OutputFiles::new();
+    for folder in [built.join(flavour), replacements].iter().filter(|folder| folder.exists()) {
+        for path in files_under(folder)? {
+            files.insert(path.clone(), fs::read(folder.join(path))?);
+        }
+    }
+    let copy = built.join(name);
+    mirror(&files, &copy).map(|()| copy)
 }
 
 fn shell_files(shell: &Path, flavour: &Flavour) -> Result<OutputFiles> {

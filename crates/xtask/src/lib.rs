@@ -9,7 +9,7 @@ mod probe;
 mod product;
 mod workspace;
 
-pub use assemble::{assemble, files_under};
+pub use assemble::{assemble, files_under, store_copy};
 pub use choices::Choices;
 pub use flavours::{FLAVOURS, Flavour, Shared};
 pub use product::build;

@@ -41,7 +41,7 @@ export const runScript = ({ source, node }) =>
     /** @param {any} event */
     const hear = ({ detail }) => resolve(String(detail));
     addEventListener(`tabreins-script-${++scriptsRun}`, hear, { once: true });
-    tellPage("script", `${scriptsRun} ${source}`);
+    tellPage("agent-script", `${scriptsRun} ${source}`);
   });
 
 /**

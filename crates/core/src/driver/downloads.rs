@@ -26,6 +26,17 @@ pub struct DownloadRecord {
     pub download: Download,
     /// Empty while the browser does not know it.
     pub mime: String,
+    pub held: Option<Held>,
+}
+
+/// Why a download waits for the person, or was ended by them. No extension can answer in their place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Held {
+    AskingWhere,
+    AsDangerous,
+    Cancelled,
+    /// By a policy, a virus scanner or the browser's own check.
+    Blocked,
 }
 
 pub type Starting = Shared<LocalBoxFuture<'static, Result<DownloadId>>>;

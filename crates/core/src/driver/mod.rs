@@ -11,7 +11,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 pub use commands::*;
 pub use download_causes::{DownloadCauses, LoadStep, without_fragment};
-pub use downloads::{DownloadRecord, Downloads, Shown, Starting};
+pub use downloads::{DownloadRecord, Downloads, Held, Shown, Starting};
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 use futures::future::LocalBoxFuture;
 use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};

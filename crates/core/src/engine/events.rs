@@ -162,6 +162,7 @@ impl Engine {
 
     async fn settle_popup(&self, session: &Session, tab: TabId) {
         let Some(popup) = self.deps.browser.tab(tab).await else { return self.closed(tab) };
+        self.note_privacy(&popup);
         self.put_person_back(&popup).await;
         self.join_group(session, &popup).await;
         self.save().await;

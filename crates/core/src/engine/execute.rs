@@ -141,7 +141,9 @@ impl CallRun {
     pub async fn move_to(&mut self, call: &Call, tab: TabId) -> Result<Rc<LiveTab>> {
         self.engine.set_current(&self.session.id, Some(tab));
         self.here = Some(tab);
-        self.turn_on(call, tab).await
+        let live_tab = self.turn_on(call, tab).await?;
+        call.note_privacy(self.engine.ledger.borrow().tabs.get(&tab).is_some_and(|holding| holding.private));
+        Ok(live_tab)
     }
 
     pub async fn action(&mut self, call: &Call, tab: TabId) -> Result<Action> {

@@ -12,6 +12,7 @@ use super::{Engine, clients::Session};
 use crate::{
     Call, Result,
     action::Tab,
+    browser::TabInfo,
     gate::SessionGate,
     probe::HoldsUnsentInput,
     sessions::{CallQueue, Holder, Holding, Origin, OwnWindow, SessionId},
@@ -84,6 +85,14 @@ impl Engine {
 
     pub(super) fn edit_holding(&self, tab: TabId, edit: impl FnOnce(&mut Holding)) {
         self.ledger.borrow_mut().tabs.get_mut(&tab).map(edit);
+    }
+
+    pub(super) fn note_privacy(&self, tab: &TabInfo) {
+        self.edit_holding(tab.id, |holding| holding.private = tab.private);
+    }
+
+    pub fn holds_private_tab(&self, session: &str) -> bool {
+        self.ledger.borrow().held_by(&SessionId(session.into())).any(|(_, holding)| holding.private)
     }
 
     pub(super) fn set_current(&self, session: &SessionId, tab: Option<TabId>) {

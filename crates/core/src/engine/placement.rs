@@ -36,6 +36,7 @@ impl Engine {
                 return Err(ErrorCode::Interrupted.with("the session ended."));
             }
             engine.hold(&session.id, tab.id, origin);
+            engine.note_privacy(&tab);
             engine.set_current(&session.id, Some(tab.id));
             engine.join_group(&session, &tab).await;
             engine.save().await;
@@ -118,7 +119,12 @@ impl Engine {
                 )));
             }
             info.window = self.own_window(&session.id, info.private).await?;
-            self.join_group(session, &info).await;
+            if self.settings.borrow().tab_groups {
+                self.join_group(session, &info).await;
+            } else {
+                self.edit_holding(tab, |holding| holding.group = None);
+                self.deps.browser.move_tab(tab, info.window).await?;
+            }
         }
         Ok(self.deps.browser.resize_window(info.window, width, height).await?)
     }
@@ -126,7 +132,7 @@ impl Engine {
     /// Puts a held tab in the session's group in `tab.window`. Ownership is by id, so a tab that cannot be grouped,
     /// as in a popup window, works all the same.
     pub(super) async fn join_group(&self, session: &Session, tab: &TabInfo) {
-        if tab.pinned {
+        if tab.pinned || !self.settings.borrow().tab_groups {
             return;
         }
         let _turn = session.placing.join().reached().await;

@@ -104,6 +104,7 @@ impl CallRun {
         let Some(url) = tools::address_to_load(&request.args)? else {
             return Err(ErrorCode::InvalidArgument.with("a new tab has no history. Give `url` an address."));
         };
+        call.note_privacy(private);
         call.bound(self.gate.destination(call, &url)).await?;
         let (engine, session) = (self.engine.clone(), self.session.clone());
         let before = engine.ledger.borrow().sessions.get(&session.id).and_then(|record| record.current);

@@ -43,7 +43,7 @@ impl Engine {
         session.gate.borrow().accept_shared(tab);
         let (engine, session, turn) = (self.clone(), session.clone(), self.live_tab(tab).queue.join());
         self.detach(async move {
-            match engine.deps.browser.tab(tab).await {
+            match engine.deps.browser.tab(tab).await.inspect(|info| engine.note_privacy(info)) {
                 Some(info) if engine.is_in_persons_group(&info) => {}
                 Some(info) => engine.join_group(&session, &info).await,
                 None => engine.closed(tab),

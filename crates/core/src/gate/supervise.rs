@@ -94,7 +94,7 @@ impl SessionGate {
 
         let error = outcome.error.as_ref().map(|error| error.code);
         let site = gate.running.borrow_mut().get_mut(&call.id()).and_then(|running| running.site.take());
-        self.log(tool, site.as_ref(), started, error);
+        self.log(tool, site.as_ref().filter(|_| !call.is_private()), started, error);
         outcome
     }
 

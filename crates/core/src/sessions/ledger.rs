@@ -56,11 +56,14 @@ pub struct Holding {
     pub keep: bool,
     /// An agent entered something, which may not have been sent.
     pub typed_in: bool,
+    /// The tab is in a private window, so nothing of its pages may be stored.
+    #[serde(default)]
+    pub private: bool,
 }
 
 impl Holding {
     pub fn new(holder: Holder, origin: Origin) -> Self {
-        Self { holder, origin, group: None, keep: origin == Origin::Shared, typed_in: false }
+        Self { holder, origin, group: None, keep: origin == Origin::Shared, typed_in: false, private: false }
     }
 
     pub fn session(&self) -> Option<&SessionId> {

@@ -13,13 +13,20 @@ use crate::{
     Result,
     action::Action,
     browser::{DownloadId, StartedDownload},
-    driver::{DownloadRecord, Downloads, Shown},
+    driver::{DownloadRecord, Downloads, Held, Shown},
     frame::Frame,
     gate::{Act, Permitted},
 };
 
 /// How long a page may take to prepare a file after a click.
 const PREPARATION: Duration = Duration::from_secs(5);
+
+/// These end the sentence of a timeout, after "waited for".
+const FINISHING: &str = "the download to finish";
+const ASKING_WHERE: &str = "the person to say where to save the file, which the browser asks while \"Ask where to save \
+                            each file\" is on. Ask them to answer it, and to turn that off in the browser's settings";
+const AS_DANGEROUS: &str = "the person to keep the file, which the browser holds as possibly dangerous. That is their \
+                            decision, in the browser's list of downloads";
 
 /// Which of the things that a browser shows, instead of saving them, are the file that was asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,6 +177,7 @@ async fn save_shown(action: &Action, tab: TabId, shown: &Shown, path: &str, want
     let begun = action.tab.journal.edit().recent.fetching.clone().filter(|_| action.has_sent_all());
     let starting = begun.unwrap_or_else(|| downloads.start(&pass));
     action.tab.journal.edit().recent.fetching = Some(starting.clone());
+    action.call.awaiting(format!("the server to answer, or for {ASKING_WHERE}"));
     match starting.await {
         Ok(id) => finished(action, &pass, id, path, wanted).await,
         Err(_) if is_blob(shown) => Err(ErrorCode::Unsupported.with(
@@ -181,19 +189,30 @@ async fn save_shown(action: &Action, tab: TabId, shown: &Shown, path: &str, want
 
 async fn finished(action: &Action, pass: &Permitted<Act>, id: DownloadId, path: &str, wanted: Wanted) -> Result<Part> {
     let downloads = action.driver().downloads();
-    action.call.awaiting("the download to finish");
+    action.call.awaiting(FINISHING);
     let patience = |error: &ToolError| if error.code == ErrorCode::Timeout { Duration::MAX } else { Duration::ZERO };
     let ended = action.call.retry(patience, async |_| match downloads.find(&pass.reading(), id).await {
-        Some(record) if record.download.state == DownloadState::InProgress => Err(action.call.timed_out()),
+        Some(record) if record.download.state == DownloadState::InProgress => {
+            action.call.awaiting(match record.held {
+                Some(Held::AskingWhere) => ASKING_WHERE,
+                Some(Held::AsDangerous) => AS_DANGEROUS,
+                _ => FINISHING,
+            });
+            Err(action.call.timed_out())
+        }
         Some(record) => Ok(record),
         None => Err(ErrorCode::FileError.with("the download was taken off the browser's list. Try again.")),
     });
-    let DownloadRecord { download, mime } = ended.await?;
+    let DownloadRecord { download, mime, held } = ended.await?;
     action.tab.journal.edit().untold.downloads.retain(|other| other.id != Some(id));
     let Some(from) = download.path.filter(|_| download.state == DownloadState::Complete) else {
-        return Err(
-            ErrorCode::FileError.with(format!("the download of {} broke off. Try again.", quoted(&download.name)))
-        );
+        let ending = match held {
+            Some(Held::Cancelled) => "was cancelled in the browser. Ask the person before you try again.",
+            Some(Held::Blocked) => "was blocked by the browser, a policy or a virus scanner. Do not try again.",
+            _ => "broke off. Try again.",
+        };
+        let name = if download.name.is_empty() { "the file".into() } else { quoted(&download.name) };
+        return Err(ErrorCode::FileError.with(format!("the download of {name} {ending}")));
     };
     let checked = async {
         // An address that is fetched again may lead elsewhere, or give a sign-in page.

@@ -101,6 +101,12 @@ impl fmt::Display for Download {
         write!(f, "download {} ", quoted(&self.name))?;
         self.state.serialize(&mut *f)?;
         write!(f, ", {} bytes", self.bytes)?;
-        self.path.iter().try_for_each(|path| write!(f, ", at {}", quoted(path)))
+        match &self.path {
+            Some(path) => write!(f, ", at {}", quoted(path)),
+            None if self.state == DownloadState::InProgress && self.name.is_empty() => {
+                f.write_str(", while the browser asks the person where to save it")
+            }
+            None => Ok(()),
+        }
     }
 }

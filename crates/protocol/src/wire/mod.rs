@@ -236,7 +236,7 @@ pub struct AuditEntry {
     pub session: String,
     pub door: Door,
     pub tool: String,
-    /// The origin that the gate judged last.
+    /// The origin that the gate judged last. Absent for a call in a private window.
     pub site: Option<String>,
     /// `allowed`, or the code of the gate's refusal.
     pub decision: String,

@@ -139,6 +139,7 @@ fn described(setting: &Setting) -> (&'static str, String) {
         Setting::BrowserName(name) => ("settingName", format!("“{name}”")),
         Setting::TabLimit(limit) => ("settingTabLimit", limit.to_string()),
         Setting::OwnWindow(is_on) => ("settingOwnWindow", switch(is_on)),
+        Setting::TabGroups(is_on) => ("settingTabGroups", switch(is_on)),
         Setting::Sound(is_on) => ("alertSound", switch(is_on)),
         Setting::Notification(is_on) => ("alertNotification", switch(is_on)),
         Setting::Gateway(is_on) => ("gatewayEnabled", switch(is_on)),

@@ -13,6 +13,8 @@ pub fn form(worker: Worker) -> View {
     let saved_name = worker.watch(|overview| overview.settings.browser_name.clone());
     let saved_limit = worker.watch(|overview| overview.settings.tab_limit);
     let saved_own_window = worker.watch(|overview| overview.settings.own_window);
+    let (tab_groups, saved_tab_groups) = (create_signal(true), worker.watch(|overview| overview.settings.tab_groups));
+    create_effect(move || tab_groups.set(saved_tab_groups.get()));
     create_effect(move || name.set(saved_name.get_clone()));
     create_effect(move || limit.set(saved_limit.get().to_string()));
     create_effect(move || own_window.set(saved_own_window.get()));
@@ -22,6 +24,7 @@ pub fn form(worker: Worker) -> View {
         browser_name: name.with(|name| name.trim().to_owned()),
         tab_limit: limit.with(|limit| limit.parse::<f64>()).unwrap_or_default() as u32,
         own_window: own_window.get(),
+        tab_groups: tab_groups.get(),
         ..saved.get_clone()
     };
     let submitted = create_signal(false);
@@ -38,6 +41,8 @@ pub fn form(worker: Worker) -> View {
             input(id="limit", r#type="number", min="1", max="1000", required=true, bind:value=limit)
             label(r#for="window") { (text("settingOwnWindow")) }
             input(id="window", r#type="checkbox", bind:checked=own_window)
+            label(r#for="groups") { (text("settingTabGroups")) }
+            input(id="groups", r#type="checkbox", bind:checked=tab_groups)
             button { (text("settingsSave")) }
             small(role="status") {
                 ((submitted.get() && saved.with(|saved| *saved == entered())).then(|| View::from(text("settingsSaved"))))

@@ -122,12 +122,16 @@ impl Chat {
         self.conversation.update(|_| ());
     }
 
-    /// Shows the conversation as it is now, and stores it.
+    /// Shows the conversation as it is now, and stores it unless it is private.
     pub async fn changed(self) {
         let shown = self.shown();
         shown.borrow_mut().head.updated_ms = Date::now() as u64;
-        let keeping = self.library.keep(&shown.borrow());
-        keeping.await;
+        if shown.borrow().is_private {
+            self.library.problem.set(text("chatPrivate"));
+        } else {
+            let keeping = self.library.keep(&shown.borrow());
+            keeping.await;
+        }
         self.redraw();
     }
 

@@ -25,7 +25,11 @@ use tabreins_protocol::{
     ErrorCode, Outcome, Part,
     chat::{Occasion, Task, ToPanel},
 };
-use tabreins_webext::i18n::{message, text};
+use tabreins_webext::{
+    call,
+    i18n::{message, text},
+    windows::Window,
+};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
@@ -100,6 +104,8 @@ async fn open(chat: Chat, opening: TurnStart) -> Option<ShownTab> {
         chat.redraw();
         shown.replace(newer);
     }
+    let is_private = is_in_private_window().await;
+    shown.borrow_mut().is_private |= is_private;
     // A panel that was closed at work left calls without an output.
     shown.borrow_mut().conclude(String::new(), None);
     let tab = match opening {
@@ -115,6 +121,10 @@ async fn open(chat: Chat, opening: TurnStart) -> Option<ShownTab> {
     };
     chat.changed().await;
     tab
+}
+
+async fn is_in_private_window() -> bool {
+    call::<Window, _>("windows.getCurrent", ()).await.is_ok_and(|window| window.incognito)
 }
 
 async fn share(chat: Chat, tab: ShownTab) -> Result<(), Notice> {
@@ -144,10 +154,11 @@ async fn toolbox(chat: Chat, ChatSettings { servers, .. }: &ChatSettings) -> Rc<
 
 async fn in_browser(chat: Chat, task: Task) -> ToolOutput {
     let answer = to_worker::send(chat.id(), task).await.map(|answered| answered.answer);
-    let Some(ToPanel::Answer { outcome, thumbnail }) = answer else {
+    let Some(ToPanel::Answer { outcome, thumbnail, private }) = answer else {
         let lost = "the extension restarted during this call. Input may have been sent: look before you repeat it.";
         return ErrorCode::Interrupted.with(lost).into();
     };
+    chat.shown().borrow_mut().is_private |= private;
     let mut outcome: Outcome = *outcome;
     // Word of a Stop comes a moment after the call that it ended, and the model must not be asked in between.
     if outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Stopped) {

@@ -63,6 +63,11 @@ pub fn detached() -> ToolError {
     )
 }
 
+/// Policy keeps the debugger out of every tab once it closes any site to extensions, or forbids screenshots.
+pub fn refused_by_policy() -> ToolError {
+    ErrorCode::RestrictedPage.with("an administrator's policy keeps the debugger out of this tab.")
+}
+
 pub fn explain(error: Error) -> ToolError {
     let said = one_line(&error.message);
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
@@ -76,6 +81,8 @@ pub fn explain(error: Error) -> ToolError {
         crashed()
     } else if mentions(&["Detached while", "not attached to the tab"]) {
         detached()
+    } else if mentions(&["restricted by policy", "capture is restricted"]) {
+        refused_by_policy()
     } else if mentions(&["URL of different extension"]) {
         ErrorCode::RestrictedPage.with(
             "another extension has a frame in this page, so the browser lets no debugger in. Ask the user to close it.",

@@ -19,6 +19,7 @@ mod probe;
 mod raw;
 mod script;
 
+pub use self::link::refused_by_policy;
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,

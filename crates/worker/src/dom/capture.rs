@@ -115,6 +115,11 @@ impl DomTab {
                     let is_in_front = tabs::get(id).await.is_ok_and(|tab| tab.active && tab.window_id == window);
                     return Ok((is_in_front && !switched.get()).then(|| data_of(&url)));
                 }
+                Err(error) if error.message.contains("disabled") => {
+                    return Err(ErrorCode::Unsupported.with(
+                        "an administrator's policy forbids screenshots. `snapshot` and `read` work all the same.",
+                    ));
+                }
                 Err(error) => complaint = error.message,
             }
             self.clock().sleep(RETRY_PAUSE).await;

@@ -189,6 +189,10 @@ impl InputDriver for DomTab {
         match ending.split_once(' ').unwrap_or_default() {
             ("ran", text) => script::result_in(text),
             ("unparsed", cause) => Ok(ScriptResult::Unparsed(cause.to_owned())),
+            ("declined", _) => Err(ErrorCode::Unsupported.with(
+                "the extension from Chrome's store runs scripts only through the debugger, which is kept out of this \
+                 tab. Nothing ran. `snapshot`, `read` and `inspect` work all the same.",
+            )),
             _ => Err(ErrorCode::Unsupported.with(
                 "this page's security policy forbids running text as a script, and only a debugger is exempt from it. \
                  Nothing ran. `snapshot`, `read` and `inspect` work all the same.",

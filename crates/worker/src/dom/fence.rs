@@ -6,7 +6,7 @@ use std::cell::Cell;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::gate::Fence;
-use tabreins_protocol::{SitePattern, TabId, ToolError};
+use tabreins_protocol::{AddressFilter, SitePattern, TabId, ToolError};
 use tabreins_webext::{call, exists, run};
 use url::Url;
 
@@ -32,17 +32,21 @@ impl Drop for Rules {
 /// Each verdict overrides those before it.
 fn rules_for(fence: &Fence, tab: TabId) -> Vec<(u32, Value)> {
     thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
-    let rule = |priority: u32, verdict: &str, addresses: String| {
+    let rule = |priority: u32, verdict: &str, AddressFilter { regex, domains }| {
         LAST_ID.set(LAST_ID.get() + 1);
-        let condition =
-            json!({"tabIds": [tab], "resourceTypes": ["main_frame", "sub_frame"], "regexFilter": addresses});
+        let mut condition =
+            json!({"tabIds": [tab], "resourceTypes": ["main_frame", "sub_frame"], "regexFilter": regex});
+        if !domains.is_empty() {
+            condition["requestDomains"] = domains.into();
+        }
         let rule =
             json!({"id": LAST_ID.get(), "priority": priority, "action": {"type": verdict}, "condition": condition});
         (LAST_ID.get(), rule)
     };
-    let outside = fence.only.iter().map(|_| rule(1, "block", "^https?:".into()));
-    let allowed = fence.only.iter().flatten().map(SitePattern::address_regex).map(|it| rule(2, "allow", it));
-    let blocked = fence.blocked.iter().map(SitePattern::address_regex).map(|it| rule(3, "block", it));
+    let every_site = || AddressFilter { regex: "^https?:".into(), domains: Vec::new() };
+    let outside = fence.only.iter().map(|_| rule(1, "block", every_site()));
+    let allowed = fence.only.iter().flat_map(|only| SitePattern::filters(only)).map(|it| rule(2, "allow", it));
+    let blocked = SitePattern::filters(&fence.blocked).into_iter().map(|it| rule(3, "block", it));
     outside.chain(allowed).chain(blocked).collect()
 }
 

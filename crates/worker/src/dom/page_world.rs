@@ -26,6 +26,7 @@ pub const FILES: [&str; 8] = [
     "page-world/hidden-intersections.js",
     "page-world/listeners.js",
     "page-world/debugger-substitutes.js",
+    "page-world/agent-scripts.js",
     "page-world/print.js",
 ];
 const ID_PREFIX: &str = "herald-";

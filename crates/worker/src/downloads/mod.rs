@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tabreins_core::{
     Clock,
     browser::DownloadId,
-    driver::{DownloadRecord, Downloads, Shown, Starting, without_fragment},
+    driver::{DownloadRecord, Downloads, Held, Shown, Starting, without_fragment},
     gate::{Act, Permitted, Read},
 };
 use tabreins_protocol::{
@@ -41,6 +41,21 @@ struct DownloadItem {
     bytes_received: f64,
     start_time: Option<String>,
     by_extension_id: Option<String>,
+    danger: Option<String>,
+    error: Option<String>,
+}
+
+impl DownloadItem {
+    fn held(&self) -> Option<Held> {
+        let is_safe = |danger: &str| matches!(danger, "safe" | "accepted" | "allowlistedByPolicy" | "deepScannedSafe");
+        match self.error.as_deref() {
+            Some("USER_CANCELED") => Some(Held::Cancelled),
+            Some("FILE_BLOCKED" | "FILE_VIRUS_INFECTED" | "FILE_SECURITY_CHECK_FAILED") => Some(Held::Blocked),
+            _ if self.state != DownloadState::InProgress => None,
+            _ if self.filename.is_empty() => Some(Held::AskingWhere),
+            _ => (!self.danger.as_deref().is_none_or(is_safe)).then_some(Held::AsDangerous),
+        }
+    }
 }
 
 async fn item(id: DownloadId) -> Option<DownloadItem> {
@@ -76,6 +91,7 @@ impl Downloads for BrowserDownloads {
         if found.state == DownloadState::InProgress && tracker::has_broken_off(&found.url) {
             found.state = DownloadState::Interrupted;
         }
+        let held = found.held();
         let download = Download {
             name: found.filename.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
             url: found.final_url.unwrap_or(found.url),
@@ -83,7 +99,7 @@ impl Downloads for BrowserDownloads {
             bytes: found.bytes_received as u64,
             path: Some(found.filename).filter(|path| !path.is_empty()),
         };
-        Some(DownloadRecord { download, mime: found.mime.unwrap_or_default() })
+        Some(DownloadRecord { download, mime: found.mime.unwrap_or_default(), held })
     }
 
     fn discard(&self, id: DownloadId) -> LocalBoxFuture<'static, ()> {

@@ -52,7 +52,7 @@ impl ChatDoor {
                 let address = tabs::get(tab.0).await.ok().and_then(|tab| Url::parse(&tab.url).ok());
                 let Some(url) = address.filter(|url| site.matches(url)) else {
                     let gone = ErrorCode::NoTab.with(format!("the tab has closed, or no longer shows {site}."));
-                    say(port, &ToPanel::Answer { outcome: Box::new(gone.into()), thumbnail: None });
+                    say(port, &ToPanel::Answer { outcome: Box::new(gone.into()), thumbnail: None, private: false });
                     return closed(&mut inbox).await;
                 };
                 self.offer(tab, &url, &session).await;
@@ -112,21 +112,23 @@ impl ChatDoor {
     /// Ends when the panel closes the port, which cancels a call that still runs.
     async fn call(&self, port: &Port, inbox: &mut Inbox, client_id: ClientId, tool: String, args: Value) {
         let engine = &self.ui.engine;
-        let answer =
-            |outcome: Outcome, thumbnail| say(port, &ToPanel::Answer { outcome: Box::new(outcome), thumbnail });
+        let session = client_id.0.clone();
+        let answer = |outcome: Outcome, thumbnail, private| {
+            say(port, &ToPanel::Answer { outcome: Box::new(outcome), thumbnail, private });
+        };
         let accepted = check_offered(&tool, &args)
             .and_then(|()| engine.accept(ToolCall { tool, args, client_id, attachments: Vec::new() }, |_| ()));
         let job = match accepted {
             Ok(accepted) => accepted,
             Err(error) => {
-                answer(error.into(), None);
+                answer(error.into(), None, false);
                 return closed(inbox).await;
             }
         };
         let call = job.call();
         let working = async {
             let (outcome, thumbnail) = job.execute_with_thumbnail().await;
-            answer(outcome, thumbnail);
+            answer(outcome, thumbnail, call.is_private() || engine.holds_private_tab(&session));
         };
         let cancelling = async {
             closed(inbox).await;

@@ -122,6 +122,10 @@ impl Browser for FakeBrowser {
         self.bring_to_front(tab)
     }
 
+    async fn move_tab(&self, tab: TabId, window: WindowId) -> Answer {
+        self.edit(tab, |it| it.window = window)
+    }
+
     async fn group(&self, tab: &TabInfo, group: Option<GroupId>) -> Answer<GroupId> {
         let group = group.unwrap_or_else(|| GroupId(self.next_id().into()));
         self.regroup(tab.id, Some(group)).map(|()| group)
