@@ -36,9 +36,11 @@ test("schemas use no keyword that model APIs refuse", () => {
   for (const { inputSchema } of tools) check(inputSchema);
 });
 
-test("the tool list costs at most 2,800 tokens", () => {
-  const tokens = countTokens(JSON.stringify(tools));
-  assert.ok(tokens <= 2800, `it costs ${tokens}`);
+test("the tool list costs at most 2,400 tokens, its titles and annotations aside", () => {
+  const tokens = countTokens(JSON.stringify(tools.map((tool) => ({ ...tool, title: undefined, annotations: undefined }))));
+  assert.ok(tokens <= 2400, `it costs ${tokens}`);
+  assert.ok(tools.every(({ title, annotations }) => title && "destructiveHint" in annotations));
+  assert.deepEqual(tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name), ["snapshot", "find"]);
 });
 
 test("a form filled by the refs of its snapshot reaches the server", async () => {

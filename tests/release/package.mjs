@@ -53,6 +53,7 @@ test("the store zips are sound, hold no key, and trust only what was asked for",
     run("unzip", ["-tq", zip]);
     assert.deepEqual(["key", "update_url", "chrome_url_overrides"].filter((name) => name in manifestOf(zip)), []);
   }
+  assert.doesNotMatch(run("unzip", ["-p", chrome, "page-world/*"]), /\beval\b *[()]/);
   assert.deepEqual([manifestOf(bridge).content_scripts[0].matches, manifestOf(bridge).sandbox], [["https://app.example:443/*"], undefined]);
 });
 
@@ -155,5 +156,5 @@ test("`cargo install` of the last commit does the main job, and builds the same 
   await doMainJob(binary, { flags: ["--launch", "--browser", watchedBrowser().path] });
   const folder = (await shell(["extension", "install"], { binary, home })).stdout.trim();
   run("unzip", ["-q", packaged(/chrome.*zip/), "-d", unzipped]);
-  run("diff", ["--recursive", "--brief", "--exclude=manifest.json", folder, unzipped], { stdio: "inherit" });
+  run("diff", ["--recursive", "--brief", "--exclude=manifest.json", "--exclude=agent-scripts.js", folder, unzipped], { stdio: "inherit" });
 });

@@ -79,7 +79,10 @@ fn main() -> Result<()> {
         if name == "bridge" && choices.bridge.is_none() {
             eprintln!("No bridge zip: name the web apps that it trusts with --bridge-origin.");
         } else {
-            files.insert(format!("tabreins-{name}-{VERSION}.zip"), archive::extension(&built.join(name), None)?);
+            files.insert(
+                format!("tabreins-{name}-{VERSION}.zip"),
+                archive::extension(&xtask::store_copy(&workspace, &built, name)?, None)?,
+            );
         }
     }
     if let Some((signer, url)) = signer.zip(flags.url) {

@@ -74,7 +74,9 @@ pub async fn examine(
     for listing in &running {
         findings.push(connection(listing).await);
     }
-    if running.is_empty() {
+    if let Some(policy) = machine.forbidden_by_policy().into_iter().next().filter(|_| running.is_empty()) {
+        findings.push(broken("connection", "no browser is connected", policy));
+    } else if running.is_empty() {
         let mut fix = format!(
             "Start the browser. On its extensions page turn on Developer mode, choose Load unpacked and pick {}. If \
              Tabreins is already there, see that it is on, and reload it.",

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{ExtensionId, wire::HOST_NAME};
 
-use super::brands::{BRANDS, Family, Machine, ManifestPlace};
+use super::brands::{BRANDS, Family, Machine, ManifestPlace, System};
 use super::{EXTENSION_ID, Extension, FIREFOX_EXTENSION_ID, lasting_binary};
 use crate::home::{self, HOME_VARIABLE, Home};
 
@@ -123,10 +123,10 @@ pub(crate) fn ensure_installed() -> Result<()> {
     if registered { Ok(()) } else { install(&home, &machine, &[], &[]).map(drop) }
 }
 
-fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
+fn script(system: System, home: &Home, binary: &Path) -> Result<String> {
     let (home, binary) = (home.path().to_string_lossy(), binary.to_string_lossy());
     let launched = crate::launch::FOLDER_VARIABLE;
-    let script = if cfg!(windows) {
+    Ok(if system == System::Windows {
         let (home, binary) = (home.replace('%', "%%"), binary.replace('%', "%%"));
         format!(
             "@echo off\r\nchcp 65001 >nul\r\nif not defined {launched} set \"{HOME_VARIABLE}={home}\"\r\n\"{binary}\" %*\r\n"
@@ -137,8 +137,11 @@ fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
             shlex::try_quote(&home)?,
             shlex::try_quote(&binary)?
         )
-    };
-    home::replace_private(path, script.as_bytes())?;
+    })
+}
+
+fn write_script(path: &Path, home: &Home, binary: &Path) -> Result<()> {
+    home::replace_private(path, script(System::CURRENT, home, binary)?.as_bytes())?;
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     Ok(())
@@ -230,5 +233,18 @@ mod registry {
 
     pub fn remove(key: &str) -> io::Result<()> {
         get(key).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_s_script_keeps_a_path_as_text() {
+        let script = |system| script(system, &Home::at("/100% $mine"), Path::new("/my %PATH% tabreins")).unwrap();
+        let (windows, macos) = (script(System::Windows), script(System::MacOs));
+        assert!(windows.contains("\"TABREINS_HOME=/100%% $mine\"\r\n\"/my %%PATH%% tabreins\" %*\r\n"), "{windows}");
+        assert!(macos.contains("TABREINS_HOME='/100% $mine'\nexec '/my %PATH% tabreins' \"$@\"\n"), "{macos}");
     }
 }
