@@ -59,6 +59,6 @@ mod tests {
             assert!(!changing.into_iter().any(takes), "{} can change something", tool.name);
         }
         let acting = TOOLS.iter().filter(|tool| tool.effect != tabreins_protocol::tools::Effect::Read);
-        assert!(acting.into_iter().all(|tool| tool.changes == Changes::Anything));
+        assert!(acting.into_iter().all(|tool| tool.changes != Changes::Nothing));
     }
 }

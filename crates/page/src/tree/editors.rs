@@ -45,7 +45,8 @@ impl Tree {
     /// Marks the lines, numbers, cursors and scroll bars. Suggestions, messages and buttons still speak for themselves.
     pub(super) fn find_editor_parts(&mut self) {
         for editor in 0..self.nodes.len() {
-            if !self.is_code_editor(editor) && !(self.is_terminal(editor) && self.has(editor, Flag::PartlyDrawn)) {
+            let is_drawn_terminal = || self.is_terminal(editor) && self.has(editor, Flag::PartlyDrawn);
+            if !self.is_code_editor(editor) && !is_drawn_terminal() {
                 continue;
             }
             let is_gutter = |before: &usize| {

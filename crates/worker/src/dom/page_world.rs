@@ -17,7 +17,7 @@ use url::{Position, Url};
 use super::DomTab;
 
 /// Each wraps what those before it have wrapped.
-pub const FILES: [&str; 8] = [
+pub const FILES: [&str; 9] = [
     // This one keeps the page's own timers, so that its waiting is not taken for the page's.
     "page-world/console.js",
     "page-world/hidden-timers.js",
