@@ -7,7 +7,9 @@ import { assertHas, assertLacks, launched, recording } from "./support/index.mjs
 
 const { site, agent, open, visit } = await launched();
 
-const args = (values, submit) => ({ fields: Object.entries(values).map(([target, value]) => ({ target, value })), submit });
+const fieldsOf = (values) => Object.entries(values).map(([target, value]) => ({ target, value }));
+/** A picker takes many steps, which a busy machine must not turn into a timeout. */
+const args = (values, submit) => ({ fields: fieldsOf(values), submit, timeout_ms: 40_000 });
 const fill = (values, submit) => agent.ok("fill", args(values, submit));
 
 test("text arrives inside a key press, and its field is left once", async () => {
@@ -170,7 +172,7 @@ test("a calendar that opens with the focus is closed again, and one that stays d
   const next = `<p style="margin-top: 60px"><input id="berth" aria-label="Berth">`;
   const closing = await open(`${SEGMENTS}${calendar}<script>
     date.addEventListener("focusin", () => (calendar.hidden = false));
-    date.onkeydown = ({ key }) => (calendar.hidden ||= key === "Escape");
+    date.onkeydown = ({ key }) => void (calendar.hidden ||= key === "Escape");
   </script>`);
   await fill({ 'group "Sailing"': "2031-05-20" });
   assert.deepEqual(await closing.read("[date.textContent, calendar.hidden]"), ["20.5.2031", true]);

@@ -23,7 +23,8 @@ for (const { name, large } of pagesIn("fields")) {
     // Replacing a value takes all that setting one does.
     test(`${name}: ${start} fields take their values`, { skip: !FULL && (large || start === "empty") }, async () => {
       const url = await servePage(browser.site, `fields/${name}`);
-      const results = await fillEach(browser, `${url}?${start}`, new RegExp(process.env.FIELD ?? (FULL ? "." : (TELLING[name] ?? "."))));
+      const only = new RegExp(process.env.FIELD ?? (FULL ? "." : (TELLING[name] ?? ".")));
+      const results = await fillEach(browser, `${url}?${start}`, { only, timeoutMs: 40_000 });
       assert.notEqual(results.length, 0);
       const wrong = results.filter(({ verdict }) => verdict !== "right");
       assert.ok(!wrong.length, wrong.map((it) => `${it.name}: ${it.verdict}, ${JSON.stringify(it.state)}\n${it.said}`).join("\n\n"));

@@ -22,7 +22,7 @@ export function verdict({ name, want }, said, before, after) {
 }
 
 /** Fills each field of the page at `url` with one call. Gives `{name, verdict, state, said}` for each. */
-export async function fillEach({ agent, visit }, url, only = /./) {
+export async function fillEach({ agent, visit }, url, { only = /./, timeoutMs } = {}) {
   let page = await visit(url);
   const results = [];
   for (const field of (await page.read("gallery.cases()")).filter(({ name }) => only.test(name))) {
@@ -35,7 +35,7 @@ export async function fillEach({ agent, visit }, url, only = /./) {
       results.push({ name: field.name, verdict: "not shown", said: snapshot });
       continue;
     }
-    const said = await agent.call("fill", { fields: [{ target, value: field.give }] });
+    const said = await agent.call("fill", { fields: [{ target, value: field.give }], timeout_ms: timeoutMs });
     const after = await page.read("gallery.states()");
     results.push({ name: field.name, verdict: verdict(field, said, before, after), state: after[field.name], said: said.text });
   }
