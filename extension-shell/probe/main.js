@@ -42,7 +42,7 @@ import { sendMouse } from "./synthetic/pointer.js";
 import { describeCalendar } from "./widgets/calendar.js";
 import { describePicker, scrollOptions } from "./widgets/picker.js";
 import { watchField } from "./widgets/popups.js";
-import { finishTyping, leaveField, textBeside } from "./widgets/typing.js";
+import { finishTyping, leaveField, startTyping, textBeside } from "./widgets/typing.js";
 
 /**
  * What the worker may call. `crates/core/src/probe` declares each one, and `operations.d.ts` is generated from there.
@@ -57,7 +57,7 @@ const operations = {
   listUnfinished, nextFrame, offerFiles, paintedAndIdle, pointInParent, scrollAtRest, scrollByScript,
   scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, tryValue, watchScroll,
 
-  describeCalendar, describePicker, finishTyping, leaveField, scrollOptions, textBeside, watchField,
+  describeCalendar, describePicker, finishTyping, leaveField, scrollOptions, startTyping, textBeside, watchField,
 
   copyScreen, copySelected, describeEditor, keyPlace, pasteText,
   aimAtOffset, dropPoint, landingSoFar, listItems, pointInFrame, resumePress,

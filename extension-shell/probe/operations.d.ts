@@ -92,6 +92,7 @@ export interface Operations {
   watchField: (args: { node: NodeId }) => Answer<void>;
   describePicker: (args: { node: NodeId }) => Answer<PickerFacts>;
   describeCalendar: (args: { node: NodeId }) => Answer<Calendar | null>;
+  startTyping: (args: { node: NodeId }) => Answer<boolean>;
   textBeside: (args: { node: NodeId }) => Answer<Beside>;
   scrollOptions: (args: { node: NodeId, toTop: boolean }) => Answer<boolean>;
   leaveField: (args: { node: NodeId }) => Answer<boolean>;

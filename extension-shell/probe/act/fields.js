@@ -26,6 +26,12 @@ function fieldLabelledBy(label) {
 }
 
 /**
+ * An input that only draws a placeholder, in a picker that takes the focus itself.
+ * @param {Element} element
+ */
+const isDecoration = (element) => fits(element, `[role=combobox][tabindex="0"] input[tabindex="-1"]`);
+
+/**
  * The field that an element stands for: itself, its label's control, or the one field that it wraps.
  * @param {HTMLElement} element
  * @returns {HTMLElement}
@@ -36,7 +42,7 @@ function fieldBehind(element) {
   const picker = element.parentElement?.closest("[role=combobox]");
   // A picker may draw its choice as a text box or a list, and keep the `select` that it stands for inside.
   const isPartOfPicker = picker && fits(element, `select[tabindex="-1"], [role=textbox], [role=listbox], :not([role], ${FIELDS})`);
-  if (isPartOfPicker && !element.isContentEditable && !fits(element, TEXT_INPUT)) return fieldBehind(/** @type {HTMLElement} */ (picker));
+  if (isDecoration(element) || (isPartOfPicker && !element.isContentEditable && !fits(element, TEXT_INPUT))) return fieldBehind(/** @type {HTMLElement} */ (picker));
   if (element.matches("input, textarea, select")) return element;
   if (element.isContentEditable) return element;
   const isControl = element.role === "combobox" || element.hasAttribute("aria-haspopup");
@@ -48,7 +54,7 @@ function fieldBehind(element) {
   const shown = inner.filter((field) => {
     const isInPopup = role === "combobox" && layersAround(field.parentElement ?? field, element).length > 0;
     const isShown = fits(field, "select") ? isDrawn(field) && !fits(field, "[tabindex='-1']") : field.checkVisibility({ visibilityProperty: true });
-    return isShown && !field.closest("[aria-hidden=true]") && !isInPopup;
+    return isShown && !field.closest("[aria-hidden=true]") && !isInPopup && !isDecoration(field);
   });
   const fields = shown.filter((field) => !field.parentElement?.isContentEditable && !shown.some((it) => it !== field && field.contains(it)));
   // A code with a box for each character is typed into the first.

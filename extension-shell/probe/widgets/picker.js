@@ -7,7 +7,8 @@ import { elementOf, idOf } from "../shared/nodes.js";
 import { nextFrame } from "../shared/timing.js";
 import { fits, outwards, typingTarget } from "../shared/tree.js";
 import {
-  TEXT_INPUT, boxesOf, drawnWithin, floats, hasBackground, hasBorder, holds, isDrawn, layersAround, ownText, wrappersOf,
+  TEXT_INPUT, boxesOf, drawnWithin, floats, hasBackground, hasBorder, holds, isDrawn, layersAround, ownText, textIn,
+  wrappersOf,
 } from "./drawn.js";
 import { focusedSearchBox, popupsOf } from "./popups.js";
 
@@ -20,6 +21,7 @@ const CROSS = /^[×✕✖⨯x]$/i;
 const REMOVES = /remove|delete|close|clear|dismiss|deselect/i;
 /** As in "+2" or "+ 2 more": chips that there was no room for. */
 const OVERFLOW = /^\+ ?(\d+)/;
+const MOST_OPTION_CHARS = 2000;
 const MOST_TEXTS = 200;
 const PAGE_SHARE = 0.8;
 
@@ -56,6 +58,7 @@ function describeOption(option, active) {
   return {
     node: idOf(option),
     value: option.getAttribute("data-value") ?? option.getAttribute("value"),
+    text: textIn(option).slice(0, MOST_OPTION_CHARS),
     selected,
     active: active.includes(option),
     disabled: isDisabled(option) || getComputedStyle(option).cursor === "not-allowed",

@@ -1,18 +1,24 @@
 // What becomes of text after it was typed into a field.
 
 /** @import { Operations } from "../operations.js" */
-import { announceEdit } from "../act/fields.js";
+import { announceEdit, focus } from "../act/fields.js";
 import { listUnfinished } from "../act/settle.js";
 import { elementOf } from "../shared/nodes.js";
 import { fits, typingTarget } from "../shared/tree.js";
 import { announceFocus } from "../synthetic/focus.js";
 import { TEXT_INPUT, boxesOf, drawnWithin, ownText, wrappersOf } from "./drawn.js";
 import { optionsIn } from "./picker.js";
-import { anythingWasTouched, pageHasChanged, popupsOf } from "./popups.js";
+import { anythingWasTouched, pageHasChanged, popupsOf, watchField } from "./popups.js";
 
 /** A popup with this many bare numbers picks a date or a time. */
 const NUMBERS_OF_A_CLOCK = 12;
 const MOST_CHARS_BESIDE = 500;
+
+/** @type {Operations["startTyping"]} */
+export const startTyping = ({ node }) => {
+  watchField({ node });
+  return focus({ node, select: true });
+};
 
 /**
  * Pages take up a value when the focus leaves its field. Answers whether nothing has the focus then.

@@ -11,6 +11,8 @@ operations! {
 
     /// Scrolls a picker's list to its top, or on by a page. Answers whether it moved.
     Act ScrollOptions { node: NodeId, to_top: bool } -> bool;
+    /// `WatchField`, and then a `Focus` that selects.
+    Act StartTyping { node: NodeId } -> bool;
     /// Answers whether nothing has the focus then.
     Act LeaveField { node: NodeId } -> bool;
     /// Does `then`, unless a list has opened or, with `may_wait`, may yet open.
@@ -51,6 +53,8 @@ values! {
     pub struct OptionFacts {
         pub node: NodeId,
         pub value: Option<String>,
+        /// Without what a style sheet adds, such as a hint on the option under the keyboard.
+        pub text: String,
         pub selected: bool,
         /// The keyboard is on it.
         pub active: bool,

@@ -33,7 +33,11 @@ impl ReadyField<'_> {
 
     /// For the field itself, or a part of it.
     pub(super) async fn focus_on(&self, judged: &Judged<Act>, node: NodeId, select: bool) -> Result<()> {
-        if self.action.change(judged, Focus { node, select }).await? {
+        self.check_focus(self.action.change(judged, Focus { node, select }).await?)
+    }
+
+    pub(super) fn check_focus(&self, has_focus: bool) -> Result<()> {
+        if has_focus {
             return Ok(());
         }
         Err(ErrorCode::Rejected

@@ -186,7 +186,7 @@ impl ReadyField<'_> {
 
     async fn set(&self, next: Next) -> Result<Expected> {
         let (action, judged) = (self.action, &self.judged);
-        if matches!(self.kind, FieldKind::Text | FieldKind::Picker | FieldKind::Segments | FieldKind::Calendar) {
+        if matches!(self.kind, FieldKind::Picker | FieldKind::Segments | FieldKind::Calendar) {
             action.tell(&judged.reading(), WatchField { node: self.field.node });
         }
         // Typed text has this done along with taking the focus.

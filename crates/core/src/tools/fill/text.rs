@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Result,
     frame::NodeId,
-    probe::{AfterTyping, DescribeCalendar, DescribeField, Field, FinishTyping, TextBeside, Typing},
+    probe::{AfterTyping, DescribeCalendar, DescribeField, Field, FinishTyping, StartTyping, TextBeside, Typing},
 };
 
 /// A longer text is not for a mask.
@@ -40,8 +40,8 @@ impl ReadyField<'_> {
     }
 
     pub(super) async fn replace_text(&self, value: &str) -> Result<()> {
-        try_join(self.action.before_typing(&self.judged, self.private.as_ref()), self.take_focus(&self.judged, true))
-            .await?;
+        let focusing = self.action.change(&self.judged, StartTyping { node: self.field.node });
+        self.check_focus(try_join(self.action.before_typing(&self.judged, self.private.as_ref()), focusing).await?.1)?;
         if value.is_empty() && self.field.value.is_empty() { Ok(()) } else { self.insert(value).await }
     }
 

@@ -46,7 +46,14 @@ impl PickerState {
             ready.action.names_and_texts(&ready.element.frame, &nodes).await?
         };
         let offer = |(facts, texts): (&OptionFacts, Option<(String, String)>)| {
-            let (name, text) = texts?;
+            let (mut name, mut text) = texts?;
+            if !facts.text.is_empty()
+                && plain(&name) == plain(&text)
+                && text.len() > facts.text.len()
+                && text.starts_with(&facts.text)
+            {
+                (name, text) = (facts.text.clone(), facts.text.clone());
+            }
             let label = if name.is_empty() { text.split_whitespace().collect::<Vec<_>>().join(" ") } else { name };
             let first_line = text.lines().next().unwrap_or(&label).trim().to_owned();
             Some(Offer { label, first_line, facts: facts.clone() })
