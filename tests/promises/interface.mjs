@@ -52,7 +52,9 @@ async function commandsOf(binary, words) {
   const values = [...help.matchAll(/\[possible values: ([^\]]+)\]/g)].flatMap(([, list]) => list.split(/,\s+/));
   const positional = [...(help.match(/^Arguments:\n([^]*?)\nOptions:/m)?.[1].matchAll(/^ {2}[<[]([\w-]+)/gm) ?? [])].map(([, name], place) => `${place + 1}:${name}`);
   const commands = { [["tabreins", ...words].join(" ")]: [...flags, ...positional, ...values] };
-  for (const [, name] of help.match(/^Commands:\n([^]*?)\n\n/m)?.[1].matchAll(/^ {2}([\w-]+)/gm) ?? []) {
+  // Commands stand under one heading, or under several.
+  const listed = help.split("\n\n").filter((section) => /^(?!Arguments|Options)\w[\w ]*:\n/.test(section)).join("\n");
+  for (const [, name] of listed.matchAll(/^ {2}(\w[\w-]*)/gm)) {
     if (name !== "help") Object.assign(commands, await commandsOf(binary, [...words, name]));
   }
   return commands;
