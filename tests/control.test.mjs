@@ -223,9 +223,11 @@ test("a page cannot forge a Stop, an approval or a port to the worker", async ()
 
 test("the group's other tabs show a bar, whose dismissal is remembered", async () => {
   const worker = await startAgent({ name: "Holder" });
-  const url = pageOn("app", "<h1>Later</h1>");
+  // A popup that loads in time is read at once, and so counts as used.
+  const { promise: clicked, resolve } = Promise.withResolvers();
+  const url = site.route("/later", () => clicked.then(() => "<h1>Later</h1>"), { host: "app.localhost" });
   await worker.ok("navigate", { url: pageOn("app", `<a href="${url}" target="_blank">Open</a>`) });
-  await worker.ok("click", { target: 'link "Open"' });
+  resolve(await worker.ok("click", { target: 'link "Open"' }));
   const page = await person.page(url);
   await page.bringToFront();
   await page.until(hasIndicator);
