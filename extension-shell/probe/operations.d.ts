@@ -92,9 +92,9 @@ export interface Operations {
   watchField: (args: { node: NodeId }) => Answer<void>;
   describePicker: (args: { node: NodeId }) => Answer<PickerFacts>;
   describeCalendar: (args: { node: NodeId }) => Answer<Calendar | null>;
-  startTyping: (args: { node: NodeId }) => Answer<boolean>;
   textBeside: (args: { node: NodeId }) => Answer<Beside>;
   scrollOptions: (args: { node: NodeId, toTop: boolean }) => Answer<boolean>;
+  startTyping: (args: { node: NodeId }) => Answer<boolean>;
   leaveField: (args: { node: NodeId }) => Answer<boolean>;
   finishTyping: (args: { node: NodeId, watchForList: boolean, mayWait: boolean, then: AfterTyping }) => Answer<Typing>;
 }
@@ -261,7 +261,11 @@ export type Observed = "touched" | "canvas" | { "moved": { x: number, y: number,
 
 export type OfferedFile = { name: string, mime: string };
 
-export type OptionFacts = { node: NodeId, value: string | null, selected: boolean,
+export type OptionFacts = { node: NodeId, value: string | null,
+/**
+ * Without what a style sheet adds, such as a hint on the option under the keyboard.
+ */
+text: string, selected: boolean,
 /**
  * The keyboard is on it.
  */
