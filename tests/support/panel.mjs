@@ -8,7 +8,13 @@ import { until } from "./until.mjs";
 /** Opens the browser's real side panel, by the button on the first-run page. */
 export async function openPanel(person) {
   const welcome = await person.open(await extensionUrl(person, "welcome.html"));
-  await welcome.click("css=.controls > button.primary");
+  // By key, since the button moves when a stored provider appears above it.
+  await welcome.until(() => {
+    const button = document.querySelector(".controls:has(> a[href*=panel]) > button.primary:enabled");
+    button?.focus();
+    return button !== null && document.activeElement === button;
+  });
+  await welcome.press("Enter");
   const panel = await person.page("panel.html");
   await panel.until("document.querySelector('#message') !== null");
   await welcome.close();
