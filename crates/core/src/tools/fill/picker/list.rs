@@ -93,10 +93,15 @@ impl Picker<'_> {
             return Ok(offer);
         }
         let Some(input) = self.input(state) else {
-            return if state.facts.draws_part {
-                self.scroll_to(wanted).await
-            } else {
-                self.await_offer(wanted, Fit::Qualified).await
+            if state.facts.draws_part {
+                return self.scroll_to(wanted).await;
+            }
+            // A list that was still opening shows only now that it draws a part of itself.
+            return match self.await_offer(wanted, Fit::Qualified).await {
+                Err(error) if error.code == ErrorCode::NotFound && self.state().await?.facts.draws_part => {
+                    self.scroll_to(wanted).await
+                }
+                found => found,
             };
         };
         let fit = if field.is_search() { Fit::Whole } else { Fit::Qualified };
