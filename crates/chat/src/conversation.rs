@@ -67,8 +67,13 @@ pub struct SharedPage {
 #[serde(rename_all = "snake_case")]
 pub enum Block {
     Text(String),
-    /// A signed block of reasoning, which its provider wants back unchanged.
+    /// One of Anthropic's blocks of reasoning, signed together with all that came before it.
     Thought(Value),
+    /// What any other provider wants back with this reply, unchanged. Only `source`, a model at an address, gets it.
+    Reasoning {
+        source: String,
+        state: Value,
+    },
     Call(ChatToolCall),
 }
 

@@ -32,7 +32,7 @@ pub fn markdown(conversation: &Conversation, wording: &Wording) -> String {
 fn paragraph(block: &Block) -> Option<String> {
     match block {
         Block::Text(text) => Some(text.clone()),
-        Block::Thought(_) => None,
+        Block::Thought(_) | Block::Reasoning { .. } => None,
         Block::Call(call) => {
             let output = call.output.as_ref().map_or("", |output| &output.text);
             Some(fenced(&format!("> {} {}\n{output}", call.name, call.arguments)))

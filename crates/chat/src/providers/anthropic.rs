@@ -48,7 +48,7 @@ fn turns_of(entry: &ChatEntry) -> Vec<(&'static str, Vec<Value>)> {
     match entry {
         ChatEntry::Message { text, page } => vec![("user", vec![text_block(&message_text(text, page.as_ref()))])],
         ChatEntry::Reply(blocks) => {
-            vec![("assistant", blocks.iter().map(sent).collect()), ("user", calls(blocks).map(result).collect())]
+            vec![("assistant", blocks.iter().filter_map(sent).collect()), ("user", calls(blocks).map(result).collect())]
         }
         ChatEntry::Fragment(_) | ChatEntry::Notice(_) => Vec::new(),
     }
@@ -58,14 +58,15 @@ fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
-fn sent(block: &Block) -> Value {
-    match block {
+fn sent(block: &Block) -> Option<Value> {
+    Some(match block {
         Block::Text(text) => text_block(text),
         Block::Thought(thought) => thought.clone(),
+        Block::Reasoning { .. } => return None,
         Block::Call(call) => {
             json!({"type": "tool_use", "id": identifier(&call.id), "name": identifier(&call.name), "input": sent_arguments(call)})
         }
-    }
+    })
 }
 
 fn result(call: &ChatToolCall) -> Value {
@@ -147,7 +148,7 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
                     thought[field] = format!("{}{more}", thought[field].as_str().unwrap_or_default()).into();
                 }
             }
-            None => {}
+            Some(Block::Reasoning { .. }) | None => {}
         },
         StreamEvent::MessageDelta { delta, usage } => {
             count(draft, usage);

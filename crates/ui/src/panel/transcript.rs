@@ -70,7 +70,7 @@ fn rows_of(conversation: &Conversation) -> Vec<TranscriptRow> {
                 rows.extend(blocks.iter().enumerate().filter_map(|(place, block)| match block {
                     Block::Text(_) => Some(row(place, true)),
                     Block::Call(call) => Some(row(place, call.output.is_some())),
-                    Block::Thought(_) => None,
+                    Block::Thought(_) | Block::Reasoning { .. } => None,
                 }))
             }
             ChatEntry::Fragment(_) | ChatEntry::Notice(_) => rows.push(row(0, true)),
