@@ -9,6 +9,7 @@ use tabreins_hub::HubClient;
 use tabreins_hub::grid::{self, GridBrowser, WebDriver};
 use tabreins_link::launch::LaunchOptions;
 use tabreins_link::{AgentSession, BrowserChoice, Files, Home, random_id};
+use tabreins_protocol::guards::{Confirm, Guards};
 use tabreins_protocol::hub::HubAddress;
 use tabreins_protocol::wire::{Door, SessionSpec};
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
@@ -60,6 +61,12 @@ pub struct SessionFlags {
     /// Refuse these sites; repeatable, and wins over --allow
     #[arg(long, value_name = "PATTERN")]
     block: Vec<SitePattern>,
+    /// risky: ask before paying, sending, publishing, deleting or changing access; writes: also before any request that writes
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    confirm: Vec<Confirm>,
+    /// After reading one of these sites, ask before taking anything to another; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    sensitive: Vec<SitePattern>,
     /// The only folders that tools read and write; repeatable [default: the working directory]
     #[arg(long, value_name = "DIR")]
     files: Vec<PathBuf>,
@@ -88,7 +95,8 @@ impl SessionFlags {
             None => (random_id(), "Agent".to_owned(), false),
         };
         let (allow, block) = (self.allow.clone(), self.block.clone());
-        Ok(SessionSpec { door, key, title, lasting, unattended: false, allow, block })
+        let guards = Guards { confirm: self.confirm.iter().max().copied(), sensitive: self.sensitive.clone() };
+        Ok(SessionSpec { door, key, title, lasting, unattended: false, allow, block, guards })
     }
 
     pub fn open(&self, home: Home, spec: SessionSpec) -> Result<AgentSession, ToolError> {

@@ -78,8 +78,7 @@ async fn time_per_call(rule_count: usize) -> Result<Duration, Box<dyn Error>> {
     let deps = GateDeps { store, clock: nobody.clone(), person: nobody.clone(), host: nobody.clone() };
     let gate = Gate::start(deps, None).await;
     gate.set_rules(rules(rule_count)?).await?;
-    let (key, title, allow, block) = Default::default();
-    let spec = SessionSpec { door: Door::Mcp, key, title, lasting: false, unattended: true, allow, block };
+    let spec = SessionSpec { unattended: true, ..SessionSpec::new(Door::Mcp, "", "") };
     let session = gate.session("bench", &spec);
     let (id, document) = (FrameId("top".into()), DocumentId("first".into()));
     let (url, origin) = (format!("{ORIGIN}/cart?item=7"), ORIGIN.into());
@@ -109,5 +108,5 @@ fn rules(count: usize) -> Result<Vec<Rule>, ToolError> {
         _ => (format!("localhost:{}", number % 65_535), granted),
     });
     let all = others.chain([("*.shop.example".into(), granted)]);
-    all.map(|(site, permission)| Ok(Rule { site: site.parse()?, permission })).collect()
+    all.map(|(site, permission)| Ok(Rule::new(site.parse()?, permission))).collect()
 }

@@ -59,8 +59,7 @@ impl HttpSessions {
     }
 
     fn begin(&self, Pairing { id, agent, .. }: &Pairing) -> HttpSession {
-        let (key, title, (allow, block)) = (id.clone(), agent.clone(), Default::default());
-        let spec = SessionSpec { door: Door::Mcp, key, title, lasting: true, unattended: false, allow, block };
+        let spec = SessionSpec { lasting: true, ..SessionSpec::new(Door::Mcp, id, agent) };
         let browser = Arc::new(OwnBrowser { hub: self.hub.clone(), pairing: id.clone() });
         let session = Arc::new(AgentSession::remote(browser, spec, Files::none()));
         let deps = LocalDeps { home: self.home.clone(), bundle: self.bundle };

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::{
     SitePattern,
+    guards::Confirm,
     quote::shortened,
     rules::{Permission, Rule},
     settings::Settings,
@@ -32,6 +33,8 @@ pub enum Setting {
     Notification(bool),
     Gateway(bool),
     GatewayPort(u16),
+    Confirm(Option<Confirm>),
+    Sensitive(Vec<SitePattern>),
 }
 
 /// Why a file cannot be imported. Rules are numbered from 1.
@@ -76,9 +79,13 @@ impl Backup {
             let site: SitePattern = parsed(&entry["site"]).map_err(|written| Flaw::Site { rule, written })?;
             let permission: Permission =
                 parsed(&entry["permission"]).map_err(|written| Flaw::Permission { rule, written })?;
-            strictest.entry(site).and_modify(|known| *known = permission.min(*known)).or_insert(permission);
+            let strictness = (permission, entry["guarded"] == false);
+            strictest.entry(site).and_modify(|known| *known = strictness.min(*known)).or_insert(strictness);
         }
-        let rules = strictest.into_iter().map(|(site, permission)| Rule { site, permission }).collect();
+        let rules = strictest
+            .into_iter()
+            .map(|(site, (permission, unguarded))| Rule::new(site, permission).guarded(!unguarded))
+            .collect();
         Ok(Self { rules, settings: named_settings(&file["settings"])? })
     }
 
@@ -120,19 +127,23 @@ impl Setting {
             Self::Notification(is_on) => Self::Notification(replace(&mut settings.alerts.notification, is_on)),
             Self::Gateway(is_on) => Self::Gateway(replace(&mut settings.gateway.enabled, is_on)),
             Self::GatewayPort(port) => Self::GatewayPort(replace(&mut settings.gateway.relay_port, port)),
+            Self::Confirm(confirm) => Self::Confirm(replace(&mut settings.guards.confirm, confirm)),
+            Self::Sensitive(sites) => Self::Sensitive(replace(&mut settings.guards.sensitive, sites)),
         }
     }
 }
 
 fn named_settings(settings: &Value) -> Result<Vec<Setting>, Flaw> {
     type BackupReader = fn(&Value) -> Result<Setting, String>;
-    let readers: [(&str, BackupReader); 8] = [
+    let readers: [(&str, BackupReader); 10] = [
         ("/browser_name", |value| parsed(value).map(|name: String| Setting::BrowserName(name.trim().into()))),
         ("/tab_limit", |value| parsed(value).map(|limit: std::num::NonZeroU32| Setting::TabLimit(limit.get()))),
         ("/own_window", |value| parsed(value).map(Setting::OwnWindow)),
         ("/tab_groups", |value| parsed(value).map(Setting::TabGroups)),
         ("/alerts/sound", |value| parsed(value).map(Setting::Sound)),
         ("/alerts/notification", |value| parsed(value).map(Setting::Notification)),
+        ("/guards/confirm", |value| parsed(value).map(Setting::Confirm)),
+        ("/guards/sensitive", |value| parsed(value).map(Setting::Sensitive)),
         ("/gateway/enabled", |value| parsed(value).map(Setting::Gateway)),
         ("/gateway/relayPort", |value| {
             parsed(value).map(|port: std::num::NonZeroU16| Setting::GatewayPort(port.get()))
@@ -208,6 +219,7 @@ mod tests {
         let changed = json!({
             "browser_name": "work", "tab_limit": 3, "own_window": true, "tab_groups": false,
             "alerts": {"sound": false, "notification": false}, "gateway": {"enabled": true, "relayPort": 9},
+            "guards": {"confirm": "writes", "sensitive": ["bank.test"]},
         });
         let (exported, mut restored): (Settings, _) = (serde_json::from_value(changed).unwrap(), Settings::default());
         for setting in Backup::read(&write(&[], &exported)).unwrap().settings {

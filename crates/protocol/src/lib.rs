@@ -4,6 +4,7 @@ pub mod backup;
 pub mod chat;
 pub mod error;
 pub mod gateway;
+pub mod guards;
 pub mod hub;
 pub mod ids;
 pub mod keys;

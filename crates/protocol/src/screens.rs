@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Level, SitePattern, TabId,
+    guards::{AllowedControl, GuardQuestion},
     hub::{HubAddress, Invitation, ListedPairing},
+    outcome::Base64,
     rules::{Grant, ManagedPolicy, Rule},
     settings::Settings,
     wire::{AuditEntry, Door},
@@ -27,6 +29,7 @@ pub struct Overview {
     pub questions: Vec<Question>,
     pub rules: Vec<Rule>,
     pub managed: ManagedPolicy,
+    pub allowed_controls: Vec<AllowedControl>,
     /// The origins that may use the page bridge.
     pub web_apps: Vec<SitePattern>,
     pub faults: Vec<RulesFault>,
@@ -102,6 +105,12 @@ pub struct Question {
     /// The question ends with the last of these. With none, it is about no tab.
     #[serde(default)]
     pub tabs: Vec<TabId>,
+    /// A JPEG that goes with a guard's question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Base64>,
+    /// It came up in a private window, so its site stays out of the log.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,6 +136,7 @@ pub enum Topic {
         tab: TabId,
         message: String,
     },
+    Guard(GuardQuestion),
 }
 
 impl Topic {
@@ -138,6 +148,7 @@ impl Topic {
             Self::Upload { .. } => "askUpload",
             Self::Tab { .. } => "askTab",
             Self::Help { .. } => "askHelp",
+            Self::Guard(question) => question.heading_key(),
         }
     }
 }
@@ -147,7 +158,11 @@ impl Topic {
 pub enum Reply {
     /// Yes to a question that is not about sites.
     Yes,
+    /// Yes, and the same from now on without a question.
+    Remember,
     Allow(Span, Level),
+    /// The same, but `act` does not ask before risky actions.
+    AllowUnguarded(Span, Level),
     Deny,
     Block,
 }
@@ -169,6 +184,10 @@ pub enum Command {
     RemoveRules(Vec<SitePattern>),
     /// Starts again with no rules, after a [`RulesFault::Rules`] or a [`RulesFault::RulesLost`].
     ResetRules,
+    SetControl {
+        control: AllowedControl,
+        allowed: bool,
+    },
     SetWebApp {
         origin: SitePattern,
         allowed: bool,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::gateway::GatewaySettings;
+use crate::{gateway::GatewaySettings, guards::Guards};
 
 pub const DEFAULT_TAB_LIMIT: u32 = 10;
 pub const LAUNCHED_TAB_LIMIT: u32 = 100;
@@ -20,6 +20,8 @@ pub struct Settings {
     /// Whether each session's tabs form a group. The browser saves groups, and may synchronise them.
     pub tab_groups: bool,
     pub gateway: GatewaySettings,
+    /// For every agent on every site, whatever its grant.
+    pub guards: Guards,
 }
 
 impl Default for Settings {
@@ -31,6 +33,7 @@ impl Default for Settings {
             tab_groups: true,
             gateway: GatewaySettings::default(),
             alerts: Alerts::default(),
+            guards: Guards::default(),
         }
     }
 }

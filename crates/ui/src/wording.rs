@@ -1,6 +1,6 @@
 //! The names that the person sees for the protocol's values.
 
-use tabreins_protocol::{Level, rules::Permission, wire::Door};
+use tabreins_protocol::{Level, guards::Confirm, rules::Permission, wire::Door};
 use tabreins_webext::i18n::text;
 
 pub const LEVELS: [Level; 3] = [Level::Read, Level::Act, Level::Full];
@@ -18,6 +18,13 @@ pub fn permission(permission: Permission) -> String {
         Permission::Blocked => text("blocked"),
         Permission::Granted(granted) => level(granted),
     }
+}
+
+pub fn confirm(confirm: Confirm) -> String {
+    text(match confirm {
+        Confirm::Risky => "guardRisky",
+        Confirm::Writes => "guardWrites",
+    })
 }
 
 pub fn door(door: Door) -> String {

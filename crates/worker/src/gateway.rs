@@ -67,8 +67,7 @@ fn client() -> ClientId {
 }
 
 fn spec() -> SessionSpec {
-    let (title, (allow, block)) = (i18n::text("doorGateway"), Default::default());
-    SessionSpec { door: Door::Gateway, key: "gateway".into(), title, lasting: false, unattended: false, allow, block }
+    SessionSpec::new(Door::Gateway, "gateway", i18n::text("doorGateway"))
 }
 
 impl Gateway {

@@ -66,7 +66,7 @@ pub async fn start() {
     let clock = Rc::new(WorkerClock);
     let native_host = Rc::new(NativeHost::default());
     let prompt_window = Rc::new(PromptWindow::default());
-    let flags = launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block });
+    let flags = launch.clone().map(|policy| Limits { allow: policy.allow, block: policy.block, guards: policy.guards });
     let deps = GateDeps {
         store: store.clone(),
         clock: clock.clone(),

@@ -5,6 +5,7 @@ use std::{cell::RefCell, rc::Rc, time::Duration};
 use futures::future::join_all;
 use tabreins_protocol::{
     ErrorCode,
+    guards::Guards,
     wire::{ClientId, SessionSpec},
 };
 
@@ -45,6 +46,11 @@ impl Engine {
     pub fn join(&self, client: ClientId, spec: SessionSpec) {
         self.clients.borrow_mut().insert(client.clone(), Client { spec, gate: None, ref_ceiling: 0 });
         self.heartbeat(&client);
+    }
+
+    /// The guards that the client asked for, as they have arrived here.
+    pub fn guards_of(&self, client: &ClientId) -> Guards {
+        self.clients.borrow().get(client).map(|client| client.spec.guards.clone()).unwrap_or_default()
     }
 
     pub fn heartbeat(&self, client: &ClientId) {

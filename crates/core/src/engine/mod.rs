@@ -92,7 +92,7 @@ pub struct Engine {
 
 impl Record for Settings {
     const KEY: &'static str = "settings";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
@@ -110,7 +110,7 @@ impl Engine {
     /// Takes up whatever sessions the last worker left. If their record is unreadable, no tab is owned.
     pub async fn start(deps: EngineDeps) -> Rc<Self> {
         let (settings, ledger, same_run, tabs, windows) = futures::join!(
-            load::<Settings>(&deps),
+            load_settings(&deps),
             load::<Ledger>(&deps),
             load::<SameRun>(&deps),
             deps.browser.tabs(),
@@ -134,8 +134,9 @@ impl Engine {
             .filter(|window| window.in_front)
             .for_each(|window| front_history.focused(window.id, Duration::ZERO));
 
+        deps.gate.set_guard_settings(settings.guards.clone());
         let engine = Rc::new(Self {
-            settings: RefCell::new(settings.unwrap_or_else(|| deps.default_settings.clone())),
+            settings: RefCell::new(settings),
             ledger: RefCell::new(ledger),
             saved: RefCell::new(saved),
             saving: CallQueue::default(),
@@ -170,6 +171,7 @@ impl Engine {
             ..settings
         };
         self.deps.store.save(&settings).await.map_err(|error| ErrorCode::Internal.with(error.to_string()))?;
+        self.deps.gate.set_guard_settings(settings.guards.clone());
         self.settings.replace(settings);
         self.announce();
         Ok(())
@@ -232,6 +234,15 @@ impl Engine {
         if let Err(error) = self.deps.store.save(record).await {
             (self.deps.warn)(&error.to_string());
         }
+    }
+}
+
+/// Settings that cannot be read may have turned a guard on.
+async fn load_settings(deps: &EngineDeps) -> Settings {
+    let defaults = deps.default_settings.clone();
+    match deps.store.load().await.inspect_err(|error| (deps.warn)(&error.to_string())) {
+        Ok(settings) => settings.unwrap_or(defaults),
+        Err(_) => Settings { guards: tabreins_protocol::guards::Guards::strictest(), ..defaults },
     }
 }
 

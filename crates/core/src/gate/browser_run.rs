@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use tabreins_protocol::{
     Level, SitePattern, TabId,
     rules::Grant,
@@ -23,6 +23,7 @@ const QUESTIONS_PER_SESSION: usize = 10;
 #[derive(Default, Serialize, Deserialize)]
 pub struct BrowserRun {
     pub sessions: BTreeMap<String, SessionState>,
+    #[serde(serialize_with = "storable_questions")]
     pub questions: Vec<Question>,
     pub shares: Vec<Share>,
     pub all_stopped: bool,
@@ -31,7 +32,7 @@ pub struct BrowserRun {
 
 impl Record for BrowserRun {
     const KEY: &'static str = "gate";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
@@ -49,8 +50,28 @@ pub struct SessionState {
     /// Each refuses its level and those above.
     pub denials: Vec<Grant>,
     pub once: Vec<Once>,
-    /// Answers about uploads, tabs and help that no call has collected yet.
+    /// Answers about anything but sites that no call has collected yet.
+    #[serde(serialize_with = "storable_answers")]
     pub answers: Vec<(Topic, bool)>,
+    /// Where the person has let scripts run despite a guard.
+    #[serde(default)]
+    pub script_sites: Vec<SitePattern>,
+}
+
+impl SessionState {
+    fn new(name: String, door: Door) -> Self {
+        let (ended, stopped, stopped_with_all, grants, denials, once, answers, script_sites) = Default::default();
+        Self { name, door, ended, stopped, stopped_with_all, grants, denials, once, answers, script_sites }
+    }
+}
+
+/// A guard's question holds what a page shows. After a restart, the agent's next try asks it anew.
+fn storable_questions<S: Serializer>(questions: &[Question], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(questions.iter().filter(|question| !matches!(question.topic, Topic::Guard(_))))
+}
+
+fn storable_answers<S: Serializer>(answers: &[(Topic, bool)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(answers.iter().filter(|(topic, _)| !matches!(topic, Topic::Guard(_))))
 }
 
 /// A grant for one call: the first that needs it.
@@ -75,15 +96,9 @@ impl BrowserRun {
     pub fn join(&mut self, id: &str, spec: &SessionSpec) -> String {
         let name = self.unused_name(&spec.title);
         let state = self.sessions.entry(id.into()).or_insert_with(|| SessionState {
-            name,
-            door: spec.door,
-            ended: false,
             stopped: self.all_stopped,
             stopped_with_all: self.all_stopped,
-            grants: Vec::new(),
-            denials: Vec::new(),
-            once: Vec::new(),
-            answers: Vec::new(),
+            ..SessionState::new(name, spec.door)
         });
         state.ended = false;
         state.name.clone()
@@ -102,8 +117,9 @@ impl BrowserRun {
         self.questions.retain(|question| question.session != id);
         self.shares.retain(|share| share.session.as_deref() != Some(id));
         if let Some(state) = self.sessions.remove(id).filter(|state| state.stopped) {
-            let (grants, denials, once, answers) = Default::default();
-            self.sessions.insert(id.into(), SessionState { ended: true, grants, denials, once, answers, ..state });
+            let SessionState { name, door, stopped, stopped_with_all, .. } = state;
+            let ended = SessionState { ended: true, stopped, stopped_with_all, ..SessionState::new(name, door) };
+            self.sessions.insert(id.into(), ended);
         }
     }
 
@@ -127,10 +143,11 @@ impl BrowserRun {
         self.sessions.get(id).map_or(self.all_stopped, |state| state.stopped)
     }
 
-    /// The question, and whether it was already waiting.
-    pub fn ask(&mut self, session: &str, agent: &str, topic: Topic, tab: Option<TabId>) -> (Question, bool) {
-        if let Some(waiting) = self.questions.iter_mut().find(|it| it.session == session && it.topic == topic) {
-            match tab {
+    /// The question with its id, and whether it was already waiting.
+    pub fn ask(&mut self, asked: Question) -> (Question, bool) {
+        let session = asked.session.clone();
+        if let Some(waiting) = self.questions.iter_mut().find(|it| it.session == session && it.topic == asked.topic) {
+            match asked.tabs.first().copied() {
                 Some(tab) if !waiting.tabs.is_empty() && !waiting.tabs.contains(&tab) => waiting.tabs.push(tab),
                 Some(_) => {}
                 None => waiting.tabs.clear(),
@@ -142,8 +159,7 @@ impl BrowserRun {
             self.withdraw(oldest.id);
         }
         self.last_question += 1;
-        let id = QuestionId(self.last_question);
-        let question = Question { id, session: session.into(), agent: agent.into(), topic, tabs: Vec::from_iter(tab) };
+        let question = Question { id: QuestionId(self.last_question), ..asked };
         self.questions.push(question.clone());
         (question, false)
     }

@@ -1,7 +1,7 @@
 //! What the extension's own pages see of the gate, and what they may tell it. Only these calls widen access.
 
 use tabreins_protocol::{
-    Level, SitePattern, TabId,
+    ErrorCode, Level, SitePattern, TabId,
     rules::{Grant, Permission, Rule},
     screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, SharedTab, Span, Topic},
 };
@@ -46,6 +46,7 @@ impl Gate {
             questions: run.questions.clone(),
             rules: rulebook.saved.list(),
             managed: rulebook.policy.clone(),
+            allowed_controls: self.allowed_controls.borrow().0.iter().cloned().collect(),
             faults: rulebook.bad_policy.iter().chain(&rulebook.damage).cloned().collect(),
             sessions: run.sessions.iter().map(live).collect(),
             all_stopped: run.all_stopped,
@@ -91,8 +92,21 @@ impl Gate {
 
     /// An answer to a question that is no longer waiting does nothing.
     pub async fn answer(&self, id: QuestionId, reply: Reply) -> Result<(), StoreError> {
-        let Some(Question { session, topic, .. }) = self.question(id) else { return Ok(()) };
+        let Some(question) = self.question(id) else { return Ok(()) };
+        let Question { session, topic, .. } = question.clone();
         match topic {
+            Topic::Guard(ref about) => {
+                let is_yes = matches!(reply, Reply::Yes | Reply::Remember);
+                let lasts = self.keep_guard_answer(&session, about, reply).await?;
+                match is_yes {
+                    true if lasts && reply == Reply::Remember => self.log_guard(&question, "remembered", None),
+                    true => self.log_guard(&question, "approved", None),
+                    false => self.log_guard(&question, "denied", Some(ErrorCode::Denied)),
+                }
+                if !lasts {
+                    self.change_state(&session, |state| state.answers.push((topic, is_yes)));
+                }
+            }
             Topic::Sites { sites, needs, .. } => self.decide(&session, sites, needs, reply).await?,
             topic => {
                 if let (Topic::Tab { tab, site, .. }, Reply::Yes) = (&topic, reply) {
@@ -167,24 +181,32 @@ impl Gate {
         needs: Level,
         reply: Reply,
     ) -> Result<(), StoreError> {
-        let grants = |level| sites.iter().map(move |site| Grant { site: site.clone(), level });
-        let rules = |permission| sites.iter().map(|site| Rule { site: site.clone(), permission }).collect();
+        let guarded = matches!(reply, Reply::Allow(_, Level::Act));
+        let grants = |level| sites.iter().map(move |site| Grant { site: site.clone(), level, guarded });
+        let rules =
+            |permission| sites.iter().map(|site| Rule::new(site.clone(), permission).guarded(guarded)).collect();
         match reply {
-            Reply::Allow(Span::Always, level) if !SessionId::is_remote(session) => {
+            Reply::Allow(Span::Always, level) | Reply::AllowUnguarded(Span::Always, level)
+                if !SessionId::is_remote(session) =>
+            {
                 self.set_rules(rules(Permission::Granted(level))).await?
             }
-            Reply::Allow(Span::Session | Span::Always, level) => {
+            Reply::Allow(Span::Once, level) | Reply::AllowUnguarded(Span::Once, level) => {
+                self.change_state(session, |state| {
+                    state.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
+                });
+            }
+            Reply::Allow(_, level) | Reply::AllowUnguarded(_, level) => {
                 grants(level).for_each(|grant| self.grant_for_session(session, grant))
             }
-            Reply::Allow(Span::Once, level) => self.change_state(session, |state| {
-                state.once.extend(grants(level).map(|grant| Once { grant, taken_by: None }));
-            }),
             Reply::Block => {
                 self.set_rules(rules(Permission::Blocked)).await?;
                 let is_left = |grant: &Grant| !sites.iter().any(|site| site.includes(&grant.site));
                 self.change_run(|run| run.sessions.values_mut().for_each(|state| state.grants.retain(is_left)));
             }
-            Reply::Deny | Reply::Yes => self.change_state(session, |state| state.denials.extend(grants(needs))),
+            Reply::Deny | Reply::Yes | Reply::Remember => {
+                self.change_state(session, |state| state.denials.extend(grants(needs)))
+            }
         }
         Ok(())
     }
@@ -214,7 +236,7 @@ impl Gate {
         self.change_run(|run| run.questions = open);
     }
 
-    fn change_state(&self, session: &str, change: impl FnOnce(&mut SessionState)) {
+    pub(super) fn change_state(&self, session: &str, change: impl FnOnce(&mut SessionState)) {
         self.change_run(|run| run.sessions.get_mut(session).map(change));
     }
 }

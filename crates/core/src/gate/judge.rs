@@ -125,10 +125,9 @@ impl SessionGate {
 
     /// A script in an empty tab could send requests anywhere, and there is no site to ask the person about.
     fn site_to_judge(&self, owner: Owner, level: Level) -> Result<Option<SitePattern>> {
-        let runs_scripts = || self.gate.launch.is_some() && self.gate.rulebook.borrow().ceiling() == Level::Full;
         match owner {
             Owner::Site(site) => Ok(Some(site)),
-            Owner::Nobody if level < Level::Full || runs_scripts() => Ok(None),
+            Owner::Nobody if level < Level::Full || self.never_asks() => Ok(None),
             Owner::Nobody => Err(ErrorCode::RestrictedPage.with("this tab is empty. Navigate to a site first.")),
         }
     }

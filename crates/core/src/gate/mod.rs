@@ -7,6 +7,7 @@ mod commands;
 mod fence;
 #[cfg(test)]
 pub mod fixture;
+mod guards;
 mod hand_over;
 mod judge;
 mod pass;
@@ -14,6 +15,7 @@ mod private_values;
 mod questions;
 mod raw;
 mod recall;
+mod risky;
 mod rulebook;
 mod secrets;
 mod sharing;
@@ -40,12 +42,16 @@ pub use secrets::{Piece, split_off_secrets};
 use tabreins_hiding::Hider;
 use tabreins_protocol::{
     ErrorCode, SitePattern, TabId,
+    guards::Guards,
     rules::{Grant, ManagedPolicy},
     screens::Question,
     wire::{AuditEntry, SessionSpec},
 };
 
-use self::{browser_run::BrowserRun, recall::Recall, rulebook::Rulebook, supervise::Running, web_apps::WebApps};
+use self::{
+    browser_run::BrowserRun, recall::Recall, risky::AllowedControls, rulebook::Rulebook, supervise::Running,
+    web_apps::WebApps,
+};
 use crate::{Clock, browser::TabInfo, call::CallId, signal::Signal, store::Store};
 
 /// The person at the browser.
@@ -76,6 +82,8 @@ pub struct Gate {
     /// The flags of the command that launched this browser, which then never prompts.
     launch: Option<Limits>,
     rulebook: RefCell<Rulebook>,
+    guard_settings: RefCell<Guards>,
+    allowed_controls: RefCell<AllowedControls>,
     rule_changes: Mutex<()>,
     run: RefCell<BrowserRun>,
     hider: RefCell<Hider>,
@@ -107,17 +115,20 @@ pub struct SessionGate {
 impl Gate {
     pub async fn start(deps: GateDeps, launch: Option<Limits>) -> Rc<Self> {
         let store = &*deps.store;
-        let (rulebook, run, hider, recall, web_apps) = futures::join!(
+        let (rulebook, run, hider, recall, web_apps, allowed_controls) = futures::join!(
             Rulebook::load(store),
             BrowserRun::load(store),
             private_values::load(store),
             Recall::load(store),
-            WebApps::load(store)
+            WebApps::load(store),
+            store.load::<AllowedControls>()
         );
         Rc::new(Self {
             deps,
             launch,
             rulebook: rulebook.into(),
+            guard_settings: RefCell::default(),
+            allowed_controls: allowed_controls.ok().flatten().unwrap_or_default().into(),
             rule_changes: Mutex::default(),
             run: run.into(),
             recall: recall.but_for(&hider).into(),
@@ -135,7 +146,7 @@ impl Gate {
     /// Clients with the same `id` share grants and Stop, also over a restart of the worker. Each has its own flags.
     pub fn session(self: &Rc<Self>, id: &str, spec: &SessionSpec) -> SessionGate {
         let title = self.change_run(|run| run.join(id, spec));
-        let limits = Limits { allow: spec.allow.clone(), block: spec.block.clone() };
+        let limits = Limits { allow: spec.allow.clone(), block: spec.block.clone(), guards: spec.guards.clone() };
         SessionGate {
             gate: self.clone(),
             id: id.into(),

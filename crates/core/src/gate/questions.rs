@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, TabId, ToolError,
+    outcome::Base64,
     quote::shortened,
-    screens::{Question, Topic},
+    screens::{Question, QuestionId, Topic},
 };
 use url::Url;
 
@@ -87,6 +88,16 @@ impl SessionGate {
 
     /// Puts the question and waits until `settled` has a verdict.
     pub(super) async fn ask<T>(&self, call: &Call, topic: Topic, settled: impl Fn() -> Option<Result<T>>) -> Result<T> {
+        self.ask_showing(call, topic, None, settled).await
+    }
+
+    pub(super) async fn ask_showing<T>(
+        &self,
+        call: &Call,
+        topic: Topic,
+        picture: Option<Base64>,
+        settled: impl Fn() -> Option<Result<T>>,
+    ) -> Result<T> {
         let subject = subject(&topic);
         if self.spec.unattended {
             let message = format!("only the person can decide about {subject}, and this run is unattended.");
@@ -94,9 +105,14 @@ impl SessionGate {
         }
         let tab = match topic {
             Topic::Tab { tab, .. } | Topic::Help { tab, .. } => Some(tab),
-            Topic::Sites { .. } | Topic::Upload { .. } => call.tab(),
+            Topic::Sites { .. } | Topic::Upload { .. } | Topic::Guard(_) => call.tab(),
         };
-        let (question, again) = self.gate.change_run(|run| run.ask(&self.id, &self.spec.title, topic, tab));
+        let (session, agent, tabs) = (self.id.clone(), self.spec.title.clone(), Vec::from_iter(tab));
+        let asked = Question { id: QuestionId(0), session, agent, topic, tabs, picture, is_private: call.is_private() };
+        let (question, again) = self.gate.change_run(|run| run.ask(asked));
+        if !again {
+            self.gate.log_guard(&question, "asked", None);
+        }
         // A call ends with the tab that it works in. One that asks for the person's tab works in none.
         let is_moot = || {
             let is_about_tab = |topic: &Topic| matches!(topic, Topic::Tab { .. });
@@ -153,7 +169,7 @@ impl SessionGate {
     }
 }
 
-fn denied(what: &str) -> ToolError {
+pub(super) fn denied(what: &str) -> ToolError {
     ErrorCode::Denied.with(what).and(THEIR_DECISION)
 }
 
@@ -166,5 +182,6 @@ fn subject(topic: &Topic) -> String {
         Topic::Upload { site, .. } => format!("an upload to {site}"),
         Topic::Tab { .. } => "sharing their tab".into(),
         Topic::Help { .. } => "your request for help".into(),
+        Topic::Guard(question) => question.subject(),
     }
 }

@@ -36,10 +36,11 @@ impl SessionGate {
     /// Never prompts. A grant for one call lasts as long as `call`.
     pub fn check_raw(&self, call: &Call, page_site: &PageSite) -> Result<()> {
         let Some(site) = page_site.as_ref().map_err(Clone::clone)? else { return Ok(()) };
-        if self.permits(call, site, Level::Full)? {
-            return Ok(());
-        }
-        let message = format!("the person has not given full access to {site}, which raw CDP needs.");
+        let message = match self.permits(call, site, Level::Full)? {
+            true if self.may_script(site) => return Ok(()),
+            true => format!("raw CDP can get round the guard on {site}, and the person has not approved it there."),
+            false => format!("the person has not given full access to {site}, which raw CDP needs."),
+        };
         Err(ErrorCode::NeedsApproval.with(message))
     }
 
@@ -47,6 +48,9 @@ impl SessionGate {
     pub async fn admit_raw(&self, call: &Call, page_sites: &[PageSite]) -> Result<()> {
         let sites = page_sites.iter().cloned().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
         self.request_sites(call, &sites, Level::Full).await?;
+        for site in &sites {
+            self.approve_scripts(call, site).await?;
+        }
         page_sites.iter().try_for_each(|page_site| self.check_raw(call, page_site))
     }
 
@@ -56,7 +60,7 @@ impl SessionGate {
 
     /// In a launched browser, where scripts need nobody's leave.
     pub fn never_asks(&self) -> bool {
-        self.gate.launch.is_some() && self.gate.rulebook.borrow().ceiling() == Level::Full
+        self.gate.launch.is_some() && self.gate.rulebook.borrow().ceiling() == Level::Full && self.confirm().is_none()
     }
 
     /// Whether there is no site whose cookies or responses would have to be withheld.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, ToolError,
+    guards::Guards,
     rules::{ManagedPolicy, Permission, Rule},
     screens::RulesFault,
 };
@@ -17,11 +18,12 @@ use crate::{
 /// How many patterns of an allow list a refusal spells out.
 const PATTERNS_NAMED: usize = 8;
 
-/// `--allow` and `--block`. They only ever narrow.
+/// `--allow`, `--block` and the guards' flags. They only ever narrow.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
     pub allow: Vec<SitePattern>,
     pub block: Vec<SitePattern>,
+    pub guards: Guards,
 }
 
 impl Limits {
@@ -54,11 +56,11 @@ struct RuleIndex {
 }
 
 impl RuleIndex {
-    fn of(rules: impl Iterator<Item = (SitePattern, Permission)>) -> Self {
+    fn of(rules: impl Iterator<Item = Rule>) -> Self {
         let mut index = Self::default();
-        for (site, permission) in rules {
-            index.has_blocks |= permission == Permission::Blocked;
-            index.by_key.entry(site.key().into()).or_default().push(Rule { site, permission });
+        for rule in rules {
+            index.has_blocks |= rule.permission == Permission::Blocked;
+            index.by_key.entry(rule.site.key().into()).or_default().push(rule);
         }
         index
     }
@@ -77,11 +79,28 @@ impl RuleIndex {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct SavedRules(BTreeMap<SitePattern, Permission>);
+pub struct SavedRules(BTreeMap<SitePattern, SavedRule>);
+
+/// Version 1 has only plain ones.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(untagged)]
+enum SavedRule {
+    Plain(Permission),
+    Chosen { permission: Permission, guarded: bool },
+}
+
+impl SavedRule {
+    fn parts(self) -> (Permission, Option<bool>) {
+        match self {
+            Self::Plain(permission) => (permission, None),
+            Self::Chosen { permission, guarded } => (permission, Some(guarded)),
+        }
+    }
+}
 
 impl Record for SavedRules {
     const KEY: &'static str = "rules";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 
@@ -103,7 +122,12 @@ impl SavedRules {
     }
 
     pub fn set(&mut self, rules: impl IntoIterator<Item = Rule>) {
-        self.0.extend(rules.into_iter().map(|rule| (rule.site, rule.permission)));
+        for rule in rules {
+            let (permission, guarded) = (rule.permission, rule.guarded.filter(|_| rule.grants_act()));
+            let saved =
+                guarded.map_or(SavedRule::Plain(permission), |guarded| SavedRule::Chosen { permission, guarded });
+            self.0.insert(rule.site, saved);
+        }
     }
 
     pub fn remove(&mut self, site: &SitePattern) {
@@ -111,11 +135,15 @@ impl SavedRules {
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &SitePattern> {
-        self.0.iter().filter(|(_, permission)| **permission == Permission::Blocked).map(|(site, _)| site)
+        self.0.iter().filter(|(_, saved)| saved.parts().0 == Permission::Blocked).map(|(site, _)| site)
     }
 
     pub fn list(&self) -> Vec<Rule> {
-        self.0.iter().map(|(site, permission)| Rule { site: site.clone(), permission: *permission }).collect()
+        let rule = |(site, saved): (&SitePattern, &SavedRule)| {
+            let (permission, guarded) = saved.parts();
+            Rule { site: site.clone(), permission, guarded }
+        };
+        self.0.iter().map(rule).collect()
     }
 }
 
@@ -158,7 +186,7 @@ impl Rulebook {
     }
 
     pub fn set_saved(&mut self, saved: SavedRules) {
-        self.personal = RuleIndex::of(saved.0.clone().into_iter());
+        self.personal = RuleIndex::of(saved.list().into_iter());
         self.saved = saved;
         self.damage = None;
     }
@@ -167,14 +195,20 @@ impl Rulebook {
         self.bad_policy = policy.as_ref().err().map(|cause| RulesFault::Policy { cause: cause.clone() });
         self.policy = policy.unwrap_or_default();
         let ManagedPolicy { blocked_sites, allowed_sites, grants, .. } = self.policy.clone();
-        let grants = grants.into_iter().map(|grant| (grant.site, Permission::Granted(grant.level)));
-        self.managed = RuleIndex::of(blocked_sites.into_iter().map(|site| (site, Permission::Blocked)).chain(grants));
+        let grants = grants.into_iter().map(|grant| Rule::new(grant.site, Permission::Granted(grant.level)));
+        self.managed =
+            RuleIndex::of(blocked_sites.into_iter().map(|site| Rule::new(site, Permission::Blocked)).chain(grants));
         self.managed_allow_list =
-            RuleIndex::of(allowed_sites.into_iter().map(|site| (site, Permission::Granted(Level::Full))));
+            RuleIndex::of(allowed_sites.into_iter().map(|site| Rule::new(site, Permission::Granted(Level::Full))));
     }
 
     pub fn ceiling(&self) -> Level {
         self.policy.max_level.unwrap_or(Level::Full)
+    }
+
+    /// Whether one of the person's rules for the site asks before risky actions.
+    pub fn has_guarded_grant(&self, site: &SitePattern) -> bool {
+        self.personal.about(site).any(|rule| rule.guarded == Some(true))
     }
 
     pub fn can_refuse(&self) -> bool {

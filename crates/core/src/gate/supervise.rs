@@ -69,7 +69,7 @@ impl Gate {
         self.updates.ring();
     }
 
-    fn audit(&self, entry: AuditEntry) {
+    pub(super) fn audit(&self, entry: AuditEntry) {
         let mut activity = self.activity.borrow_mut();
         activity.truncate(RECENT_CALLS - 1);
         activity.push_front(entry.clone());

@@ -59,9 +59,8 @@ impl Gate {
 
     /// All tabs of an app share one session, which the person can stop. It never prompts, or a page could nag them.
     pub(crate) fn web_app_session(self: &Rc<Self>, origin: &SitePattern) -> SessionGate {
-        let (name, allow, block) = (origin.to_string(), Vec::new(), Vec::new());
-        let (key, title) = (name.clone(), name.clone());
-        let spec = SessionSpec { door: Door::Bridge, key, title, lasting: false, unattended: true, allow, block };
+        let name = origin.to_string();
+        let spec = SessionSpec { unattended: true, ..SessionSpec::new(Door::Bridge, &name, &name) };
         SessionGate { web_app: Some(origin.clone()), ..self.session(&format!("web app {name}"), &spec) }
     }
 }

@@ -102,7 +102,7 @@ pub struct Ledger {
 
 impl Record for Ledger {
     const KEY: &'static str = "sessions";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const LIFETIME: Lifetime = Lifetime::Durable;
 }
 

@@ -14,8 +14,7 @@ const ANY_TAB: TabRequest = TabRequest { tab: None, loads_address: false };
 const NEW_ADDRESS: TabRequest = TabRequest { tab: None, loads_address: true };
 
 fn spec(door: Door, name: &str) -> SessionSpec {
-    let (key, title) = (name.into(), name.into());
-    SessionSpec { door, key, title, lasting: false, unattended: false, allow: Vec::new(), block: Vec::new() }
+    SessionSpec::new(door, name, name)
 }
 
 /// Enrols a session that holds these tabs, all in group 1, and used the last of them last.

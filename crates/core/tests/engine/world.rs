@@ -68,7 +68,7 @@ impl World {
         let browser = Rc::new(FakeBrowser::with_persons_tab());
         let drivers = Rc::new(FakeDrivers::new(browser.clone()));
         let world = Self::start_worker(browser, drivers, Rc::default(), FakeClock::default());
-        let rule = level.map(|level| Rule { site: SITE.parse().unwrap(), permission: Permission::Granted(level) });
+        let rule = level.map(|level| Rule::new(SITE.parse().unwrap(), Permission::Granted(level)));
         block_on(world.gate.set_rules(Vec::from_iter(rule))).unwrap();
         world
     }
@@ -203,8 +203,7 @@ pub fn client(agent: &str) -> ClientId {
 }
 
 pub fn spec(agent: &str) -> SessionSpec {
-    let (key, title, allow, block) = (agent.into(), agent.into(), Vec::new(), Vec::new());
-    SessionSpec { door: Door::Mcp, key, title, lasting: false, unattended: false, allow, block }
+    SessionSpec::new(Door::Mcp, agent, agent)
 }
 
 pub trait Checks {

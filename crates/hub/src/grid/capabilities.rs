@@ -39,6 +39,8 @@ pub fn request(config: &GridConfig, invitation: Invitation, pin: Option<String>)
         browser_name: BROWSER_NAME.into(),
         allow: allow.clone(),
         block: block.clone(),
+        // The browser has one session, which brings its own.
+        guards: Default::default(),
         unmanaged: false,
         invitation: Some(invitation),
     };

@@ -13,6 +13,7 @@ use tokio::io::{AsyncRead, AsyncWrite, BufReader, DuplexStream, split};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::guards;
 use crate::directory::HostListing;
 use crate::frames;
 use crate::socket::{self, FromClient, Hello, ToClient};
@@ -26,6 +27,7 @@ pub async fn greet(
     joining: Option<(ClientId, SessionSpec)>,
 ) -> Result<Option<Stream>, ToolError> {
     listing.compatible()?;
+    let wanted = joining.as_ref().map(|(_, spec)| spec.guards.clone()).unwrap_or_default();
     let exchange = async {
         let mut stream = socket::connect(&listing.address).await?;
         frames::send(&mut stream, &Hello { version: socket::VERSION, token: listing.token.clone(), joining }).await?;
@@ -35,7 +37,7 @@ pub async fn greet(
     let failure = |what: &str| ErrorCode::NoBrowser.with(format!("the native host of {:?} {what}", listing.name));
     match timeout(GREETING_TIME, exchange).await.map_err(|_| failure("does not answer. Restart that browser."))? {
         Ok((ToClient::Refused(refusal), _)) => Err(refusal),
-        Ok((_, stream)) => Ok(Some(stream)),
+        Ok((_, mut stream)) => Ok(guards::confirm(&mut stream, &wanted).await?.then_some(stream)),
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(failure(
             "may not be reached from this process. If the agent runs in a sandbox, allow it local sockets.",
         )),
@@ -48,6 +50,7 @@ pub async fn greet_distant(
     mut stream: DuplexStream,
     joining: (ClientId, SessionSpec),
 ) -> Result<Connection, ToolError> {
+    let wanted = joining.1.guards.clone();
     let hello = Hello { version: socket::VERSION, token: String::new(), joining: Some(joining) };
     let exchange = async {
         frames::send(&mut stream, &hello).await?;
@@ -56,7 +59,9 @@ pub async fn greet_distant(
     let reply = timeout(GREETING_TIME, exchange).await;
     match reply {
         Ok(Ok(ToClient::Refused(refusal))) => Err(refusal),
-        Ok(Ok(_)) => Ok(Connection { is_distant: true, ..Connection::over(stream) }),
+        Ok(Ok(_)) if guards::confirm(&mut stream, &wanted).await? => {
+            Ok(Connection { is_distant: true, ..Connection::over(stream) })
+        }
         _ => Err(ErrorCode::NoBrowser.with("the line to the browser broke while it was being opened. Try again.")),
     }
 }

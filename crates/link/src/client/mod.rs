@@ -3,6 +3,7 @@
 mod cdp;
 mod choosing;
 mod connection;
+mod guards;
 mod local_route;
 mod routes;
 

@@ -25,8 +25,7 @@ struct Browser {
 }
 
 fn spec() -> SessionSpec {
-    let (key, title) = (crate::random_id(), "test".to_owned());
-    SessionSpec { door: Door::Mcp, key, title, lasting: false, unattended: false, allow: vec![], block: vec![] }
+    SessionSpec::new(Door::Mcp, crate::random_id(), "test")
 }
 
 impl Browser {

@@ -98,8 +98,8 @@ pub(crate) async fn start(
     let browser_name = if named { spec.title.clone() } else { "launched".to_owned() };
     // A kept profile may be signed in to an account that brings a policy of its own.
     let unmanaged = options.profile_dir.is_none() && !administered::may_be_administered();
-    let (allow, block) = (spec.allow.clone(), spec.block.clone());
-    let policy = LaunchPolicy { version: 1, browser_name, allow, block, unmanaged, invitation: None };
+    let SessionSpec { allow, block, guards, .. } = spec.clone();
+    let policy = LaunchPolicy { version: 1, browser_name, allow, block, guards, unmanaged, invitation: None };
     let mut starting =
         spawn_keeper(home, &LaunchSpec { options: options.clone(), policy }).await.map_err(could_not_launch)?;
     let folder = starting.report().await?;

@@ -6,7 +6,7 @@ pub mod chunks;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ErrorCode, Outcome, SitePattern, hub::Invitation, outcome::Base64};
+use crate::{ErrorCode, Outcome, SitePattern, guards::Guards, hub::Invitation, outcome::Base64};
 
 /// Raised when either side could no longer understand the other. Within one version, a side that meets something that
 /// it cannot read is therefore the older one, and says so.
@@ -15,6 +15,8 @@ pub const UPDATE_BINARY: &str = "Update tabreins, run `tabreins install`, then r
 pub const UPDATE_EXTENSION: &str =
     "Update the extension: run `tabreins extension install`, then reload it on the browser's extensions page.";
 pub const HOST_NAME: &str = "dev.tabreins.host";
+/// The name of a call that is no tool. The extension answers it with the [`Guards`] that it enforces for the client.
+pub const CONFIRM_GUARDS: &str = "confirm_guards";
 /// The file, in a launched copy of the extension, that holds its [`LaunchPolicy`].
 pub const LAUNCH_POLICY_FILE: &str = "launch-policy.json";
 
@@ -25,6 +27,8 @@ pub struct LaunchPolicy {
     pub browser_name: String,
     pub allow: Vec<SitePattern>,
     pub block: Vec<SitePattern>,
+    #[serde(default)]
+    pub guards: Guards,
     /// A new profile on a machine with no browser policy. Chromium takes seconds to say so itself.
     #[serde(default)]
     pub unmanaged: bool,
@@ -64,6 +68,17 @@ pub struct SessionSpec {
     pub unattended: bool,
     pub allow: Vec<SitePattern>,
     pub block: Vec<SitePattern>,
+    /// An older host or extension drops these unread, so a client checks them with [`CONFIRM_GUARDS`].
+    #[serde(default)]
+    pub guards: Guards,
+}
+
+impl SessionSpec {
+    /// An attended session without flags, which ends with its client.
+    pub fn new(door: Door, key: impl Into<String>, title: impl Into<String>) -> Self {
+        let (key, title, (allow, block, guards)) = (key.into(), title.into(), Default::default());
+        Self { door, key, title, lasting: false, unattended: false, allow, block, guards }
+    }
 }
 
 /// A file for `upload`, read by the agent's own process.
@@ -228,7 +243,7 @@ pub struct LookupFailure {
     pub sites: Vec<SitePattern>,
 }
 
-/// One finished call, for the audit log. It holds no argument and no page content.
+/// One finished call, or a guard's question or answer, for the audit log. It holds no argument and no page content.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AuditEntry {
     /// Milliseconds since 1970.
@@ -238,7 +253,7 @@ pub struct AuditEntry {
     pub tool: String,
     /// The origin that the gate judged last. Absent for a call in a private window.
     pub site: Option<String>,
-    /// `allowed`, or the code of the gate's refusal.
+    /// `allowed`, or the code of the gate's refusal. For a guard: `asked`, `approved`, `remembered` or `denied`.
     pub decision: String,
     pub duration_ms: u64,
     pub error: Option<ErrorCode>,

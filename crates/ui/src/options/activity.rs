@@ -62,7 +62,11 @@ async fn save_log() -> Result<()> {
 fn line(entry: AuditEntry) -> View {
     let locale = text("@@ui_locale").replace('_', "-");
     let time = Date::new(&(entry.time_ms as f64).into()).to_locale_time_string(&locale).into();
-    let result = entry.error.map_or_else(|| text("resultDone"), |code| code.to_string());
+    let result = match entry.error {
+        Some(code) => code.to_string(),
+        None if entry.decision == "allowed" => text("resultDone"),
+        None => entry.decision,
+    };
     let cells = [time, entry.session, entry.tool, entry.site.unwrap_or_default(), result];
     let cells = Vec::from(cells.map(|cell| view! { td { (cell) } }));
     view! { tr { (cells) } }

@@ -98,7 +98,7 @@ fn take_back(worker: Worker, effects: Vec<(Rule, RuleChange)>, own: &[Rule]) {
     for (Rule { site, .. }, effect) in unchanged {
         match effect {
             RuleChange::Added => added.push(site),
-            RuleChange::Replaces(permission) => replaced.push(Rule { site, permission }),
+            RuleChange::Replaces(permission) => replaced.push(Rule::new(site, permission)),
             RuleChange::YieldsTo(_) => {}
         }
     }
@@ -144,5 +144,11 @@ fn described(setting: &Setting) -> (&'static str, String) {
         Setting::Notification(is_on) => ("alertNotification", switch(is_on)),
         Setting::Gateway(is_on) => ("gatewayEnabled", switch(is_on)),
         Setting::GatewayPort(port) => ("importGatewayPort", port.to_string()),
+        Setting::Confirm(None) => ("section_guards", switch(&false)),
+        Setting::Confirm(Some(confirm)) => ("section_guards", wording::confirm(*confirm)),
+        Setting::Sensitive(sites) if sites.is_empty() => ("guardSensitive", switch(&false)),
+        Setting::Sensitive(sites) => {
+            ("guardSensitive", Vec::from_iter(sites.iter().map(ToString::to_string)).join(", "))
+        }
     }
 }

@@ -4,6 +4,7 @@ mod activity;
 pub mod alerts;
 mod backup;
 mod gateway;
+mod guards;
 pub mod health;
 mod hubs;
 mod import;
@@ -22,9 +23,11 @@ use crate::worker::Worker;
 pub fn page(worker: Worker) -> View {
     let sections = vec![
         health::faults(worker),
+        guards::offer(worker),
         section("connection", health::connection(worker)),
         section("sessions", sessions::list(worker)),
         section("sites", sites::editor(worker)),
+        section("guards", guards::editor(worker)),
         section("webApps", web_apps::editor(worker)),
         section("activity", activity::recent(worker)),
         section("settings", settings::form(worker)),

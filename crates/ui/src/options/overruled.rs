@@ -32,9 +32,9 @@ fn winners(overview: &Overview, added: &Rule) -> Vec<Winner> {
     if !overview.rules.contains(added) {
         return Vec::new();
     }
-    let as_rule = |Grant { site, level }| Rule { site, permission: Permission::Granted(level) };
+    let as_rule = |Grant { site, level, .. }| Rule::new(site, Permission::Granted(level));
     let policy = overview.managed.clone();
-    let blocks = policy.blocked_sites.into_iter().map(|site| Rule { site, permission: Permission::Blocked });
+    let blocks = policy.blocked_sites.into_iter().map(|site| Rule::new(site, Permission::Blocked));
     // The administrator's grants hold against the person's blocks too.
     let is_above = |rule: &Rule| rule.permission > added.permission && rule.site.overlaps(&added.site);
     let wins = |rule: &Rule| match (added.permission, rule.permission) {
@@ -61,7 +61,7 @@ fn notice(worker: Worker, place: &RowPlace, winner: Winner, added: Permission) -
         (Winner::Managed(rule), _) => (told("managedRuleWins", &rule), View::default()),
         (Winner::Own(rule), _) if rule.permission == Permission::Blocked => (told("ruleWins", &rule), View::default()),
         (Winner::Own(rule), permission) => {
-            let lowered = Rule { permission, ..rule.clone() };
+            let lowered = Rule::new(rule.site.clone(), permission);
             let words = if place.is_removed { told("ruleLowered", &lowered) } else { told("ruleWins", &rule) };
             (words, lower(rule.site.to_string(), Command::SetRules(vec![lowered]), Command::SetRules(vec![rule])))
         }
@@ -73,7 +73,7 @@ fn notice(worker: Worker, place: &RowPlace, winner: Winner, added: Permission) -
                 false => message("sessionGrantWins", &[&site, &wording::level(grant.level), &name]),
             };
             let set = |grant| Command::Restore { session: id.clone(), decision: Decision::Granted(grant) };
-            (words, lower(site, set(Grant { level, ..grant.clone() }), set(grant)))
+            (words, lower(site, set(Grant { level, guarded: level == Level::Act, ..grant.clone() }), set(grant)))
         }
     };
     view! { li { span { (words) } (controls) } }

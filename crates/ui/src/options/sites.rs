@@ -45,8 +45,21 @@ fn rule_row(worker: Worker, place: &RowPlace, rule: Rule) -> View {
     let label_key = if rule.permission == Permission::Blocked { "unblock" } else { "revoke" };
     let (site, state) = (rule.site.to_string(), place.state(wording::permission(rule.permission)));
     let remove = worker.sender(Command::RemoveRules(vec![rule.site.clone()]));
+    let guard = (rule.grants_act() && !place.is_removed).then(|| guard_switch(worker, &rule)).unwrap_or_default();
     let controls = place.undoable(label_key, &site, remove, worker.sender(Command::SetRules(vec![rule])));
-    row(site, state, controls)
+    row(site, state, view! { (guard) (controls) })
+}
+
+fn guard_switch(worker: Worker, rule: &Rule) -> View {
+    let (is_on, label) = (rule.guarded == Some(true), text("guardAsks"));
+    let (name, flip) =
+        (format!("{label} {}", rule.site), worker.sender(Command::SetRules(vec![rule.clone().guarded(!is_on)])));
+    view! {
+        label(class="choice guard", title=text("guardRisky")) {
+            input(r#type="checkbox", aria-label=name, checked=is_on, on:change=move |_| flip())
+            (label)
+        }
+    }
 }
 
 fn managed_rows(policy: &ManagedPolicy) -> Vec<View> {
@@ -75,7 +88,7 @@ fn new_rule(worker: Worker) -> View {
         event.prevent_default();
         let permission = permissions[chosen.with(|index| index.parse().unwrap_or(0))];
         let site = typed.with(|typed| typed.parse::<SitePattern>()).map_err(|error| error.message);
-        match site.and_then(|site| checked(Rule { site, permission })) {
+        match site.and_then(|site| checked(Rule::new(site, permission))) {
             Ok(rule) => {
                 let replaced = rules.get_clone().into_iter().find(|own| own.site == rule.site && *own != rule);
                 worker.send(&Command::SetRules(vec![rule.clone()]));

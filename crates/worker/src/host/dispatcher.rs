@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use tabreins_core::{Call, engine::Engine};
 use tabreins_protocol::{
-    ErrorCode, Outcome, ToolError,
-    wire::{ClientId, ToExtension, ToHost, ToolCall, UPDATE_EXTENSION, chunks::Joiner},
+    ErrorCode, Outcome, Part, ToolError,
+    wire::{CONFIRM_GUARDS, ClientId, ToExtension, ToHost, ToolCall, UPDATE_EXTENSION, chunks::Joiner},
 };
 use wasm_bindgen_futures::spawn_local;
 
@@ -66,6 +66,9 @@ impl Dispatcher {
             }
             ToExtension::EndSession { client_id } => self.engine.end_session_of(&client_id),
             ToExtension::Heartbeat { client_id } => self.engine.heartbeat(&client_id),
+            ToExtension::ToolRequest { id, params, .. } if params.tool == CONFIRM_GUARDS => {
+                self.answer(id, Part::Value(serde_json::json!(self.engine.guards_of(&params.client_id))).into());
+            }
             ToExtension::ToolRequest { id, params, .. } => self.execute(id, params),
             ToExtension::Cancel { id } => {
                 if let Some((_, call)) = self.calls.borrow().get(&id) {

@@ -87,6 +87,7 @@ impl ChatDoor {
                 unattended: false,
                 allow,
                 block,
+                guards: Default::default(),
             };
             self.ui.engine.join(client.clone(), spec);
         }

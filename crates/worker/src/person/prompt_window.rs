@@ -124,6 +124,7 @@ async fn alert(wanted: Alerts, Question { agent, topic, .. }: &Question) {
     let message = match topic {
         Topic::Sites { sites, .. } => sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
         Topic::Upload { site, .. } | Topic::Tab { site, .. } => site.to_string(),
+        Topic::Guard(question) => question.site().to_string(),
         Topic::Help { message, .. } => message.clone(),
     };
     let title = i18n::message(topic.heading_key(), &[agent]);

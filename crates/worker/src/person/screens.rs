@@ -82,6 +82,7 @@ async fn carry_out(PersonUi { gate, engine, hubs, .. }: &PersonUi, command: Comm
         Command::SetRules(rules) => gate.set_rules(rules).await?,
         Command::RemoveRules(sites) => gate.remove_rules(&sites).await?,
         Command::ResetRules => gate.reset_rules().await?,
+        Command::SetControl { control, allowed } => gate.set_control_allowed(control, allowed).await?,
         Command::SetWebApp { origin, allowed } => gate.set_web_app(origin, allowed).await?,
         Command::Forget { session, decision } => gate.forget(&session, &decision),
         Command::Restore { session, decision } => gate.restore(&session, decision),

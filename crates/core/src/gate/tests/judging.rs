@@ -83,7 +83,7 @@ fn managed_policy_overrides_the_person() {
     scene.gate.set_policy(Ok(ManagedPolicy {
         blocked_sites: patterns(&["pay.shop.test"]),
         allowed_sites: patterns(&["*.shop.test", "wiki.test"]),
-        grants: vec![Grant { site: "wiki.test".parse().unwrap(), level: Level::Read }],
+        grants: vec![Grant { site: "wiki.test".parse().unwrap(), level: Level::Read, guarded: false }],
         max_level: Some(Level::Act),
     }));
     assert_eq!((scene.refusal::<Act>(SHOP), scene.refusal::<Full>(SHOP)), (None, Some(Blocked)));

@@ -43,7 +43,10 @@ impl Scene {
     }
 
     fn launched(allow: &[&str], block: &[&str]) -> Self {
-        Self::in_world(Rc::default(), Some(Limits { allow: patterns(allow), block: patterns(block) }))
+        Self::in_world(
+            Rc::default(),
+            Some(Limits { allow: patterns(allow), block: patterns(block), ..Limits::default() }),
+        )
     }
 
     fn after_worker_restart(self) -> Self {
@@ -56,7 +59,7 @@ impl Scene {
     }
 
     fn rule(&self, site: &str, permission: Permission) {
-        block_on(self.gate.set_rules(vec![Rule { site: site.parse().unwrap(), permission }])).unwrap();
+        block_on(self.gate.set_rules(vec![Rule::new(site.parse().unwrap(), permission)])).unwrap();
     }
 
     /// The code with which a whole call that needs level `L` there is refused.
@@ -69,16 +72,7 @@ impl Scene {
 }
 
 fn spec(name: &str) -> SessionSpec {
-    let (allow, block) = Default::default();
-    SessionSpec {
-        door: Door::Mcp,
-        key: name.into(),
-        title: name.into(),
-        lasting: true,
-        unattended: false,
-        allow,
-        block,
-    }
+    SessionSpec { lasting: true, ..SessionSpec::new(Door::Mcp, name, name) }
 }
 
 fn patterns(texts: &[&str]) -> Vec<SitePattern> {

@@ -29,7 +29,7 @@ fn allow(scene: &Scene, span: Span, level: Level) {
 #[test]
 fn a_tab_is_not_even_attached_to_without_full_permission() {
     let scene = Scene::new(None);
-    let acting = Rule { site: "shop.test".parse().unwrap(), permission: Permission::Granted(Level::Act) };
+    let acting = Rule::new("shop.test".parse().unwrap(), Permission::Granted(Level::Act));
     block_on(scene.gate.set_rules(vec![acting])).unwrap();
     scene.settle();
     assert!(!scene.is_attached() && !scene.has_said("shop.test"));
@@ -62,7 +62,7 @@ fn a_blank_page_is_judged_as_the_site_that_made_it() {
 #[test]
 fn a_block_takes_the_tab_away_at_once() {
     let scene = Scene::launched();
-    let block = Rule { site: "shop.test".parse().unwrap(), permission: Permission::Blocked };
+    let block = Rule::new("shop.test".parse().unwrap(), Permission::Blocked);
     block_on(scene.gate.set_rules(vec![block])).unwrap();
     scene.settle();
     assert!(!scene.is_attached() && scene.has_said("Target.detachedFromTarget"));

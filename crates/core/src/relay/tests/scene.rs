@@ -53,16 +53,16 @@ pub struct Scene {
 impl Scene {
     /// A launched browser in which `bank.test` is blocked, with a client attached to the shop.
     pub fn launched() -> Self {
-        Self::new(Some(Limits { allow: Vec::new(), block: vec!["bank.test".parse().unwrap()] }))
+        Self::new(Some(Limits { block: vec!["bank.test".parse().unwrap()], ..Limits::default() }))
     }
 
     pub fn new(launch: Option<Limits>) -> Self {
         let (world, pool, said) = (Rc::<FakeDeps>::default(), LocalPool::new(), Rc::<RefCell<Vec<Value>>>::default());
         let (gate, hearing) = (world.gate(launch), said.clone());
-        let (sent, handler, changes, allow, block) = Default::default();
+        let (sent, handler, changes) = Default::default();
         let browser = Rc::new(Fake { sent, url: RefCell::new(SHOP.into()), handler, changes, spawner: pool.spawner() });
-        let (door, key, title) = (Door::Relay, "one".into(), "One".into());
-        let spec = SessionSpec { door, key, title, lasting: false, unattended: false, allow, block };
+        let door = Door::Relay;
+        let spec = SessionSpec::new(door, "one", "One");
         let router = Router::start(RouterDeps {
             door,
             debugger: browser.clone(),

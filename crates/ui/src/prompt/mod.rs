@@ -1,5 +1,7 @@
 //! The prompt: which agent wants what, on which site. It shows every open question, oldest first.
 
+mod guards;
+
 use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use tabreins_protocol::{
@@ -79,13 +81,14 @@ pub fn armed(track: impl Fn() + 'static) -> Signal<bool> {
     armed
 }
 
-fn ask(worker: Worker, Question { id, session, agent, topic, .. }: Question, armed: Signal<bool>) -> View {
+fn ask(worker: Worker, Question { id, session, agent, topic, picture, .. }: Question, armed: Signal<bool>) -> View {
     let is_remote = worker.watch(move |all| all.sessions.iter().any(|it| it.id == session && it.door == Door::Hub));
     let answers = Answers { worker, question: id, armed, is_remote: is_remote.get() };
 
     let heading = message(topic.heading_key(), &[&agent]);
     let body = match topic {
         Topic::Sites { sites, needs, suggests } => about_sites(answers, sites, needs, suggests),
+        Topic::Guard(question) => guards::body(answers, question, picture),
         Topic::Upload { site, names } => {
             let names: Vec<View> = names.into_iter().map(|name| view! { li { (name) } }).collect();
             let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerUpload", "answerDeny"));
@@ -119,7 +122,12 @@ fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests
     let ceiling = answers.worker.watch(|overview| overview.managed.max_level).get().unwrap_or(Level::Full);
     let offered = wording::LEVELS.into_iter().filter(|level| (needs..=ceiling).contains(level));
     let choices: Vec<View> = offered.map(|level| level_choice(answers.question, level, chosen)).collect();
-    let allow = move |key, class, span| answers.button(key, class, move || Reply::Allow(span, chosen.get()));
+    let guarded = create_signal(true);
+    let reply = move |span| {
+        if guarded.get() { Reply::Allow(span, chosen.get()) } else { Reply::AllowUnguarded(span, chosen.get()) }
+    };
+    let allow = move |key, class, span| answers.button(key, class, move || reply(span));
+    let guard = (needs..=ceiling).contains(&Level::Act).then(|| guard_choice(chosen, guarded)).unwrap_or_default();
     let once = allow("answerOnce", "", Span::Once);
     let always = if answers.is_remote { View::default() } else { allow("answerAlways", "", Span::Always) };
     let session = allow("answerSession", "primary", Span::Session);
@@ -129,6 +137,7 @@ fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests
     view! {
         (list)
         fieldset { legend { (text("promptLevel")) } (choices) }
+        (guard)
         footer { (deny) (once) (session) (always) }
         footer(class="blocking") { (block) small { (loss.get_clone()) } }
     }
@@ -143,6 +152,18 @@ fn lost_by_blocking(overview: &Overview, sites: &[SitePattern]) -> String {
     match highest {
         Some(Permission::Granted(level)) => message("blockErases", &[&wording::level(level)]),
         _ => String::new(),
+    }
+}
+
+/// It keeps its place at the other levels, so that no button moves under the pointer.
+fn guard_choice(chosen: Signal<Level>, guarded: Signal<bool>) -> View {
+    let applies = move || chosen.get() == Level::Act;
+    let (is_ticked, flip) = (move || applies() && guarded.get(), move |_| guarded.set(!guarded.get()));
+    view! {
+        label(class="choice guard") {
+            input(r#type="checkbox", disabled=!applies(), prop:checked=is_ticked, on:change=flip)
+            (text("guardRisky"))
+        }
     }
 }
 

@@ -1,0 +1,50 @@
+//! What a guard asks about.
+
+use sycamore::prelude::*;
+use tabreins_protocol::{
+    guards::{GuardQuestion, RiskyAction},
+    outcome::Base64,
+    screens::Reply,
+};
+use tabreins_webext::i18n::text;
+
+use super::{Answers, site_list};
+
+pub(super) fn body(answers: Answers, question: GuardQuestion, picture: Option<Base64>) -> View {
+    let site = site_list(std::slice::from_ref(question.site()));
+    let details = match question {
+        GuardQuestion::Risky(action) => about_action(answers, action, picture),
+        GuardQuestion::Script { .. } => {
+            let buttons = answers.yes_or_no("answerSession", "answerDeny");
+            view! { p(class="hint") { (text("promptScriptDetail")) } (buttons) }
+        }
+    };
+    view! { (site) (details) }
+}
+
+fn about_action(answers: Answers, action: RiskyAction, picture: Option<Base64>) -> View {
+    let RiskyAction { control, context, values, may_be_remembered, .. } = action;
+    let context = (!context.is_empty()).then(|| view! { small { (context) } });
+    let picture = picture.map(|Base64(jpeg)| {
+        let address = format!("data:image/jpeg;base64,{jpeg}");
+        view! { img(class="marked", src=address, alt=text("promptPicture")) }
+    });
+    let row = |(name, value): (String, String)| view! { dt { (name) } dd { (value) } };
+    let rows: Vec<View> = values.into_iter().map(row).collect();
+    let values = (!rows.is_empty()).then(|| view! { dl(class="values", tabindex="0") { (rows) } });
+    let remembers = create_signal(false);
+    let remember = may_be_remembered.then(|| {
+        view! { label(class="choice") { input(r#type="checkbox", bind:checked=remembers) (text("promptRemember")) } }
+    });
+    let deny = answers.button("answerDeny", "", || Reply::Deny);
+    let allow =
+        answers.button("answerAllow", "primary", move || if remembers.get() { Reply::Remember } else { Reply::Yes });
+    let [context, picture, values, remember] = [context, picture, values, remember].map(Option::unwrap_or_default);
+    view! {
+        p(class="quoted control") { strong { (control) } (context) }
+        (values)
+        (picture)
+        (remember)
+        footer { (deny) (allow) }
+    }
+}
