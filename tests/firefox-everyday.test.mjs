@@ -77,7 +77,8 @@ test("the options page shows the agent, and stops and resumes it", async () => {
 });
 
 test("the first-run page opens the sidebar, where a typed request is carried out", async () => {
-  const provider = await startProvider("openai");
+  // Ollama refuses the extension's Origin, which Firefox leaves out in a way of its own.
+  const provider = await startProvider("ollama");
   const welcome = await person.open(await extensionUrl(person, "welcome.html"));
   await welcome.click("css=.controls > button.primary");
   const sidebar = person.sidebar();

@@ -10,11 +10,11 @@ const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "tab
 /** Runs a program to its end. A failure holds what it printed. */
 export const runProgram = promisify(execFile);
 
-const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
+export const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
 
 /** `missing()` says why the package cannot be installed here, if so. `install()` gives its folder. */
-function pinned(name, version, { needs, available, installInto }) {
-  const folder = join(CACHE, `${name}-${version}`);
+export function pinned(name, version, { needs, available, installInto }) {
+  const folder = join(CACHE, `${name.replace("/", "-")}-${version}`);
   const done = join(folder, "installed");
   const missing = () => (existsSync(done) || available() ? undefined : `installing ${name} ${version} needs ${needs}`);
 

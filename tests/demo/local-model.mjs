@@ -9,7 +9,7 @@ const PATIENCE_MS = 600_000;
 try {
   const { site, panel } = await atThePanel();
   const shop = openShop(site);
-  await connect(panel, { api: "openai", address: process.argv[2] });
+  await connect(panel, { api: "openai", address: process.argv[2] }, PATIENCE_MS);
   for (const request of ["What is the capital of France?", `Use the navigate tool to open ${shop.url}`]) {
     await panel.click("New chat");
     await say(panel, request);

@@ -60,10 +60,10 @@ export function offerKey(panel, { api, address }, key) {
     .then(() => panel.click("Connect"));
 }
 
-export function connect(panel, provider) {
+export function connect(panel, provider, patienceMs) {
   return inSettings(panel, async () => {
     await offerKey(panel, provider, KEY);
-    await until("the provider to be stored", async () => (await stored(panel)).settings?.includes(provider.address));
+    await until("the provider to be stored", async () => (await stored(panel)).settings?.includes(provider.address), patienceMs);
     await showing(panel, "Connected: ");
   });
 }

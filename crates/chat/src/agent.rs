@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     conversation::{ChatEntry, ChatToolCall, Conversation, Notice, ToolOutput},
-    failure::{Failure, FailureKind},
+    failure::Failure,
     providers::{Draft, StopReason},
     settings::Provider,
     toolbox::ToolSpec,
@@ -71,7 +71,8 @@ impl Agent<'_> {
                 Ok(draft) => return Ok(draft),
                 Err(failure) => failure,
             };
-            if self.adapt_to(&failure) {
+            let has_adapted = self.conversation.borrow_mut().adapt_to(&failure);
+            if has_adapted {
                 self.host.changed().await;
                 continue;
             }
@@ -83,26 +84,6 @@ impl Agent<'_> {
             self.host.waiting(&failure, pause);
             self.web.sleep(pause).await;
         }
-    }
-
-    /// Leaves out what the provider objects to. Each success makes the request smaller, so they come to an end.
-    fn adapt_to(&self, failure: &Failure) -> bool {
-        let mut conversation = self.conversation.borrow_mut();
-        let notice = match failure.kind {
-            FailureKind::ContextFull if conversation.make_room() => Notice::Trimmed,
-            FailureKind::Refused if failure.mentions("thinking") => return conversation.forget_thoughts(),
-            FailureKind::Refused | FailureKind::Overloaded
-                if failure.mentions("image") && conversation.withhold_pictures() =>
-            {
-                Notice::NoPictures
-            }
-            _ => return false,
-        };
-        let notice = ChatEntry::Notice(notice);
-        if conversation.entries.last() != Some(&notice) {
-            conversation.entries.push(notice);
-        }
-        true
     }
 
     fn enter(&self, draft: Draft) -> bool {

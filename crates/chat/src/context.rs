@@ -3,15 +3,52 @@
 
 use tabreins_protocol::quote::shortened;
 
-use crate::conversation::{Block, ChatEntry, ChatToolCall, Conversation, Picture, SharedPage, ToolOutput};
+use crate::{
+    conversation::{Block, ChatEntry, ChatToolCall, Conversation, Notice, Picture, SharedPage, ToolOutput},
+    failure::{Failure, FailureKind},
+};
 
 /// An output's start names its tab and says what was done.
 const KEPT_CHARS: usize = 300;
+/// How providers name the reasoning that they will not take back.
+const REASONING: [&str; 4] = ["thinking", "signature", "encrypted", "reasoning_"];
+
+/// An entry as the model gets it.
+pub(crate) enum Sent<'a> {
+    Message { text: String, pictures: Vec<&'a Picture> },
+    Reply(&'a [Block]),
+}
 
 impl Conversation {
-    /// Messages and replies. The first is a message, as providers demand.
-    pub(crate) fn sent(&self) -> impl Iterator<Item = &ChatEntry> {
-        self.sent_places().into_iter().map(|place| &self.entries[place])
+    /// The first is a message, as providers demand.
+    pub(crate) fn sent(&self) -> impl Iterator<Item = Sent<'_>> {
+        self.sent_places().into_iter().filter_map(|place| match &self.entries[place] {
+            ChatEntry::Message { text, page } => {
+                Some(Sent::Message { text: message_text(text, page.as_ref()), pictures: Vec::new() })
+            }
+            ChatEntry::Reply(blocks) => Some(Sent::Reply(blocks)),
+            _ => None,
+        })
+    }
+
+    /// Leaves out what the provider objects to. Each success makes the request smaller, so they come to an end.
+    pub(crate) fn adapt_to(&mut self, failure: &Failure) -> bool {
+        let notice = match failure.kind {
+            FailureKind::ContextFull if self.make_room() => Notice::Trimmed,
+            FailureKind::TooManyPictures if self.withhold_older_pictures() => Notice::Trimmed,
+            FailureKind::Refused if REASONING.iter().any(|word| failure.mentions(word)) => {
+                return self.forget_thoughts() | self.forget(|block| matches!(block, Block::Reasoning { .. }));
+            }
+            FailureKind::Refused | FailureKind::Overloaded if failure.mentions("image") && self.withhold_pictures() => {
+                Notice::NoPictures
+            }
+            _ => return false,
+        };
+        let notice = ChatEntry::Notice(notice);
+        if self.entries.last() != Some(&notice) {
+            self.entries.push(notice);
+        }
+        true
     }
 
     fn sent_places(&self) -> Vec<usize> {
@@ -24,7 +61,7 @@ impl Conversation {
 
     /// Leaves out old pages and pictures, or else the older half of the turns, or else the latest page. False once
     /// nothing more can go. Much goes at a time, because each cut also costs the provider's cache.
-    pub(crate) fn make_room(&mut self) -> bool {
+    fn make_room(&mut self) -> bool {
         let places = self.sent_places();
         let Some((latest, older)) = places.split_last() else { return false };
         let made = self.withhold(older) || self.drop_older_half(&places) || self.withhold(&[*latest]);
@@ -33,18 +70,37 @@ impl Conversation {
     }
 
     /// For a model that takes no pictures. False if none was being sent.
-    pub(crate) fn withhold_pictures(&mut self) -> bool {
-        let outputs = self.entries.iter_mut().flat_map(ChatEntry::calls).filter_map(|call| call.output.as_mut());
-        let pictured = outputs.filter(|output| !output.pictures.is_empty() && !output.withheld);
-        pictured.fold(false, |any, output| !std::mem::replace(&mut output.pictures_withheld, true) | any)
+    fn withhold_pictures(&mut self) -> bool {
+        self.withhold_first_pictures(|all| all)
+    }
+
+    fn withhold_older_pictures(&mut self) -> bool {
+        self.withhold_first_pictures(|all| all.div_ceil(2))
+    }
+
+    fn withhold_first_pictures(&mut self, how_many: impl Fn(usize) -> usize) -> bool {
+        let calls = self.entries.iter_mut().skip(self.first_sent).flat_map(ChatEntry::calls);
+        let pictured = calls.filter(|call| call.sent_pictures().next().is_some());
+        let mut outputs: Vec<_> = pictured.filter_map(|call| call.output.as_mut()).collect();
+        outputs.truncate(how_many(outputs.len()));
+        outputs.iter_mut().for_each(|output| output.pictures_withheld = true);
+        let any = !outputs.is_empty();
+        if any {
+            self.forget_thoughts();
+        }
+        any
     }
 
     /// A thought is signed together with all that came before it, so it cannot outlast a change to that.
-    pub(crate) fn forget_thoughts(&mut self) -> bool {
+    fn forget_thoughts(&mut self) -> bool {
+        self.forget(|block| matches!(block, Block::Thought(_)))
+    }
+
+    fn forget(&mut self, is_meant: impl Fn(&Block) -> bool) -> bool {
         let mut forgot = false;
         for entry in &mut self.entries {
             if let ChatEntry::Reply(blocks) = entry {
-                forgot |= blocks.extract_if(.., |block| matches!(block, Block::Thought(_))).count() > 0;
+                forgot |= blocks.extract_if(.., |block| is_meant(block)).count() > 0;
             }
         }
         forgot
@@ -100,7 +156,7 @@ impl ChatToolCall {
 }
 
 /// The page comes first, so that it cannot pass for the end of what the person wrote.
-pub(crate) fn message_text(text: &str, page: Option<&SharedPage>) -> String {
+fn message_text(text: &str, page: Option<&SharedPage>) -> String {
     let Some(page) = page else { return text.to_owned() };
     let snapshot = page.snapshot.sent_text();
     format!(

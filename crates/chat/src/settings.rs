@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-pub const ANTHROPIC_ADDRESS: &str = "https://api.anthropic.com";
+pub use crate::providers::Service;
+
 const USUAL_STEPS: u32 = 50;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -21,22 +22,19 @@ impl Default for ChatSettings {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Api {
-    #[default]
-    Anthropic,
-    OpenAi,
-}
-
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Provider {
-    pub api: Api,
-    /// As [`Api::address`] gives it.
+    #[serde(rename = "api")]
+    pub service: Service,
+    /// As [`Service::address`] gives it.
     pub address: String,
     pub key: String,
+    /// Anthropic wants it with a key that belongs to no single workspace.
+    pub workspace: String,
     pub model: String,
+    /// The model that answered when the person connected.
+    pub answered: String,
     /// As the provider last listed them.
     pub models: Vec<String>,
 }
@@ -48,21 +46,6 @@ pub struct McpServer {
     pub name: String,
     pub url: String,
     pub token: String,
-}
-
-impl Api {
-    /// The address under which the API's routes lie, from any of the forms in which its docs give it.
-    pub fn address(self, written: &str) -> Option<String> {
-        let is_usual = self == Self::Anthropic && written.trim().is_empty();
-        let mut url = web_address(if is_usual { ANTHROPIC_ADDRESS } else { written })?;
-        let path = url.path().trim_end_matches('/');
-        let routes = ["/chat/completions", "/messages", "/models"];
-        let path = routes.into_iter().find_map(|route| path.strip_suffix(route)).unwrap_or(path);
-        let is_versioned = if self == Self::Anthropic { path.ends_with("/v1") } else { !path.is_empty() };
-        let path = if is_versioned { path.to_owned() } else { format!("{path}/v1") };
-        url.set_path(&path);
-        url.query().is_none().then(|| url.into())
-    }
 }
 
 /// Without a scheme, this computer and bare IP addresses get http, and all else https.

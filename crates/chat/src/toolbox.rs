@@ -1,14 +1,20 @@
 //! The tools that the model is offered: the browser's, and those of the person's MCP servers.
 
-use futures::future::join_all;
+use std::rc::Rc;
+
 use serde_json::Value;
 use tabreins_protocol::tools::{Effect, TOOLS, schema};
 
-use crate::{failure::Failure, mcp::McpConnection, settings::McpServer, web::Web};
+use crate::{
+    failure::Failure,
+    mcp::{McpConnection, McpServers},
+    settings::McpServer,
+};
 
-/// Both APIs refuse a longer name.
+/// Providers refuse a longer name.
 const NAME_CHARS: usize = 64;
 
+#[derive(Clone)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
@@ -19,13 +25,14 @@ pub struct Toolbox {
     pub specs: Vec<ToolSpec>,
     /// The servers whose tools are missing, by name.
     pub failures: Vec<(String, Failure)>,
-    connections: Vec<McpConnection>,
+    connections: Vec<Rc<McpConnection>>,
     /// Each server's tool: its name for the model, its connection, and its own name.
     routes: Vec<(String, usize, String)>,
 }
 
 impl Toolbox {
-    pub async fn gather(web: &dyn Web, servers: &[McpServer]) -> Self {
+    /// For each message anew, because a server's tools change.
+    pub async fn gather(known: &McpServers, servers: &[McpServer]) -> Self {
         // The panel has no files to upload.
         let own = TOOLS.iter().filter(|tool| tool.effect != Effect::MoveFiles).map(|tool| ToolSpec {
             name: tool.name.into(),
@@ -34,19 +41,13 @@ impl Toolbox {
         });
         let (failures, connections, routes) = Default::default();
         let mut toolbox = Self { specs: own.collect(), failures, connections, routes };
-        let answers = join_all(servers.iter().map(|server| McpConnection::open(web, server))).await;
-        for (server, answer) in servers.iter().zip(answers) {
-            match answer {
-                Ok((connection, tools)) => toolbox.add(connection, tools),
-                Err(failure) => toolbox.failures.push((server.name.clone(), failure)),
+        for (connection, listed) in known.tools(servers).await {
+            match listed {
+                Ok(tools) => toolbox.add(connection, tools),
+                Err(failure) => toolbox.failures.push((connection.server.name.clone(), failure)),
             }
         }
         toolbox
-    }
-
-    /// Whether it holds the tools of exactly these servers.
-    pub fn serves(&self, servers: &[McpServer]) -> bool {
-        self.connections.iter().map(|connection| &connection.server).eq(servers)
     }
 
     /// The server of a tool and its own name for it. `None` for any other tool.
@@ -56,7 +57,7 @@ impl Toolbox {
     }
 
     /// The server's name comes first, so no server can pose as the browser or as another.
-    fn add(&mut self, connection: McpConnection, tools: Vec<ToolSpec>) {
+    fn add(&mut self, connection: Rc<McpConnection>, tools: Vec<ToolSpec>) {
         for tool in tools {
             let mut name = identifier(&format!("{}__{}", connection.server.name, tool.name));
             if self.specs.iter().any(|spec| spec.name == name) {

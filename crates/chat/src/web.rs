@@ -1,9 +1,9 @@
 //! HTTP, as far as providers and MCP servers need it.
 
-use std::{collections::VecDeque, num::NonZeroUsize, time::Duration};
+use std::{borrow::Cow, collections::VecDeque, num::NonZeroUsize, time::Duration};
 
 use async_trait::async_trait;
-use futures::{StreamExt, stream::LocalBoxStream};
+use futures::{StreamExt, future::LocalBoxFuture, stream::LocalBoxStream};
 use serde::de::DeserializeOwned;
 use sse_core::{SseDecoder, SseEvent};
 
@@ -11,7 +11,7 @@ use crate::failure::{Failure, FailureKind};
 
 const LARGEST_ANSWER: NonZeroUsize = NonZeroUsize::new(32_000_000).expect("it is not zero");
 
-pub type Headers = Vec<(&'static str, String)>;
+pub type Headers = Vec<(Cow<'static, str>, String)>;
 
 /// It has no `Debug`, because its headers hold a key.
 pub struct HttpRequest {
@@ -19,6 +19,8 @@ pub struct HttpRequest {
     pub headers: Headers,
     /// JSON to post. Without it, the request is a GET.
     pub body: Option<String>,
+    /// It goes as a program's request would, with no `Origin` header.
+    pub without_origin: bool,
 }
 
 pub struct HttpResponse {
@@ -35,6 +37,8 @@ pub trait Web {
     /// An error says why no answer came.
     async fn send(&self, request: HttpRequest) -> Result<HttpResponse, String>;
     async fn sleep(&self, time: Duration);
+    /// Runs work that nothing waits for.
+    fn spawn(&self, work: LocalBoxFuture<'static, ()>);
 }
 
 /// Any status but success is a failure. `secret` is kept out of it, for servers quote a key that they refuse.
@@ -50,7 +54,7 @@ pub(crate) async fn ask(web: &dyn Web, request: HttpRequest, secret: &str) -> Re
 }
 
 pub(crate) fn bearer(token: &str) -> Headers {
-    Vec::from_iter((!token.is_empty()).then(|| ("authorization", format!("Bearer {token}"))))
+    Vec::from_iter((!token.is_empty()).then(|| ("authorization".into(), format!("Bearer {token}"))))
 }
 
 pub(crate) fn parsed<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
@@ -67,7 +71,11 @@ impl HttpResponse {
     }
 
     pub(crate) fn events(self) -> Events {
-        Events { response: self, read: 0, decoder: SseDecoder::with_limit(LARGEST_ANSWER), ready: VecDeque::new() }
+        let framing = match self.is_event_stream {
+            true => Framing::Events(Box::new(SseDecoder::with_limit(LARGEST_ANSWER))),
+            false => Framing::Lines(Vec::new()),
+        };
+        Events { response: self, read: 0, framing, ready: VecDeque::new() }
     }
 
     async fn chunk(&mut self, read: &mut usize) -> Result<Option<Vec<u8>>, Failure> {
@@ -77,26 +85,51 @@ impl HttpResponse {
     }
 }
 
-/// The data of server-sent events.
+/// The data of server-sent events, or the lines of any other stream.
 pub(crate) struct Events {
     response: HttpResponse,
     read: usize,
-    decoder: SseDecoder,
+    framing: Framing,
     ready: VecDeque<String>,
+}
+
+enum Framing {
+    Events(Box<SseDecoder>),
+    /// It holds the start of a line.
+    Lines(Vec<u8>),
 }
 
 impl Events {
     pub async fn next(&mut self) -> Result<Option<String>, Failure> {
         while self.ready.is_empty() {
-            let Some(chunk) = self.response.chunk(&mut self.read).await? else { break };
-            let mut unread = chunk.as_slice();
-            while let Some(event) = self.decoder.next(&mut unread) {
-                match event {
-                    Ok(SseEvent::Message(message)) if !message.data.is_empty() => self.ready.push_back(message.data),
-                    _ => {}
+            let Some(chunk) = self.response.chunk(&mut self.read).await? else {
+                // The last line need not end.
+                self.take(b"\n");
+                break;
+            };
+            self.take(&chunk);
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    fn take(&mut self, mut unread: &[u8]) {
+        match &mut self.framing {
+            Framing::Events(decoder) => {
+                while let Some(event) = decoder.next(&mut unread) {
+                    if let Ok(SseEvent::Message(message)) = event {
+                        self.ready.push_back(message.data);
+                    }
+                }
+            }
+            Framing::Lines(line) => {
+                for piece in unread.split_inclusive(|byte| *byte == b'\n') {
+                    line.extend(piece);
+                    if line.ends_with(b"\n") {
+                        self.ready.push_back(String::from_utf8_lossy(&std::mem::take(line)).into_owned());
+                    }
                 }
             }
         }
-        Ok(self.ready.pop_front())
+        self.ready.retain(|data| !data.trim().is_empty());
     }
 }

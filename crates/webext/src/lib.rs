@@ -23,6 +23,7 @@ pub mod tabs;
 pub mod web_navigation;
 pub mod web_request;
 pub mod windows;
+pub mod without_origin;
 
 pub use api::{Error, Result, call, call_now, call_with_json, exists, run};
 pub use event::{Event, Listener};

@@ -42,6 +42,8 @@ extern "C" {
 pub struct Request {
     pub request_id: String,
     pub url: String,
+    /// Firefox's: the page that made the request.
+    pub origin_url: String,
     pub method: String,
     #[serde(rename = "type")]
     pub kind: String,
@@ -100,6 +102,8 @@ pub enum BlockingResponse {
         username: String,
         password: String,
     },
+    /// The answer to `onBeforeSendHeaders`: the names and values to send instead.
+    Headers(Vec<(String, String)>),
     /// The request waits for this.
     After(LocalBoxFuture<'static, ()>),
 }
@@ -121,7 +125,7 @@ struct Filter {
     #[serde(skip_serializing_if = "Option::is_none")]
     tab_id: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    types: Option<[&'static str; 4]>,
+    types: Option<&'static [&'static str]>,
     urls: [&'static str; 2],
 }
 
@@ -143,8 +147,12 @@ impl RequestListener {
         extras: &[&str],
         handle: impl Fn(Request) -> BlockingResponse + 'static,
     ) -> Self {
-        let types = Some(["main_frame", "sub_frame", "object", "other"]);
+        let types = Some(&["main_frame", "sub_frame", "object", "other"][..]);
         Self::new(&Filter { tab_id: None, types, urls: WEB }, event, extras, handle)
+    }
+
+    pub fn of_fetches(event: &str, extras: &[&str], handle: impl Fn(Request) -> BlockingResponse + 'static) -> Self {
+        Self::new(&Filter { tab_id: None, types: Some(&["xmlhttprequest"]), urls: WEB }, event, extras, handle)
     }
 
     fn new(
@@ -159,6 +167,11 @@ impl RequestListener {
             Ok(BlockingResponse::SignIn { username, password }) if blocks => {
                 let credentials = BTreeMap::from([("username", username), ("password", password)]);
                 to_js(&BTreeMap::from([("authCredentials", credentials)])).unwrap_or_default()
+            }
+            Ok(BlockingResponse::Headers(headers)) if blocks => {
+                let header = |(name, value)| BTreeMap::from([("name", name), ("value", value)]);
+                let headers: Vec<_> = headers.into_iter().map(header).collect();
+                to_js(&BTreeMap::from([("requestHeaders", headers)])).unwrap_or_default()
             }
             Ok(BlockingResponse::After(work)) if blocks => future_to_promise(async {
                 work.await;

@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Draft, SYSTEM_PROMPT, StopReason, calls, sent_arguments};
+use super::{Draft, Question, SYSTEM_PROMPT, StopReason, append, calls, sent_arguments};
 use crate::{
-    context::message_text,
-    conversation::{Block, ChatEntry, ChatToolCall, Conversation, Picture},
+    context::Sent,
+    conversation::{Block, ChatToolCall, Picture},
     failure::Failure,
+    settings::Provider,
     toolbox::{ToolSpec, identifier},
     web::{self, Headers},
 };
@@ -15,19 +16,25 @@ use crate::{
 /// Thinking counts towards it.
 const REPLY_TOKENS: u32 = 16_000;
 
-pub fn headers(key: &str) -> Headers {
-    vec![
-        ("x-api-key", key.into()),
-        ("anthropic-version", "2023-06-01".into()),
+pub fn headers(provider: &Provider) -> Headers {
+    let headers = [
+        ("x-api-key", &*provider.key),
+        ("anthropic-workspace-id", &*provider.workspace),
+        ("anthropic-version", "2023-06-01"),
         // The API refuses any request with an `Origin` that lacks this. The key is the person's own.
-        ("anthropic-dangerous-direct-browser-access", "true".into()),
-    ]
+        ("anthropic-dangerous-direct-browser-access", "true"),
+    ];
+    headers
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
 }
 
 /// One cache mark covers the tools and the system prompt for every conversation, and one this conversation so far.
-pub fn body(model: &str, conversation: &Conversation, tools: &[ToolSpec]) -> Value {
+pub fn body(Question { model, sent, tools, .. }: &Question) -> Value {
     let cached = json!({"type": "ephemeral"});
-    let mut turns: Vec<(&str, Vec<Value>)> = conversation.sent().flat_map(turns_of).collect();
+    let mut turns: Vec<(&str, Vec<Value>)> = sent.iter().flat_map(turns_of).collect();
     turns.retain(|(_, content)| !content.is_empty());
     if let Some(last) = turns.last_mut().and_then(|(_, content)| content.last_mut()) {
         last["cache_control"] = cached.clone();
@@ -44,21 +51,27 @@ pub fn body(model: &str, conversation: &Conversation, tools: &[ToolSpec]) -> Val
     })
 }
 
-fn turns_of(entry: &ChatEntry) -> Vec<(&'static str, Vec<Value>)> {
-    match entry {
-        ChatEntry::Message { text, page } => vec![("user", vec![text_block(&message_text(text, page.as_ref()))])],
-        ChatEntry::Reply(blocks) => {
-            vec![("assistant", blocks.iter().filter_map(sent).collect()), ("user", calls(blocks).map(result).collect())]
+fn turns_of(sent: &Sent) -> Vec<(&'static str, Vec<Value>)> {
+    match sent {
+        Sent::Message { text, pictures } => {
+            vec![("user", pictures.iter().copied().map(image).chain([text_block(text)]).collect())]
         }
-        ChatEntry::Fragment(_) | ChatEntry::Notice(_) => Vec::new(),
+        Sent::Reply(blocks) => {
+            let reply = blocks.iter().filter_map(sent_block).collect();
+            vec![("assistant", reply), ("user", calls(blocks).map(result).collect())]
+        }
     }
+}
+
+fn image(picture: &Picture) -> Value {
+    json!({"type": "image", "source": {"type": "base64", "media_type": picture.mime, "data": picture.data}})
 }
 
 fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
-fn sent(block: &Block) -> Option<Value> {
+fn sent_block(block: &Block) -> Option<Value> {
     Some(match block {
         Block::Text(text) => text_block(text),
         Block::Thought(thought) => thought.clone(),
@@ -70,8 +83,6 @@ fn sent(block: &Block) -> Option<Value> {
 }
 
 fn result(call: &ChatToolCall) -> Value {
-    let image =
-        |it: &Picture| json!({"type": "image", "source": {"type": "base64", "media_type": it.mime, "data": it.data}});
     let failed = call.output.as_ref().is_none_or(|output| output.failed);
     // The API takes only text in an error.
     let pictures = call.sent_pictures().filter(|_| !failed).map(image);
@@ -133,8 +144,7 @@ struct Delta {
     signature: String,
 }
 
-/// Adds one event to the draft. True if the event is an error.
-pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
+pub fn take(draft: &mut Draft, data: &str) -> Result<(), Failure> {
     match web::parsed(data)? {
         StreamEvent::MessageStart { message } => count(draft, message.usage),
         StreamEvent::ContentBlockStart { index, content_block } => {
@@ -145,7 +155,7 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
             Some(Block::Call(call)) => call.arguments.push_str(&delta.partial_json),
             Some(Block::Thought(thought)) => {
                 for (field, more) in [("thinking", delta.thinking), ("signature", delta.signature)] {
-                    thought[field] = format!("{}{more}", thought[field].as_str().unwrap_or_default()).into();
+                    append(&mut thought[field], &more);
                 }
             }
             Some(Block::Reasoning { .. }) | None => {}
@@ -159,10 +169,10 @@ pub fn take(draft: &mut Draft, data: &str) -> Result<bool, Failure> {
             });
         }
         StreamEvent::MessageStop => draft.is_over = true,
-        StreamEvent::Error => return Ok(true),
+        StreamEvent::Error => return Err(draft.failure(data)),
         StreamEvent::Other => {}
     }
-    Ok(false)
+    Ok(())
 }
 
 fn begun(block: Value) -> Option<Block> {

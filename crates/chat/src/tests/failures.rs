@@ -18,8 +18,8 @@ fn full() -> HttpResponse {
 fn a_rate_limit_is_waited_out_unless_it_is_long() {
     let limited = |seconds| HttpResponse { retry_after: Some(Duration::from_secs(seconds)), ..answer(429, "") };
     let scene = Scene::default();
-    assert_eq!(scene.play(Api::OpenAi, [limited(17), says("Hi")]), None);
-    assert_eq!(failure(scene.play(Api::OpenAi, [limited(3600)])).kind, FailureKind::RateLimited);
+    assert_eq!(scene.play(Service::Compatible, [limited(17), says("Hi")]), None);
+    assert_eq!(failure(scene.play(Service::Compatible, [limited(3600)])).kind, FailureKind::RateLimited);
     assert_eq!(*scene.slept.borrow(), [Duration::from_secs(17)]);
 }
 
@@ -27,7 +27,7 @@ fn a_rate_limit_is_waited_out_unless_it_is_long() {
 fn overload_is_tried_again_ever_later_and_then_told() {
     let in_stream = || events(&[json!({"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}})]);
     let scene = Scene::default();
-    let told = failure(scene.play(Api::Anthropic, [answer(529, ""), in_stream(), answer(500, ""), in_stream()]));
+    let told = failure(scene.play(Service::Anthropic, [answer(529, ""), in_stream(), answer(500, ""), in_stream()]));
     assert_eq!(told, FailureKind::Overloaded.with("Busy"));
     assert_eq!(*scene.slept.borrow(), [1, 2, 4].map(Duration::from_secs));
 }
@@ -35,14 +35,17 @@ fn overload_is_tried_again_ever_later_and_then_told() {
 #[test]
 fn no_call_runs_from_a_reply_that_broke_off_or_was_cut() {
     let scene = Scene::default();
-    assert_eq!(scene.play(Api::OpenAi, [calls("{}", None), calls("{}", Some("length"))]), Some(Notice::TooLong));
+    assert_eq!(
+        scene.play(Service::Compatible, [calls("{}", None), calls("{}", Some("length"))]),
+        Some(Notice::TooLong)
+    );
     assert!(scene.calls.borrow().is_empty());
 }
 
 #[test]
 fn a_refused_key_is_not_tried_again_or_repeated() {
     let body = json!({"error": {"message": format!("Wrong key {KEY}")}}).to_string();
-    let told = failure(Scene::default().play(Api::OpenAi, [answer(401, &body)]));
+    let told = failure(Scene::default().play(Service::Compatible, [answer(401, &body)]));
     assert_eq!((told.kind, told.detail.as_str()), (FailureKind::Unauthorised, "HTTP 401 Wrong key …"));
 }
 
@@ -50,7 +53,7 @@ fn a_refused_key_is_not_tried_again_or_repeated() {
 fn a_full_context_loses_old_pages_first_and_the_task_never() {
     let scene = Scene::default();
     let answers = [looks(), looks(), looks()].into_iter().chain((0..9).map(|_| full()));
-    assert_eq!(failure(scene.play(Api::OpenAi, answers)).kind, FailureKind::ContextFull);
+    assert_eq!(failure(scene.play(Service::Compatible, answers)).kind, FailureKind::ContextFull);
     let asked: Vec<String> = scene.asked.borrow()[3..].iter().map(Value::to_string).collect();
     assert!(asked.is_sorted_by(|earlier, later| earlier.len() > later.len()));
     assert!(asked.iter().all(|question| question.contains("Buy a mug")));
@@ -63,7 +66,7 @@ fn a_full_context_loses_old_pages_first_and_the_task_never() {
 #[test]
 fn the_steps_are_capped_and_a_retry_repeats_no_call() {
     let scene = Scene::default();
-    let notice = scene.play(Api::OpenAi, (0..9).map(|_| looks()));
+    let notice = scene.play(Service::Compatible, (0..9).map(|_| looks()));
     assert_eq!((&notice, scene.calls.borrow().len()), (&Some(Notice::StepLimit(5)), 5));
     let mut conversation = scene.conversation.borrow_mut();
     conversation.conclude("Half".into(), notice);

@@ -1,17 +1,17 @@
 use crate::{
     markdown::{MarkdownElement, MarkdownEvent, steps},
-    settings::{Api, secret},
+    settings::{Service, secret},
 };
 
 #[test]
 fn an_address_works_in_each_form_that_docs_give() {
     for written in ["localhost:8080", " http://localhost:8080/v1/ ", "HTTP://localhost:8080/v1/chat/completions"] {
-        assert_eq!(Api::OpenAi.address(written).as_deref(), Some("http://localhost:8080/v1"), "{written}");
+        assert_eq!(Service::Compatible.address(written).as_deref(), Some("http://localhost:8080/v1"), "{written}");
     }
-    assert_eq!(Api::OpenAi.address("llm.test/openai").as_deref(), Some("https://llm.test/openai"));
-    assert_eq!(Api::Anthropic.address("llm.test/proxy").as_deref(), Some("https://llm.test/proxy/v1"));
+    assert_eq!(Service::Compatible.address("llm.test/openai").as_deref(), Some("https://llm.test/openai"));
+    assert_eq!(Service::Anthropic.address("llm.test/proxy").as_deref(), Some("https://llm.test/proxy/v1"));
     for written in ["", "file:///x", "https://me:pw@llm.test", "https://llm.test/?key=1", "two words"] {
-        assert_eq!(Api::OpenAi.address(written), None, "{written}");
+        assert_eq!(Service::Compatible.address(written), None, "{written}");
     }
     assert_eq!((secret(" Bearer abc\r\n").as_deref(), secret("a\nb")), (Some("abc"), None));
 }

@@ -3,19 +3,21 @@
 mod failures;
 mod input;
 mod promises;
+mod providers;
+mod servers;
 mod streams;
 
 use std::{cell::RefCell, collections::VecDeque, time::Duration};
 
 use async_trait::async_trait;
-use futures::{FutureExt, StreamExt, stream};
+use futures::{FutureExt, StreamExt, future::LocalBoxFuture, stream};
 use serde_json::{Value, json};
 
 use crate::{
     agent::{Agent, Panel},
     conversation::{Conversation, Notice, ToolOutput},
     failure::Failure,
-    settings::{Api, Provider},
+    settings::{Provider, Service},
     web::{HttpRequest, HttpResponse, Web},
 };
 
@@ -34,12 +36,16 @@ struct Scene {
 #[async_trait(?Send)]
 impl Web for Scene {
     async fn send(&self, request: HttpRequest) -> Result<HttpResponse, String> {
-        self.asked.borrow_mut().push(serde_json::from_str(&request.body.unwrap()).unwrap());
+        self.asked.borrow_mut().extend(request.body.map(|body| serde_json::from_str::<Value>(&body).unwrap()));
         self.answers.borrow_mut().pop_front().ok_or_else(|| "refused".into())
     }
 
     async fn sleep(&self, time: Duration) {
         self.slept.borrow_mut().push(time);
+    }
+
+    fn spawn(&self, work: LocalBoxFuture<'static, ()>) {
+        work.now_or_never();
     }
 }
 
@@ -61,10 +67,10 @@ impl Panel for Scene {
 }
 
 impl Scene {
-    fn play(&self, api: Api, answers: impl IntoIterator<Item = HttpResponse>) -> Option<Notice> {
+    fn play(&self, service: Service, answers: impl IntoIterator<Item = HttpResponse>) -> Option<Notice> {
         self.answers.borrow_mut().extend(answers);
         self.conversation.borrow_mut().say("Buy a mug".into());
-        let provider = Provider { api, key: KEY.into(), ..Provider::default() };
+        let provider = Provider { service, key: KEY.into(), ..Provider::default() };
         let conversation = &self.conversation;
         Agent { web: self, host: self, provider: &provider, tools: &[], most_steps: 5, conversation }
             .work()

@@ -32,7 +32,7 @@ fn done() -> HttpResponse {
 #[test]
 fn anthropic_calls_are_joined_run_in_order_and_answered_together() {
     let scene = Scene::default();
-    assert_eq!(scene.play(Api::Anthropic, [thinks_and_calls(), done()]), None);
+    assert_eq!(scene.play(Service::Anthropic, [thinks_and_calls(), done()]), None);
     assert_eq!(*scene.calls.borrow(), [("navigate".into(), json!({"url": "é.test"})), ("snapshot".into(), json!({}))]);
     let messages = &scene.last_question()["messages"];
     assert_eq!(messages[1]["content"][0], json!({"type": "thinking", "thinking": "Hm", "signature": "sig"}));
@@ -46,7 +46,7 @@ fn anthropic_calls_are_joined_run_in_order_and_answered_together() {
 #[test]
 fn thoughts_that_the_provider_no_longer_takes_are_left_out() {
     let (scene, stale) = (Scene::default(), answer(400, "Invalid `signature` in `thinking` block."));
-    assert_eq!(scene.play(Api::Anthropic, [thinks_and_calls(), stale, done()]), None);
+    assert_eq!(scene.play(Service::Anthropic, [thinks_and_calls(), stale, done()]), None);
     assert_eq!(scene.last_question()["messages"][1]["content"][0]["type"], "tool_use");
 }
 
@@ -65,7 +65,7 @@ fn openai_calls_may_interleave_or_share_an_index() {
         json!({"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 2, "prompt_tokens_details": null}}),
     ]);
     let scene = Scene::default();
-    assert_eq!(scene.play(Api::OpenAi, [stream, says("Done")]), None);
+    assert_eq!(scene.play(Service::Compatible, [stream, says("Done")]), None);
     let expected = [("find", json!({"query": "mug"})), ("tabs", json!({})), ("snapshot", json!({}))];
     assert_eq!(*scene.calls.borrow(), expected.map(|(name, arguments)| (name.to_owned(), arguments)));
     assert_eq!(scene.last_question()["messages"][5]["tool_call_id"], "c");
@@ -75,7 +75,7 @@ fn openai_calls_may_interleave_or_share_an_index() {
 #[test]
 fn arguments_that_are_no_json_run_nothing_and_the_model_hears_why() {
     let scene = Scene::default();
-    scene.play(Api::OpenAi, [calls("{oops", Some("tool_calls")), says("Sorry")]);
+    scene.play(Service::Compatible, [calls("{oops", Some("tool_calls")), says("Sorry")]);
     let messages = &scene.last_question()["messages"];
     assert!(scene.calls.borrow().is_empty());
     assert_eq!(messages[2]["tool_calls"][0]["function"]["arguments"], "{}");
@@ -88,7 +88,7 @@ fn the_calls_after_a_failed_one_are_not_run_and_the_next_reply_is() {
     let together = [call(0, "tabs", "{}"), call(1, "fill", "{oops"), call(2, "click", "{}"), call(3, "read", "{}")];
     let first = events(&[chunk(json!({"tool_calls": together}), Some("tool_calls"))]);
     let scene = Scene::default();
-    scene.play(Api::OpenAi, [first, calls("{}", Some("tool_calls")), says("Sorry")]);
+    scene.play(Service::Compatible, [first, calls("{}", Some("tool_calls")), says("Sorry")]);
     assert_eq!(scene.calls.borrow().iter().map(|(tool, _)| tool.as_str()).collect::<Vec<_>>(), ["tabs", "snapshot"]);
     let messages = &scene.last_question()["messages"];
     for told in [&messages[5], &messages[6]] {

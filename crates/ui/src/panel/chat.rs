@@ -6,7 +6,7 @@ use futures::{channel::oneshot, future::AbortHandle};
 use js_sys::{Date, Math};
 use serde::de::IgnoredAny;
 use sycamore::prelude::*;
-use tabreins_chat::{conversation::Conversation, toolbox::Toolbox};
+use tabreins_chat::conversation::Conversation;
 use tabreins_protocol::{
     chat::{Task, session_of},
     screens::{Command, Question},
@@ -45,7 +45,6 @@ pub struct Chat {
     pub awaiting_answers: Signal<Option<oneshot::Sender<()>>>,
     /// What lifts the person's Stop, while one holds for this conversation.
     pub resumption: ReadSignal<Option<Command>>,
-    pub toolbox: Signal<Option<Rc<Toolbox>>>,
     conversation: Signal<Rc<RefCell<Conversation>>>,
 }
 
@@ -66,7 +65,7 @@ impl Chat {
                 None => all_stopped.then_some(Command::ResumeAll),
             }
         });
-        let (typed, writing, status, stopper, server_call, awaiting_answers, toolbox) = Default::default();
+        let (typed, writing, status, stopper, server_call, awaiting_answers) = Default::default();
         let screen = create_signal(PanelScreen::Chat);
         let chat = Self {
             worker,
@@ -80,7 +79,6 @@ impl Chat {
             questions,
             awaiting_answers,
             resumption,
-            toolbox,
             conversation,
         };
         create_effect(move || {

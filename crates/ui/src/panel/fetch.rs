@@ -5,16 +5,16 @@ use std::{collections::BTreeMap, time::Duration};
 use async_trait::async_trait;
 use futures::{
     StreamExt,
-    future::{Either, select},
+    future::{Either, LocalBoxFuture, select},
     stream,
 };
 use gloo_timers::future::sleep;
 use js_sys::{Date, Promise, Reflect, Uint8Array};
 use serde_json::json;
 use tabreins_chat::web::{HttpRequest, HttpResponse, Web};
-use tabreins_webext::{Error, Result, convert::to_js};
+use tabreins_webext::{Error, Result, convert::to_js, without_origin::mark};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 /// A model on a slow computer reads a long conversation for minutes before its first word.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
@@ -72,18 +72,24 @@ impl Web for Fetch {
     async fn sleep(&self, time: Duration) {
         sleep(time).await;
     }
+
+    fn spawn(&self, work: LocalBoxFuture<'static, ()>) {
+        spawn_local(work);
+    }
 }
 
-async fn send(HttpRequest { url, headers, body }: HttpRequest) -> Result<HttpResponse> {
+async fn send(HttpRequest { url, headers, body, without_origin }: HttpRequest) -> Result<HttpResponse> {
+    let marked = if without_origin { Some(mark(&url).await?) } else { None };
+    let url = marked.as_ref().map_or(&url, |marked| &marked.url);
     let mut headers = BTreeMap::from_iter(headers);
-    headers.extend(body.is_some().then(|| ("content-type", "application/json".to_owned())));
+    headers.extend(body.is_some().then(|| ("content-type".into(), "application/json".to_owned())));
     let method = if body.is_some() { "POST" } else { "GET" };
     // A redirect would carry the key to wherever it leads, and the person's cookies are no part of this.
     let options =
         json!({"method": method, "headers": headers, "body": body, "redirect": "error", "credentials": "omit"});
     let (options, underway) = (to_js(&options)?, Underway(AbortController::new()));
     Reflect::set(&options, &"signal".into(), &underway.0.signal())?;
-    let fetched: Fetched = in_time(fetch(&url, &options)).await?.unchecked_into();
+    let fetched: Fetched = in_time(fetch(url, &options)).await?.unchecked_into();
 
     let (headers, reader) = (fetched.headers(), fetched.body().map(|body| body.reader()));
     let chunks = stream::unfold((reader, underway), |(reader, underway)| async move {

@@ -7,16 +7,7 @@ use tabreins_chat::{
 use tabreins_webext::i18n::{message, text};
 
 pub fn cause(kind: FailureKind) -> String {
-    text(match kind {
-        FailureKind::Unreachable => "failureUnreachable",
-        FailureKind::Unauthorised => "failureUnauthorised",
-        FailureKind::RateLimited => "failureRateLimited",
-        FailureKind::Overloaded => "failureOverloaded",
-        FailureKind::Dropped => "failureDropped",
-        FailureKind::ContextFull => "failureContextFull",
-        FailureKind::Garbled => "failureGarbled",
-        FailureKind::Refused => "failureRefused",
-    })
+    text(kind.message_key())
 }
 
 /// Our words, and on a second line the other side's.

@@ -18,6 +18,7 @@ use tabreins_chat::{
     agent::{Agent, Panel},
     conversation::{ChatEntry, Notice, Picture, SharedPage, ToolOutput},
     failure::Failure,
+    mcp::McpServers,
     settings::{ChatSettings, Provider},
     toolbox::Toolbox,
 };
@@ -139,16 +140,12 @@ async fn share(chat: Chat, tab: ShownTab) -> Result<(), Notice> {
     Ok(())
 }
 
-/// It is kept from turn to turn, and with it each server's session.
 async fn toolbox(chat: Chat, ChatSettings { servers, .. }: &ChatSettings) -> Rc<Toolbox> {
-    if let Some(toolbox) = chat.toolbox.get_clone_untracked().filter(|toolbox| toolbox.serves(servers)) {
-        return toolbox;
-    }
-    let toolbox = Rc::new(Toolbox::gather(&Fetch, servers).await);
+    thread_local!(static KNOWN: Rc<McpServers> = Rc::new(McpServers::new(Rc::new(Fetch))));
+    let toolbox = Rc::new(Toolbox::gather(&KNOWN.with(Rc::clone), servers).await);
     if let Some((name, failure)) = toolbox.failures.first() {
-        chat.library.problem.set(message("serverFailed", &[name, &failure.detail]));
+        chat.library.problem.set(message(failure.server_message_key(), &[name, &failure.detail]));
     }
-    chat.toolbox.set(Some(toolbox.clone()));
     toolbox
 }
 
@@ -190,7 +187,7 @@ impl Panel for ChatTurn {
             return in_browser(self.chat, Task::Call { tool: tool.into(), args }).await;
         };
         if approvals::ask(self.chat, &connection.server.name, own_name, &args).await {
-            connection.call(&Fetch, own_name, args).await
+            connection.call(own_name, args).await
         } else {
             ErrorCode::Denied
                 .with("the user refused this call. That is their decision: do not look for another way.")

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 use tabreins_protocol::chat::{DATABASE, SETTINGS_KEY};
-use tabreins_webext::indexed_db::KeyValues;
+use tabreins_webext::{indexed_db::KeyValues, without_origin};
 
 use super::PersonUi;
 
@@ -19,6 +19,11 @@ struct ModelSettings {
 impl PersonUi {
     pub(super) async fn look_for_model(&self) {
         let has_model = Some(provider().await.is_some());
+        if has_model == Some(true)
+            && let Err(error) = without_origin::install_rule().await
+        {
+            crate::warn(&format!("The browser took no rule for the chat's requests: {error}"));
+        }
         if self.chat_has_model.replace(has_model) != has_model {
             self.changed();
         }

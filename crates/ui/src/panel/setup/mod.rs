@@ -1,5 +1,6 @@
 //! The panel's settings, one section to a file.
 
+mod attempt;
 mod prompts;
 pub mod provider;
 mod servers;

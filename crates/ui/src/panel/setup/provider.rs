@@ -1,40 +1,38 @@
 //! Connecting a model. Nothing is sent anywhere until the person presses the button.
 
 use sycamore::prelude::*;
-use tabreins_chat::{
-    failure::FailureKind,
-    settings::{ANTHROPIC_ADDRESS, Api, Provider, secret, web_address},
-};
+use tabreins_chat::settings::{Provider, Service, secret, web_address};
 use tabreins_webext::i18n::{message, text};
-use wasm_bindgen_futures::spawn_local;
 
-use super::value_of;
+use super::{attempt::Attempt, value_of};
 use crate::{
-    panel::{
-        controls::{self, field},
-        fetch::Fetch,
-        library::Library,
-        notices,
-    },
+    panel::{controls::field, fetch::Fetch, library::Library, notices},
     places,
 };
 
 pub fn form(library: Library) -> View {
-    let saved = library.watch(|settings| settings.provider.clone());
-    let api = create_signal(Api::default());
-    let [address, key, model]: [Signal<String>; 3] = Default::default();
+    let (saved, attempt) = (library.watch(|settings| settings.provider.clone()), Attempt::default());
+    let service = create_signal(Service::default());
+    let [address, key, workspace, model]: [Signal<String>; 4] = Default::default();
     // One provider's key must never stay in the form for another.
-    let show = move |chosen: Api| {
-        let shown = saved.get_clone_untracked().filter(|saved| saved.api == chosen).unwrap_or_default();
-        api.set(chosen);
+    let show = move |chosen: Service| {
+        let shown = saved.get_clone_untracked().filter(|saved| saved.service == chosen).unwrap_or_default();
+        service.set(chosen);
         address.set(shown.address);
         key.set(shown.key);
+        workspace.set(shown.workspace);
         model.set(String::new());
     };
-    create_effect(move || show(saved.with(|saved| saved.as_ref().map(|saved| saved.api)).unwrap_or_default()));
+    create_effect(move || {
+        let chosen = saved.with(|saved| saved.as_ref().map(|saved| saved.service));
+        show(chosen.unwrap_or_default());
+        if chosen.is_none() {
+            attempt.progress.set(String::new());
+        }
+    });
     create_effect(move || {
         let origin = |written: &str| web_address(written).map(|url| url.origin());
-        let typed = address.with(|written| origin(&api.get_untracked().address(written)?));
+        let typed = address.with(|written| origin(&service.get_untracked().address(written)?));
         let is_carried =
             |saved: &Provider| key.with_untracked(|key| *key == saved.key) && origin(&saved.address) != typed;
         if saved.with_untracked(|saved| saved.as_ref().is_some_and(is_carried)) {
@@ -42,38 +40,62 @@ pub fn form(library: Library) -> View {
         }
     });
 
-    let choose =
-        move |event: web_sys::Event| show(if value_of(&event) == "openai" { Api::OpenAi } else { Api::Anthropic });
-    let example = move || if api.get() == Api::Anthropic { ANTHROPIC_ADDRESS } else { "http://localhost:11434/v1" };
+    let choose = move |event: web_sys::Event| {
+        attempt.clear();
+        show(Service::all().find(|it| it.id() == value_of(&event)).unwrap_or_default());
+    };
+    let choice = move |it: Service| {
+        let (id, name) = (it.id(), it.name().map_or_else(|| text("providerCompatible"), str::to_owned));
+        view! { option(value=id, prop:selected=service.get() == it) { (name) } }
+    };
+    let choices: Vec<View> = Service::all().map(choice).collect();
+    let example = move || service.get().usual_address().unwrap_or("https://example.com/v1");
     let head = view! {
-        label(class="field") {
-            span { (text("providerKind")) }
-            select(on:change=choose) {
-                option(value="anthropic", prop:selected=api.get() == Api::Anthropic) { "Anthropic" }
-                option(value="openai", prop:selected=api.get() == Api::OpenAi) { (text("providerCompatible")) }
-            }
-        }
+        label(class="field") { span { (text("providerKind")) } select(on:change=choose) { (choices) } }
         label(class="field") {
             span { (text("providerAddress")) }
             input(placeholder=example, autocomplete="off", "spellcheck"="false", bind:value=address)
         }
     };
-    let privacy = view! { p(class="hint") { (text("providerPrivacy")) } };
-    let fields =
-        vec![head, field("providerKey", "password", "", key), field("providerModel", "text", "", model), privacy];
-    let form = controls::form(fields, "providerConnect", move |problem| {
-        let Some(address) = api.get().address(&address.get_clone()) else { return problem.set(text("addressInvalid")) };
-        let Some(key) = secret(&key.get_clone()) else { return problem.set(text("keyInvalid")) };
-        let entered =
-            Provider { api: api.get(), address, key, model: model.get_clone().trim().into(), models: Vec::new() };
-        spawn_local(async move {
-            match with_models(entered, saved.get_clone_untracked()).await {
-                Ok(provider) => library.change_settings(move |settings| settings.provider = Some(provider)),
-                Err(cause) => problem.set(cause),
-            }
-        });
+    let for_anthropic = view! {
+        label(class="field", hidden=service.get() != Service::Anthropic) {
+            span { (text("providerWorkspace")) }
+            input(autocomplete="off", "spellcheck"="false", bind:value=workspace)
+        }
+    };
+    let fields = vec![
+        head,
+        field("providerKey", "password", "", key),
+        for_anthropic,
+        field("providerModel", "text", "", model),
+        view! { p(class="hint") { (text("providerPrivacy")) } },
+    ];
+    let form = attempt.form(fields, "providerConnect", move || {
+        let refuse = |cause| attempt.problem.set(text(cause));
+        let Some(address) = service.get().address(&address.get_clone()) else { return refuse("addressInvalid") };
+        let Some(key) = secret(&key.get_clone()) else { return refuse("keyInvalid") };
+        let Some(workspace) = secret(&workspace.get_clone()) else { return refuse("failureWorkspaceNeeded") };
+        let model = model.get_clone().trim().into();
+        connect(
+            library,
+            attempt,
+            Provider { service: service.get(), address, key, workspace, model, ..Provider::default() },
+        );
     });
     View::from(vec![state(library, saved), form])
+}
+
+fn connect(library: Library, attempt: Attempt, entered: Provider) {
+    let before = library.settings.with_untracked(|settings| settings.provider.clone()).unwrap_or_default();
+    attempt.progress.set(text("providerListing"));
+    let connecting = async move {
+        let asking = |model: &str| attempt.progress.set(message("setupWaiting", &[model]));
+        entered.connect(&Fetch, &before.model, &asking).await.map_err(|failure| notices::failure(&failure))
+    };
+    attempt.start(connecting, move |provider| {
+        attempt.progress.set(message("providerAnswered", &[&provider.model]));
+        library.change_settings(move |settings| settings.provider = Some(provider));
+    });
 }
 
 /// Forget stands here, above the form, far from Connect and from whatever follows it.
@@ -86,7 +108,8 @@ fn state(library: Library, saved: ReadSignal<Option<Provider>>) -> View {
     };
     let undo = move || library.change_settings(move |settings| settings.provider = forgotten.get_clone_untracked());
     let words = move || match saved.get_clone() {
-        Some(saved) => message("providerConnected", &[&saved.model]),
+        Some(saved) if saved.answered == saved.model => message("providerConnected", &[&saved.model]),
+        Some(saved) => message("providerChosen", &[&saved.model]),
         None => text("chatNoModel"),
     };
     view! {
@@ -96,21 +119,4 @@ fn state(library: Library, saved: ReadSignal<Option<Provider>>) -> View {
             (places::button(!is_connected.get(), "undo", &text("providerKind"), undo))
         }
     }
-}
-
-/// A server that lists no models will do if the person has named one.
-async fn with_models(mut provider: Provider, before: Option<Provider>) -> Result<Provider, String> {
-    let is_named = !provider.model.is_empty();
-    provider.models = match provider.list_models(&Fetch).await {
-        Ok(models) => models,
-        Err(failure) if is_named && matches!(failure.kind, FailureKind::Refused | FailureKind::Garbled) => Vec::new(),
-        Err(failure) => return Err(notices::failure(&failure)),
-    };
-    if !is_named {
-        let kept = before.map(|before| before.model).filter(|model| provider.models.contains(model));
-        provider.model = kept.or(provider.models.first().cloned()).ok_or_else(|| text("providerNoModels"))?;
-    } else if !provider.models.contains(&provider.model) {
-        provider.models.insert(0, provider.model.clone());
-    }
-    Ok(provider)
 }

@@ -1,5 +1,7 @@
 //! Adding and removing MCP servers.
 
+use std::rc::Rc;
+
 use sycamore::prelude::*;
 use tabreins_chat::{
     mcp::McpConnection,
@@ -7,8 +9,8 @@ use tabreins_chat::{
 };
 use tabreins_protocol::prompts;
 use tabreins_webext::i18n::{message, text};
-use wasm_bindgen_futures::spawn_local;
 
+use super::attempt::Attempt;
 use crate::{
     panel::{
         controls::{self, field},
@@ -26,15 +28,25 @@ pub fn editor(library: Library) -> View {
         field("providerAddress", "text", "https://example.com/mcp", url),
         field("serverToken", "password", "", token),
     ];
-    let form = controls::form(fields, "serverAdd", move |problem| {
+    let attempt = Attempt::default();
+    let form = attempt.form(fields, "serverAdd", move || {
         let server = match checked(&name.get_clone(), &url.get_clone(), &token.get_clone()) {
             Ok(server) => server,
-            Err(key) => return problem.set(text(key)),
+            Err(key) => return attempt.problem.set(text(key)),
         };
-        spawn_local(async move {
-            if let Err(failure) = McpConnection::open(&Fetch, &server).await {
-                return problem.set(message("serverFailed", &[&server.name, &failure.detail]));
+        // The same name at the same address brings a new token, and loses nothing.
+        let is_other = |it: &McpServer| it.name == server.name && it.url != server.url;
+        if library.settings.with_untracked(|settings| settings.servers.iter().any(is_other)) {
+            return attempt.problem.set(message("serverNameTaken", &[&server.name]));
+        }
+        attempt.progress.set(message("setupWaiting", &[&server.name]));
+        let tried = async move {
+            match McpConnection::new(Rc::new(Fetch), &server).tools().await {
+                Ok(_) => Ok(server),
+                Err(failure) => Err(message(failure.server_message_key(), &[&server.name, &failure.detail])),
             }
+        };
+        attempt.start(tried, move |server| {
             entered.iter().for_each(|field| field.set(String::new()));
             keep(library, server);
         });
