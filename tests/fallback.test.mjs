@@ -1,34 +1,14 @@
 // A page that holds another extension's frame lets no debugger in. Work there goes on with the DOM driver.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import * as support from "./support/index.mjs";
+import { passwordManager } from "./support/other-extension.mjs";
 
-const { assertHas, assertLacks, connected, pictureOf, recording, refOf, scratch, square, tabOf, until } = support;
-
-// A password manager: it shows its menu while a field marked for it has the focus, or the page asks for it.
-const manager = scratch();
-for (const [name, content] of Object.entries({
-  "manifest.json": JSON.stringify({
-    manifest_version: 3,
-    name: "Keyring",
-    version: "1",
-    content_scripts: [{ matches: ["<all_urls>"], js: ["content.js"] }],
-    web_accessible_resources: [{ matches: ["<all_urls>"], resources: ["menu.html"] }],
-  }),
-  "menu.html": `<body style="background: blue"><button>Saved password</button>`,
-  "content.js": `const show = () => document.body.append(
-      Object.assign(document.createElement("iframe"), { id: "menu", src: chrome.runtime.getURL("menu.html") }));
-    if (document.querySelector("[data-menu=always]")) show();
-    document.querySelector("[data-menu=on-click]")?.addEventListener("click", show);`,
-})) {
-  writeFileSync(join(manager, name), content);
-}
+const { assertHas, assertLacks, connected, pictureOf, recording, refOf, square, tabOf, until } = support;
 
 const { site, agent, person, ownUrl } = await support.everyday({
   flags: ["--block", "vault.localhost"],
-  chromium: { extensions: [support.EXTENSION, manager] },
+  chromium: { extensions: [support.EXTENSION, passwordManager()] },
 });
 await connected(agent);
 const asking = agent.ok("tabs", { action: "request", sites: ["127.0.0.1"], level: "full" });

@@ -12,6 +12,7 @@ import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
 } from "./act/files.js";
 import { keyPlace } from "./act/key-place.js";
+import { leadsTo } from "./act/leads.js";
 import { aim, aimAtOffset, endPress, guardPress, landingSoFar, resumePress, withholdClick } from "./act/press.js";
 import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
 import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
@@ -60,7 +61,7 @@ const operations = {
   describeCalendar, describePicker, finishTyping, leaveField, scrollOptions, startTyping, textBeside, watchField,
 
   copyScreen, copySelected, describeEditor, keyPlace, pasteText,
-  aimAtOffset, dropPoint, landingSoFar, listItems, pointInFrame, resumePress,
+  aimAtOffset, dropPoint, landingSoFar, leadsTo, listItems, pointInFrame, resumePress,
 
   beginScrolling, measure, movablePanes, pinOnce, prepareForPicture, restorePage, revealForPicture, scrollToScreen,
   surveyPanes,

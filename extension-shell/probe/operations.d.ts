@@ -78,6 +78,7 @@ export interface Operations {
   pointInParent: (args: { node: NodeId, point: Point }) => Answer<OuterPoint>;
   pointInFrame: (args: { node: NodeId, point: Point }) => Answer<Point>;
   elementUnder: (args: { point: Point }) => Answer<Under | null>;
+  leadsTo: (args: { node: NodeId }) => Answer<Lead | null>;
   guardPress: (args: { node: NodeId }) => Answer<void>;
   resumePress: (args: { isLast: boolean }) => Answer<void>;
   landingSoFar: () => Answer<Landing>;
@@ -248,6 +249,8 @@ export type KeysSent = { taken: number, outcome: KeyOutcome | null };
 export type Label = { node: NodeId, text: string };
 
 export type Landing = "hit" | "pressed" | "slipped" | "missed" | "unseen";
+
+export type Lead = { url: string, posts: boolean };
 
 export type Measures = { view: Rect, page: Rect, pixelRatio: number, pageScale: number };
 

@@ -44,6 +44,7 @@ struct StepState {
     input_sent: Cell<bool>,
     awaited: RefCell<String>,
     tab: Cell<Option<TabId>>,
+    address: RefCell<Option<String>>,
 }
 
 impl StepState {
@@ -55,6 +56,7 @@ impl StepState {
             input_sent: Cell::default(),
             awaited: RefCell::default(),
             tab: Cell::default(),
+            address: RefCell::default(),
         })
     }
 }
@@ -98,6 +100,15 @@ impl Call {
 
     pub fn works_in(&self, tab: TabId) {
         self.step.tab.set(Some(tab));
+    }
+
+    /// The address that this step is asking leave to load.
+    pub fn address(&self) -> Option<String> {
+        self.step.address.borrow().clone()
+    }
+
+    pub fn set_address(&self, address: Option<&str>) {
+        self.step.address.replace(address.map(String::from));
     }
 
     pub fn note_privacy(&self, in_private_window: bool) {

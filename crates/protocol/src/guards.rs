@@ -74,6 +74,9 @@ pub enum GuardQuestion {
     Script {
         site: SitePattern,
     },
+    Write(HeldWrite),
+    /// The answer holds for these two sites and the session.
+    Carrying(Carrying),
 }
 
 impl GuardQuestion {
@@ -82,12 +85,15 @@ impl GuardQuestion {
         match self {
             Self::Risky(_) => "confirm_risky",
             Self::Script { .. } => "confirm_script",
+            Self::Write(_) => "confirm_write",
+            Self::Carrying(_) => "confirm_sensitive",
         }
     }
 
     pub fn site(&self) -> &SitePattern {
         match self {
             Self::Risky(RiskyAction { site, .. }) | Self::Script { site } => site,
+            Self::Write(HeldWrite { site, .. }) | Self::Carrying(Carrying { to: site, .. }) => site,
         }
     }
 
@@ -95,6 +101,8 @@ impl GuardQuestion {
         match self {
             Self::Risky(action) => action.risk.heading_key(),
             Self::Script { .. } => "askScript",
+            Self::Write(_) => "askWrite",
+            Self::Carrying(_) => "askCarrying",
         }
     }
 
@@ -105,8 +113,41 @@ impl GuardQuestion {
                 format!("{} on {site}, which may {}", crate::quote::quoted(control), risk.verb())
             }
             Self::Script { site } => format!("running scripts on {site}"),
+            Self::Write(HeldWrite { method, address, .. }) => {
+                let request = crate::quote::shortened(&format!("{method} {address}"), 200);
+                format!("the request {}", crate::quote::quoted(&request))
+            }
+            Self::Carrying(Carrying { from, to, .. }) => format!("taking anything from {from} to {to}"),
         }
     }
+}
+
+/// A request that can change something. An approval passes an equal one, once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeldWrite {
+    pub site: SitePattern,
+    pub method: String,
+    /// With secrets hidden.
+    pub address: String,
+}
+
+/// What a session that has read a sensitive site is about to give to another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Carrying {
+    pub from: SitePattern,
+    pub to: SitePattern,
+    pub way: Way,
+    /// The address, the text, the files' names or the script.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Load,
+    Type,
+    Upload,
+    Script,
 }
 
 /// One action on one page as it is shown. An approval is for an equal one.

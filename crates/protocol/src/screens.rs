@@ -108,6 +108,9 @@ pub struct Question {
     /// A JPEG that goes with a guard's question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<Base64>,
+    /// The whole address that a first visit would load. It is never stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// It came up in a private window, so its site stays out of the log.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_private: bool,

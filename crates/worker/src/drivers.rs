@@ -6,13 +6,14 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, OptionFuture};
 use tabreins_core::{
     Clock, Result,
     browser::BrowserEvent,
     driver::{
         Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
-        InputDriver, Keystroke, LoadJudge, LoadKind, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
+        InputDriver, Keystroke, LoadJudge, LoadKind, NewTabLimits, OpenWrite, PageDriver, PageEvent, Pointer,
+        RequestId, ScriptResult, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -49,7 +50,16 @@ impl TabDrivers {
     }
 }
 
+#[async_trait(?Send)]
 impl Drivers for TabDrivers {
+    async fn tabs_holding_writes(&self) -> Vec<TabId> {
+        OptionFuture::from(self.debugger.as_ref().map(Drivers::tabs_holding_writes)).await.unwrap_or_default()
+    }
+
+    async fn free_writes(&self, tab: TabId) {
+        OptionFuture::from(self.debugger.as_ref().map(|drivers| drivers.free_writes(tab))).await;
+    }
+
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {
         let dom = self.dom.for_tab(tab, events.clone());
         let Some(debugger) = self.debugger.as_ref().map(|drivers| drivers.for_tab(tab, events.clone())) else {
@@ -88,6 +98,19 @@ impl Either {
 impl PageDriver for Either {
     fn set_fence(&self, source: FenceSource) {
         self.dom.set_fence(source);
+    }
+
+    fn set_write_judge(&self, judge: Option<Rc<dyn WriteJudge>>) {
+        self.debugger.set_write_judge(judge);
+    }
+
+    /// A hold that has begun goes on while the debugger is kept out.
+    async fn hold_writes(&self, open: &[OpenWrite]) -> Result<()> {
+        self.debugger.hold_writes(open).await
+    }
+
+    async fn limit_new_tabs(&self, limits: NewTabLimits) -> Result<()> {
+        self.chosen().limit_new_tabs(limits).await
     }
 
     async fn check_hold(&self) {
@@ -134,7 +157,10 @@ impl PageDriver for Either {
     }
 
     async fn release(&self) {
-        self.chosen().release().await;
+        if self.on_dom.get() {
+            self.dom.release().await;
+        }
+        self.debugger.release().await;
     }
 
     fn rest(&self) {

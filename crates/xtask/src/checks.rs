@@ -12,14 +12,17 @@ const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animatio
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
-const SLOW_SUITES: [&str; 22] = [
+const SLOW_SUITES: [&str; 25] = [
     "app-gitea",
     "app-jupyterlab",
     "app-node-red",
     "app-streamlit",
     "chat-private",
+    "guards-doors",
+    "guards-drivers",
     "headed-downloads",
     "local-models",
+    "injections",
     "sortable-lists",
     "update",
     "windows",

@@ -12,8 +12,9 @@ use super::Action;
 use crate::{
     Result,
     clock::unless,
-    driver::{LoadJudge, LoadPhase},
-    page::{Page, TabState},
+    driver::{LoadJudge, LoadPhase, WriteJudge},
+    gate::{Fence, SessionGate},
+    page::{Page, TabState, journal::Sent},
     pictures,
 };
 
@@ -77,17 +78,35 @@ pub(crate) async fn wake(page: &Page) -> Result<()> {
     let gate_in_charge = move || {
         let tab = tab.upgrade()?;
         let persons = tab.is_left_to_person(&gate) || (tab.shared.get() && !tab.in_call.get());
-        (!persons).then(|| gate.clone())
+        (!persons).then(|| (gate.clone(), tab))
     };
     let for_fence = gate_in_charge.clone();
-    page.driver().set_fence(Rc::new(move || for_fence().map(|gate| gate.fence()).unwrap_or_default()));
-    let judge: LoadJudge = Rc::new(move |url| gate_in_charge()?.refuses_load(url));
+    let fence = |(gate, tab): (Rc<SessionGate>, Rc<TabState>)| Fence {
+        confines_page: is_confined(&gate, &tab),
+        ..gate.fence()
+    };
+    page.driver().set_fence(Rc::new(move || for_fence().map(fence).unwrap_or_default()));
+    let judge: LoadJudge = Rc::new(move |url, requested| {
+        let (gate, tab) = gate_in_charge()?;
+        tab.refuses(&gate, url, requested)
+    });
+    let sees_all = page.gate.holds_writes() || page.tab.writes.has_begun() || is_confined(&page.gate, &page.tab);
+    if sees_all {
+        page.tab.writes.answer_to(page.gate.clone(), page.call.is_private());
+    }
+    page.driver().set_write_judge(sees_all.then(|| Rc::new(Rc::downgrade(&page.tab)) as Rc<dyn WriteJudge>));
     page.driver().wake(page.gate.has_refusals().then_some(judge)).await?;
+    page.tab.hold_writes().await?;
     let is_synthetic = page.driver().is_synthetic();
     if page.tab.was_synthetic.replace(Some(is_synthetic)) == Some(!is_synthetic) {
         page.tab.changed_drivers.set(true);
     }
     Ok(())
+}
+
+/// A script of the agent's can send what it has read on a sensitive site with any request.
+fn is_confined(gate: &SessionGate, tab: &TabState) -> bool {
+    tab.journal.read().sent == Sent::Script && gate.is_marked()
 }
 
 /// Wakes the tab, and tells whether its page answers promptly.

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use futures::FutureExt;
+
 use super::Action;
 use crate::{
     Result,
@@ -48,6 +50,8 @@ impl Action {
 
     /// For input that has no element: a dialog's answer, a script, or keys with nothing in focus.
     pub async fn judge_frame<L: Access>(&self, frame: &Frame) -> Result<Judged<L>> {
-        Ok(Judged { pass: self.admit(frame).await?, element: None, is_watched: Cell::default(), last: Cell::default() })
+        let pass = self.admit(frame).await?;
+        self.guard_requests(frame, L::LEVEL).boxed_local().await?;
+        Ok(Judged { pass, element: None, is_watched: Cell::default(), last: Cell::default() })
     }
 }

@@ -13,6 +13,7 @@ mod prepare;
 mod press;
 mod private_input;
 mod progress;
+mod requests;
 mod settle;
 
 use std::{cell::RefCell, ops::Deref, rc::Rc};

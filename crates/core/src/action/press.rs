@@ -106,6 +106,7 @@ impl Action {
     pub(super) async fn guard_and_aim(&self, judged: &Judged<Act>, aiming: &Aiming, attempt: usize) -> Result<Spot> {
         let element = element_of(judged)?;
         self.require_free_mouse()?;
+        self.approve_lead(element).boxed_local().await?;
         self.remember().await?;
         let found = if let Aiming::Found(node, _) = aiming { Some(*node) } else { None };
         let guarding = self.guard(judged, GuardPress { node: found.unwrap_or(element.node) });

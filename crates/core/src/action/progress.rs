@@ -1,7 +1,7 @@
 //! How far an action has got, which tells what to say if it is cut short.
 
 use tabreins_conversion::gif::GifFrame;
-use tabreins_protocol::Part;
+use tabreins_protocol::{Part, guards::Way};
 
 use super::Action;
 use crate::{frame::Frame, sessions::Recorded};
@@ -19,6 +19,11 @@ pub(super) struct Progress {
     pub reports_after_failure: bool,
     /// Something was sent that can change the page.
     pub has_acted: bool,
+    /// Its tool needs input only in order to see more.
+    pub only_reads: bool,
+    /// What it gives to the page, where that may be asked about.
+    pub carried: Option<(Way, String)>,
+    pub guards_are_set: bool,
     pub recorded: Recorded,
     /// While a GIF is recorded: the page as it was before each press.
     pub gif_frames: Option<Vec<GifFrame>>,

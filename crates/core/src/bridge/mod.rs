@@ -101,6 +101,7 @@ impl Bridge {
 impl Drop for AppSession {
     fn drop(&mut self) {
         self.0.end();
+        self.0.forget_marks();
     }
 }
 
@@ -192,7 +193,11 @@ impl App {
             let error = answer.insert(result).as_ref().err().map(|failure| failure.logged_as.with(""));
             Outcome { error, ..Outcome::default() }
         };
-        self.gate().supervise(call, name, logged).await;
+        let outcome = self.gate().supervise(call, name, logged).await;
+        // The gate may withhold an answer that was ready.
+        if let (Some(Ok(_)), Some(error)) = (&answer, outcome.error) {
+            return Err(error.into());
+        }
         let answer = answer.unwrap_or_else(|| Err(ErrorCode::Stopped.with("").into()));
         answer.map_err(|failure| BridgeError {
             message: self.gate().hider().sentence(&failure.message).into_owned(),

@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_protocol::{
-    ErrorCode, limits,
+    ErrorCode,
+    guards::Way,
+    limits,
     quote::{quoted, shortened},
 };
 
@@ -59,6 +61,7 @@ impl App {
         let tab = self.tab(call, script.tab_id).await?;
         self.visit(call, &tab, async |action| {
             action.gate.check::<Full>(call, &action.top()?)?;
+            action.gate.approve_input(call, &action.top()?, Way::Script, &script.code).await?;
             let mut run = call.bound(sandbox.open()).await?;
             let function = script.action.as_ref().filter(|name| !name.is_empty());
             run.send(&json!({"code": script.code, "action": function}).to_string());

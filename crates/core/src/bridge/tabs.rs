@@ -120,7 +120,7 @@ impl App {
     }
 
     async fn judged(&self, call: &Call, tab: TabInfo) -> Result<TabInfo> {
-        self.gate().destination(call, &self.address_of(&tab)?).await.map(|_| tab)
+        self.gate().admit_address(call, &self.address_of(&tab)?).await.map(|()| tab)
     }
 
     fn address_of(&self, tab: &TabInfo) -> Result<Url> {

@@ -5,6 +5,7 @@ mod download_causes;
 mod downloads;
 mod event;
 mod keystrokes;
+mod writes;
 
 use std::rc::Rc;
 
@@ -16,6 +17,7 @@ pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 use futures::future::LocalBoxFuture;
 use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};
 use url::Url;
+pub use writes::{NewTabLimits, OpenWrite, READING_METHODS, WriteJudge, cannot_hold_writes};
 
 use crate::{
     Result,
@@ -25,14 +27,29 @@ use crate::{
 };
 
 pub type EventSink = Rc<dyn Fn(PageEvent)>;
-/// Asked before each document request leaves. An error stops it.
-pub type LoadJudge = Rc<dyn Fn(&Url) -> Option<ToolError>>;
+/// Asked before each document request leaves, and before any other that the driver sees. An error stops it.
+pub type LoadJudge = Rc<dyn Fn(&Url, Requested) -> Option<ToolError>>;
 /// What the judge would refuse at this moment.
 pub type FenceSource = Rc<dyn Fn() -> Fence>;
 
+/// What a request is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requested {
+    Tab,
+    Frame,
+    /// A picture, a script, a `fetch` or the like.
+    Part,
+}
+
+#[async_trait(?Send)]
 pub trait Drivers {
     /// Touches nothing until the driver is first woken.
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver>;
+    /// Those whose hold has outlived the worker that began it.
+    async fn tabs_holding_writes(&self) -> Vec<TabId> {
+        Vec::new()
+    }
+    async fn free_writes(&self, _tab: TabId) {}
 }
 
 /// What any call answers when its frame has moved on to another document.
@@ -53,6 +70,16 @@ pub fn asks_for_password(url: &str) -> ToolError {
 pub trait PageDriver {
     /// Comes before `wake`, for a driver that cannot ask the judge about each load.
     fn set_fence(&self, _source: FenceSource) {}
+    /// Comes before `wake`. With one, the driver sees every request if it can, and not only those for documents.
+    fn set_write_judge(&self, _judge: Option<Rc<dyn WriteJudge>>) {}
+    /// Until `release`, refuses every write but those that are `open` and that the judge lets pass.
+    async fn hold_writes(&self, _open: &[OpenWrite]) -> Result<()> {
+        Ok(())
+    }
+    /// Holds for as long after `rest` as the page may still open a tab.
+    async fn limit_new_tabs(&self, _limits: NewTabLimits) -> Result<()> {
+        Ok(())
+    }
     /// Finds out whether the browser has dropped the tab unannounced, so that `wake` takes it up anew.
     async fn check_hold(&self) {}
     /// Takes up the tab if need be, and keeps it painting in the background until `rest`.

@@ -6,7 +6,7 @@ use futures::future::join_all;
 use tabreins_protocol::{
     ErrorCode,
     guards::Guards,
-    wire::{ClientId, SessionSpec},
+    wire::{ClientId, Door, SessionSpec},
 };
 
 use super::Engine;
@@ -65,13 +65,22 @@ impl Engine {
         let alone = self.clients.borrow().values().all(|other| SessionId::of(&other.spec) != id);
         if quit && alone && !spec.lasting {
             self.end_session(&id);
+            self.forget_marks(&spec);
         }
     }
 
     /// Ends the client's session now, even a lasting one.
     pub fn end_session_of(self: &Rc<Self>, client: &ClientId) {
-        let id = self.clients.borrow().get(client).map(|client| SessionId::of(&client.spec));
-        id.inspect(|id| self.end_session(id));
+        let Some(spec) = self.clients.borrow().get(client).map(|client| client.spec.clone()) else { return };
+        self.end_session(&SessionId::of(&spec));
+        self.forget_marks(&spec);
+    }
+
+    /// A conversation that is opened again still holds all that it read.
+    fn forget_marks(&self, spec: &SessionSpec) {
+        if spec.door != Door::Chat {
+            self.deps.gate.forget_marks(&SessionId::of(spec).0);
+        }
     }
 
     /// Ends the sessions that were abandoned.

@@ -3,12 +3,14 @@
 use std::{rc::Rc, time::Duration};
 
 use tabreins_protocol::{ErrorCode, TabId};
+use url::Url;
 
 use super::{Engine, clients::Session};
 use crate::{
     action::Tab,
     browser::{BrowserEvent, GroupId, TabInfo},
-    driver::PageEvent,
+    driver::{PageEvent, Requested},
+    gate::SessionGate,
     sessions::{Holding, Origin},
 };
 
@@ -129,12 +131,14 @@ impl Engine {
         }
         self.front_history.borrow_mut().popped_up(tab, now);
         self.note_opening(source, tab);
-        let refusal = url.parse().ok().and_then(|url| session.gate.borrow().refuses_load(&url));
+        let refusal =
+            url.parse().ok().and_then(|url| live_tab.state.refuses(&session.gate.borrow(), &url, Requested::Tab));
         if let Some(error) = refusal {
             live_tab.state.journal.record(PageEvent::LoadRefused { top: false, error });
             return self.spawn(async move { engine.close_unread(tab).await });
         }
         self.hold(&session.id, tab, Origin::Popup);
+        self.pass_on_write_hold(source, tab);
         self.spawn(async move {
             engine.settle_popup(&session, tab).await;
             live_tab.state.journal.record(PageEvent::Popup { tab, url });
@@ -147,12 +151,24 @@ impl Engine {
         let is_agents_popup = self.ledger.borrow().tabs.get(&tab).is_some_and(is_unseen_popup);
         let Some(session) = self.session_holding(tab).filter(|_| is_agents_popup) else { return };
         let gate = session.gate.borrow().clone();
-        let is_refused = url.parse().is_ok_and(|url| gate.refuses_load(&url).is_some());
+        let Ok(url) = url.parse() else { return };
+        let is_refused = gate.refuses_load(&url).is_some() || self.tells_opener_of_carrying(tab, &gate, &url);
         // In a call, the refusal reaches the agent and the tab stays as it was.
         if is_refused && !self.live_tab(tab).state.is_left_to_person(&gate) && !self.live_tab(tab).queue.is_busy() {
             let engine = self.clone();
             self.spawn(async move { engine.close_unread(tab).await });
         }
+    }
+
+    /// Answers whether a new popup was redirected to where a sensitive site's session may not go.
+    fn tells_opener_of_carrying(&self, popup: TabId, gate: &SessionGate, url: &Url) -> bool {
+        let is_new = gate.is_marked() && self.live_tab(popup).state.driver.frames().is_empty();
+        let Some(opener) = self.opener_of(popup).filter(|opener| is_new && self.holder(*opener).is_some()) else {
+            return false;
+        };
+        let state = &self.live_tab(opener).state;
+        let refusal = state.refuses(gate, url, Requested::Tab);
+        refusal.map(|error| state.journal.record(PageEvent::LoadRefused { top: false, error })).is_some()
     }
 
     async fn close_unread(&self, tab: TabId) {

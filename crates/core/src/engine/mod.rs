@@ -17,6 +17,7 @@ mod routing;
 mod sharing;
 mod tabs;
 mod visit;
+mod writes;
 
 use std::{
     cell::{Cell, RefCell},
@@ -154,6 +155,7 @@ impl Engine {
         });
         engine.resume_sessions();
         engine.let_go_of_buttons_on_stop();
+        engine.resume_write_holds().await;
         engine.save().await;
         engine.keep(&SameRun).await;
         engine

@@ -130,6 +130,7 @@ impl Engine {
         self.live_tabs.borrow_mut().remove(&tab);
         live_tab.loss.replace(Some(reason.clone()));
         live_tab.lost.ring();
+        live_tab.state.writes.stop_asking();
         self.deps.gate.withdraw_questions_about(tab);
         if let Some(session) = self.session_holding(tab) {
             session.refs.borrow_mut().forget_tab(tab);

@@ -11,7 +11,10 @@ use tabreins_protocol::{
     wire::{Door, SessionSpec},
 };
 
-use super::sharing::Share;
+use super::{
+    sensitive::{Mark, PairAnswer},
+    sharing::Share,
+};
 use crate::{
     call::CallId,
     store::{Lifetime, Record, Store},
@@ -26,6 +29,8 @@ pub struct BrowserRun {
     #[serde(serialize_with = "storable_questions")]
     pub questions: Vec<Question>,
     pub shares: Vec<Share>,
+    #[serde(default)]
+    pub marks: Vec<Mark>,
     pub all_stopped: bool,
     last_question: u32,
 }
@@ -56,18 +61,33 @@ pub struct SessionState {
     /// Where the person has let scripts run despite a guard.
     #[serde(default)]
     pub script_sites: Vec<SitePattern>,
+    #[serde(default)]
+    pub pairs: Vec<PairAnswer>,
 }
 
 impl SessionState {
     fn new(name: String, door: Door) -> Self {
         let (ended, stopped, stopped_with_all, grants, denials, once, answers, script_sites) = Default::default();
-        Self { name, door, ended, stopped, stopped_with_all, grants, denials, once, answers, script_sites }
+        Self {
+            name,
+            door,
+            ended,
+            stopped,
+            stopped_with_all,
+            grants,
+            denials,
+            once,
+            answers,
+            script_sites,
+            pairs: Vec::new(),
+        }
     }
 }
 
 /// A guard's question holds what a page shows. After a restart, the agent's next try asks it anew.
 fn storable_questions<S: Serializer>(questions: &[Question], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(questions.iter().filter(|question| !matches!(question.topic, Topic::Guard(_))))
+    let storable = questions.iter().filter(|question| !matches!(question.topic, Topic::Guard(_)));
+    serializer.collect_seq(storable.map(|question| Question { address: None, ..question.clone() }))
 }
 
 fn storable_answers<S: Serializer>(answers: &[(Topic, bool)], serializer: S) -> Result<S::Ok, S::Error> {

@@ -2,6 +2,7 @@
 
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, TabId,
+    guards::GuardQuestion,
     rules::{Grant, Permission, Rule},
     screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, SharedTab, Span, Topic},
 };
@@ -229,6 +230,9 @@ impl Gate {
                 let verdicts: Result<Vec<_>, _> =
                     sites.iter().map(|site| self.grants(&question.session, site, *needs)).collect();
                 verdicts.is_ok_and(|granted| granted.contains(&false))
+            }
+            Topic::Guard(GuardQuestion::Carrying(it)) => {
+                self.answer_about(&question.session, &it.from, &it.to).is_none()
             }
             _ => true,
         };

@@ -10,6 +10,10 @@ pub struct Fence {
     pub blocked: Vec<SitePattern>,
     /// If present, so are all sites but these.
     pub only: Option<Vec<SitePattern>>,
+    /// For a session that has read a sensitive site: the tab itself may go to no site but these.
+    pub within_reach: Option<Vec<SitePattern>>,
+    /// Nor may any other request of its page.
+    pub confines_page: bool,
 }
 
 impl SessionGate {
@@ -26,6 +30,8 @@ impl SessionGate {
         Fence {
             blocked: blocks.chain(denials).filter(is_refused).cloned().collect(),
             only: is_closed.then(|| allowed.filter(|site| !is_refused(site)).cloned().collect()),
+            within_reach: self.sites_within_reach(),
+            confines_page: false,
         }
     }
 }

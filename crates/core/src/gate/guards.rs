@@ -1,14 +1,14 @@
 //! Which guards hold for a session, and how a guard asks the person.
 
 use tabreins_protocol::{
-    ErrorCode, SitePattern,
+    ErrorCode, SitePattern, TabId, ToolError,
     guards::{Confirm, GuardQuestion, Guards},
     outcome::Base64,
-    screens::{Question, Reply, Topic},
+    screens::{Question, QuestionId, Reply, Topic},
     wire::AuditEntry,
 };
 
-use super::{Gate, SessionGate, questions::denied};
+use super::{Gate, SessionGate, questions::denied, sensitive::PairAnswer};
 use crate::{Call, Result, store::StoreError};
 
 impl Gate {
@@ -32,6 +32,12 @@ impl Gate {
                 Ok(true)
             }
             (GuardQuestion::Risky(action), Reply::Remember) => self.remember_control(action).await,
+            (GuardQuestion::Carrying(it), _) => {
+                let is_yes = matches!(reply, Reply::Yes | Reply::Remember);
+                let answer = PairAnswer { from: it.from.clone(), to: it.to.clone(), is_yes };
+                self.change_state(session, |state| state.pairs.push(answer));
+                Ok(true)
+            }
             _ => Ok(false),
         }
     }
@@ -96,12 +102,30 @@ impl SessionGate {
             return verdict;
         }
         if !self.can_ask() {
-            let why = if self.spec.unattended { "this run is unattended" } else { "a launched browser asks nobody" };
-            let message = format!("only the person can approve {subject}, and {why}. It was not done.");
-            return Err(ErrorCode::NeedsApproval.with(message).and("Tell them, and do not look for another way."));
+            return Err(self.nobody_to_ask(&question));
         }
         let is_new = self.waiting(|waiting| *waiting == topic).is_none();
         let picture = if is_new { picture.await } else { None };
         self.ask_showing(call, topic.clone(), picture, settled).await
+    }
+
+    /// Puts a question for which no call waits.
+    pub fn ask_later(&self, question: GuardQuestion, tab: TabId, is_private: bool) {
+        let topic = Topic::Guard(question);
+        let is_known = self.has_answer(&topic) || self.waiting(|waiting| *waiting == topic).is_some();
+        if is_known || !self.can_ask() || self.gate.is_stopped(&self.id) {
+            return;
+        }
+        let (id, session, agent) = (QuestionId(0), self.id.clone(), self.spec.title.clone());
+        let asked = Question { id, session, agent, topic, tabs: vec![tab], picture: None, address: None, is_private };
+        let (question, _) = self.gate.change_run(|run| run.ask(asked));
+        self.gate.log_guard(&question, "asked", None);
+        self.gate.deps.person.announce(&question, false);
+    }
+
+    pub(super) fn nobody_to_ask(&self, question: &GuardQuestion) -> ToolError {
+        let why = if self.spec.unattended { "this run is unattended" } else { "a launched browser asks nobody" };
+        let message = format!("only the person can approve {}, and {why}. It was not done.", question.subject());
+        ErrorCode::NeedsApproval.with(message).and("Tell them, and do not look for another way.")
     }
 }

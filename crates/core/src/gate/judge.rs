@@ -48,21 +48,38 @@ impl SessionGate {
                 return Err(ErrorCode::NeedsApproval.with(message).and("`tabs request` with `sites` asks them."));
             }
             self.gate.can_hide_on(&site)?;
+            self.note_read(&site);
         }
         Ok(Permitted::new(frame))
     }
 
     /// Asks the person if nothing has been decided yet.
     pub async fn admit<L: Access>(&self, call: &Call, frame: &Frame) -> Result<Permitted<L>> {
-        self.obtain(call, address::of_frame(frame)?, L::LEVEL).await?;
+        if let Some(site) = self.obtain(call, address::of_frame(frame)?, L::LEVEL).await? {
+            self.note_read(&site);
+        }
         Ok(Permitted::new(frame))
     }
 
     /// Asks the person if nothing has been decided yet.
     pub async fn destination(&self, call: &Call, url: &Url) -> Result<Destination> {
-        self.obtain(call, address::of_destination(url)?, Level::Read).await?;
+        let (owner, mut shown) = (address::of_destination(url)?, url.clone());
+        shown.set_password(None).unwrap_or_default();
+        call.set_address(Some(shown.as_str()));
+        let obtained = self.obtain(call, owner, Level::Read).await;
+        call.set_address(None);
+        obtained?;
         self.hide_password_in(url).await?;
+        self.approve_load(call, url).await?;
         Ok(Destination::new(url))
+    }
+
+    /// Leave to tell of an address, without loading it. Asks the person if nothing has been decided yet.
+    pub async fn admit_address(&self, call: &Call, url: &Url) -> Result<()> {
+        if let Some(site) = self.obtain(call, address::of_destination(url)?, Level::Read).await? {
+            self.note_read(&site);
+        }
+        self.hide_password_in(url).await
     }
 
     /// Why a document must not even be requested. A site that is merely undecided may load, and stays unreadable.
@@ -75,19 +92,20 @@ impl SessionGate {
         }
     }
 
-    /// False when [`Self::refuses_load`] would refuse nothing.
+    /// False when neither [`Self::refuses_load`] nor [`Self::refuses_carrying`] would refuse anything.
     pub fn has_refusals(&self) -> bool {
         let has_denials = self.gate.run.borrow().sessions.get(&self.id).is_some_and(|it| !it.denials.is_empty());
         let has_flags = !self.limits.is_empty() || self.gate.launch.as_ref().is_some_and(|flags| !flags.is_empty());
-        has_denials || has_flags || self.gate.rulebook.borrow().can_refuse()
+        has_denials || has_flags || self.gate.rulebook.borrow().can_refuse() || self.has_sensitive_sites()
     }
 
     /// Whether a title or an address from there may appear in a result.
     pub fn may_see(&self, url: &Url) -> bool {
         match address::of_destination(url) {
             Ok(Owner::Site(site)) => {
-                self.grants(&site, Level::Read).is_ok_and(|it| it || self.holds_once(&site, Level::Read))
-                    && self.gate.can_hide_on(&site).is_ok()
+                let is_granted =
+                    self.grants(&site, Level::Read).is_ok_and(|it| it || self.holds_once(&site, Level::Read));
+                (is_granted && self.gate.can_hide_on(&site).is_ok()).then(|| self.note_read(&site)).is_some()
             }
             Ok(Owner::Nobody) => true,
             Err(_) => false,
@@ -132,8 +150,8 @@ impl SessionGate {
         }
     }
 
-    async fn obtain(&self, call: &Call, owner: Owner, needs: Level) -> Result<()> {
-        let Some(site) = self.site_to_judge(owner, needs)? else { return Ok(()) };
+    async fn obtain(&self, call: &Call, owner: Owner, needs: Level) -> Result<Option<SitePattern>> {
+        let Some(site) = self.site_to_judge(owner, needs)? else { return Ok(None) };
         self.note_site(call, &site);
         let settled = || self.permits(call, &site, needs).map(|permitted| permitted.then_some(())).transpose();
         // Most tasks go on from reading to acting, and one question should serve for both.
@@ -143,6 +161,6 @@ impl SessionGate {
             None => self.ask(call, Topic::Sites { sites: vec![site.clone()], needs, suggests }, settled).await?,
         }
         self.gate.recall_secrets_of(&site).await;
-        self.gate.can_hide_on(&site)
+        self.gate.can_hide_on(&site).map(|()| Some(site))
     }
 }

@@ -18,11 +18,13 @@ mod recall;
 mod risky;
 mod rulebook;
 mod secrets;
+mod sensitive;
 mod sharing;
 mod supervise;
 #[cfg(test)]
 mod tests;
 mod web_apps;
+mod writes;
 
 use std::{
     cell::{Cell, RefCell},
@@ -94,6 +96,8 @@ pub struct Gate {
     /// Counts the changes to rules, questions, sessions and Stop.
     revision: Cell<u64>,
     saved_revision: Cell<u64>,
+    /// The revision of the latest mark, until it is known to be stored.
+    unstored_marks: Cell<Option<u64>>,
     changed: Signal,
     /// Rung for a finished call as well as for a change.
     updates: Signal,
@@ -138,6 +142,7 @@ impl Gate {
             activity: RefCell::default(),
             revision: Cell::default(),
             saved_revision: Cell::default(),
+            unstored_marks: Cell::default(),
             changed: Signal::default(),
             updates: Signal::default(),
         })
@@ -220,6 +225,10 @@ impl SessionGate {
 
     pub fn end(&self) {
         self.gate.end_session(&self.id);
+    }
+
+    pub fn forget_marks(&self) {
+        self.gate.forget_marks(&self.id);
     }
 
     /// Ends the session, and gives a gate that can still look into its tabs. No later session of that id shares in it.

@@ -23,6 +23,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(45);
 const HEAD_START: Duration = Duration::from_millis(150);
 const SITES_PER_QUESTION: usize = 50;
 pub(super) const MESSAGE_CHARACTERS: usize = 600;
+/// Of an address or a text that the person is to judge.
+pub(super) const SHOWN_TEXT_CHARACTERS: usize = 20_000;
 
 impl SessionGate {
     /// One question for a list of sites. Those that are already granted are left out of it.
@@ -108,7 +110,18 @@ impl SessionGate {
             Topic::Sites { .. } | Topic::Upload { .. } | Topic::Guard(_) => call.tab(),
         };
         let (session, agent, tabs) = (self.id.clone(), self.spec.title.clone(), Vec::from_iter(tab));
-        let asked = Question { id: QuestionId(0), session, agent, topic, tabs, picture, is_private: call.is_private() };
+        let address = call.address().filter(|_| matches!(topic, Topic::Sites { .. }));
+        let address = address.map(|address| shortened(&self.hider().text(&address), SHOWN_TEXT_CHARACTERS));
+        let asked = Question {
+            id: QuestionId(0),
+            session,
+            agent,
+            topic,
+            tabs,
+            picture,
+            address,
+            is_private: call.is_private(),
+        };
         let (question, again) = self.gate.change_run(|run| run.ask(asked));
         if !again {
             self.gate.log_guard(&question, "asked", None);

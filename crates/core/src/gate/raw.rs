@@ -37,7 +37,10 @@ impl SessionGate {
     pub fn check_raw(&self, call: &Call, page_site: &PageSite) -> Result<()> {
         let Some(site) = page_site.as_ref().map_err(Clone::clone)? else { return Ok(()) };
         let message = match self.permits(call, site, Level::Full)? {
-            true if self.may_script(site) => return Ok(()),
+            true if self.may_script(site) => {
+                self.note_read(site);
+                return Ok(());
+            }
             true => format!("raw CDP can get round the guard on {site}, and the person has not approved it there."),
             false => format!("the person has not given full access to {site}, which raw CDP needs."),
         };

@@ -55,11 +55,12 @@ impl SessionGate {
 
     /// Like [`Self::may_see`], but a tab that is on offer may be named as well.
     pub fn may_see_tab(&self, tab: TabId, url: &Url) -> bool {
-        let is_offered = |share: &Share| {
+        let is_offered = |share: &&Share| {
             let is_readable =
                 self.grants(&share.site, Level::Read).and_then(|_| self.gate.can_hide_on(&share.site)).is_ok();
             share.tab == tab && share.site.matches(url) && is_readable
         };
-        self.may_see(url) || self.gate.run.borrow().shares.iter().any(is_offered)
+        let offered = self.gate.run.borrow().shares.iter().find(is_offered).map(|share| share.site.clone());
+        self.may_see(url) || offered.inspect(|site| self.note_read(site)).is_some()
     }
 }

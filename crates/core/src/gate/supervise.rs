@@ -90,7 +90,7 @@ impl SessionGate {
 
         gate.recall_secrets().await;
         let outcome = if gate.is_stopped(&self.id) { stopped().into() } else { work.await };
-        let outcome = self.hider().outcome(outcome);
+        let outcome = self.store_marks().await.map_or_else(Outcome::from, |()| self.hider().outcome(outcome));
 
         let error = outcome.error.as_ref().map(|error| error.code);
         let site = gate.running.borrow_mut().get_mut(&call.id()).and_then(|running| running.site.take());

@@ -44,6 +44,18 @@ pub struct State {
     pub recent: Recent,
     /// Since the last report.
     pub untold: Untold,
+    pub sent: Sent,
+}
+
+/// What the agent has given to the tab's document, and whose requests may therefore carry something.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sent {
+    #[default]
+    Nothing,
+    /// In the call that is running.
+    Input,
+    /// At any time.
+    Script,
 }
 
 #[derive(Default)]
@@ -118,11 +130,19 @@ impl Journal {
     }
 
     pub(crate) fn end_action(&self) {
-        self.edit().recent.ended.get_or_insert(self.clock.now());
+        let mut state = self.edit();
+        state.recent.ended.get_or_insert(self.clock.now());
+        if state.sent == Sent::Input {
+            state.sent = Sent::Nothing;
+        }
     }
 }
 
 impl State {
+    pub fn note_sent(&mut self, sent: Sent) {
+        self.sent = self.sent.max(sent);
+    }
+
     pub fn recent_requests(&self) -> impl Iterator<Item = &LoggedRequest> {
         self.logs.requests.iter().rev().take_while(|request| request.entry.id > self.recent.after_request)
     }
@@ -137,7 +157,9 @@ impl State {
     fn record(&mut self, event: PageEvent) {
         match event {
             PageEvent::Load { frame, top, phase } => {
-                self.untold.new_document |= top && phase == LoadPhase::Committed;
+                if top && phase == LoadPhase::Committed {
+                    (self.untold.new_document, self.sent) = (true, Sent::Nothing);
+                }
                 self.recent.note_load(frame, top, phase);
             }
             PageEvent::Moved(frame) => (self.untold.moved, self.recent.has_moved) = (Some(frame), true),

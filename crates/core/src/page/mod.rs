@@ -5,6 +5,7 @@ mod loading;
 mod logs;
 mod report;
 mod tab;
+mod writes;
 
 use std::{
     cell::{Cell, RefCell},

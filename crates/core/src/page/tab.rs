@@ -5,12 +5,13 @@ use std::{
     rc::Rc,
 };
 
-use tabreins_protocol::{TabId, outcome::Place};
+use tabreins_protocol::{TabId, ToolError, outcome::Place};
+use url::Url;
 
-use super::Journal;
+use super::{Journal, journal::Sent, writes::WriteHold};
 use crate::{
     canvas::Canvas,
-    driver::{Emulation, PageDriver},
+    driver::{Emulation, PageDriver, Requested},
     frame::Point,
     gate::{Permitted, Read, SessionGate},
 };
@@ -51,6 +52,9 @@ pub struct TabState {
     pub(crate) was_synthetic: Cell<Option<bool>>,
     /// Each driver has its own names for the same documents.
     pub(crate) changed_drivers: Cell<bool>,
+    pub(crate) writes: WriteHold,
+    /// The first address, in this call, that would have taken something from a sensitive site to another.
+    pub(crate) stopped_load: RefCell<Option<Url>>,
 }
 
 impl TabState {
@@ -72,7 +76,27 @@ impl TabState {
             suspect: Cell::default(),
             was_synthetic: Cell::default(),
             changed_drivers: Cell::default(),
+            writes: WriteHold::default(),
+            stopped_load: RefCell::default(),
         }
+    }
+
+    /// Why a request must not leave. What a page takes in by itself holds nothing of the agent's.
+    pub(crate) fn refuses(&self, gate: &SessionGate, url: &Url, requested: Requested) -> Option<ToolError> {
+        if let Some(refusal) = (requested != Requested::Part).then(|| gate.refuses_load(url)).flatten() {
+            return Some(refusal);
+        }
+        let may_carry = match requested {
+            Requested::Tab => true,
+            Requested::Frame => self.journal.read().sent >= Sent::Input,
+            Requested::Part => self.journal.read().sent == Sent::Script,
+        };
+        let refusal = may_carry.then(|| gate.refuses_carrying(url)).flatten()?;
+        // The person is not asked about a site that is blocked.
+        if gate.refuses_load(url).is_none() {
+            self.stopped_load.borrow_mut().get_or_insert_with(|| url.clone());
+        }
+        Some(refusal)
     }
 
     pub(crate) fn leave_to_person(&self) {

@@ -14,6 +14,8 @@ operations! {
     /// The other way round.
     Read PointInFrame { node: NodeId, point: Point } -> Point;
     Read ElementUnder { point: Point } -> Option<Under>;
+    /// For a link, or a button that posts its form to another tab.
+    Read LeadsTo { node: NodeId } -> Option<Lead>;
     /// Until `EndPress`, a press that would land elsewhere is kept from the page, and an `Aim` that reaches the
     /// node does what `BeginAction` does.
     Act GuardPress { node: NodeId } -> ();
@@ -55,6 +57,7 @@ values! {
 
     pub struct OuterPoint { pub point: Point, pub in_view: bool, pub cover: Option<NodeId> }
     pub struct Under { pub node: NodeId, pub disabled: bool, pub in_frame: Option<Point> }
+    pub struct Lead { pub url: String, pub posts: bool }
     pub struct AimedAtOffset { pub aimed: Aimed, pub width: f64, pub height: f64 }
 
     #[derive(Copy)]

@@ -95,7 +95,7 @@ impl Router {
             return;
         }
         let mut closed = self.closed_among([site_of_document(&info.url, true)].iter());
-        if closed.is_empty() {
+        if closed.is_empty() && self.deps.gate.store_marks().await.is_ok() {
             let attached = self.deps.clock.within(ATTACHING_TIME, self.attach(tab)).await;
             if attached == Some(Ok(())) {
                 self.review(tab);

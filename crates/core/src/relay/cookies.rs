@@ -71,6 +71,10 @@ impl Router {
             }
             _ => {}
         }
+        if method.starts_with("Network.setCookie") && self.deps.gate.is_marked() {
+            let cause = "this session has read a sensitive site, and a cookie could take that to another.";
+            return Err(ErrorCode::NeedsApproval.with(cause).and("Set cookies before you open such a site.").into());
+        }
         let mut result: RawObject = parse(&self.send_through_any_tab(subject, method, &job.params.to_string()).await?)?;
         if let Some(mut cookies) = result.get::<Vec<RawObject>>("cookies")? {
             cookies.retain(|cookie| self.check_cookie(cookie).is_ok());

@@ -19,6 +19,7 @@ impl Router {
         job.routine = reach == Scope::Setup;
         let turn = self.follow_navigation(job, link).await?.filter(|_| job.method == "Page.navigate");
         self.admit_reach(link, reach).await?;
+        self.pass_guards(job, link).await?;
         self.confine_to_own_worlds(job, link)?;
         let (method, tab) = (job.method.clone(), link.tab_id);
         let (domain, name) = method.split_once('.').unwrap_or_default();

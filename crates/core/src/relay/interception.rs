@@ -49,7 +49,7 @@ struct PausedRequest {
 }
 
 impl Paused {
-    /// The only kind of pause that the router asks for.
+    /// The only kind of pause that the router asks for, unless a site is sensitive.
     fn is_load(&self) -> bool {
         self.resource_type == DOCUMENT && self.response_status_code.is_none() && self.response_error_reason.is_none()
     }
@@ -95,9 +95,10 @@ impl Router {
     fn interception(&self, link: &Link) -> String {
         let state = self.state.borrow();
         let interests = || state.sessions_on(link).filter_map(|session| session.interest.as_ref());
-        let documents = Pattern { resource_type: Some(DOCUMENT.into()), ..Pattern::default() };
+        let resource_type = (!self.deps.gate.has_sensitive_sites()).then(|| DOCUMENT.into());
+        let own = Pattern { resource_type, ..Pattern::default() };
         let theirs = interests().flat_map(|interest| &interest.patterns).map(|(pattern, _)| pattern);
-        let patterns: Vec<_> = theirs.chain([&documents]).collect();
+        let patterns: Vec<_> = theirs.chain([&own]).collect();
         json!({"patterns": patterns, "handleAuthRequests": interests().any(|it| it.handles_auth)}).to_string()
     }
 
@@ -165,11 +166,18 @@ impl Router {
     pub(super) fn request_paused(&self, link: &Link, event: &str) -> Result<(), CdpError> {
         let paused: Paused = parse(event)?;
         let page_site = site_of_address(&paused.request.url);
+        let is_top = link.is_top() && self.state.borrow().target(link).is_some_and(|page| page.id == paused.frame_id);
+        let is_persons = self.edit_tab(link.tab_id, |tab| tab.shared && !tab.painting.is_awake()) == Some(true);
+        let is_persons = is_persons && is_top && paused.is_load();
+        if let Some(refusal) = (!is_persons).then(|| self.refuses_carrying(link.tab_id, &paused.request.url)).flatten()
+        {
+            self.refuse_load(link, &paused, (&page_site, refusal), is_top && paused.is_load());
+            return Ok(());
+        }
         let Err(refusal) = self.check(&page_site) else {
             self.offer(link, paused, event);
             return Ok(());
         };
-        let is_top = link.is_top() && self.state.borrow().target(link).is_some_and(|page| page.id == paused.frame_id);
         if !paused.is_load() {
             self.let_through(link, &paused.request_id);
         } else if self.yield_to_person(link, &paused.frame_id, &paused.request.url) {

@@ -15,6 +15,7 @@ mod deps;
 mod events;
 mod forwarding;
 mod gateway;
+mod guards;
 mod interception;
 mod message;
 mod navigation;
@@ -127,6 +128,7 @@ impl Router {
             (CdpCall { session, method, params, site: None, routine: false }, self.deps.clock.now());
         let ends_session = job.method == "Browser.close";
         let answer = self.answer(&mut job).await;
+        let answer = self.deps.gate.store_marks().await.map_err(CdpError::from).and(answer);
         let (done, refusal) = (answer.is_ok(), answer.as_ref().err().and_then(|fault| fault.ours));
         self.reply(id, &job.session, answer);
         if !job.routine || refusal.is_some() {

@@ -5,7 +5,7 @@ use tabreins_protocol::ErrorCode;
 use url::Url;
 
 use super::{
-    CdpCall, Link, Router,
+    ASKING_TIME, CdpCall, Link, Router,
     allowlist::acts,
     message::{CdpError, CdpResult, NOTHING, RawObject, parse},
 };
@@ -19,10 +19,14 @@ impl Router {
     pub(super) async fn admit_destination(&self, job: &mut CdpCall, address: &str) -> Result<Url, CdpError> {
         job.site = None;
         job.site = site_of_address(address)?;
-        self.admit(&[Ok(job.site.clone())]).await?;
+        let (url, call) = (Url::parse(address).map_err(CdpError::invalid)?, self.call.step(ASKING_TIME));
+        call.set_address(Some(url.as_str()));
+        self.deps.gate.admit_raw(&call, &[Ok(job.site.clone())]).await?;
+        self.deps.gate.approve_load(&call, &url).await?;
+        self.deps.gate.store_marks().await?;
         // The browser answers a navigation before it tells of the new document, and the client's scripts follow at once.
         self.state.borrow_mut().has_had_site |= job.site.is_some();
-        Url::parse(address).map_err(CdpError::invalid)
+        Ok(url)
     }
 
     /// A command that acts means the page that the navigation before it leads to, and must not land in the one before.

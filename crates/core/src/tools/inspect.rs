@@ -120,7 +120,7 @@ async fn exchange(action: &Action, id: u32) -> Result<Part> {
     let is_last = action.tab.journal.edit().logs.request(&request.id).is_some_and(|last| last.entry.id == id);
     let servers = action.redirects_before(&request).into_iter().chain(Url::parse(&request.entry.url).ok());
     for url in servers.filter(|url| matches!(url.scheme(), "http" | "https")) {
-        action.gate.destination(&action.call, &url).await?;
+        action.gate.admit_address(&action.call, &url).await?;
     }
     bodies.response.take_if(|_| !is_last);
     let shown = |body: String| match shortened(&body, BODY_CHARS) {

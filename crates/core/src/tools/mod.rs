@@ -67,11 +67,23 @@ pub(crate) async fn run(
         };
         action.carry_out(handler, shows, traits.in_dialog).await
     };
+    action.expect(request);
     let mut result = awake::watch(action, Some(request), work(false).boxed_local()).await;
     for _ in 0..MOST_TAKINGS_UP {
         let Err(error) = &result else { break };
         let Some(is_done) = awake::carry_on(action, request, error).await else { break };
         result = awake::watch(action, Some(request), work(is_done).boxed_local()).await;
+    }
+    // Each redirect that the person approves lets the load get one step further.
+    while result.is_err() && matches!(request.args, ToolArgs::Navigate(_)) {
+        result = match action.approve_stopped_load().boxed_local().await {
+            Some(Ok(())) => awake::watch(action, Some(request), work(false).boxed_local()).await,
+            Some(Err(refusal)) => Err(refusal),
+            None => break,
+        };
+    }
+    if let Err(refusal) = action.answer_for_requests().boxed_local().await {
+        std::mem::replace(&mut result, Err(refusal)).into_iter().flatten().for_each(|view| action.say(view));
     }
     if let Err(error) = result {
         result = download::save_though_shut_out(action, &request.args, error).boxed_local().await.map(|()| None);

@@ -2,13 +2,13 @@
 
 use sycamore::prelude::*;
 use tabreins_protocol::{
-    guards::{GuardQuestion, RiskyAction},
+    guards::{Carrying, GuardQuestion, HeldWrite, RiskyAction, Way},
     outcome::Base64,
     screens::Reply,
 };
-use tabreins_webext::i18n::text;
+use tabreins_webext::i18n::{message, text};
 
-use super::{Answers, site_list};
+use super::{Answers, site_list, whole_text};
 
 pub(super) fn body(answers: Answers, question: GuardQuestion, picture: Option<Base64>) -> View {
     let site = site_list(std::slice::from_ref(question.site()));
@@ -18,8 +18,28 @@ pub(super) fn body(answers: Answers, question: GuardQuestion, picture: Option<Ba
             let buttons = answers.yes_or_no("answerSession", "answerDeny");
             view! { p(class="hint") { (text("promptScriptDetail")) } (buttons) }
         }
+        GuardQuestion::Write(HeldWrite { method, address, .. }) => {
+            let (request, buttons) =
+                (whole_text(format!("{method} {address}")), answers.yes_or_no("answerOnce", "answerDeny"));
+            view! { (request) p(class="hint") { (text("promptWriteDetail")) } (buttons) }
+        }
+        GuardQuestion::Carrying(carrying) => {
+            let (details, buttons) = (about_carrying(carrying), answers.yes_or_no("answerSession", "answerDeny"));
+            view! { (details) (buttons) }
+        }
     };
     view! { (site) (details) }
+}
+
+fn about_carrying(Carrying { from, way, text: carried, .. }: Carrying) -> View {
+    let key = match way {
+        Way::Load => "promptCarrying_load",
+        Way::Type => "promptCarrying_type",
+        Way::Upload => "promptCarrying_upload",
+        Way::Script => "promptCarrying_script",
+    };
+    let (what, carried) = (message(key, &[&from.to_string()]), whole_text(carried));
+    view! { p { (what) } (carried) p(class="hint") { (text("promptCarryingDetail")) } }
 }
 
 fn about_action(answers: Answers, action: RiskyAction, picture: Option<Base64>) -> View {

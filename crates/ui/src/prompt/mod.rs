@@ -81,13 +81,17 @@ pub fn armed(track: impl Fn() + 'static) -> Signal<bool> {
     armed
 }
 
-fn ask(worker: Worker, Question { id, session, agent, topic, picture, .. }: Question, armed: Signal<bool>) -> View {
+fn ask(
+    worker: Worker,
+    Question { id, session, agent, topic, picture, address, .. }: Question,
+    armed: Signal<bool>,
+) -> View {
     let is_remote = worker.watch(move |all| all.sessions.iter().any(|it| it.id == session && it.door == Door::Hub));
     let answers = Answers { worker, question: id, armed, is_remote: is_remote.get() };
 
     let heading = message(topic.heading_key(), &[&agent]);
     let body = match topic {
-        Topic::Sites { sites, needs, suggests } => about_sites(answers, sites, needs, suggests),
+        Topic::Sites { sites, needs, suggests } => about_sites(answers, sites, address, needs, suggests),
         Topic::Guard(question) => guards::body(answers, question, picture),
         Topic::Upload { site, names } => {
             let names: Vec<View> = names.into_iter().map(|name| view! { li { (name) } }).collect();
@@ -106,13 +110,26 @@ fn ask(worker: Worker, Question { id, session, agent, topic, picture, .. }: Ques
     view! { h1 { (heading) } (body) }
 }
 
+/// An address or a text in which something may be carried off, so none of it is left out.
+fn whole_text(whole: String) -> View {
+    view! { p(class="quoted whole", dir="ltr", tabindex="0") { (whole) } }
+}
+
 fn site_list(sites: &[SitePattern]) -> View {
     let items: Vec<View> = sites.iter().map(ToString::to_string).map(|site| view! { li { (site) } }).collect();
     view! { ul(class="sites", dir="ltr") { (items) } }
 }
 
-fn about_sites(answers: Answers, sites: Vec<SitePattern>, needs: Level, suggests: Level) -> View {
+fn about_sites(
+    answers: Answers,
+    sites: Vec<SitePattern>,
+    address: Option<String>,
+    needs: Level,
+    suggests: Level,
+) -> View {
     let (list, deny) = (site_list(&sites), answers.button("answerDeny", "", || Reply::Deny));
+    let address = address.map(whole_text).unwrap_or_default();
+    let list = view! { (list) (address) };
     if let Some(broad) = sites.iter().find(|site| (*site).clone().with_one_owner().is_err()) {
         let warning = message("tooBroad", &[&broad.to_string()]);
         return view! { (list) p(class="error") { (warning) } footer { (deny) } };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::{
     FutureExt,
-    future::{LocalBoxFuture, Shared, try_join_all},
+    future::{LocalBoxFuture, Shared, join_all, try_join_all},
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -16,7 +16,7 @@ use tabreins_protocol::{ErrorCode, ToolError};
 use tabreins_webext::{Event, call};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{CdpTab, Link, frames::FrameTree, link, network::Paused};
+use super::{CdpTab, Link, frames::FrameTree, link, network::Paused, new_tabs};
 
 /// An animated page costs half a core while awake, but calls tend to come in runs.
 const STAY_AWAKE: Duration = Duration::from_millis(1500);
@@ -28,6 +28,15 @@ const FRAME_ARRIVAL: Duration = Duration::from_secs(2);
 pub(super) const SCREENCAST_SIDE: u32 = 16;
 const KEPT_BODY_BYTES: u32 = 20_000_000;
 
+/// Which requests wait for a judge.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Interception {
+    #[default]
+    Nothing,
+    Documents,
+    Everything,
+}
+
 pub type Ready = Shared<LocalBoxFuture<'static, Result<()>>>;
 
 impl CdpTab {
@@ -37,13 +46,18 @@ impl CdpTab {
         let is_shut_out = |error: ToolError| error == link::detached() || error.code == ErrorCode::RestrictedPage;
         if attached && self.root.send("Target.getTargetInfo", json!({})).await.is_err_and(is_shut_out) {
             self.was_thrown_off.set(true);
+            self.close_open_writes();
             self.live.take();
         }
     }
 
     pub(super) async fn take_up(&self, judge: Option<LoadJudge>) -> Result<()> {
         self.wakings.set(self.wakings.get().wrapping_add(1));
-        let intercept = judge.is_some();
+        let wanted = match (&self.writes.borrow().judge, &judge) {
+            (Some(_), _) => Interception::Everything,
+            (None, Some(_)) => Interception::Documents,
+            (None, None) => Interception::Nothing,
+        };
         self.judge.replace(judge);
         let ready = self.live.borrow_mut().ready.get_or_insert_with(|| self.attach()).clone();
         if let Err(error) = ready.await {
@@ -51,6 +65,15 @@ impl CdpTab {
             self.let_go().await;
             return Err(error);
         }
+        let begun = self.begin_work(wanted)?;
+        // A page's next request would still take the old way.
+        if wanted == Interception::Everything && !begun.is_empty() {
+            self.clock.within(CHILD_START, join_all(begun)).await;
+        }
+        Ok(())
+    }
+
+    fn begin_work(&self, wanted: Interception) -> Result<Vec<impl Future<Output = Result<()>> + use<>>> {
         let mut live = self.live.borrow_mut();
         if live.crashed {
             return Err(crate::tab::crashed());
@@ -60,10 +83,8 @@ impl CdpTab {
             self.keep_painting(Some(SCREENCAST_SIDE));
             live.children.iter().chain([&self.root]).for_each(|link| catch_file_choosers(link, true));
         }
-        if std::mem::replace(&mut live.intercepting, intercept) != intercept {
-            live.children.iter().chain([&self.root]).for_each(|link| intercept_documents(link, intercept));
-        }
-        Ok(())
+        let changes = std::mem::replace(&mut live.intercepting, wanted) != wanted;
+        Ok(live.children.iter().chain([&self.root]).filter(|_| changes).map(|link| intercept(link, wanted)).collect())
     }
 
     /// A hidden tab paints no frames, so captures hang and the wheel does nothing. A screencast makes it paint.
@@ -91,7 +112,7 @@ impl CdpTab {
             if facts?.width == Some(0) {
                 tab.root.send("Emulation.setVisibleSize", json!({"width": 1280, "height": 720})).await?;
             }
-            tab.learn_place().await;
+            futures::join!(tab.learn_place(), new_tabs::leave_out_open_tabs());
             tab.on_mac.set(platform.await.is_ok_and(|platform| platform.os == "mac"));
             let children_started = tab.changed.until(|| (tab.live.borrow().children_starting == 0).then_some(()));
             tab.clock.within(CHILD_START, children_started).await;
@@ -141,8 +162,8 @@ impl CdpTab {
         let mut live = self.live.borrow_mut();
         live.children.push(link.clone());
         live.children_starting += 1;
-        if live.intercepting {
-            intercept_documents(&link, true);
+        if live.intercepting != Interception::Nothing {
+            drop(intercept(&link, live.intercepting));
         }
         catch_file_choosers(&link, live.awake);
         spawn_local(async move {
@@ -170,6 +191,7 @@ impl CdpTab {
     pub(super) async fn let_go(&self) {
         self.cancel_drag().await;
         self.clear_backlog();
+        self.close_open_writes();
         self.leave_page_world().await;
         self.live.take();
         self.changed.ring();
@@ -177,6 +199,7 @@ impl CdpTab {
     }
 
     pub(super) fn lose(&self, why: ToolError) {
+        self.close_open_writes();
         self.clear_backlog();
         self.was_thrown_off.set(true);
         self.live.take();
@@ -195,14 +218,15 @@ fn catch_file_choosers(link: &Link, enabled: bool) {
     link.post("Page.setInterceptFileChooserDialog", json!({"enabled": enabled}));
 }
 
-fn intercept_documents(link: &Link, enabled: bool) {
-    if enabled {
-        link.post("Fetch.enable", json!({"patterns": [{"resourceType": "Document"}]}));
-    } else {
-        link.post("Fetch.disable", json!({}));
-    }
+fn intercept(link: &Link, wanted: Interception) -> impl Future<Output = Result<()>> + use<> {
+    let begun = match wanted {
+        Interception::Nothing => link.send("Fetch.disable", json!({})),
+        Interception::Documents => link.send("Fetch.enable", json!({"patterns": [{"resourceType": "Document"}]})),
+        Interception::Everything => link.send("Fetch.enable", json!({"patterns": [{"urlPattern": "*"}]})),
+    };
     // A service worker would answer for its site before the request could be judged.
-    link.post("Network.setBypassServiceWorker", json!({"bypass": enabled}));
+    link.post("Network.setBypassServiceWorker", json!({"bypass": wanted != Interception::Nothing}));
+    begun
 }
 
 /// Ends an attachment that a stopped worker left behind, when something in the tab is waiting on it.

@@ -1,5 +1,7 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document there.
 
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use serde_json::json;
@@ -7,7 +9,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke, LoadJudge,
-        LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
+        LoadKind, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -20,6 +22,18 @@ use crate::{downloads::BrowserDownloads, sign_in, tab};
 
 #[async_trait(?Send)]
 impl PageDriver for CdpTab {
+    fn set_write_judge(&self, judge: Option<Rc<dyn WriteJudge>>) {
+        self.writes.borrow_mut().judge = judge;
+    }
+
+    async fn hold_writes(&self, open: &[OpenWrite]) -> Result<()> {
+        self.hold(open).await
+    }
+
+    async fn limit_new_tabs(&self, limits: NewTabLimits) -> Result<()> {
+        self.set_new_tab_limits(limits).await
+    }
+
     async fn check_hold(&self) {
         self.check_attachment().await;
     }
@@ -31,6 +45,7 @@ impl PageDriver for CdpTab {
     fn rest(&self) {
         self.end_acting();
         self.sleep_soon();
+        self.end_new_tab_limits_soon();
     }
 
     fn held_button(&self) -> Option<HeldButton> {
@@ -42,7 +57,9 @@ impl PageDriver for CdpTab {
     }
 
     async fn release(&self) {
+        self.end_new_tab_limits_soon();
         self.let_go().await;
+        self.end_hold().await;
     }
 
     async fn ping(&self) {

@@ -14,18 +14,22 @@ mod link;
 mod listeners;
 mod navigation;
 mod network;
+mod new_tabs;
 mod page_world;
 mod probe;
 mod raw;
+mod request_rules;
 mod script;
+mod writes;
 
-pub use self::link::refused_by_policy;
+pub use self::{link::refused_by_policy, request_rules::FIRST_ID as FIRST_GUARD_RULE};
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
     rc::{Rc, Weak},
 };
 
+use async_trait::async_trait;
 use frames::FrameTable;
 use link::Link;
 pub use raw::RawDebugger;
@@ -54,6 +58,7 @@ struct CdpTab {
     clock: Rc<dyn Clock>,
     events: EventSink,
     judge: RefCell<Option<LoadJudge>>,
+    writes: RefCell<writes::Writes>,
     on_mac: Cell<bool>,
     /// Counts wakings, so that a pending rest knows whether it is still wanted.
     wakings: Cell<u32>,
@@ -72,7 +77,7 @@ struct Live {
     backlog: backlog::Backlog,
     page_world: page_world::PageWorld,
     awake: bool,
-    intercepting: bool,
+    intercepting: attachment::Interception,
     crashed: bool,
     drag: Option<drag::Drag>,
     file_chooser: Option<i32>,
@@ -105,11 +110,21 @@ impl CdpDrivers {
                 spawn_local(async move { tab.learn_place().await });
             }
         });
+        spawn_local(new_tabs::take_over(clock.clone()));
         Self { clock, tabs, _listeners: [on_event, on_detach, on_activated] }
     }
 }
 
+#[async_trait(?Send)]
 impl Drivers for CdpDrivers {
+    async fn tabs_holding_writes(&self) -> Vec<TabId> {
+        request_rules::tabs_with_rules().await
+    }
+
+    async fn free_writes(&self, tab: TabId) {
+        writes::free(tab).await;
+    }
+
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {
         let driver = Rc::new_cyclic(|me| CdpTab {
             me: me.clone(),
@@ -117,6 +132,7 @@ impl Drivers for CdpDrivers {
             clock: self.clock.clone(),
             events,
             judge: RefCell::default(),
+            writes: RefCell::default(),
             on_mac: Cell::default(),
             wakings: Cell::default(),
             was_thrown_off: Cell::default(),

@@ -1,4 +1,4 @@
-//! Requests: logging them, fetching their bodies, and stopping documents that the gate refuses.
+//! Requests: logging them, fetching their bodies, and stopping those that the gate refuses.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Bodies, Headers, PageEvent, RequestId},
+    driver::{Bodies, Headers, PageEvent, RequestId, Requested},
     frame::{Frame, FrameId},
 };
 use tabreins_protocol::{outcome::Base64, quote::shortened};
@@ -64,7 +64,17 @@ pub struct Ended {
 pub struct Paused {
     pub request_id: String,
     frame_id: FrameId,
-    request: Request,
+    resource_type: String,
+    request: PausedRequest,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PausedRequest {
+    url: String,
+    method: String,
+    #[serde(default)]
+    post_data: String,
 }
 
 pub(super) fn sent(tab: &CdpTab, link: &Link, it: Sent) {
@@ -110,14 +120,22 @@ pub(super) fn ended(tab: &CdpTab, _: &Link, it: Ended) {
 }
 
 pub(super) fn judge(tab: &CdpTab, link: &Link, it: Paused) {
-    let judge = tab.judge.borrow().clone();
-    let refusal = judge.zip(Url::parse(&it.request.url).ok()).and_then(|(judge, url)| judge(&url));
-    let Some(error) = refusal else { return link.post("Fetch.continueRequest", json!({"requestId": it.request_id})) };
-    let top = tab.live.borrow().frames.is_top(&it.frame_id);
+    let requested = match it.resource_type.as_str() {
+        "Document" if tab.live.borrow().frames.is_top(&it.frame_id) => Requested::Tab,
+        "Document" => Requested::Frame,
+        _ => Requested::Part,
+    };
+    let (judge, url) = (tab.judge.borrow().clone(), Url::parse(&it.request.url).ok());
+    let refusal = judge.zip(url.as_ref()).and_then(|(judge, url)| judge(url, requested));
+    if refusal.is_none() && url.is_none_or(|url| tab.lets_pass(&it.request.method, &url, &it.request.post_data)) {
+        return link.post("Fetch.continueRequest", json!({"requestId": it.request_id}));
+    }
     // Aborting keeps the page that the tab shows. A frame gets an error page, so that it is seen to be refused.
-    let reason = if top { "Aborted" } else { "BlockedByClient" };
+    let reason = if requested == Requested::Frame && refusal.is_some() { "BlockedByClient" } else { "Aborted" };
     link.post("Fetch.failRequest", json!({"requestId": it.request_id, "errorReason": reason}));
-    (tab.events)(PageEvent::LoadRefused { top, error });
+    if let Some(error) = refusal {
+        (tab.events)(PageEvent::LoadRefused { top: requested == Requested::Tab, error });
+    }
 }
 
 #[derive(Deserialize)]

@@ -69,6 +69,9 @@ enum PageWorldMessage {
     Logged(Lines),
     Print,
     OtherProgram(String),
+    /// Its method and address.
+    RefusedWrite(String, String),
+    PostedToNewTab(String),
 }
 
 /// None of these needs awaiting for its commands to leave.
@@ -114,6 +117,12 @@ impl CdpTab {
         futures::future::OptionFuture::from(heard).map(drop)
     }
 
+    pub(super) async fn announce_writes(&self) {
+        if self.live.borrow().ready.is_some() {
+            self.clock.within(HEARING_TIME, self.announce_stance()).await;
+        }
+    }
+
     pub(super) fn announce_stance(&self) -> impl Future<Output = ()> + use<> {
         let children = self.live.borrow().children.clone();
         join_all(children.iter().chain([&self.root]).map(|link| self.announce_to(link)).collect::<Vec<_>>()).map(drop)
@@ -125,7 +134,8 @@ impl CdpTab {
         struct Added {
             identifier: String,
         }
-        let source = format!("{LINE}.stance = {}", json!(self.live.borrow().page_world.stance()));
+        let stance = self.live.borrow().page_world.stance();
+        let source = format!("{LINE}.stance = {};\n{}", json!(stance), self.writes.borrow().script());
         let script = json!({"source": source, "runImmediately": true});
         let added = link.ask::<Added>("Page.addScriptToEvaluateOnNewDocument", script);
         let (me, link) = (self.me.clone(), link.clone());
@@ -166,7 +176,12 @@ impl CdpTab {
                     (self.events)(PageEvent::OtherProgramRequested { source, url });
                 }
             }
-            Ok(PageWorldMessage::Print | PageWorldMessage::OtherProgram(_)) | Err(_) => {}
+            Ok(PageWorldMessage::RefusedWrite(method, url)) if !is_old => self.note_refused(&method, &url),
+            // No driver sees that request, so its approval is used up here.
+            Ok(PageWorldMessage::PostedToNewTab(url)) if !is_old => {
+                _ = url.parse().map(|url| self.lets_pass("POST", &url, ""))
+            }
+            _ => {}
         }
     }
 }

@@ -5,14 +5,29 @@ use std::cell::Cell;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::gate::Fence;
+use tabreins_core::{driver::Requested, gate::Fence};
 use tabreins_protocol::{AddressFilter, SitePattern, TabId, ToolError};
 use tabreins_webext::{call, exists, run};
 use url::Url;
 
 use super::DomTab;
+use crate::cdp::FIRST_GUARD_RULE;
 
 const UPDATE: &str = "declarativeNetRequest.updateSessionRules";
+/// A tab's document, a frame's, and then what a page asks for.
+const KINDS: [&str; 11] = [
+    "main_frame",
+    "sub_frame",
+    "stylesheet",
+    "script",
+    "image",
+    "font",
+    "object",
+    "xmlhttprequest",
+    "ping",
+    "media",
+    "other",
+];
 
 /// The rules in force for a tab, which end when this is dropped.
 #[derive(Default)]
@@ -32,10 +47,9 @@ impl Drop for Rules {
 /// Each verdict overrides those before it.
 fn rules_for(fence: &Fence, tab: TabId) -> Vec<(u32, Value)> {
     thread_local!(static LAST_ID: Cell<u32> = const { Cell::new(0) });
-    let rule = |priority: u32, verdict: &str, AddressFilter { regex, domains }| {
+    let rule_on = |kinds: &[&str], priority: u32, verdict: &str, AddressFilter { regex, domains }| {
         LAST_ID.set(LAST_ID.get() + 1);
-        let mut condition =
-            json!({"tabIds": [tab], "resourceTypes": ["main_frame", "sub_frame"], "regexFilter": regex});
+        let mut condition = json!({"tabIds": [tab], "resourceTypes": kinds, "regexFilter": regex});
         if !domains.is_empty() {
             condition["requestDomains"] = domains.into();
         }
@@ -43,17 +57,25 @@ fn rules_for(fence: &Fence, tab: TabId) -> Vec<(u32, Value)> {
             json!({"id": LAST_ID.get(), "priority": priority, "action": {"type": verdict}, "condition": condition});
         (LAST_ID.get(), rule)
     };
+    let rule = |priority, verdict, filter| rule_on(&KINDS[..2], priority, verdict, filter);
     let every_site = || AddressFilter { regex: "^https?:".into(), domains: Vec::new() };
     let outside = fence.only.iter().map(|_| rule(1, "block", every_site()));
     let allowed = fence.only.iter().flat_map(|only| SitePattern::filters(only)).map(|it| rule(2, "allow", it));
     let blocked = SitePattern::filters(&fence.blocked).into_iter().map(|it| rule(3, "block", it));
-    outside.chain(allowed).chain(blocked).collect()
+    let carrying = if fence.confines_page { &KINDS[..] } else { &KINDS[..1] };
+    let beyond = fence.within_reach.iter().map(|_| rule_on(carrying, 4, "block", every_site()));
+    let within = fence
+        .within_reach
+        .iter()
+        .flat_map(|sites| SitePattern::filters(sites))
+        .map(|it| rule_on(carrying, 5, "allow", it));
+    outside.chain(allowed).chain(blocked).chain(beyond).chain(within).collect()
 }
 
 impl DomTab {
-    pub(super) fn refusal_of(&self, url: &Url) -> Option<ToolError> {
+    pub(super) fn refusal_of(&self, url: &Url, requested: Requested) -> Option<ToolError> {
         let judge = self.judge.borrow().clone()?;
-        judge(url)
+        judge(url, requested)
     }
 
     fn wanted_fence(&self) -> Fence {
@@ -91,6 +113,15 @@ impl DomTab {
     }
 }
 
+/// From `webRequest`'s name for it.
+pub(super) fn requested(kind: &str) -> Requested {
+    match kind {
+        "main_frame" => Requested::Tab,
+        "sub_frame" => Requested::Frame,
+        _ => Requested::Part,
+    }
+}
+
 /// Rules outlive the worker, and would go on blocking in a tab that is the person's again.
 pub async fn sweep() {
     #[derive(Deserialize)]
@@ -98,5 +129,6 @@ pub async fn sweep() {
         id: u32,
     }
     let rules: Vec<RequestRule> = call("declarativeNetRequest.getSessionRules", ()).await.unwrap_or_default();
-    drop(Rules { fence: Fence::default(), ids: rules.into_iter().map(|rule| rule.id).collect() });
+    let ids = rules.into_iter().map(|rule| rule.id).filter(|id| *id < FIRST_GUARD_RULE).collect();
+    drop(Rules { fence: Fence::default(), ids });
 }

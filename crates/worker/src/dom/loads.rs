@@ -6,7 +6,7 @@ use std::{
 };
 
 use tabreins_core::{
-    driver::{LoadPhase, PageEvent},
+    driver::{LoadPhase, PageEvent, Requested},
     frame::{Frame, FrameId},
 };
 use tabreins_protocol::ToolError;
@@ -174,7 +174,8 @@ impl DomTab {
             return;
         }
 
-        let refusal = Url::parse(&facts.url).ok().and_then(|url| self.refusal_of(&url));
+        let requested = if facts.frame_id == TOP { Requested::Tab } else { Requested::Frame };
+        let refusal = Url::parse(&facts.url).ok().and_then(|url| self.refusal_of(&url, requested));
         if was_given_up(&facts.error) {
             return self.given_up(facts, refusal.is_some());
         }

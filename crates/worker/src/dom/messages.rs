@@ -4,7 +4,12 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabreins_core::{Result, driver::PageEvent, frame::Frame, probe::drivers::KeepAnswer};
+use tabreins_core::{
+    Result,
+    driver::{PageEvent, Requested},
+    frame::Frame,
+    probe::drivers::KeepAnswer,
+};
 use tabreins_protocol::{ErrorCode, outcome::OpenDialog};
 use url::Url;
 
@@ -113,7 +118,7 @@ impl DomTab {
             return self
                 .remark("The page asked for a tab without a web address, which synthetic input cannot give it.");
         }
-        if let Some(error) = self.refusal_of(&url) {
+        if let Some(error) = self.refusal_of(&url, Requested::Tab) {
             return (self.events)(PageEvent::LoadRefused { top: false, error });
         }
         self.remark("The new tab was opened for the page, so the two cannot talk to each other.");

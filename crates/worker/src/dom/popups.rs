@@ -3,7 +3,10 @@
 use std::{cell::RefCell, rc::Rc, time::Duration};
 
 use serde_json::json;
-use tabreins_core::{browser::BrowserEvent, driver::PageEvent};
+use tabreins_core::{
+    browser::BrowserEvent,
+    driver::{PageEvent, Requested},
+};
 use tabreins_protocol::{TabId, ToolError};
 use tabreins_webext::{
     run, tabs,
@@ -11,7 +14,7 @@ use tabreins_webext::{
 };
 use url::Url;
 
-use super::DomTab;
+use super::{DomTab, fence::requested};
 use crate::tab;
 
 /// After this, a popup that reaches a blocked site is closed on arrival like any other.
@@ -54,7 +57,9 @@ impl DomTab {
         let heard = refusal.clone();
         let judge = move |request: Request| {
             let url = Url::parse(&request.url).ok().filter(|_| request.kind.ends_with("_frame"));
-            let Some(error) = me.upgrade().zip(url).and_then(|(tab, url)| tab.refusal_of(&url)) else {
+            let Some(error) =
+                me.upgrade().zip(url).and_then(|(tab, url)| tab.refusal_of(&url, requested(&request.kind)))
+            else {
                 return BlockingResponse::Pass;
             };
             if request.kind == "main_frame" {
@@ -70,6 +75,6 @@ impl DomTab {
         run("tabs.update", (popup, json!({"url": url}))).await.ok()?;
         tab::loaded(popup, self.clock()).await;
         let shown = tab::facts(popup).await.ok().and_then(|facts| Url::parse(&facts.url).ok());
-        refusal.take().or_else(|| self.refusal_of(&shown?))
+        refusal.take().or_else(|| self.refusal_of(&shown?, Requested::Tab))
     }
 }

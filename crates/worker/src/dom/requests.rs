@@ -15,6 +15,7 @@ use url::Url;
 
 use super::{
     DomTab,
+    fence::requested,
     frames::{TOP, frame_id},
     loads::was_given_up,
 };
@@ -132,9 +133,9 @@ impl DomTab {
             let origin = origin_of(&request.url).unwrap_or(source.origin);
             source = Frame { url: request.url.clone(), origin, parent, failed: false, ..source };
         }
-        let refusal = Url::parse(&request.url).ok().filter(|_| is_document).and_then(|url| self.refusal_of(&url));
+        let refusal = Url::parse(&request.url).ok().and_then(|url| self.refusal_of(&url, requested(&request.kind)));
         if let Some(error) = refusal.filter(|_| web_request::can_block()) {
-            (self.events)(PageEvent::LoadRefused { top: request.frame_id == TOP, error });
+            (self.events)(PageEvent::LoadRefused { top: request.kind == "main_frame", error });
             return BlockingResponse::Cancel;
         }
         self.remember(&request, source);
