@@ -29,7 +29,7 @@ test("one answer to the prompt opens a site, in a background tab of the session'
   assertHas(await showing(await person.prompt(), "Test agent"), new URL(url).origin);
   assert.deepEqual(site.requestsTo(new URL(url).pathname), []);
   await answered(person, "Allow this session", opening);
-  await agent.ok("click", { target: 'button "Buy"' });
+  await answered(person, "Allow", agent.ok("click", { target: 'button "Buy"' }));
   await site.received("/bought");
 
   const { groupId } = await person.onTab(url, "get");

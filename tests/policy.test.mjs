@@ -54,6 +54,15 @@ test("the policy overrides the flags of a launched browser, from its first call"
   assert.deepEqual(site.requestsTo("/scripted"), []);
 });
 
+test("the policy turns a guard on for an agent without flags", { skip: skip || !FULL }, async () => {
+  const site = await startSite();
+  const agent = await launchUnder({ "3rdparty": { extensions: { [EXTENSION_ID]: { confirm: "risky", sensitiveSites: ["bank.localhost"] } } } }, []);
+  await agent.ok("navigate", { url: site.page(`<button onclick="fetch('/paid')">Pay</button>`, { host: "bank.localhost" }) });
+  await agent.fails("needs_approval", "click", { target: 'button "Pay"' });
+  await agent.fails("needs_approval", "navigate", { url: site.url("/told", "other.localhost") });
+  assert.deepEqual([site.requestsTo("/paid"), site.requestsTo("/told")], [[], []]);
+});
+
 test("where policy refuses the debugger, work goes on without it, behind more blocked sites than the browser has rules", { skip }, async () => {
   const site = await startSite();
   const blockedSites = [...Array.from({ length: 1100 }, (_, n) => `s${n}.localhost`), "*.vault.localhost"];

@@ -10,13 +10,13 @@ const desktop = await startDesktop();
 const { site, agent, person } = await everyday({ chromium: desktop.chromium });
 const ASKED = "asked to print";
 const PRINT = { target: 'button "Print"' };
-const printing = (script) => site.page(`<button onclick="${script}">Print</button><button onclick="window.paid = true">Pay</button>`);
+const printing = (script) => site.page(`<button onclick="${script}">Print</button><button onclick="window.paid = true">Next</button>`);
 const dialogs = () => person.pages("chrome://print", ["page", "other", "browser_ui"]);
 
 await Promise.all([agent.ok("navigate", { url: site.page("<p>Shop") }), person.answer("Always allow")]);
 
 async function assertUsable(url, tab) {
-  assertLacks(await agent.ok("click", { tab, target: 'button "Pay"' }), ASKED);
+  assertLacks(await agent.ok("click", { tab, target: 'button "Next"' }), ASKED);
   assert.equal(await (await person.page(url)).read("paid"), true);
   assert.deepEqual(await dialogs(), []);
 }
@@ -43,7 +43,7 @@ for (const [way, script, skip] of [
 }
 
 test("so does one that prints as it loads, or between calls", async () => {
-  const url = site.page(`<script>print()</script><button onclick="window.paid = true">Pay</button>`);
+  const url = site.page(`<script>print()</script><button onclick="window.paid = true">Next</button>`);
   assertHas(await agent.ok("navigate", { url }), ASKED);
   await (await person.page(url)).read("print()");
   assertHas(await agent.ok("snapshot"), ASKED);

@@ -8,6 +8,7 @@ import { answersOf, breaks, declaredBy } from "./promises/interface.mjs";
 import { testMixed } from "./promises/mixed.mjs";
 import { testThatAllOpensWhole } from "./promises/opens-whole.mjs";
 import { storedIn } from "./promises/stored.mjs";
+import { testUnconfirmed } from "./promises/unconfirmed.mjs";
 import { run, startBrowser, useEverything } from "./promises/use.mjs";
 import { remembering } from "./support/chromium.mjs";
 import { extensionsPage, hostOf, inWorker } from "./support/faults.mjs";
@@ -65,4 +66,6 @@ test("a launched browser's profile keeps its cookies", { skip }, async () => {
 if (released) {
   testMixed("the released binary works with the new extension, or says to update", { installed: released, extension: current, released });
   testMixed("the new binary works with the released extension, or says to update", { installed: current, extension: released, released });
+  testUnconfirmed("a guard is unsupported with the released host or hub", { installed: released, extension: current, advice: "Update tabreins" });
+  testUnconfirmed("a guard is unsupported with the released extension", { installed: current, extension: released, advice: "Update the extension" });
 }

@@ -27,7 +27,7 @@ for (const [label, code] of [["Deny", "denied"], ["Always block", "blocked"]]) {
     await arrived(agent);
     assert.equal((await answered(person, label, navigation)).code, code);
     for (const { text } of await Promise.all(actions)) assertHas(text, "was not run", "`navigate`", code);
-    assertHas((await look).text, "Place order");
+    assertHas((await look).text, "Take it");
     await assertOrdersOnce(agent, shop);
   });
 }

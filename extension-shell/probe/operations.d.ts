@@ -152,7 +152,15 @@ d?: Array<NodeId>,
 /**
  * `aria-controls` and `aria-owns`.
  */
-o?: Array<NodeId> };
+o?: Array<NodeId>,
+/**
+ * The form that its `form` attribute names.
+ */
+m?: NodeId,
+/**
+ * `aria-activedescendant`.
+ */
+e?: NodeId };
 
 export type FactUpdate = {
 /**

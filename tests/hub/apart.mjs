@@ -75,8 +75,8 @@ test("the demo task goes through over TLS, and a cut link and a restarted hub re
     paid.resolve();
     return "<h1>Paid</h1>";
   });
-  await agent.ok("navigate", { url: site.page(`<form method="post" action="/pay"><button>Pay</button></form>`) });
-  await assert.rejects(agent.call("click", { target: 'button "Pay"' }));
+  await agent.ok("navigate", { url: site.page(`<form method="post" action="/pay"><button>Next</button></form>`) });
+  await assert.rejects(agent.call("click", { target: 'button "Next"' }));
   await paid.promise;
   const restarted = await startHub(options);
   toBrowser.set("up");

@@ -81,6 +81,14 @@ pub struct Fact {
     #[serde(rename = "o")]
     #[cfg_attr(feature = "ts-rs", ts(as = "Option<_>", optional))]
     pub controls: Box<[NodeId]>,
+    /// The form that its `form` attribute names.
+    #[serde(rename = "m")]
+    #[cfg_attr(feature = "ts-rs", ts(optional))]
+    pub form: Option<NodeId>,
+    /// `aria-activedescendant`.
+    #[serde(rename = "e")]
+    #[cfg_attr(feature = "ts-rs", ts(optional))]
+    pub active: Option<NodeId>,
 }
 
 /// The bits of [`Fact::flags`], lowest first.

@@ -25,6 +25,7 @@ mod print;
 mod problems;
 mod refs;
 pub mod report;
+pub mod risk;
 mod roles;
 pub mod rows;
 pub mod sensitive;

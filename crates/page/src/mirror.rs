@@ -58,7 +58,7 @@ impl Mirror {
         self.size
     }
 
-    pub(crate) fn root(&self) -> NodeId {
+    pub fn root(&self) -> NodeId {
         self.root
     }
 

@@ -47,7 +47,7 @@ const TOLD_ATTRIBUTES = new Set(
   `role alt title type placeholder label name autocomplete required readonly multiple size list open scope inert
   tabindex controls colspan data-testid data-icon aria-label aria-hidden aria-checked aria-selected aria-expanded
   aria-pressed aria-disabled aria-required aria-readonly aria-invalid aria-current aria-level aria-modal aria-busy
-  aria-sort aria-valuenow aria-valuetext aria-placeholder aria-haspopup`.split(/\s+/),
+  aria-sort aria-valuenow aria-valuetext aria-placeholder aria-haspopup accesskey`.split(/\s+/),
 );
 const STATE_CLASS = /active|selected|checked|current|completed|done|[eE]rror|invalid|alert|flash|success/;
 /** What an editor's input says about the whole editor. */
@@ -194,6 +194,8 @@ function addAttributes(fact, element, mayBeIcon) {
     else if (/^on(click|dblclick|mousedown|pointerdown)$/.test(name)) fact.f |= FLAG.listening;
     else if (name === "draggable" && value === "true") fact.f |= FLAG.grabbable;
     else if (name === "aria-labelledby") fact.b = referredTo(element, name).map(idOf);
+    else if (name === "form") fact.m = referredTo(element, name).map(idOf)[0];
+    else if (name === "aria-activedescendant") fact.e = referredTo(element, name).map(idOf)[0];
     else if (name === "aria-controls" || name === "aria-owns")
       (fact.o ??= []).push(...referredTo(element, name).map(idOf));
   }

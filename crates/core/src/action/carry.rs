@@ -66,7 +66,7 @@ impl<'a> Carrier<'a> {
         attempt: usize,
     ) -> Result<Spot> {
         let (action, judged) = (self.action, self.action.judge(element).await?);
-        let spot = action.guard_and_aim(&judged, aiming, attempt).await?;
+        let spot = action.guard_and_aim(&judged, aiming, 1, attempt).await?;
         judged.last.set(did);
         action.drag(&judged, &spot, self.modifiers, DragStep::Down(button)).await?;
         self.watched.replace(vec![element.frame.id.clone()]);
@@ -107,6 +107,7 @@ impl<'a> Carrier<'a> {
     pub async fn release(&self, did: String) -> Result<()> {
         self.action.call.clock().sleep(DWELL).await;
         let hit = self.action.hit_in_view(self.held()?.at).await?;
+        self.action.confirm_release(&hit.frame, hit.node).await?;
         self.send(hit, DragStep::Up, Some(did)).await
     }
 

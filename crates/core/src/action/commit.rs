@@ -1,5 +1,8 @@
 //! The only code that sends input or changes a field. All of it takes what the judge returned.
 
+use std::any::Any;
+
+use tabreins_page::risk::Trigger;
 use tabreins_protocol::{Level, keys::Modifiers};
 
 use super::{Action, Judged, Press, progress::Stage};
@@ -8,12 +11,27 @@ use crate::{
     driver::{DragStep, Keystroke, Pointer, ScriptResult},
     frame::{Frame, NodeId, Point, Spot},
     gate::{Access, Act, Full, Read},
-    probe::{Operation, ProbeCall, read_answer},
+    probe::{Operation, ProbeCall, SelectOptions, SubmitForm, read_answer},
 };
+
+/// For the operations that can work a control.
+fn trigger_in(operation: &dyn Any) -> Option<(NodeId, Trigger)> {
+    let chosen = || {
+        operation.downcast_ref().and_then(|it: &SelectOptions| Some((it.node, Trigger::Choose(*it.chosen.first()?))))
+    };
+    operation.downcast_ref::<SubmitForm>().map(|SubmitForm { node }| (*node, Trigger::Submit)).or_else(chosen)
+}
 
 impl Action {
     /// Has the probe change something.
-    pub async fn change<O: Operation<Level = Act>>(&self, judged: &Judged<Act>, operation: O) -> Result<O::Answer> {
+    pub async fn change<O: Operation<Level = Act> + Any>(
+        &self,
+        judged: &Judged<Act>,
+        operation: O,
+    ) -> Result<O::Answer> {
+        if let Some((node, trigger)) = trigger_in(&operation) {
+            self.confirm_change(judged.frame(), node, trigger).await?;
+        }
         self.watch_for_probe(judged).await?;
         self.commit(judged, self.guard(judged, operation)).await
     }
@@ -28,6 +46,10 @@ impl Action {
     }
 
     pub async fn send_keys(&self, judged: &Judged<Act>, keys: &[Keystroke]) -> Result<()> {
+        if !judged.keys_are_confirmed.get() {
+            self.confirm_keys(judged, keys).await?;
+        }
+        judged.keys_are_confirmed.set(false);
         self.commit(judged, self.input.send_keys(&judged.pass, keys)).await
     }
 
@@ -64,6 +86,10 @@ impl Action {
 
     /// Without a text, the dialog is dismissed. Its page, `source`, is frozen and so cannot be told to watch.
     pub async fn answer_dialog(&self, judged: &Judged<Act>, source: &Frame, accepted: Option<&str>) -> Result<()> {
+        match accepted {
+            Some(answer) => self.confirm_answer(source, answer).await?,
+            None => self.forget_approval(),
+        }
         judged.is_watched.set(true);
         self.commit(judged, self.input.answer_dialog(accepted.map(|_| &judged.pass), accepted.unwrap_or(""))).await?;
         self.progress.borrow_mut().unsettled = Some(source.clone());

@@ -1,8 +1,9 @@
-//! Leave to act on one element. Whatever the person must be asked before input is sent belongs here.
+//! Leave to act on one element. What depends on the kind of input is asked as it is sent, in `risky`.
 
 use std::cell::Cell;
 
 use futures::FutureExt;
+use tabreins_protocol::Level;
 
 use super::Action;
 use crate::{
@@ -19,6 +20,8 @@ pub struct Judged<L> {
     pub(super) element: Option<Element>,
     /// The page's timers and requests are being counted as this input's.
     pub(super) is_watched: Cell<bool>,
+    /// The keys that are sent next have been to [`Action::confirm_keys`].
+    pub(super) keys_are_confirmed: Cell<bool>,
     pub(super) last: Cell<Option<String>>,
 }
 
@@ -51,7 +54,11 @@ impl Action {
     /// For input that has no element: a dialog's answer, a script, or keys with nothing in focus.
     pub async fn judge_frame<L: Access>(&self, frame: &Frame) -> Result<Judged<L>> {
         let pass = self.admit(frame).await?;
+        if L::LEVEL == Level::Full {
+            self.gate.approve_scripts_in(&self.call, frame).await?;
+        }
         self.guard_requests(frame, L::LEVEL).boxed_local().await?;
-        Ok(Judged { pass, element: None, is_watched: Cell::default(), last: Cell::default() })
+        let (is_watched, keys_are_confirmed, last) = Default::default();
+        Ok(Judged { pass, element: None, is_watched, keys_are_confirmed, last })
     }
 }

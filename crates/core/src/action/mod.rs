@@ -14,6 +14,7 @@ mod press;
 mod private_input;
 mod progress;
 mod requests;
+mod risky;
 mod settle;
 
 use std::{cell::RefCell, ops::Deref, rc::Rc};
@@ -25,6 +26,7 @@ pub(crate) use prepare::{Aiming, disabled};
 pub use press::Press;
 pub(crate) use private_input::PrivateInput;
 use progress::Progress;
+pub(crate) use risky::trigger_of;
 use tabreins_protocol::TabId;
 
 use crate::{
@@ -43,6 +45,7 @@ pub struct Tab {
     /// Private, so that nothing outside this module can send input.
     input: Rc<dyn InputDriver>,
     left_field: Rc<RefCell<Option<focus::LeftField>>>,
+    approvals: Rc<RefCell<risky::Approvals>>,
 }
 
 /// One tool's work on a tab. It can do all that a [`Viewer`] can.
@@ -50,6 +53,7 @@ pub struct Action {
     viewer: Viewer,
     input: Rc<dyn InputDriver>,
     left_field: Rc<RefCell<Option<focus::LeftField>>>,
+    approvals: Rc<RefCell<risky::Approvals>>,
     progress: RefCell<Progress>,
 }
 
@@ -63,12 +67,19 @@ impl Tab {
             view: Rc::default(),
             input,
             left_field: Rc::default(),
+            approvals: Rc::default(),
         })
     }
 
     pub fn action(&self, call: Call, gate: Rc<SessionGate>, refs: Rc<RefCell<Refs>>) -> Action {
         let viewer = Viewer::new(Page::new(call, self.state.clone(), gate), self.view.clone(), refs);
-        Action { viewer, input: self.input.clone(), left_field: self.left_field.clone(), progress: RefCell::default() }
+        Action {
+            viewer,
+            input: self.input.clone(),
+            left_field: self.left_field.clone(),
+            approvals: self.approvals.clone(),
+            progress: RefCell::default(),
+        }
     }
 }
 
@@ -87,6 +98,7 @@ impl Action {
             viewer: self.viewer.afresh(),
             input: self.input.clone(),
             left_field: self.left_field.clone(),
+            approvals: self.approvals.clone(),
             progress: RefCell::default(),
         }
     }

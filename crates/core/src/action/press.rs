@@ -78,7 +78,7 @@ impl Action {
         attempt: usize,
     ) -> Result<()> {
         let (element, pass) = (element_of(judged)?, judged.reading());
-        let mut spot = self.guard_and_aim(judged, aiming, attempt).await?;
+        let mut spot = self.guard_and_aim(judged, aiming, press.count, attempt).await?;
         for resumed in 0..=MOST_RESUMPTIONS {
             self.press_at(judged, &spot, press).await?;
             let landed = async {
@@ -102,17 +102,24 @@ impl Action {
         Ok(())
     }
 
-    /// Finds the spot to press, and keeps a press that lands on anything else from the page.
-    pub(super) async fn guard_and_aim(&self, judged: &Judged<Act>, aiming: &Aiming, attempt: usize) -> Result<Spot> {
+    /// Has a risky press approved, finds its spot, and keeps a press that lands on anything else from the page.
+    pub(super) async fn guard_and_aim(
+        &self,
+        judged: &Judged<Act>,
+        aiming: &Aiming,
+        times: u32,
+        attempt: usize,
+    ) -> Result<Spot> {
         let element = element_of(judged)?;
         self.require_free_mouse()?;
-        self.approve_lead(element).boxed_local().await?;
+        self.confirm_press(element, aiming, times, attempt).await?;
+        self.approve_lead(element).boxed_local().await.inspect_err(|_| self.keep_approval())?;
         self.remember().await?;
         let found = if let Aiming::Found(node, _) = aiming { Some(*node) } else { None };
         let guarding = self.guard(judged, GuardPress { node: found.unwrap_or(element.node) });
         let unsent = UnsentPress(self, judged);
         let (guarded, aimed) = join(guarding, self.reach(element, aiming, attempt, true)).await;
-        let spot = aimed.and_then(|spot| guarded.map(|()| spot))?;
+        let spot = aimed.and_then(|spot| guarded.map(|()| spot)).inspect_err(|_| self.keep_approval())?;
         // That aim has begun the watch in the element's document. A frame's press is watched in the top one too.
         if element.frame.parent.is_none() && found.is_none() {
             judged.is_watched.set(true);
@@ -157,6 +164,7 @@ impl Action {
 
     /// For input that reached nothing.
     pub(super) fn take_back_last_input(&self) {
+        self.keep_approval();
         let stage = &mut self.progress.borrow_mut().stage;
         if matches!(stage, Stage::SendingLast(_)) {
             *stage = Stage::MoreToSend;

@@ -59,8 +59,13 @@ impl Gate {
 impl SessionGate {
     /// The frame's site, if risky actions there need the person's yes.
     pub fn guarded_site(&self, frame: &Frame) -> Option<SitePattern> {
-        let Ok(Owner::Site(site)) = address::of_frame(frame) else { return None };
-        (self.web_app.is_none() && (self.confirm().is_some() || self.has_guarded_grant(&site))).then_some(site)
+        let Ok(Owner::Site(site)) = self.may_guard().then(|| address::of_frame(frame))? else { return None };
+        (self.confirm().is_some() || self.has_guarded_grant(&site)).then_some(site)
+    }
+
+    /// False where no site can be guarded.
+    pub fn may_guard(&self) -> bool {
+        self.gate.launch.is_none() || self.confirm().is_some()
     }
 
     /// Full control includes scripts, against which a question about a click would be no guard.
@@ -104,7 +109,14 @@ impl SessionGate {
     pub(super) fn may_script(&self, site: &SitePattern) -> bool {
         let is_approved =
             || self.gate.run.borrow().sessions.get(&self.id).is_some_and(|it| it.script_sites.contains(site));
-        self.web_app.is_some() || self.confirm().is_none() || is_approved()
+        self.confirm().is_none() || is_approved()
+    }
+
+    pub async fn approve_scripts_in(&self, call: &Call, frame: &Frame) -> Result<()> {
+        match address::of_frame(frame)? {
+            Owner::Site(site) => self.approve_scripts(call, &site).await,
+            Owner::Nobody => Ok(()),
+        }
     }
 
     /// A script can get round any label, so it needs a yes of its own for each site and session.

@@ -1,5 +1,6 @@
 //! Pictures of a tab.
 
+mod marking;
 mod overlay;
 mod scaled;
 mod scan;
@@ -9,6 +10,7 @@ mod stitch;
 mod take;
 mod thumbnail;
 
+pub use marking::marking;
 pub use overlay::restore_page;
 pub use scaled::scaled;
 pub use scan::{Allowance, Screens};

@@ -9,7 +9,7 @@ use crate::{
     Result,
     page::Page,
     probe::{Label, NextFrame, PrepareForPicture, RestorePage},
-    view::Viewer,
+    view::{Element, Viewer},
 };
 
 /// A page that does not answer in this time restores itself later.
@@ -18,6 +18,7 @@ const RESTORE_TIME: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct PageOverlay {
     draws_refs: bool,
+    marked: Option<Element>,
     blank_frames: Cell<usize>,
     blank_secrets: Cell<usize>,
 }
@@ -25,6 +26,11 @@ pub struct PageOverlay {
 impl PageOverlay {
     pub fn new(draws_refs: bool) -> Self {
         Self { draws_refs, ..Self::default() }
+    }
+
+    /// Outlines one element.
+    pub fn marking(element: &Element) -> Self {
+        Self { marked: Some(element.clone()), ..Self::default() }
     }
 
     /// For a picture of the viewport.
@@ -44,7 +50,13 @@ impl PageOverlay {
             blanked += blank.len();
             let secrets: Vec<_> = secrets.iter().filter(|(frame, _)| frame == id).map(|(_, node)| *node).collect();
             let own = controls.iter().filter(|control| control.frame.id == *id);
-            let labels: Vec<_> = own.map(|it| Label { node: it.node, text: it.reference.to_string() }).collect();
+            let marked = self
+                .marked
+                .iter()
+                .filter(|it| it.frame.id == *id)
+                .map(|it| Label { node: it.node, text: "▼".into() });
+            let labels: Vec<_> =
+                own.map(|it| Label { node: it.node, text: it.reference.to_string() }).chain(marked).collect();
             if pass.frame().parent.is_none() || !blank.is_empty() || !secrets.is_empty() || !labels.is_empty() {
                 viewer.tab.to_restore.borrow_mut().push(pass.clone());
                 let limit_ms = viewer.call.remaining().as_millis() as u32 + 1_000;

@@ -64,6 +64,10 @@ pub async fn drag(action: &Action, args: &Mouse) -> Result<()> {
         (None, None) => None,
     };
 
+    if let Some(end) = &end {
+        action.confirm_drop(end).await?;
+    }
+
     let _unfinished = UnfinishedDrag(action);
     let (dragged, grip) = press(&carrier, args, start, None).await?;
     end.iter()

@@ -232,6 +232,10 @@ impl View {
         self.documents.iter().find(|held| held.id == *id).map(|held| held.key)
     }
 
+    pub(super) fn root_of(&self, id: &DocumentId) -> Option<NodeId> {
+        self.documents.iter().find(|held| held.id == *id).map(|held| held.mirror.root())
+    }
+
     fn forget_all_but(&mut self, frames: &[Frame]) {
         let before = self.documents.len();
         self.documents.retain(|held| frames.iter().any(|frame| frame.document == held.id));

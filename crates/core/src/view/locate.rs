@@ -1,6 +1,8 @@
 //! From targets and nodes to the elements that tools work on.
 
-use tabreins_page::{Key, facts::NodeId, matching::Visibility};
+use std::rc::Rc;
+
+use tabreins_page::{Key, Tree, facts::NodeId, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target, quote::quoted, target::TargetStep};
 
 use super::{
@@ -115,6 +117,23 @@ impl Viewer {
         tree.stable_target(tree.index_of(Key { document: view.key_of(&element.frame.document)?, node: element.node })?)
     }
 
+    /// The tree as last seen, or else afresh, and the node's place in it. Without a node, that of the frame's root.
+    pub(crate) async fn tree_with(&self, frame: &Frame, node: Option<NodeId>) -> Result<(Rc<Tree>, usize)> {
+        let node = match node {
+            Some(node) => node,
+            None => self.view.borrow().root_of(&frame.document).ok_or_else(document_gone)?,
+        };
+        let known = || {
+            let view = self.view.borrow();
+            let tree = &view.current.as_ref()?.1.tree;
+            Some((tree.clone(), tree.index_of(Key { document: view.key_of(&frame.document)?, node })?))
+        };
+        match known() {
+            Some(known) => Ok(known),
+            None => self.look_at(frame, node).await.map(|(look, index)| (look.tree().clone(), index)),
+        }
+    }
+
     /// The node that a bare ref was given to in this frame, whatever has become of it since.
     pub(crate) fn node_of_ref(&self, frame: &Frame, target: &Target) -> Option<NodeId> {
         let (reference, view) = (target.first_ref().filter(|_| target.steps().count() == 1)?, self.view.borrow());
@@ -150,7 +169,7 @@ impl Viewer {
             role: role.to_string(),
             name,
             reference: self.numbered(|numbering| numbering.reference(tree, index)),
-            form: tree.form_around(index).map(|form| tree.key(form).node),
+            form: tree.form_of(index).map(|form| tree.key(form).node),
             sensitive: tree.is_sensitive(index),
         })
     }

@@ -60,7 +60,7 @@ pub struct Element {
     pub role: String,
     pub name: String,
     pub reference: Ref,
-    /// The form around it.
+    /// The form that it belongs to.
     pub form: Option<NodeId>,
     /// Its value must not appear in a result.
     pub sensitive: bool,

@@ -82,6 +82,7 @@ impl Tree {
         let mut node = self.next_node(fact, document, parent.map_or(0, |parent| parent.index));
         (node.role, node.sight, node.inert) = (role, sight, inert);
         self.nodes.push(node);
+        self.joined_to_forms.extend(fact.form.map(|_| index));
         Some(OpenNode { index, document, fact, next_child: 0, ancestry: ancestry.inside(fact, role), at_best })
     }
 

@@ -86,6 +86,8 @@ pub struct Tree {
     labelled_controls: FxHashMap<usize, usize>,
     /// The labels that name a field only by standing beside it, by field.
     pub(crate) labels_beside: FxHashMap<usize, usize>,
+    /// The elements that name their form by an attribute.
+    pub(crate) joined_to_forms: Vec<usize>,
     /// The open dialogs, topmost last.
     pub(crate) dialogs: Vec<usize>,
     pub(crate) modal: Option<usize>,
@@ -231,7 +233,7 @@ impl Tree {
         })
     }
 
-    pub fn form_around(&self, index: usize) -> Option<usize> {
+    pub(crate) fn form_around(&self, index: usize) -> Option<usize> {
         self.lineage(index).find(|outer| self.tag(*outer) == "form")
     }
 

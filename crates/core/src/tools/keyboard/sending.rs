@@ -8,7 +8,7 @@ use tabreins_protocol::{ErrorCode, Part};
 use super::KeyPress;
 use crate::{
     Result,
-    action::{Action, Judged},
+    action::{Action, Judged, trigger_of},
     driver::Keystroke,
     frame::{DocumentId, Frame},
     gate::{Act, Piece},
@@ -128,11 +128,16 @@ impl<'a> Sending<'a> {
         let action = self.action;
         let all_permitted = action.frames().iter().all(|frame| action.gate.check::<Act>(&action.call, frame).is_ok());
         let runs = keys.split_inclusive(|press| !all_permitted || press.may_move_focus());
+        // A key that can work a control goes alone, since the keys before it may have moved the focus to one.
+        let is_guarded = action.is_guarded();
+        let goes_alone = |press: &KeyPress| is_guarded && trigger_of(&press.strokes).is_some();
+        let runs = runs.flat_map(|run| run.chunk_by(|one, next| !goes_alone(one) && !goes_alone(next)));
         let at_once = if self.hold.is_zero() { KEYS_AT_ONCE } else { 1 };
         for run in runs.flat_map(|run| run.chunks(at_once)).collect::<Vec<_>>() {
             let judged = self.judge_focus(false).await?;
-            (self.count.sent, self.focus_is_known) = (self.count.sent + run.len(), false);
             let strokes: Vec<_> = run.iter().flat_map(|press| press.strokes.clone()).collect();
+            action.confirm_keys(&judged, &strokes).await?;
+            (self.count.sent, self.focus_is_known) = (self.count.sent + run.len(), false);
             let judged = if self.count.sent == self.count.all { judged.last(did()) } else { &judged };
             if self.hold.is_zero() {
                 action.send_keys(judged, &strokes).await?;
