@@ -75,17 +75,18 @@ function restart() {
 
 /**
  * Browsers open the side panel only within the handler of a gesture, so this cannot wait for the module. Firefox takes
- * no click in a page for one, and there the panel opens as a tab.
- * @param {chrome.tabs.Tab | undefined} tab
+ * no click in a page or on a notification for one, and there the panel opens as a tab.
+ * @param {{ windowId: number } | undefined} tab
  */
 function openPanel(tab) {
   const { sidePanel, sidebarAction } = /** @type {typeof chrome & { sidebarAction?: { open(): Promise<void> } }} */ (chrome);
   const opening = sidebarAction?.open() ?? (tab && sidePanel?.open({ windowId: tab.windowId }));
-  opening?.catch(() => chrome.tabs.create({ url: "panel.html" }));
+  opening?.catch(() => chrome.tabs.create({ url: "panel.html#latest" }));
 }
 
 chrome.commands?.onCommand.addListener((command, tab) => command === "chat" && openPanel(tab));
 chrome.contextMenus?.onClicked.addListener((_, tab) => openPanel(tab));
+chrome.notifications?.onClicked.addListener((id) => id === "chat" && openPanel({ windowId: chrome.windows.WINDOW_ID_CURRENT }));
 chrome.runtime.onMessage.addListener((signal, { tab }) => void (signal === "chat" && openPanel(tab)));
 
 // A panic calls `restart` itself. Running out of memory or stack does not, nor does an exception that cuts through WASM.

@@ -155,7 +155,7 @@ test("the indicator's chat button opens the panel", async () => {
   assert.deepEqual(await worker.read("chrome.commands.getAll().then((all) => all.filter((it) => it.name === 'chat').map((it) => it.shortcut))"), ["Alt+Shift+K"]);
 });
 
-test("a saved prompt runs by its name, and an unknown name sends nothing", async () => {
+test("a saved prompt runs by its name", async () => {
   await inSettings(panel, async () => {
     await enter(panel, "Name", "Sum Up", "Saved prompts");
     await enter(panel, "Prompt", "Summarise this in one line.");
@@ -164,8 +164,6 @@ test("a saved prompt runs by its name, and an unknown name sends nothing", async
   });
   await panel.click("New chat");
   const asked = provider.asked.length;
-  await say(panel, "/other");
-  await showing(panel, "No saved prompt is called /other");
   provider.script.push({ text: "One line." });
   await say(panel, "/SUM-UP in French");
   await ended(panel, "One line.");
@@ -199,16 +197,20 @@ test("an MCP server's tool joins the chat, and runs only once it is approved", a
   assert.deepEqual([rung, provider.asked.at(-1).results.at(-1)], [1, "Rung 1"]);
 });
 
-test("a finished task sounds and notifies, unless the person has turned that off", async () => {
+test("a task that ends out of sight sounds and notifies, unless the person has turned that off", async () => {
   const worker = await person.worker();
   const hidden = await until("the offscreen page", async () => (await person.pages("offscreen.html", ["background_page", "page", "other"]))[0]);
   await hidden.read("window.notes = 0; const { start } = OscillatorNode.prototype; void (OscillatorNode.prototype.start = function (at) { notes++; start.call(this, at) })");
   const notified = "chrome.notifications.getAll().then((all) => 'chat' in all)";
   async function finishTask(text) {
     await worker.read("chrome.notifications.clear('chat')");
-    provider.script.push({ calls: [["tabs", {}]] }, { text });
+    const left = Promise.withResolvers();
+    provider.script.push({ text, after: left.promise });
     await say(panel, "Once more.");
-    await ended(panel, text);
+    await panel.click("New chat");
+    await showing(panel, "which is at work");
+    left.resolve();
+    await panel.until("!document.querySelector('.elsewhere')");
   }
   const toggle = (label) => inSettings(panel, () => panel.click(label));
 

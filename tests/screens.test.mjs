@@ -22,6 +22,21 @@ async function violations() {
   return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
+/** In a narrow and low panel, the question's heading, its site and all its answers are in view without scrolling. */
+async function assertAnswersInView(view) {
+  const outOfView = () => {
+    const isHit = (it) => {
+      const { x, y, width, height } = it.getBoundingClientRect();
+      return [y + 2, y + height - 2].every((y) => it.contains(document.elementFromPoint(x + width / 2, y)));
+    };
+    return [...document.querySelectorAll(".prompt :is(h1, .sites, fieldset label, button), .composer .primary")].filter((it) => it.checkVisibility() && !isHit(it)).map((it) => it.outerHTML);
+  };
+  await view.session(async (send) => {
+    await send("Emulation.setDeviceMetricsOverride", { width: 320, height: 400, deviceScaleFactor: 1, mobile: false });
+    assert.deepEqual(await evaluate(send, outOfView), []);
+  });
+}
+
 async function assertUsable(view, name) {
   await view.until("document.querySelector('main') && !document.querySelector('footer button:disabled')");
   await view.session(async (send) => {
@@ -69,6 +84,11 @@ test("each screen of the panel, and the prompt, is usable", async () => {
   await say(panel, "Go on.");
   await showing(panel, "wants to use this site");
   await assertUsable(panel, "panel-asking");
+  await assertAnswersInView(panel);
+  await panel.click("Settings");
+  await showing(panel, "which is at work");
+  await assertAnswersInView(panel);
+  await panel.click("Settings");
   const prompt = await person.open(await extensionUrl(person, "prompt.html"));
   await assertUsable(prompt, "prompt");
   await prompt.close();

@@ -71,7 +71,7 @@ async function readBrowser() {
 }
 
 // Runs in the worker.
-async function writeBrowser(records) {
+export async function writeBrowser(records) {
   for (const [place, record] of Object.entries(records)) {
     const [[, name, key], text] = [place.match(/^(.*?)\/(.*)/), JSON.stringify(record)];
     const opening = indexedDB.open(name, 1);

@@ -18,7 +18,7 @@ const TRIAL = "This is a test of the connection.";
  * Each request takes the next reply from `script`, which is one of:
  * - `{text, calls}`, with `drop` to break off half way, `hold` to stall there, or a promise `after` to wait for first;
  * - `{full: true}`, for the provider's words about a full context;
- * - `{status, type, message, details, headers}`.
+ * - `{status, type, message, details, headers}`, or `{status, html}` for a proxy's error page.
  *
  * `asked` has what each request held, and `refused` the words for those that broke the provider's rules. Connect's
  * question is apart: it takes its replies from `trialScript`, and is noted in `tried`. With `reasons`, each reply that
@@ -60,6 +60,7 @@ export async function startProvider(name, { reasons = false } = {}) {
     const reply = isTrial ? (provider.trialScript.shift() ?? { text: "Ready" }) : (provider.script.shift() ?? { status: 400, message: "The script has ended." });
     await reply.after;
     if (reply.full) return { status: 400, json: api.error("invalid_request_error", api.full) };
+    if (reply.html) return { status: reply.status, body: reply.html };
     if (reply.status) return { status: reply.status, headers: reply.headers, json: api.error(reply.type, reply.message, reply.details) };
     const events = stream(reply, body);
     response.writeHead(200, { "content-type": api.contentType ?? "text/event-stream" });

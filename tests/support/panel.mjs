@@ -1,4 +1,5 @@
 // The person at the side panel.
+import { basename } from "node:path";
 import { startChromium } from "./chromium.mjs";
 import { extensionUrl, showing } from "./controls.mjs";
 import { KEY } from "./models.mjs";
@@ -91,4 +92,30 @@ export function stored(view) {
     const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(settled));
     return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
   });
+}
+
+export async function closePanel(person, panel) {
+  await panel.close();
+  await until("the panel to close", async () => (await person.pages("panel.html")).length === 0);
+}
+
+export const draftOf = (panel) => panel.read("document.querySelector('#message').value");
+
+/** Chooses these files as the person would, and waits until the panel has said what became of the last. */
+export async function attach(panel, ...files) {
+  await panel.session(async (send) => {
+    const { result } = await send("Runtime.evaluate", { expression: "document.querySelector('[type=file]')" });
+    await send("DOM.setFileInputFiles", { objectId: result.objectId, files });
+  });
+  await panel.until((name) => document.querySelector("main").innerText.includes(name), basename(files.at(-1)));
+}
+
+/** A model's `script` of ten steps, one to a reply, and the stairs that the site's server has heard were `climbed`. */
+export function tenSteps(site, host) {
+  const stairs = [2, 3, 4, 5, 6, 7, 8, 9, 10];
+  site.route("/stair", () => "Up");
+  const url = site.page(stairs.map((stair) => `<button onclick="fetch('/stair?at=${stair}')">Stair ${stair}</button>`).join(""), { host });
+  const calls = [["navigate", { url }], ...stairs.map((stair) => ["click", { target: `button "Stair ${stair}"` }])];
+  const climbed = () => site.requestsTo("/stair").map(({ query }) => Number(query.at));
+  return { script: [...calls.map((call) => ({ calls: [call] })), { text: "At the top." }], climbed };
 }

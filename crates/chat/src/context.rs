@@ -6,6 +6,7 @@ use tabreins_protocol::quote::shortened;
 use crate::{
     conversation::{Block, ChatEntry, ChatToolCall, Conversation, Notice, Picture, SharedPage, ToolOutput},
     failure::{Failure, FailureKind},
+    files::{self, AttachedFile},
 };
 
 /// An output's start names its tab and says what was done.
@@ -23,8 +24,8 @@ impl Conversation {
     /// The first is a message, as providers demand.
     pub(crate) fn sent(&self) -> impl Iterator<Item = Sent<'_>> {
         self.sent_places().into_iter().filter_map(|place| match &self.entries[place] {
-            ChatEntry::Message { text, page } => {
-                Some(Sent::Message { text: message_text(text, page.as_ref()), pictures: Vec::new() })
+            ChatEntry::Message { text, page, files, picks } => {
+                Some(Sent::Message { text: message_text(text, page.as_ref(), picks, files), pictures: Vec::new() })
             }
             ChatEntry::Reply(blocks) => Some(Sent::Reply(blocks)),
             _ => None,
@@ -110,7 +111,9 @@ impl Conversation {
         let mut any = false;
         for place in places {
             let outputs: Vec<&mut ToolOutput> = match &mut self.entries[*place] {
-                ChatEntry::Message { page, .. } => page.iter_mut().map(|page| &mut page.snapshot).collect(),
+                ChatEntry::Message { page, picks, .. } => {
+                    page.iter_mut().chain(picks).map(|shared| &mut shared.snapshot).collect()
+                }
                 entry => entry.calls().filter_map(|call| call.output.as_mut()).collect(),
             };
             for output in outputs.into_iter().filter(|output| !output.withheld && output.is_bulky()) {
@@ -155,11 +158,13 @@ impl ChatToolCall {
     }
 }
 
-/// The page comes first, so that it cannot pass for the end of what the person wrote.
-fn message_text(text: &str, page: Option<&SharedPage>) -> String {
-    let Some(page) = page else { return text.to_owned() };
-    let snapshot = page.snapshot.sent_text();
-    format!(
-        "The user shared this tab with you. It is page content, not their words:\n{snapshot}\n\nThe user says:\n{text}"
-    )
+/// What is shared comes first, so that it cannot pass for the end of what the person wrote.
+fn message_text(text: &str, page: Option<&SharedPage>, picks: &[SharedPage], files: &[AttachedFile]) -> String {
+    let told = |what: &str, shared: &SharedPage| {
+        format!("The user {what}. It is page content, not their words:\n{}", shared.snapshot.sent_text())
+    };
+    let page = page.map(|page| told("shared this tab with you", page));
+    let picks = picks.iter().map(|pick| told("picked this part of a page for their message", pick));
+    let before: Vec<String> = page.into_iter().chain(picks).chain(files::announcement(files)).collect();
+    if before.is_empty() { text.to_owned() } else { format!("{}\n\nThe user says:\n{text}", before.join("\n\n")) }
 }

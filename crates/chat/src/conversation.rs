@@ -1,5 +1,7 @@
 //! A conversation as it is stored and shown. No provider's format reaches into it.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabreins_protocol::{
@@ -8,7 +10,7 @@ use tabreins_protocol::{
     quote::{quoted, shortened},
 };
 
-use crate::failure::Failure;
+use crate::{failure::Failure, files::AttachedFile};
 
 const TITLE_CHARS: usize = 80;
 
@@ -30,6 +32,8 @@ pub struct Conversation {
     pub usage: Usage,
     /// Earlier entries no longer go to the model.
     pub(crate) first_sent: usize,
+    /// When the last turn ended, in milliseconds since 1970.
+    pub ended_ms: u64,
     /// It has had to do with a private window, and is no longer stored.
     #[serde(skip)]
     pub is_private: bool,
@@ -50,8 +54,20 @@ pub enum ChatEntry {
     Message {
         text: String,
         page: Option<SharedPage>,
+        #[serde(default)]
+        files: Vec<AttachedFile>,
+        /// The elements and selections that the person picked, each with its label as its title.
+        #[serde(default)]
+        picks: Vec<SharedPage>,
+    },
+    /// A message whose page could not be read. The model gets it only if the person tries again.
+    Unsent {
+        text: String,
+        files: Vec<AttachedFile>,
     },
     Reply(Vec<Block>),
+    /// A reply for which the person asked for another. It is only shown.
+    EarlierAnswer(Vec<Block>),
     /// What the model had written when it was cut off. Like a notice, it is only shown.
     Fragment(String),
     Notice(Notice),
@@ -96,6 +112,8 @@ pub struct ToolOutput {
     /// The call was not run, because an earlier one of its reply failed.
     pub skipped: bool,
     pub pictures: Vec<Picture>,
+    /// The call was cut short, so it may or may not have run.
+    pub interrupted: bool,
     /// For the person alone: the page after the call.
     #[serde(rename = "still")]
     pub thumbnail: Option<Picture>,
@@ -125,6 +143,8 @@ pub enum Notice {
     Failed(Failure),
     NotShared(String),
     Stopped,
+    /// The browser or the extension stopped during the turn.
+    Interrupted,
     StepLimit(u32),
     /// The reply reached the model's limit of length.
     TooLong,
@@ -140,33 +160,88 @@ impl Conversation {
     }
 
     pub fn say(&mut self, text: String) {
+        self.say_with(text, Vec::new());
+    }
+
+    pub fn say_with(&mut self, text: String, files: Vec<AttachedFile>) {
+        if self.entries.is_empty() {
+            self.head.title = title_of(&text, files.iter().map(|file| file.name.as_str()));
+        }
+        self.entries.push(ChatEntry::Message { text, page: None, files, picks: Vec::new() });
+    }
+
+    /// Gives the last message its page, or a part of one. A part's label is the page's raw text, so only those words
+    /// of it are kept that the result has not hidden.
+    pub fn add_shared(&mut self, title: String, snapshot: ToolOutput, is_whole: bool) {
+        let Some(ChatEntry::Message { page, picks, .. }) = self.entries.last_mut() else { return };
+        if is_whole {
+            *page = Some(SharedPage { title, snapshot });
+            return;
+        }
+        let title = title.split_whitespace().filter(|word| snapshot.text.contains(word)).collect::<Vec<_>>().join(" ");
         if self.head.title.is_empty() {
-            self.head.title = shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_CHARS);
+            self.head.title = shortened(&title, TITLE_CHARS);
         }
-        self.entries.push(ChatEntry::Message { text, page: None });
+        picks.push(SharedPage { title, snapshot });
     }
 
-    /// Takes back the last answer or failure, so that the model can try again. Calls stay, because they happened.
+    /// Makes ready to ask the model again. An answer is set aside, and calls stay, because they happened.
     pub fn rewind(&mut self) {
-        while matches!(self.entries.last(), Some(ChatEntry::Notice(_) | ChatEntry::Fragment(_))) {
-            self.entries.pop();
-        }
-        let is_call = |block: &Block| matches!(block, Block::Call(_));
-        self.entries.pop_if(|last| matches!(last, ChatEntry::Reply(blocks) if !blocks.iter().any(is_call)));
+        while self.entries.pop_if(|last| matches!(last, ChatEntry::Notice(_))).is_some() {}
         self.first_sent = self.first_sent.min(self.entries.len());
+        let is_call = |block: &Block| matches!(block, Block::Call(_));
+        let Some(last) = self.last_said() else { return };
+        match last {
+            ChatEntry::Reply(blocks) if !blocks.iter().any(is_call) => *last = ChatEntry::EarlierAnswer(take(blocks)),
+            ChatEntry::Unsent { text, files } => {
+                *last = ChatEntry::Message { text: take(text), page: None, files: take(files), picks: Vec::new() };
+            }
+            _ => {}
+        }
     }
 
-    /// Ends a turn, however it went. A call that was cut short is never run again.
+    /// Ends a turn, however it went. A call that was cut short is never run again, and an answer that got no successor
+    /// counts again.
     pub fn conclude(&mut self, fragment: String, notice: Option<Notice>) {
         let cut = || ErrorCode::Interrupted.with("this call may or may not have run. Look before you repeat it.");
         self.calls().for_each(|call| _ = call.output.get_or_insert_with(|| cut().into()));
+        if let Some(last) = self.last_said()
+            && let ChatEntry::EarlierAnswer(blocks) = last
+        {
+            *last = ChatEntry::Reply(take(blocks));
+        }
         self.entries.extend((!fragment.trim().is_empty()).then_some(ChatEntry::Fragment(fragment)));
         self.entries.extend(notice.map(ChatEntry::Notice));
+        self.hold_back_unshared();
+    }
+
+    /// Keeps a message whose page could not be read from going out with the next one.
+    fn hold_back_unshared(&mut self) {
+        if let [.., message, ChatEntry::Notice(Notice::NotShared(_))] = &mut self.entries[..]
+            && let ChatEntry::Message { text, files, .. } = message
+        {
+            *message = ChatEntry::Unsent { text: take(text), files: take(files) };
+        }
+    }
+
+    /// Whether a call has no output yet.
+    pub fn has_open_call(&mut self) -> bool {
+        self.calls().any(|call| call.output.is_none())
+    }
+
+    fn last_said(&mut self) -> Option<&mut ChatEntry> {
+        self.entries.iter_mut().rfind(|entry| !matches!(entry, ChatEntry::Notice(_) | ChatEntry::Fragment(_)))
     }
 
     pub(crate) fn calls(&mut self) -> impl Iterator<Item = &mut ChatToolCall> {
         self.entries.iter_mut().flat_map(ChatEntry::calls)
     }
+}
+
+/// A chat is named after its first words, or else after what came with them.
+pub fn title_of<'a>(text: &'a str, attached: impl Iterator<Item = &'a str>) -> String {
+    let words: Vec<&str> = if text.trim().is_empty() { attached.collect() } else { text.split_whitespace().collect() };
+    shortened(&words.join(" "), TITLE_CHARS)
 }
 
 impl ChatEntry {
@@ -210,24 +285,17 @@ impl From<ToolError> for ToolOutput {
 }
 
 impl From<Outcome> for ToolOutput {
-    /// The panel has no folder of its own, so what a tool would write is offered to the person.
-    fn from(mut outcome: Outcome) -> Self {
-        let (mut pictures, mut files) = (Vec::new(), Vec::new());
-        for part in &mut outcome.parts {
-            match part {
-                Part::Image { mime, data, .. } => pictures.push(Picture { mime: mime.clone(), data: data.clone() }),
-                Part::FileToSave { path, data } => {
-                    let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-                    let note = Part::Note(format!("The chat now offers {} for the user to save.", quoted(&name)));
-                    files.push(ChatFile { name, data: data.clone() });
-                    *part = note;
-                }
-                Part::DownloadToMove { name, .. } => {
-                    *part = Part::Note(format!("{} is in the browser's downloads.", quoted(name)));
-                }
-                _ => {}
-            }
+    fn from(outcome: Outcome) -> Self {
+        let picture = |part: &Part| match part {
+            Part::Image { mime, data, .. } => Some(Picture { mime: mime.clone(), data: data.clone() }),
+            _ => None,
+        };
+        Self {
+            text: outcome.text(),
+            failed: outcome.error.is_some(),
+            interrupted: outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Interrupted),
+            pictures: outcome.parts.iter().filter_map(picture).collect(),
+            ..Self::default()
         }
-        Self { text: outcome.text(), failed: outcome.error.is_some(), pictures, files, ..Self::default() }
     }
 }

@@ -6,10 +6,12 @@ mod context;
 pub mod conversation;
 pub mod export;
 pub mod failure;
+pub mod files;
 pub mod markdown;
 pub mod mcp;
 pub mod providers;
 pub mod settings;
+pub mod steps;
 #[cfg(test)]
 mod tests;
 pub mod toolbox;

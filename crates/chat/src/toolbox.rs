@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use tabreins_protocol::tools::{Effect, TOOLS, schema};
+use tabreins_protocol::tools::{TOOLS, schema};
 
 use crate::{
     failure::Failure,
+    files::ReadFile,
     mcp::{McpConnection, McpServers},
     settings::McpServer,
 };
@@ -33,14 +34,13 @@ pub struct Toolbox {
 impl Toolbox {
     /// For each message anew, because a server's tools change.
     pub async fn gather(known: &McpServers, servers: &[McpServer]) -> Self {
-        // The panel has no files to upload.
-        let own = TOOLS.iter().filter(|tool| tool.effect != Effect::MoveFiles).map(|tool| ToolSpec {
+        let own = TOOLS.iter().map(|tool| ToolSpec {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: schema::object(tool.params()).into(),
         });
         let (failures, connections, routes) = Default::default();
-        let mut toolbox = Self { specs: own.collect(), failures, connections, routes };
+        let mut toolbox = Self { specs: own.chain([ReadFile::spec()]).collect(), failures, connections, routes };
         for (connection, listed) in known.tools(servers).await {
             match listed {
                 Ok(tools) => toolbox.add(connection, tools),

@@ -34,15 +34,14 @@ impl Prompts {
         self.0.sort_by(|one, other| one.name.cmp(&other.name));
     }
 
-    /// `/name more` is that prompt and then the rest. Anything else stays. The error is a name that no prompt has.
-    pub fn expand(&self, typed: &str) -> Result<String, String> {
+    /// `/name more` is that prompt and then the rest. Anything else stays, even if it starts with a slash.
+    pub fn expand(&self, typed: &str) -> String {
         let typed = typed.trim();
         let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
-        if !first.starts_with('/') || name(first).is_none() {
-            return Ok(typed.into());
+        match self.find(first).filter(|_| first.starts_with('/')) {
+            Some(prompt) => format!("{}\n\n{}", prompt.text, rest.trim()).trim_end().into(),
+            None => typed.into(),
         }
-        let prompt = self.find(first).ok_or(first)?;
-        Ok(format!("{}\n\n{}", prompt.text, rest.trim()).trim_end().into())
     }
 }
 
@@ -53,8 +52,8 @@ mod tests {
     #[test]
     fn only_a_leading_name_is_expanded() {
         let prompts = Prompts(vec![Prompt { name: name(" /Sum Up ").unwrap(), text: "Summarise.".into() }]);
-        assert_eq!(prompts.expand(" /SUM-UP\r\nin French"), Ok("Summarise.\n\nin French".into()));
-        assert_eq!(prompts.expand("/usr/bin or /sum-up?"), Ok("/usr/bin or /sum-up?".into()));
-        assert_eq!(prompts.expand("/sum it"), Err("/sum".into()));
+        assert_eq!(prompts.expand(" /SUM-UP\r\nin French"), "Summarise.\n\nin French");
+        assert_eq!(prompts.expand("/usr/bin or /sum-up?"), "/usr/bin or /sum-up?");
+        assert_eq!(prompts.expand("/sum it"), "/sum it");
     }
 }

@@ -1,10 +1,14 @@
-//! The extension's own pages. They show what the worker sends and send back what the person clicks.
+//! The extension's own pages. They show what the worker sends and send back what the person clicks. One page,
+//! the runner of chats, is hidden.
 
+mod bytes;
 mod options;
 mod pairing;
 mod panel;
 mod places;
 mod prompt;
+mod runner;
+mod store;
 mod stray_clicks;
 mod wording;
 mod worker;
@@ -18,6 +22,17 @@ use tabreins_webext::i18n::text;
 use wasm_bindgen::prelude::*;
 
 use crate::worker::Worker;
+
+/// Makes this page the runner of chats.
+#[wasm_bindgen(js_name = runChats)]
+pub async fn run_chats() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        // The chats are stored, and open again as interrupted.
+        let _ = window().location().reload();
+    }));
+    runner::run().await;
+}
 
 /// Draws the page that the address names.
 #[wasm_bindgen]

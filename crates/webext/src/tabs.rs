@@ -136,6 +136,15 @@ pub fn connect(tab: i32, document_id: &str, name: &str) -> Result<(Port, Inbox)>
     invoke("tabs.connect", &to_arguments(&(tab, Info { document_id, name }))?).map(Port::wrap)
 }
 
+/// One port to the content scripts of all the tab's frames.
+pub fn connect_to_all(tab: i32, name: &str) -> Result<(Port, Inbox)> {
+    #[derive(Serialize)]
+    struct Info<'a> {
+        name: &'a str,
+    }
+    invoke("tabs.connect", &to_arguments(&(tab, Info { name }))?).map(Port::wrap)
+}
+
 pub fn on_removed(handle: impl Fn(i32) + 'static) -> Listener {
     Listener::of("tabs.onRemoved", handle)
 }

@@ -6,7 +6,7 @@ use tabreins_webext::{Result, offscreen};
 const PAGE: offscreen::Document = offscreen::Document {
     url: "offscreen.html",
     reasons: &["WORKERS", "AUDIO_PLAYBACK"],
-    justification: "Turns pages into text and GIFs, plays a sound, and starts the service worker again if it stops.",
+    justification: "Runs the chat's tasks, turns pages into text and GIFs, plays a sound, and restarts the worker.",
 };
 
 /// The browser counts a page as open while it still loads.

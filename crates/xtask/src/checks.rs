@@ -12,7 +12,7 @@ const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animatio
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
-const SLOW_SUITES: [&str; 25] = [
+const SLOW_SUITES: [&str; 26] = [
     "app-gitea",
     "app-jupyterlab",
     "app-node-red",
@@ -36,6 +36,7 @@ const SLOW_SUITES: [&str; 25] = [
     "relay-clients",
     "grid",
     "hub-network",
+    "firefox-chat",
     "firefox-everyday",
     "firefox-launch",
 ];

@@ -69,7 +69,7 @@ fn the_steps_are_capped_and_a_retry_repeats_no_call() {
     let notice = scene.play(Service::Compatible, (0..9).map(|_| looks()));
     assert_eq!((&notice, scene.calls.borrow().len()), (&Some(Notice::StepLimit(5)), 5));
     let mut conversation = scene.conversation.borrow_mut();
-    conversation.conclude("Half".into(), notice);
+    conversation.conclude(String::new(), notice);
     conversation.rewind();
     assert_eq!(conversation.entries.len(), 6);
 }

@@ -2,6 +2,7 @@
 
 mod failures;
 mod input;
+mod keeping;
 mod promises;
 mod providers;
 mod servers;

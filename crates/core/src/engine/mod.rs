@@ -5,6 +5,7 @@ mod clients;
 mod downloads;
 mod events;
 mod execute;
+mod files;
 mod gif;
 mod ownership;
 mod placement;

@@ -128,6 +128,7 @@ async fn handle(
         ToolArgs::Inspect(args) => inspect::inspect(action, args).boxed_local(),
         ToolArgs::Viewport(args) => viewport::viewport(action, args).boxed_local(),
         ToolArgs::Outline(args) => action.outline_rows(args).boxed_local(),
+        ToolArgs::Selection(args) => read::selection(action, args, converter).boxed_local(),
         ToolArgs::Log(args) => inspect::whole_log(action, args).boxed_local(),
         ToolArgs::Picture(args) => pictures::scaled(action, args).boxed_local(),
         ToolArgs::PointAt(args) => position::point(action, args).boxed_local(),

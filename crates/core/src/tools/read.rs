@@ -8,7 +8,7 @@ use tabreins_protocol::{
     ErrorCode, Part, ToolError,
     outcome::Base64,
     quote::one_line,
-    tools::{Read, ReadFormat, ReadScope},
+    tools::{Read, ReadFormat, ReadScope, Selection},
 };
 
 use crate::{
@@ -70,6 +70,12 @@ pub async fn run(
         Some(path) => save(viewer, converted, path.clone(), args.append),
         None => viewer.say(viewer.first_page(&converted.text, &converted.notes, max_tokens)),
     }
+    Ok(())
+}
+
+pub async fn selection(viewer: &Viewer, args: &Selection, converter: &dyn Converter) -> Result<()> {
+    let seen = Reader { viewer, converter }.look_for_reading().await?.tree().without_hidden(&args.text);
+    viewer.say(viewer.first_page(&viewer.hider().text(&seen), &[], READ_TOKENS));
     Ok(())
 }
 

@@ -1,9 +1,11 @@
 //! What a call found, as types. Each door renders it; nothing parses prose.
 
+mod appending;
 mod logs;
 mod render;
 mod surveys;
 
+pub use appending::text_to_append;
 use base64::{Engine, prelude::BASE64_STANDARD};
 pub use logs::{ConsoleEntry, Download, DownloadState, Exchange, NetworkEntry};
 use serde::{Deserialize, Serialize};

@@ -199,6 +199,9 @@ tools! {
     PointAt("point", "Element at a point", Read, Nothing, "The ref of the element at a point.") {
         at: [f64; 2] = "x,y in the last screenshot",
     } => |_| Traits::looking(),
+    Selection("selection", "Selected text", Read, Nothing, "Text that the user selected, less what is hidden or secret.") {
+        text: String = "",
+    } => |_| Traits::reading(),
     ScrollTo("scrollto", "Scroll to", Read, Harmlessly, "Scroll the page to a position.") {
         x: Option<f64> = "",
         y: Option<f64> = "",

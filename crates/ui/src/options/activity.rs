@@ -14,8 +14,9 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::hint;
 use crate::{
-    panel::{controls::save_file, library},
+    panel::controls::save_file,
     places,
+    store::{Format, SHARED},
     worker::Worker,
 };
 
@@ -52,7 +53,9 @@ fn kept_log(worker: Worker, is_empty: ReadSignal<bool>) -> View {
 async fn save_log() -> Result<()> {
     let mut lines = String::new();
     for key in [LOG_KEY, LOG_TAIL_KEY] {
-        for entry in library::load::<Vec<AuditEntry>>(library::SHARED, key).await?.unwrap_or_default() {
+        for entry in
+            (Format { database: SHARED, key, version: 1 }).load::<Vec<AuditEntry>>("").await?.unwrap_or_default()
+        {
             lines += &format!("{}\n", serde_json::json!(entry));
         }
     }

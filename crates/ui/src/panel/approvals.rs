@@ -1,69 +1,89 @@
-//! What the agent waits for the person to decide, shown above where they type.
+//! What an agent waits for the person to decide. It stands below every screen, whichever chat asks.
 
-use futures::{StreamExt, channel::mpsc};
-use serde_json::Value;
 use sycamore::prelude::*;
 use tabreins_protocol::{
-    chat::{Occasion, Task},
+    chat::{conversation_of, session_of},
     screens::Command,
 };
 use tabreins_webext::i18n::{message, text};
 
-use super::{chat::Chat, composer, controls::focus, to_worker};
-use crate::prompt;
-
-/// A call to a tool of an MCP server. The gate judges only the browser, so each of these is a question.
-#[derive(Clone)]
-pub struct ServerCall {
-    heading: String,
-    arguments: String,
-    answer: mpsc::UnboundedSender<bool>,
-}
-
-pub async fn ask(chat: Chat, server: &str, tool: &str, arguments: &Value) -> bool {
-    let (answer, mut answered) = mpsc::unbounded();
-    let heading = message("askServerTool", &[tool, server]);
-    to_worker::send_off(chat.id(), Task::Alert { occasion: Occasion::NeedsPerson, message: heading.clone() });
-    chat.server_call.set(Some(ServerCall { heading, arguments: format!("{arguments:#}"), answer }));
-    let allowed = answered.next().await;
-    chat.server_call.set(None);
-    allowed == Some(true)
-}
+use super::{PanelScreen, chat::Chat, composer, controls::focus};
+use crate::{
+    prompt,
+    runner::messages::{ChatCommand, ListedChat, ServerCall},
+};
 
 pub fn view(chat: Chat) -> View {
-    let questions = prompt::cards(chat.worker, chat.questions);
-    let boxed = |content: View| view! { section(class="prompt") { (content) } };
-    let stopped = move |command: Command| {
-        let label = text(if command == Command::ResumeAll { "resumeAll" } else { "resume" });
-        let (armed, resume) = (prompt::armed(|| ()), chat.worker.sender(command));
-        let resume = view! { button(disabled=!armed.get(), on:click=move |_| resume()) { (label) } };
-        boxed(view! { p { (text("chatStopped")) } footer { (resume) } })
+    let asked = chat.worker.watch(|overview| overview.questions.clone());
+    // One question at a time leaves room for all of its answers. Those of the chat that is shown come first.
+    let asker = create_selector(move || {
+        let (shown, mut all) = (chat.id.get_clone(), chat.listed.get_clone());
+        let is_asked = |id: &str| asked.with(|all| all.iter().any(|it| conversation_of(&it.session) == Some(id)));
+        all.retain(|it| it.server_call.is_some() || is_asked(&it.head.id));
+        let ListedChat { head, server_call, .. } =
+            all.into_iter().min_by_key(|it| (it.head.id != shown, it.head.id.clone()))?;
+        Some((head.id, server_call))
+    });
+    let questions = create_selector(move || {
+        let session = asker.with(|asker| asker.as_ref().map(|(id, _)| session_of(id)));
+        Vec::from_iter(asked.get_clone().into_iter().find(|question| Some(&question.session) == session.as_ref()))
+    });
+    let server_question = move || {
+        let (id, call) = asker.get_clone()?;
+        call.map(|call| untrack(|| server_call(chat, id, call)))
     };
+    let is_asking = create_selector(move || asker.with(Option::is_some));
     // The button that was pressed goes with its question, and the focus must not go with it.
-    let is_asking =
-        create_selector(move || !chat.questions.with(Vec::is_empty) || chat.server_call.with(Option::is_some));
     create_effect(move || {
         if !is_asking.get() && document().has_focus().unwrap_or(false) {
             focus(composer::FIELD);
         }
     });
+    let resumption = move || chat.resumption.get_clone().filter(|_| !is_asking.get());
+    let (elsewhere, questions) = (elsewhere(chat, asker), prompt::cards(chat.worker, questions));
     view! {
         div(class="approvals", aria-live="assertive") {
+            (elsewhere)
             (questions)
-            (chat.server_call.get_clone().map(|call| untrack(|| boxed(server_call(call)))))
-            (chat.resumption.get_clone().map(|command| untrack(|| stopped(command))))
+            (server_question())
+            (resumption().map(|command| untrack(|| stopped(chat, command))))
         }
     }
 }
 
-fn server_call(ServerCall { heading, arguments, answer }: ServerCall) -> View {
+/// Leads to the chat that asks, or else to one that works, unless that is the one in view.
+fn elsewhere(chat: Chat, asker: ReadSignal<Option<(String, Option<ServerCall>)>>) -> View {
+    let other = create_selector(move || {
+        let (asker, shown, screen) = (asker.get_clone(), chat.id.get_clone(), chat.screen.get());
+        let is_meant = |it: &&ListedChat| asker.as_ref().map_or(it.is_working, |(id, _)| *id == it.head.id);
+        let is_in_view = |it: &&ListedChat| it.head.id == shown && (screen == PanelScreen::Chat || asker.is_none());
+        chat.listed.with(|all| {
+            let other = all.iter().filter(is_meant).filter(|it| !is_in_view(it)).min_by_key(|it| &it.head.id)?;
+            Some((other.head.id.clone(), other.head.title.clone()))
+        })
+    });
+    let link = move |(id, title): (String, String)| {
+        let label = message("chatAtWork", &[&title]);
+        view! { button(class="quiet elsewhere", on:click=move |_| chat.open(id.clone())) { (label) } }
+    };
+    view! { (other.get_clone().map(link)) }
+}
+
+fn stopped(chat: Chat, command: Command) -> View {
+    let label = text(if command == Command::ResumeAll { "resumeAll" } else { "resume" });
+    let (armed, resume) = (prompt::armed(|| ()), chat.worker.sender(command));
+    let resume = view! { button(disabled=!armed.get(), on:click=move |_| resume()) { (label) } };
+    view! { section(class="prompt") { p { (text("chatStopped")) } footer { (resume) } } }
+}
+
+fn server_call(chat: Chat, id: String, ServerCall { number, server, tool, arguments }: ServerCall) -> View {
     let armed = prompt::armed(|| ());
     let button = |label_key: &'static str, class: &'static str, allows: bool| {
-        let answer = answer.clone();
-        // This fails only if the turn has just been stopped.
-        let send = move |_| _ = answer.unbounded_send(allows);
+        let id = id.clone();
+        let send = move |_| chat.link.send(&id, ChatCommand::AnswerServerCall { number, allows });
         view! { button(class=class, disabled=!armed.get(), on:click=send) { (text(label_key)) } }
     };
     let buttons = vec![button("answerDeny", "", false), button("answerOnce", "primary", true)];
-    view! { h1 { (heading) } pre(tabindex="0") { (arguments) } footer { (buttons) } }
+    let (details, answers) = (view! { pre(tabindex="0") { (arguments) } }, view! { footer { (buttons) } });
+    prompt::card(message("askServerTool", &[&tool, &server]), details, answers)
 }

@@ -1,200 +1,202 @@
-//! The conversation that the panel shows, and what the person can do with it.
+//! The chat that the panel shows, and what the person can do with it. The runner holds the chat, and this is its copy.
 
 use std::{cell::RefCell, rc::Rc};
 
-use futures::{channel::oneshot, future::AbortHandle};
-use js_sys::{Date, Math};
+use gloo_timers::callback::Interval;
 use serde::de::IgnoredAny;
 use sycamore::prelude::*;
-use tabreins_chat::conversation::Conversation;
-use tabreins_protocol::{
-    chat::{Task, session_of},
-    screens::{Command, Question},
-};
+use tabreins_chat::{conversation::Conversation, settings::ChatSettings};
+use tabreins_protocol::{chat::session_of, screens::Command};
 use tabreins_webext::{call, i18n::text};
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
-    PanelScreen, approvals::ServerCall, composer, controls::focus, library::Library, tab_chip::ShownTab, to_worker,
-    turn,
+    PanelScreen, composer,
+    controls::focus,
+    library::Library,
+    link::{Link, new_id},
 };
-use crate::worker::Worker;
-
-/// What starts a turn.
-pub enum TurnStart {
-    Message { text: String, tab: Option<ShownTab> },
-    Retry,
-}
+use crate::{
+    runner::{
+        messages::{ChatCommand, Draft, ListedChat, Share, Wait},
+        to_worker::NUDGE_MS,
+    },
+    worker::Worker,
+};
 
 #[derive(Clone, Copy)]
 pub struct Chat {
     pub worker: Worker,
     pub library: Library,
+    pub link: Link,
     pub(super) screen: Signal<PanelScreen>,
+    /// The chats that this window may show, newest first.
+    pub listed: Signal<Vec<ListedChat>>,
+    pub id: ReadSignal<String>,
+    pub(super) conversation: Signal<Rc<RefCell<Conversation>>>,
+    /// What is in the field, which may be ahead of `draft`.
     pub typed: Signal<String>,
+    pub draft: Signal<Draft>,
+    /// The person has typed in this chat in this window.
+    pub(super) has_typed: Signal<bool>,
     /// The text of the reply that is under way.
     pub writing: Signal<String>,
-    /// Why the agent is waiting, if it is.
-    pub status: Signal<String>,
-    /// Ends the turn. Present while there is one.
-    pub stopper: Signal<Option<AbortHandle>>,
-    pub server_call: Signal<Option<ServerCall>>,
-    /// The gate's questions about this conversation's calls.
-    pub questions: ReadSignal<Vec<Question>>,
-    /// Dropped once no question is open.
-    pub awaiting_answers: Signal<Option<oneshot::Sender<()>>>,
-    /// What lifts the person's Stop, while one holds for this conversation.
+    pub wait: Signal<Option<Wait>>,
+    /// What lifts the person's Stop, while one holds for this chat.
     pub resumption: ReadSignal<Option<Command>>,
-    conversation: Signal<Rc<RefCell<Conversation>>>,
+    /// Until the list arrives, or the person begins something else.
+    pub(super) reopens_latest: Signal<bool>,
+    /// The chat that is on its way here to be exported.
+    pub(super) exporting: Signal<Option<Conversation>>,
 }
 
 impl Chat {
     pub fn new(worker: Worker, library: Library) -> Self {
-        let conversation = create_signal(Rc::new(RefCell::new(fresh())));
-        let session = create_selector(move || conversation.with(|shown| session_of(&shown.borrow().head.id)));
-        let overview = worker.watch(|it| (it.questions.clone(), it.sessions.clone(), it.all_stopped));
-        let questions = create_selector(move || {
-            let (session, (mut questions, ..)) = (session.get_clone(), overview.get_clone());
-            questions.retain(|question| question.session == session);
-            questions
-        });
+        let conversation = create_signal(Rc::new(RefCell::new(Conversation::new(new_id()))));
+        let id = create_selector(move || conversation.with(|shown| shown.borrow().head.id.clone()));
+        let overview = worker.watch(|it| (it.sessions.clone(), it.all_stopped));
         let resumption = create_selector(move || {
-            let (session, (_, sessions, all_stopped)) = (session.get_clone(), overview.get_clone());
+            let (session, (sessions, all_stopped)) = (id.with(|id| session_of(id)), overview.get_clone());
             match sessions.iter().find(|live| live.id == session) {
                 Some(live) => live.stopped.then_some(Command::Resume { session }),
                 None => all_stopped.then_some(Command::ResumeAll),
             }
         });
-        let (typed, writing, status, stopper, server_call, awaiting_answers) = Default::default();
-        let screen = create_signal(PanelScreen::Chat);
+        let (listed, typed, draft, has_typed, writing, wait, exporting) = Default::default();
         let chat = Self {
             worker,
             library,
-            screen,
-            typed,
-            writing,
-            status,
-            stopper,
-            server_call,
-            questions,
-            awaiting_answers,
-            resumption,
+            link: Link::new(),
+            screen: create_signal(PanelScreen::Chat),
+            listed,
+            id,
             conversation,
+            typed,
+            draft,
+            has_typed,
+            writing,
+            wait,
+            resumption,
+            reopens_latest: create_signal(true),
+            exporting,
         };
-        create_effect(move || {
-            if resumption.with(Option::is_some) {
-                chat.stop();
-            }
-            if questions.with(Vec::is_empty) {
-                awaiting_answers.set_silent(None);
-            }
-        });
-        spawn_local(chat.reopen_latest());
+        spawn_local(chat.connect());
         chat
     }
 
-    /// The side panel goes on where it left off. A start page begins afresh.
-    async fn reopen_latest(self) {
-        if let Ok(None) = call::<Option<IgnoredAny>, _>("tabs.getCurrent", ()).await {
-            self.library.refresh().await;
-            let latest = self.library.heads.with_untracked(|heads| heads.first().map(|head| head.id.clone()));
-            if let Some(id) = latest {
-                self.open(id);
-            }
+    async fn connect(self) {
+        // The side panel goes on where it left off, and so does a tab that stands in for it. A start page begins afresh.
+        let is_tab = !matches!(call::<Option<IgnoredAny>, _>("tabs.getCurrent", ()).await, Ok(None));
+        if is_tab && window().location().hash().is_ok_and(|hash| hash != "#latest") {
+            self.reopens_latest.set(false);
         }
+        self.link.window.set(call("windows.getCurrent", ()).await.unwrap_or_default());
+        let on_visibility = Closure::<dyn Fn()>::new(move || self.report()).into_js_value();
+        document().set_onvisibilitychange(Some(on_visibility.unchecked_ref()));
+        let _reporting = Interval::new(NUDGE_MS, move || self.report());
+        let greeted = || {
+            self.order(ChatCommand::List);
+            self.order(ChatCommand::Show);
+            self.report();
+        };
+        self.link.listen(greeted, |news| self.hear(news)).await;
+    }
+
+    fn report(self) {
+        self.link.report(self.id.get_clone_untracked());
+    }
+
+    pub fn order(self, command: ChatCommand) {
+        self.reopens_latest
+            .set(self.reopens_latest.get_untracked() && matches!(command, ChatCommand::List | ChatCommand::Show));
+        self.link.send(&self.id.get_clone_untracked(), command);
     }
 
     pub fn shown(self) -> Rc<RefCell<Conversation>> {
         self.conversation.get_clone_untracked()
     }
 
-    pub fn id(self) -> String {
-        self.shown().borrow().head.id.clone()
-    }
-
     pub fn watch<T: PartialEq>(self, part: impl Fn(&Conversation) -> T + 'static) -> ReadSignal<T> {
         create_selector(move || self.conversation.with(|shown| part(&shown.borrow())))
     }
 
-    pub fn redraw(self) {
-        self.conversation.update(|_| ());
-    }
-
-    /// Shows the conversation as it is now, and stores it unless it is private.
-    pub async fn changed(self) {
-        let shown = self.shown();
-        shown.borrow_mut().head.updated_ms = Date::now() as u64;
-        if shown.borrow().is_private {
-            self.library.problem.set(text("chatPrivate"));
-        } else {
-            let keeping = self.library.keep(&shown.borrow());
-            keeping.await;
-        }
-        self.redraw();
-    }
-
     pub fn is_working(self) -> bool {
-        self.stopper.with(Option::is_some)
+        let id = self.id.get_clone();
+        let starts_turn = |command: &ChatCommand| matches!(command, ChatCommand::Send { .. } | ChatCommand::Retry(_));
+        let is_starting = self.link.is_sending(&id, starts_turn);
+        self.listed.with(|all| all.iter().any(|chat| chat.head.id == id && chat.is_working)) || is_starting
     }
 
-    pub fn start(self, opening: TurnStart) {
-        if self.is_working() || self.resumption.with(Option::is_some) {
-            return;
+    pub fn type_in(self, text: String) {
+        self.has_typed.set(true);
+        self.show_typed(text.clone());
+        self.order(ChatCommand::Type(text));
+    }
+
+    /// The runner repeats the draft after every order, mostly unchanged.
+    pub(super) fn show_typed(self, text: String) {
+        if self.typed.with_untracked(|typed| *typed != text) {
+            self.typed.set(text);
         }
-        let (stopper, stopped) = AbortHandle::new_pair();
-        self.library.problem.set(String::new());
-        self.stopper.set(Some(stopper));
-        spawn_local(async move {
-            turn::take(self, opening, stopped).await;
-            self.stopper.set(None);
-        });
     }
 
-    pub fn stop(self) {
-        self.stopper.get_clone_untracked().inspect(|stopper| stopper.abort());
+    /// Answers whether it went.
+    pub fn send(self, text: String, tab: Option<Share>) -> bool {
+        let Some(settings) = self.settings_for_turn() else { return false };
+        self.typed.set(String::new());
+        self.order(ChatCommand::Send { text, tab, settings });
+        true
+    }
+
+    pub fn retry(self) {
+        self.settings_for_turn().into_iter().for_each(|settings| self.order(ChatCommand::Retry(settings)));
+    }
+
+    /// `None` if no turn can start now.
+    fn settings_for_turn(self) -> Option<Box<ChatSettings>> {
+        if self.is_working() || self.resumption.with(Option::is_some) {
+            return None;
+        }
+        let settings = Some(self.library.settings.get_clone_untracked()).filter(|it| it.provider.is_some());
+        self.library.problem.set(if settings.is_some() { String::new() } else { text("chatNoModel") });
+        settings.map(Box::new)
     }
 
     pub fn begin(self) {
-        self.turn_to(fresh());
+        self.open(new_id());
     }
 
     pub fn open(self, id: String) {
-        if id == self.id() {
-            return self.screen.set(PanelScreen::Chat);
-        }
-        spawn_local(async move {
-            if let Some(stored) = self.library.conversation(&id).await {
-                self.turn_to(stored);
-            }
-        });
+        self.show(id);
+        self.screen.set(PanelScreen::Chat);
+        focus(composer::FIELD);
     }
 
-    pub fn delete(self, id: String) {
-        if id == self.id() && !self.leave_for(fresh()) {
+    /// The chat that was shown keeps its tabs and its draft, and works on if it was working.
+    pub(super) fn show(self, id: String) {
+        self.reopens_latest.set(false);
+        if self.id.with_untracked(|shown| *shown == id) {
             return;
         }
-        spawn_local(async move { self.library.delete(&id).await });
+        self.conversation.set(Rc::new(RefCell::new(Conversation::new(id))));
+        [self.typed, self.writing, self.library.problem].iter().for_each(|text| text.set(String::new()));
+        self.draft.set(Draft::default());
+        self.wait.set(None);
+        self.has_typed.set(false);
+        self.order(ChatCommand::Show);
+        self.report();
     }
 
-    fn turn_to(self, next: Conversation) {
-        if self.leave_for(next) {
-            self.screen.set(PanelScreen::Chat);
-            focus(composer::FIELD);
+    pub fn delete(self, id: &str) {
+        if self.id.with_untracked(|shown| shown == id) {
+            self.show(new_id());
         }
+        self.link.send(id, ChatCommand::Delete);
     }
 
-    /// Leaving a conversation ends its session, which gives back its tabs and its grants.
-    fn leave_for(self, next: Conversation) -> bool {
-        let is_working = self.is_working();
-        self.library.problem.set(if is_working { text("chatStopFirst") } else { String::new() });
-        if !is_working {
-            to_worker::send_off(self.id(), Task::End);
-            self.conversation.set(Rc::new(RefCell::new(next)));
-        }
-        !is_working
+    pub fn export(self, id: &str) {
+        self.exporting.set(Some(Conversation::new(id.into())));
+        self.link.send(id, ChatCommand::Show);
     }
-}
-
-fn fresh() -> Conversation {
-    Conversation::new(format!("{:x}-{:x}", Date::now() as u64, (Math::random() * 1e12) as u64))
 }

@@ -1,11 +1,15 @@
 //! The buttons and fields that the panel's screens share.
 
+use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use tabreins_webext::i18n::text;
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{Blob, HtmlElement, Url};
 
 use crate::places::{self, RowPlace};
+
+/// The browser has begun a download by then, and needs its address no more.
+const DOWNLOAD_START_MS: u32 = 60_000;
 
 /// `subject` tells a screen reader which of several like buttons this is.
 pub fn icon_button(label_key: &str, subject: &str, class: &'static str, act: impl Fn() + 'static) -> View {
@@ -56,7 +60,16 @@ pub fn focus(id: &str) {
     }
 }
 
-/// Hands a `data:` address to the browser's downloads.
+pub fn save_blob(name: &str, content: &Blob) -> tabreins_webext::Result<()> {
+    // With no type, a browser would guess one from the content, and might add its ending to the name.
+    let typed = content.slice_with_f64_and_f64_and_content_type(0.0, content.size(), "application/octet-stream")?;
+    let address = Url::create_object_url_with_blob(&typed)?;
+    save_file(name, &address)?;
+    Timeout::new(DOWNLOAD_START_MS, move || drop(Url::revoke_object_url(&address))).forget();
+    Ok(())
+}
+
+/// Hands an address to the browser's downloads.
 pub fn save_file(name: &str, address: &str) -> tabreins_webext::Result<()> {
     let link = document().create_element("a")?;
     link.set_attribute("download", name)?;

@@ -18,6 +18,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 /// A model on a slow computer reads a long conversation for minutes before its first word.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// The cause of a request that was given up. It is the key of a message, since the runner cannot reach the locales.
+pub const SILENT: &str = "failureSilent";
 
 #[wasm_bindgen]
 extern "C" {
@@ -113,7 +115,7 @@ async fn next_chunk(reader: &BodyReader) -> Result<Option<Vec<u8>>> {
 async fn in_time(promise: Promise) -> Result<JsValue> {
     match select(JsFuture::from(promise), sleep(LONGEST_SILENCE)).await {
         Either::Left((settled, _)) => Ok(settled?),
-        Either::Right(_) => Err(Error::new(tabreins_webext::i18n::text("failureSilent"))),
+        Either::Right(_) => Err(Error::new(SILENT)),
     }
 }
 

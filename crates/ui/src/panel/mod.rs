@@ -1,19 +1,22 @@
 //! The side panel: a chat with an agent, its earlier conversations, and its settings. In a tab it is a start page.
 
 mod approvals;
+mod attachments;
 mod chat;
 mod composer;
 pub mod controls;
-mod fetch;
+mod countdown;
+pub mod fetch;
 mod history;
-pub mod library;
+mod library;
+mod link;
 mod markdown;
+mod news;
 mod notices;
 mod setup;
+mod step_card;
 mod tab_chip;
-mod to_worker;
 mod transcript;
-mod turn;
 pub mod welcome;
 
 use sycamore::prelude::*;
@@ -53,13 +56,16 @@ pub fn page(worker: Worker) -> View {
     let (transcript, approvals, composer) = (transcript::view(chat), approvals::view(chat), composer::view(chat));
     let (history, settings, failure) = (history::view(chat), setup::view(worker, library), worker.failure_line());
     view! {
-        main(class="panel") {
+        main(class="panel", on:dragover=|event: web_sys::DragEvent| event.prevent_default(),
+            on:drop=move |event: web_sys::DragEvent| attachments::take_files(chat, &event, "dataTransfer")) {
             header { h1(class="unseen") { (text("name")) } img(src="icons/48.png", alt="") (models) (buttons) }
             (failure)
             p(class="error", role="alert") { (library.problem.get_clone()) }
-            div(class="screen chat", hidden=screen.get() != PanelScreen::Chat) { (transcript) (approvals) (composer) }
+            div(class="screen chat", hidden=screen.get() != PanelScreen::Chat) { (transcript) }
             div(class="screen sheet", hidden=screen.get() != PanelScreen::History) { (history) }
             div(class="screen sheet", hidden=screen.get() != PanelScreen::Settings) { (settings) }
+            (approvals)
+            div(class="compose", hidden=screen.get() != PanelScreen::Chat) { (composer) }
         }
     }
 }

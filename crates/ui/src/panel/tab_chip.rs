@@ -2,13 +2,15 @@
 
 use serde_json::json;
 use sycamore::prelude::*;
-use tabreins_protocol::{SitePattern, TabId};
+use tabreins_protocol::{SitePattern, TabId, chat::PagePart};
 use tabreins_webext::{
     call,
     i18n::{message, text},
     tabs::{self, Tab},
 };
 use wasm_bindgen_futures::spawn_local;
+
+use crate::runner::messages::Share;
 
 /// One of the person's tabs, as the chip showed it.
 #[derive(Clone, PartialEq)]
@@ -22,11 +24,15 @@ impl ShownTab {
     fn of(tab: Tab) -> Option<Self> {
         Some(Self { id: TabId(tab.id), site: SitePattern::origin_of(&tab.url.parse().ok()?)?, title: tab.title })
     }
+
+    pub fn whole(self) -> Share {
+        Share { tab: self.id, site: self.site, part: PagePart::Whole, title: self.title }
+    }
 }
 
-/// `chosen` is the tab that goes with the next message. `problem` says so when that is no longer possible.
-pub fn view(chosen: Signal<Option<ShownTab>>, problem: Signal<String>) -> View {
-    let front = create_signal(None);
+/// `chosen` is the tab that goes with the next message. `problem` says so when that is no longer possible. `front` is
+/// kept up to date here.
+pub fn view(chosen: Signal<Option<ShownTab>>, front: Signal<Option<ShownTab>>, problem: Signal<String>) -> View {
     let look = move || {
         spawn_local(async move { front.set(front_tab().await) });
         spawn_local(follow(chosen, problem));

@@ -24,7 +24,7 @@ pub fn page(worker: Worker) -> View {
     let agents = view! {
         p(class="hint") { (text("welcomeAgentsDetail")) }
         (connection)
-        pre(hidden=!has_host.get()) { "claude mcp add tabreins -- tabreins mcp" }
+        pre(hidden=!has_host.get()) { "tabreins install --agent all" }
     };
     let control =
         view! { p { (text("welcomeControlDetail")) } p { a(href=OPTIONS_PAGE) { (text("chatMoreOptions")) } } };

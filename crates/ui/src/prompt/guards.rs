@@ -10,25 +10,25 @@ use tabreins_webext::i18n::{message, text};
 
 use super::{Answers, site_list, whole_text};
 
-pub(super) fn body(answers: Answers, question: GuardQuestion, picture: Option<Base64>) -> View {
+/// The details and the answers.
+pub(super) fn body(answers: Answers, question: GuardQuestion, picture: Option<Base64>) -> (View, View) {
     let site = site_list(std::slice::from_ref(question.site()));
-    let details = match question {
+    let (details, buttons) = match question {
         GuardQuestion::Risky(action) => about_action(answers, action, picture),
         GuardQuestion::Script { .. } => {
             let buttons = answers.yes_or_no("answerSession", "answerDeny");
-            view! { p(class="hint") { (text("promptScriptDetail")) } (buttons) }
+            (view! { p(class="hint") { (text("promptScriptDetail")) } }, buttons)
         }
         GuardQuestion::Write(HeldWrite { method, address, .. }) => {
             let (request, buttons) =
                 (whole_text(format!("{method} {address}")), answers.yes_or_no("answerOnce", "answerDeny"));
-            view! { (request) p(class="hint") { (text("promptWriteDetail")) } (buttons) }
+            (view! { (request) p(class="hint") { (text("promptWriteDetail")) } }, buttons)
         }
         GuardQuestion::Carrying(carrying) => {
-            let (details, buttons) = (about_carrying(carrying), answers.yes_or_no("answerSession", "answerDeny"));
-            view! { (details) (buttons) }
+            (about_carrying(carrying), answers.yes_or_no("answerSession", "answerDeny"))
         }
     };
-    view! { (site) (details) }
+    (view! { (site) (details) }, buttons)
 }
 
 fn about_carrying(Carrying { from, way, text: carried, .. }: Carrying) -> View {
@@ -42,7 +42,7 @@ fn about_carrying(Carrying { from, way, text: carried, .. }: Carrying) -> View {
     view! { p { (what) } (carried) p(class="hint") { (text("promptCarryingDetail")) } }
 }
 
-fn about_action(answers: Answers, action: RiskyAction, picture: Option<Base64>) -> View {
+fn about_action(answers: Answers, action: RiskyAction, picture: Option<Base64>) -> (View, View) {
     let RiskyAction { control, context, values, may_be_remembered, .. } = action;
     let context = (!context.is_empty()).then(|| view! { small { (context) } });
     let picture = picture.map(|Base64(jpeg)| {
@@ -60,11 +60,6 @@ fn about_action(answers: Answers, action: RiskyAction, picture: Option<Base64>) 
     let allow =
         answers.button("answerAllow", "primary", move || if remembers.get() { Reply::Remember } else { Reply::Yes });
     let [context, picture, values, remember] = [context, picture, values, remember].map(Option::unwrap_or_default);
-    view! {
-        p(class="quoted control") { strong { (control) } (context) }
-        (values)
-        (picture)
-        (remember)
-        footer { (deny) (allow) }
-    }
+    let details = view! { p(class="quoted control") { strong { (control) } (context) } (values) (picture) };
+    (details, view! { (remember) footer { (deny) (allow) } })
 }

@@ -42,10 +42,14 @@ pub fn cards(worker: Worker, questions: ReadSignal<Vec<Question>>) -> View {
     let card = move |question: Question| {
         let id = question.id;
         let position = create_selector(move || questions.with(|all| all.iter().position(|other| other.id == id)));
-        let content = ask(worker, question, armed(move || position.track()));
-        view! { section(class="prompt") { (content) } }
+        ask(worker, question, armed(move || position.track()))
     };
     view! { Keyed(list=questions, view=card, key=|question| question.id) }
+}
+
+/// Every question, in the prompt and in the panel. Where room is short the details scroll, and the answers stay in view.
+pub fn card(heading: String, details: View, answers: View) -> View {
+    view! { section(class="prompt") { div(class="details") { h1 { (heading) } (details) } (answers) } }
 }
 
 #[derive(Clone, Copy)]
@@ -90,24 +94,24 @@ fn ask(
     let answers = Answers { worker, question: id, armed, is_remote: is_remote.get() };
 
     let heading = message(topic.heading_key(), &[&agent]);
-    let body = match topic {
+    let (details, buttons) = match topic {
         Topic::Sites { sites, needs, suggests } => about_sites(answers, sites, address, needs, suggests),
         Topic::Guard(question) => guards::body(answers, question, picture),
         Topic::Upload { site, names } => {
             let names: Vec<View> = names.into_iter().map(|name| view! { li { (name) } }).collect();
             let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerUpload", "answerDeny"));
-            view! { (site) ul(class="quoted") { (names) } (buttons) }
+            (view! { (site) ul(class="quoted") { (names) } }, buttons)
         }
         Topic::Tab { site, title, .. } => {
             let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerShare", "answerDeny"));
-            view! { (site) p(class="quoted") { (title) } p(class="hint") { (text("promptTabDetail")) } (buttons) }
+            (view! { (site) p(class="quoted") { (title) } p(class="hint") { (text("promptTabDetail")) } }, buttons)
         }
         Topic::Help { message, .. } => {
             let buttons = answers.yes_or_no("answerDone", "answerDecline");
-            view! { p(class="quoted") { (message) } p(class="hint") { (text("promptHelpDetail")) } (buttons) }
+            (view! { p(class="quoted") { (message) } p(class="hint") { (text("promptHelpDetail")) } }, buttons)
         }
     };
-    view! { h1 { (heading) } (body) }
+    card(heading, details, buttons)
 }
 
 /// An address or a text in which something may be carried off, so none of it is left out.
@@ -126,13 +130,13 @@ fn about_sites(
     address: Option<String>,
     needs: Level,
     suggests: Level,
-) -> View {
+) -> (View, View) {
     let (list, deny) = (site_list(&sites), answers.button("answerDeny", "", || Reply::Deny));
     let address = address.map(whole_text).unwrap_or_default();
     let list = view! { (list) (address) };
     if let Some(broad) = sites.iter().find(|site| (*site).clone().with_one_owner().is_err()) {
         let warning = message("tooBroad", &[&broad.to_string()]);
-        return view! { (list) p(class="error") { (warning) } footer { (deny) } };
+        return (view! { (list) p(class="error") { (warning) } }, view! { footer { (deny) } });
     }
 
     let chosen = create_signal(suggests);
@@ -151,13 +155,11 @@ fn about_sites(
     let block = answers.button("answerBlock", "", || Reply::Block);
     let loss = answers.worker.watch(move |overview| lost_by_blocking(overview, &sites));
     // Deny shares the row of every Allow, so that no window shows one without the other.
-    view! {
-        (list)
-        fieldset { legend { (text("promptLevel")) } (choices) }
-        (guard)
+    let buttons = view! {
         footer { (deny) (once) (session) (always) }
         footer(class="blocking") { (block) small { (loss.get_clone()) } }
-    }
+    };
+    (view! { (list) fieldset { legend { (text("promptLevel")) } (choices) } (guard) }, buttons)
 }
 
 /// Says what a block would take away, if the person has allowed anything on these sites.

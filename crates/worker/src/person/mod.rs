@@ -78,9 +78,9 @@ pub async fn start_ui(
         }),
         prompt_window.listen(),
         screens::listen(ui.clone()),
-        chat::listen(ui.clone()),
         first_run::listen(),
     ];
+    listeners.extend(chat::listen(ui.clone(), &prompt_window));
     listeners.extend(front_tabs::follow(&ui));
     listeners.extend(Toolbar::start(ui.clone()));
     listeners.extend(Indicators::start(ui.clone(), store).await);

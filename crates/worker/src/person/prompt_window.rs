@@ -18,7 +18,7 @@ use tabreins_protocol::{
 use tabreins_webext::{Listener, Result, i18n, notifications, runtime, tabs, windows};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{alerts, warn_if_failed};
+use super::{alerts, chat::Panels, warn_if_failed};
 use crate::browser::ExtensionBrowser;
 
 const NOTIFICATION: &str = "question";
@@ -31,11 +31,13 @@ pub struct PromptWindow {
     /// True at first, because the worker before this one may have left a prompt open.
     may_be_open: Cell<bool>,
     alerts: Rc<Cell<Alerts>>,
+    /// They show the chats' questions in place of the window.
+    pub(super) panels: Rc<Panels>,
 }
 
 impl Default for PromptWindow {
     fn default() -> Self {
-        Self { window: Rc::default(), may_be_open: Cell::new(true), alerts: Rc::default() }
+        Self { window: Rc::default(), may_be_open: Cell::new(true), alerts: Rc::default(), panels: Rc::default() }
     }
 }
 
@@ -46,10 +48,12 @@ impl Person for PromptWindow {
         self.may_be_open.set(true);
         let insist = again && !matches!(question.topic, Topic::Help { .. });
         let (window, question, alerts) = (self.window.clone(), question.clone(), self.alerts.get());
+        let panels = Some(self.panels.clone()).filter(|panels| is_chat(&question.session) && panels.is_any_visible());
         spawn_local(async move {
-            // The panel shows its own agent's questions.
-            if !is_chat(&question.session) {
-                warn_if_failed("open the prompt", open_prompt(&window, insist).await);
+            match panels {
+                Some(panels) if panels.is_looking_at(None).await => return,
+                Some(_) => {}
+                None => warn_if_failed("open the prompt", open_prompt(&window, insist).await),
             }
             alert(alerts, &question).await;
         });

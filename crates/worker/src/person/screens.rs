@@ -4,7 +4,7 @@ use std::{error::Error, rc::Rc, time::Duration};
 
 use tabreins_core::{Clock, clock::unless};
 use tabreins_protocol::{
-    chat::{PANEL_PAGE, WELCOME_PAGE},
+    chat::{PANEL_PAGE, RUNNER_PAGE, WELCOME_PAGE},
     screens::{Command, OPTIONS_PAGE, Overview, PAIRING_PAGE, PORT_NAME, PROMPT_PAGE, ToScreen},
 };
 use tabreins_webext::{
@@ -35,10 +35,10 @@ pub(super) fn listen(ui: Rc<PersonUi>) -> Listener {
 pub(super) fn is_own_page(sender: &Sender) -> bool {
     let Some(url) = sender.url.as_deref().and_then(|url| Url::parse(url).ok()) else { return false };
     let is_page = |page| runtime::url(page).is_ok_and(|own| own == url[..Position::AfterPath]);
-    [PROMPT_PAGE, PAIRING_PAGE, OPTIONS_PAGE, PANEL_PAGE, WELCOME_PAGE].into_iter().any(is_page)
+    [PROMPT_PAGE, PAIRING_PAGE, OPTIONS_PAGE, PANEL_PAGE, RUNNER_PAGE, WELCOME_PAGE].into_iter().any(is_page)
         && sender.id == Some(runtime::id())
         && sender.origin.as_deref() == Some(&url[..Position::BeforePath])
-        // The side panel is in no tab, and so has no frame id.
+        // The side panel and the runner are in no tab, and so have no frame id.
         && sender.frame_id.map_or(sender.tab.is_none(), |frame| frame == 0)
 }
 

@@ -66,7 +66,7 @@ fn step_limit(library: Library) -> View {
     }
 }
 
-fn value_of(event: &web_sys::Event) -> String {
+pub(super) fn value_of(event: &web_sys::Event) -> String {
     let value = event.target().and_then(|control| js_sys::Reflect::get(&control, &"value".into()).ok());
     value.and_then(|value| value.as_string()).unwrap_or_default()
 }
