@@ -97,7 +97,7 @@ test("a new page leads with what is wrong, and folds what the last page also had
     'text "Not stored."',
     'textbox "Weight" (invalid)',
     'text "Too heavy."',
-    '(61 lines as before: navigation "Shelves". Target them by role and name, or use find.)',
+    '(61 lines as before: navigation "Shelves". find lists them.)',
   ]);
   assertHas(report, 'button "Store"');
   assertLacks(report, "Shelf number 30", "cursor=");
@@ -130,4 +130,19 @@ test("a snapshot of one target counts as seen, and the rest does not", async () 
   await page.read(`panel.innerHTML = '<button onclick="out.append(1)">Saw</button><button>Plane</button>'; side.textContent = "Online"`);
   const report = await click(refOf(await agent.ok("snapshot", { target: "main" }), "Saw"));
   assert.deepEqual(linesOf(report), ['~ text "Online" was="Offline"', '+ text "1"']);
+});
+
+test("a long value is not said back, a pane is not named by its contents, and an awaited line is never cut", async () => {
+  const page = await open(`<textarea id="note" aria-label="Note"></textarea>
+    <textarea id="loud" aria-label="Loud" oninput="value = value.replace('end', 'END')"></textarea>
+    <div id="pane" style="height: 40px; overflow: auto"><p style="height: 200px">Stock list</p></div><div id="out"></div>`);
+  const value = `${"Water the ferns twice a week. ".repeat(5)}The end`;
+  assertLacks(await agent.ok("fill", { fields: [{ target: 'textbox "Note"', value }] }), "The end");
+  assertHas(await agent.ok("fill", { fields: [{ target: 'textbox "Loud"', value }] }), "The END");
+  assert.equal(await page.read("note.value"), value);
+  assert.match(await click("css=#pane"), /^Clicked scrollable \[ref_\d+\]\.$/m);
+  const word = (n) => n.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
+  const lines = Array.from({ length: 300 }, (_, n) => `<p>Seed of kind ${word(n)}</p>`).join("");
+  await page.read(`void (out.innerHTML = "${lines}<p>All sown</p>")`);
+  assertHas(await agent.ok("wait", { text: "all sown" }), '+ text "All sown"', "more changes");
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, launched } from "./support/index.mjs";
+import { WITHOUT_DEBUGGER } from "./support/product.mjs";
 
 const { site, agent, open } = await launched();
 
@@ -48,7 +49,8 @@ test("a condition that holds already ends the wait", async () => {
 
 test("text that nobody can see does not end the wait", async () => {
   await open(`${LOADING}<p hidden>Order shipped</p><script>"Order shipped"</script>`);
-  await agent.fails("timeout", "wait", { text: "Order shipped", timeout_ms: 500 });
+  const failure = await agent.fails("timeout", "wait", { text: "Order shipped", timeout_ms: 500 });
+  assert.equal(failure.includes("without a debugger"), WITHOUT_DEBUGGER);
 });
 
 test("ms lets the page's own time pass, and reports what changed", async () => {

@@ -71,12 +71,13 @@ export class FairAgent {
     return this.call("mouse", { action: "drag", target, to, ...options });
   }
 
-  /** Looks for those of `targets` that no result has shown: in the rest of a cut result, and then with `find`. */
+  /** Looks for those of `targets` that no result has shown: in the rest of a cut result, with `find`, and then by waiting. */
   async lookFor(...targets) {
     for (const step of targets.flatMap((target) => target.split(" >> "))) {
       const cursor = cursorOf(this.last);
       if (cursor && !this.#wasShown(step)) await this.call("snapshot", { cursor });
       if (!this.#wasShown(step)) await this.call("find", { query: step.replace(/text=|"/g, "") });
+      await this.expectTarget(step);
     }
   }
 

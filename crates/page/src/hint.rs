@@ -23,9 +23,11 @@ const PURPOSES: &str = "close dismiss delete remove trash edit search menu hambu
 /// Words that tell at the end of a class, unless it only styles text.
 const LAST_WORDS: &str = "up down more reply repost bold italic underline strike undo redo save print filter sort help";
 /// Words of classes that say where a control is, or what state it is in.
-const STYLING: &str = "active selected disabled focus hover current primary secondary default flex grid block inline hidden \
+const STYLING: &str = "active selected disabled focus focused hover hovered current primary secondary default flex grid block inline hidden \
     absolute relative fixed left right center top bottom rounded round circle border shadow pointer cursor item items \
     control action actions tool toolbar widget group text font ghost plain base root mod is has";
+/// Every list that drops down has such an icon.
+const ARROWS: &str = "angle arrow caret chevron down dropdown triangle";
 const CLASSES_OF_A_NAME: usize = 3;
 /// A first word this short is the mark of a library, as in `ql-bold`.
 const PREFIX_LETTERS: usize = 3;
@@ -46,7 +48,9 @@ impl Tree {
         let identifier =
             |key: &str| own.filled(key).filter(|value| !value.contains(char::is_numeric)).and_then(telling_words);
         // Text that is hidden from screen readers alone, such as a cross.
-        let drawn = (!is_surface && self.value(index).is_empty()).then(|| words::tidy(self.text_of(index)));
+        let lists_entries = matches!(self.role(index), Role::Listbox | Role::Toolbar);
+        let drawn =
+            (!is_surface && !lists_entries && self.value(index).is_empty()).then(|| words::tidy(self.text_of(index)));
         let is_icon = !is_surface && !self.is_field(index);
         let icon = elements().find_map(icon_name);
         let own_word = last_word(own).filter(|_| is_icon);
@@ -55,7 +59,9 @@ impl Tree {
             |icon: &String| icon.split(' ').any(|word| is_in(PURPOSES, word) || is_in(LAST_WORDS, word));
         // The wrapper's class may carry on from the control's: `port-output` around `port`.
         let carries_on = |outer: &&Fact| {
-            let classes = outer.attribute("class").zip(own.filled("class"));
+            // Later classes come and go with the pointer.
+            let first = own.attribute("class").and_then(|classes| classes.split_whitespace().next());
+            let classes = outer.attribute("class").zip(first);
             classes.is_some_and(|(outer, own)| outer.len() > own.len() && outer.starts_with(own))
         };
         let wrapper = self.parent(index).map(|parent| self.fact(parent)).filter(carries_on);
@@ -73,7 +79,14 @@ impl Tree {
                 .filter(|_| is_icon)
                 .find_map(|fact| last_word(fact).or_else(|| class_name(fact))),
         ];
-        guesses.into_iter().flatten().map(|guess| shortened(&guess, HINT_CHARS))
+        let is_its_arrow = move |guess: &String| {
+            self.role(index) == Role::Combobox && guess.split(' ').all(|word| is_in(ARROWS, word))
+        };
+        guesses
+            .into_iter()
+            .flatten()
+            .filter(move |guess| !is_its_arrow(guess))
+            .map(|guess| shortened(&guess, HINT_CHARS))
     }
 
     fn svg_title(&self, index: usize) -> Option<String> {

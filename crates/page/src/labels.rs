@@ -88,7 +88,8 @@ impl Tree {
                 && (words::has_words(self.text_of(*node)) || holds_control(*node))
         };
         let is_wording = |node: &usize| {
-            let is_other = |at: usize| self.role(at) == Role::Heading || self.role(at).is_control();
+            let is_other =
+                |at: usize| matches!(self.role(at), Role::Heading | Role::Menu) || self.role(at).is_control();
             self.text_of(*node).len() <= LABEL_BYTES
                 && !holds_control(*node)
                 && (self.label_in(*node).is_some() || !self.subtree(*node).take(NODES_READ).any(is_other))

@@ -78,6 +78,8 @@ impl Tree {
         let is_read =
             is_plain || matches!(role, Role::Alert | Role::AlertDialog | Role::Dialog | Role::ListItem | Role::Status);
         match role {
+            // What a pane holds changes, and would make each result name it anew.
+            _ if is_plain && self.is_scroll_pane(index) => (Role::Scrollable, name),
             Role::Row if self.given_name(index).is_empty() => (role, self.line_name(index)),
             _ if name.is_empty() && is_read && !text.is_empty() && !self.is_sensitive(index) => {
                 (if is_plain { Role::Text } else { role }, words::tidy(&shortened(text, LABEL_CHARS)))

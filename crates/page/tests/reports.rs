@@ -83,6 +83,7 @@ fn a_control_is_placed_in_its_own_row_or_in_none() {
         ("<span>Intro</span>@<span>Cats</span>@<span>Dogs</span>", "- -"),
         ("<ul><li><div><div>Cats @</div></div>@</li><li>Dogs @</li></ul>", "Cats - Dogs"),
         ("<section><h2>Cats</h2>@</section><aside><h3>Dogs</h3>@</aside>", "Cats Dogs"),
+        ("<div><div><div><h2>Cats</h2><button>Add</button></div><div>@</div></div></div><p>@</p>", "- -"),
     ] {
         assert_eq!(contexts(markup), expected, "{markup}");
     }

@@ -181,7 +181,7 @@ export function sendClick(target, event) {
  */
 function wayToFollow(link, { button, ctrlKey, metaKey, shiftKey }) {
   if (link.protocol === "javascript:") return () => handToPage("click", Object.assign(document.createElement("a"), { href: link.href }));
-  // `page-world/print.js` deals with an address for another program.
+  // `page-world/outside-dialogs.js` deals with an address for another program.
   if (!/^(https?|blob|data|about):$/.test(link.protocol)) return undefined;
   const name = link.target || document.querySelector("base[target]")?.getAttribute("target");
   const inNewTab = name?.toLowerCase() === "_blank" || button === 1 || ctrlKey || metaKey || shiftKey;

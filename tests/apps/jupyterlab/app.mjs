@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { scratch } from "../../support/scratch.mjs";
+import { until } from "../../support/until.mjs";
 import { fromPypi } from "../install.mjs";
 import { freePort, jsonApi, startServer } from "../server.mjs";
 
@@ -29,6 +30,8 @@ async function start() {
   await startServer(join(bin, "jupyter-lab"), [...flags, ...OFFLINE], { home, cwd: folder, env, ready: /is running at/ });
   const origin = `http://127.0.0.1:${port}`;
   const api = jsonApi(`${origin}/`, { authorization: `token ${token}` });
+  // It prints its address before it listens there.
+  await until("JupyterLab to answer", () => api("api/status").catch(() => undefined));
   let workspaces = 0;
 
   /** Ends what is running, and leaves only `files`, which has a text for each path. Gives the address of a new workspace. */

@@ -58,7 +58,8 @@ export const jobs = [
       // The cells are only drawn, so the keyboard reaches one from the first.
       await agent.click(agent.ref(/\b(canvas|grid)\b/));
       await agent.press(`mod+Home ${"ArrowDown ".repeat(tray)}ArrowRight Enter`);
-      await agent.fill({ [agent.ref(/(textbox|spinbutton).*focused/)]: String(Number(rows[tray][2]) + 5) }, { submit: true });
+      const editor = await agent.refAfter(/(textbox|spinbutton).*focused/, "wait", { target: "textbox" });
+      await agent.fill({ [editor]: String(Number(rows[tray][2]) + 5) }, { submit: true });
       await save(agent);
     },
     check(app) {

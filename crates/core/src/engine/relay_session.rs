@@ -68,7 +68,9 @@ impl SessionTabs for RelaySession {
     fn held(&self) -> Vec<HeldTab> {
         let ledger = self.engine.ledger.borrow();
         let listed = ledger.held_by(&self.session.id).filter(|(_, holding)| holding.origin != Origin::Navigated);
-        listed.map(|(id, holding)| HeldTab { id, shared: holding.origin == Origin::Shared }).collect()
+        listed
+            .map(|(id, holding)| HeldTab { id, shared: holding.origin == Origin::Shared, private: holding.private })
+            .collect()
     }
 
     fn offered(&self) -> Vec<TabId> {

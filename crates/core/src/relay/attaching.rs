@@ -70,7 +70,7 @@ impl Router {
         self.changed.until(|| (!is_arriving()).then_some(())).await;
     }
 
-    fn arrive_soon(&self, HeldTab { id, shared }: HeldTab) {
+    fn arrive_soon(&self, HeldTab { id, shared, .. }: HeldTab) {
         let mut state = self.state.borrow_mut();
         let is_shown = state.page(id).is_some();
         let tab = state.tabs.entry(id).or_insert_with(|| RelayedTab { shared, ..RelayedTab::default() });

@@ -81,6 +81,7 @@ pub struct HeldTab {
     pub id: TabId,
     /// The person browses in it too.
     pub shared: bool,
+    pub private: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -216,8 +216,11 @@ impl Router {
     ) {
         let is_name = method.len() <= 60 && method.chars().all(|it| it.is_ascii_alphabetic() || it == '.');
         let method = if is_name { method } else { "unknown" };
-        let (kind, now) = (format!("{method} {site:?} {error:?}"), self.deps.clock.now());
         let mut state = self.state.borrow_mut();
+        // A line can come after its tab has gone, so this lasts.
+        state.has_been_private |= self.deps.tabs.held().iter().any(|tab| tab.private);
+        let site = site.filter(|_| !state.has_been_private);
+        let (kind, now) = (format!("{method} {site:?} {error:?}"), self.deps.clock.now());
         if state.logged_at.get(&kind).is_none_or(|at| now.saturating_sub(*at) >= LOG_EVERY) {
             state.logged_at.retain(|_, at| now.saturating_sub(*at) < LOG_EVERY);
             state.logged_at.insert(kind, now);

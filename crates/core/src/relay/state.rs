@@ -33,6 +33,8 @@ pub struct RouterState {
     /// The latest requests that went to permitted sites.
     pub readable_requests: VecDeque<String>,
     pub logged_at: BTreeMap<String, Duration>,
+    /// The session holds or has held a tab in a private window.
+    pub has_been_private: bool,
 }
 
 #[derive(Default)]

@@ -6,6 +6,9 @@ use tabreins_protocol::{ErrorCode, Part, ToolError, tools::Wait};
 
 use crate::{Result, view::Viewer};
 
+const WITHOUT_DEBUGGER: &str = " (without a debugger, a page may ignore the synthetic input, or wait until `tabs` with \
+    action=show brings it to the front)";
+
 pub async fn wait(viewer: &Viewer, args: &Wait) -> Result<()> {
     let (condition, pause) = (described(args), args.ms.map(|ms| Duration::from_millis(ms.into())));
     let did = if let Some(message) = &args.ask {
@@ -22,11 +25,12 @@ pub async fn wait(viewer: &Viewer, args: &Wait) -> Result<()> {
             viewer.call.clock().sleep(pause.unwrap_or_default()).await;
             format!("Waited {} ms.", args.ms.unwrap_or_default())
         } else {
-            viewer.call.awaiting(&condition);
+            viewer.call.awaiting(awaited(viewer, args));
             until_met(viewer, args, pause).await?;
             format!("Saw {condition}.")
         }
     };
+    args.text.iter().for_each(|text| viewer.note_awaited(text));
     viewer.say(Part::Did(did));
     Ok(())
 }
@@ -39,6 +43,11 @@ fn described(args: &Wait) -> String {
         args.url.as_ref().map(|url| format!("an address matching {url}")),
     ];
     conditions.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+}
+
+/// The condition as a failure words it.
+fn awaited(viewer: &Viewer, args: &Wait) -> String {
+    described(args) + if viewer.driver().is_synthetic() { WITHOUT_DEBUGGER } else { "" }
 }
 
 /// Beside a condition, `ms` is the longest wait.
@@ -55,10 +64,8 @@ async fn until_met(viewer: &Viewer, args: &Wait, longest: Option<Duration>) -> R
         Err(_) if args.ask.is_some() && viewer.call.remaining() < Duration::from_secs(1) => {
             std::future::pending().await
         }
-        Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => {
-            Err(ErrorCode::Timeout
-                .with(format!("waited in vain for {}. `snapshot` shows what is there.", described(args))))
-        }
+        Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => Err(ErrorCode::Timeout
+            .with(format!("waited in vain for {}. `snapshot` shows what is there.", awaited(viewer, args)))),
         result => result,
     }
 }

@@ -67,16 +67,31 @@ impl Viewer {
             let mut view = self.view.borrow_mut();
             (view.baseline.take(), std::mem::take(&mut view.handled), std::mem::take(&mut view.observations))
         };
+        let (given, awaited) = {
+            let mut view = self.view.borrow_mut();
+            (std::mem::take(&mut view.given), view.awaited.take())
+        };
         let Some(baseline) = baseline.filter(|baseline| look.is_whole && baseline.top == look.top()) else {
             return self.new_page(NEW_PAGE_TOKENS).await;
         };
         self.take_as_seen(&look);
         let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
-        let meanwhile = Meanwhile { focused, observations: &observations, lines_only };
+        let meanwhile =
+            Meanwhile { focused, observations: &observations, awaited: awaited.as_ref(), given: &given, lines_only };
         let report =
             self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, &meanwhile, numbering));
         self.save_refs(&look);
         Ok(report)
+    }
+
+    /// The next report does not say these back in full.
+    pub(crate) fn note_given(&self, values: Vec<String>) {
+        self.view.borrow_mut().given = values;
+    }
+
+    /// The next report tells the line with this text before other changes.
+    pub(crate) fn note_awaited(&self, text: &TextPattern) {
+        self.view.borrow_mut().awaited = Some(text.clone());
     }
 
     /// Whether a person could see this text in any frame that may be read.

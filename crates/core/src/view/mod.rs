@@ -20,7 +20,7 @@ use tabreins_page::{
     DocumentKey, Key, Numbering, Outline, RefTable, ShownLines, observed::Observed, snapshot::Snapshot,
 };
 use tabreins_protocol::{
-    Ref,
+    Ref, TextPattern,
     quote::{quoted, shortened},
 };
 
@@ -45,6 +45,10 @@ pub struct View {
     texts: Vec<texts::Frozen>,
     /// Elements that tools were handed since the last report. That one of them has the focus goes unsaid.
     handled: Vec<Key>,
+    /// The values of the last `fill` since then, as the agent wrote them.
+    given: Vec<String>,
+    /// The text that `wait` has seen since then.
+    awaited: Option<TextPattern>,
     /// What the probe has seen happen since the baseline was taken.
     observations: Vec<(Key, Observed)>,
     /// Input was sent since then.

@@ -30,6 +30,9 @@ impl Tree {
 
     fn step_for(&self, index: usize) -> TargetStep {
         match self.role(index) {
+            Role::Generic | Role::Paragraph | Role::Code if self.is_scroll_pane(index) => {
+                TargetStep::Role { role: Role::Scrollable, name: None }
+            }
             Role::Generic | Role::Paragraph | Role::Code if !self.text_of(index).is_empty() => {
                 TargetStep::Text(self.label(index).1)
             }

@@ -61,7 +61,7 @@ impl Tree {
         has_line.then(|| self.content(index, role))
     }
 
-    fn is_scroll_pane(&self, index: usize) -> bool {
+    pub(crate) fn is_scroll_pane(&self, index: usize) -> bool {
         self.has(index, Flag::Scrolls) && self.tag(index) != "body"
     }
 

@@ -7,7 +7,7 @@ mod unlisted;
 mod wording;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tabreins_protocol::{Part, Role, outcome::Change};
+use tabreins_protocol::{Part, Role, TextPattern, outcome::Change};
 
 use crate::{
     Key, Line, Numbering, Outline,
@@ -30,6 +30,10 @@ pub struct Meanwhile<'a> {
     /// An element that the focus moved to by itself.
     pub focused: Option<Key>,
     pub observations: &'a [(Key, Observed)],
+    /// The text that the agent waited for.
+    pub awaited: Option<&'a TextPattern>,
+    /// The values that it gave to `fill`.
+    pub given: &'a [String],
     /// The changes that no line shows are not wanted.
     pub lines_only: bool,
 }
@@ -39,6 +43,7 @@ pub struct Meanwhile<'a> {
 enum ChangeKind {
     /// An alert, an invalid field or what is said about one.
     Problem,
+    Awaited,
     /// In a dialog or a status.
     Announced,
     Altered,
@@ -60,6 +65,7 @@ struct Entry<'a> {
 struct ChangeReport<'a> {
     old: &'a Outline,
     new: &'a Outline,
+    meanwhile: &'a Meanwhile<'a>,
     added: FxHashSet<usize>,
     removed: FxHashSet<usize>,
     /// Each moved line's new place, with its old one.
@@ -71,7 +77,7 @@ struct ChangeReport<'a> {
 pub fn changes(old: &Outline, new: &Outline, meanwhile: &Meanwhile<'_>, numbering: &mut Numbering<'_>) -> Part {
     let mut edits = moves::edits(old, new, meanwhile.observations);
     let ticks = ticking::take_ticks(&mut edits, old, new, meanwhile.observations);
-    let report = ChangeReport::new(old, new, &edits);
+    let report = ChangeReport::new(old, new, meanwhile, &edits);
     let entries = runs::fold(report.entries(&edits, numbering), old, new);
     let (mut lines, omitted) = report.within_budget(&entries, numbering);
 
@@ -109,10 +115,10 @@ fn tell_focus(changes: &mut Vec<Change>, line: &Line, reference: tabreins_protoc
 }
 
 impl<'a> ChangeReport<'a> {
-    fn new(old: &'a Outline, new: &'a Outline, edits: &[Edit<'_>]) -> Self {
+    fn new(old: &'a Outline, new: &'a Outline, meanwhile: &'a Meanwhile<'a>, edits: &[Edit<'_>]) -> Self {
         let (added, removed, moved) = Default::default();
         let problems = if edits.is_empty() { FxHashSet::default() } else { new.problems() };
-        let mut report = ChangeReport { old, new, added, removed, moved, problems, added_links: 0 };
+        let mut report = ChangeReport { old, new, meanwhile, added, removed, moved, problems, added_links: 0 };
         for edit in edits {
             match *edit {
                 Edit::Removed { from } => drop(report.removed.insert(from)),
@@ -147,6 +153,9 @@ impl<'a> ChangeReport<'a> {
             let mut roles = std::iter::once(to).chain(self.new.ancestors(to)).map(|at| self.new.lines[at].content.role);
             match () {
                 () if self.problems.contains(&to) => ChangeKind::Problem,
+                () if self.meanwhile.awaited.is_some_and(|text| text.matches(&self.new.lines[to].content.name)) => {
+                    ChangeKind::Awaited
+                }
                 () if roles.any(|role| is_dialog(role) || role == Role::Status) => ChangeKind::Announced,
                 () => kind,
             }
@@ -182,7 +191,7 @@ impl<'a> ChangeReport<'a> {
 
     /// What went with a removed line goes unsaid, unless it is needed to tell which line that was.
     fn is_missed(&self, from: usize) -> bool {
-        let outermost = self.old.ancestors(from).take_while(|above| self.removed.contains(above)).last();
+        let outermost = self.old.ancestors(from).filter(|above| self.removed.contains(above)).last();
         outermost.is_none_or(|outermost| {
             self.old.lines[outermost].content.name.is_empty() && from - outermost <= LINES_OF_A_NAMELESS
         })

@@ -168,7 +168,6 @@ fn name_of(tree: &Tree, index: usize, numbering: Option<&mut Numbering<'_>>) -> 
     if tree.descendants(index).any(|inner| tree.has(inner, Flag::Editable) && tree.is_sensitive(inner)) {
         name.clear();
     }
-    let role = if role == Role::Generic && tree.has(index, Flag::Scrolls) { Role::Scrollable } else { role };
     let mut content = Content::new(role, shortened(&name, BRIEF_NAME_CHARS));
     if name.is_empty() && tree.is_control(index) {
         content.hint = tree.hint(index);

@@ -12,6 +12,8 @@ use crate::{Content, Numbering, Outline, ShownValue, diff::Edit, print::Printed,
 const REMOVED_NAME_CHARS: usize = 60;
 pub const BRIEF_NAME_CHARS: usize = 40;
 const VALUE_BYTES_REPEATED: usize = 120;
+/// The agent knows the rest of a value that it gave.
+const GIVEN_VALUE_CHARS: usize = 60;
 const MAX_INDENT: usize = 12;
 /// More new links than this are a menu or a page, and their addresses cost more than their names.
 const LINKS_WITH_ADDRESSES: usize = 4;
@@ -46,7 +48,7 @@ impl ChangeReport<'_> {
             Edit::Altered { from, to, .. } | Edit::Moved { from, to, .. } => {
                 let (old, new) = (&self.old.lines[from].content, &self.new.lines[to].content);
                 let is_move = entry.kind == ChangeKind::Moved;
-                let (content, which_lines) = as_altered(old, new);
+                let (content, which_lines) = as_altered(old, new, self.meanwhile.given);
                 let printed = Printed { content: &content, ..self.printed(to, !is_move, numbering) };
                 let place = if is_move { format!(" (moved {})", self.landing(to)) } else { String::new() };
                 Change::Altered(format!("{printed}{which_lines}{}{place}", former(old, new)))
@@ -93,10 +95,16 @@ impl ChangeReport<'_> {
 }
 
 /// A line without what is the same as before and does not name it. Of a long value, that leaves the lines that differ.
-fn as_altered(old: &Content, new: &Content) -> (Content, String) {
+fn as_altered(old: &Content, new: &Content, given: &[String]) -> (Content, String) {
     let mut content = Content { required: new.required && !old.required, ..new.clone() };
     if old.href == new.href {
         content.href.clear();
+    }
+    if let ShownValue::Shown(value) = &mut content.value
+        && given.iter().any(|given| given.trim_end() == value)
+    {
+        *value = shortened(value, GIVEN_VALUE_CHARS);
+        return (content, String::new());
     }
     let (ShownValue::Shown(before), ShownValue::Shown(now)) = (&old.value, &new.value) else {
         return (content, String::new());

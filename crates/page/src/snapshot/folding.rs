@@ -101,6 +101,6 @@ pub(super) fn describe(outline: &Outline, lines: &[usize], is_first: bool) -> St
         Some(_) => landmarks.join(", "),
         None => lines.first().into_iter().chain(last).map(brief).collect::<Vec<_>>().join(" to "),
     };
-    let advice = if is_first { " Target them by role and name, or use find." } else { "" };
+    let advice = if is_first { " find lists them." } else { "" };
     format!("({} lines as before: {what}.{advice})", lines.len())
 }

@@ -8,7 +8,7 @@ use std::{fmt::Write, ops::Range, rc::Rc};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tabreins_protocol::Role;
 
-use crate::{Key, Numbering, Outline, ShownLines, Tree, print::Printed, tokens};
+use crate::{Content, Key, Numbering, Outline, ShownLines, Tree, print::Printed, tokens};
 
 /// A closed select with more options than this lists only the first few and the chosen one.
 const OPTIONS_LISTED: usize = 15;
@@ -262,8 +262,11 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
         row.with_href = is_new_address && !in_code && !in_long_menu;
 
         let parent = line.parent.map(|parent| &outline.lines[parent].content);
-        let is_placed =
-            !interactive && (is_link || parent.is_some_and(|parent| matches!(parent.role, Role::Row | Role::ListItem)));
+        let is_item = |parent: &Content| {
+            matches!(parent.role, Role::Row | Role::ListItem)
+                || matches!(parent.role, Role::Clickable | Role::Draggable) && !parent.name.is_empty()
+        };
+        let is_placed = !interactive && (is_link || parent.is_some_and(is_item));
         let has_namesake = namesakes
             .get(&(content.role, content.name.as_str(), content.hint.as_str()))
             .is_some_and(|count| *count > 1);
@@ -289,7 +292,8 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, rows:
         let beyond: Vec<String> =
             lines.into_iter().chain(sides.map(|(screens, side)| format!("{screens:.1} screens {side}"))).collect();
         if !beyond.is_empty() {
-            notes.push(format!("Outside the viewport: {}. Scroll, or use scope=page or find.", beyond.join(", ")));
+            let advice = if selection.after.is_none() { " Scroll, or use scope=page or find." } else { "" };
+            notes.push(format!("Outside the viewport: {}.{advice}", beyond.join(", ")));
         }
     }
     if left_out.deep > 0 {
@@ -302,7 +306,7 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, rows:
         ));
     }
     if left_out.row_controls > 0 {
-        notes.push("Left out: later rows' links and checkboxes, as in the first. Write row \"…\" >> link.".to_owned());
+        notes.push("Later rows have links like the first: row \"…\" >> link.".to_owned());
     }
     if left_out.addresses && selection.after.is_none() {
         notes.push("Left out: hrefs, which find gives.".to_owned());

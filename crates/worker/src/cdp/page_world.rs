@@ -16,7 +16,7 @@ use crate::console::Lines;
 const SCRIPTS: &str = concat!(
     include_str!("../../../../extension-shell/page-world/debugger-channel.js"),
     include_str!("../../../../extension-shell/page-world/console.js"),
-    include_str!("../../../../extension-shell/page-world/print.js"),
+    include_str!("../../../../extension-shell/page-world/outside-dialogs.js"),
     include_str!("../../../../extension-shell/page-world/pending-work.js"),
     include_str!("../../../../extension-shell/page-world/pending-messages.js"),
     include_str!("../../../../extension-shell/page-world/listeners.js"),

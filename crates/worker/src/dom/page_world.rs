@@ -27,7 +27,7 @@ pub const FILES: [&str; 9] = [
     "page-world/listeners.js",
     "page-world/debugger-substitutes.js",
     "page-world/agent-scripts.js",
-    "page-world/print.js",
+    "page-world/outside-dialogs.js",
 ];
 const ID_PREFIX: &str = "herald-";
 /// Those of loads that came to nothing give way to later ones.

@@ -148,3 +148,14 @@ fn a_run_of_like_commands_is_one_line_of_the_log() {
     let logged: Vec<_> = scene.world.audited.borrow().iter().map(|entry| entry.tool.clone()).collect();
     assert_eq!(logged, ["Target.attachToTarget", "Runtime.evaluate", "unknown"]);
 }
+
+#[test]
+fn the_log_names_no_site_once_a_private_tab_was_held() {
+    let scene = Scene::launched();
+    for (private, method) in [(false, "Runtime.evaluate"), (true, "Page.reload"), (false, "DOM.getDocument")] {
+        scene.browser.private.set(private);
+        scene.refusal(method, json!({}));
+    }
+    let named: Vec<_> = scene.world.audited.borrow().iter().map(|entry| entry.site.is_some()).collect();
+    assert_eq!(named, [true, true, false, false]);
+}

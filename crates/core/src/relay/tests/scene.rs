@@ -35,6 +35,7 @@ const TAB: TabId = TabId(7);
 pub struct Fake {
     pub sent: RefCell<Vec<(String, Value)>>,
     pub url: RefCell<String>,
+    pub private: Cell<bool>,
     handler: RefCell<Option<EventHandler>>,
     changes: Signal,
     spawner: LocalSpawner,
@@ -59,8 +60,9 @@ impl Scene {
     pub fn new(launch: Option<Limits>) -> Self {
         let (world, pool, said) = (Rc::<FakeDeps>::default(), LocalPool::new(), Rc::<RefCell<Vec<Value>>>::default());
         let (gate, hearing) = (world.gate(launch), said.clone());
-        let (sent, handler, changes) = Default::default();
-        let browser = Rc::new(Fake { sent, url: RefCell::new(SHOP.into()), handler, changes, spawner: pool.spawner() });
+        let (sent, private, handler, changes) = Default::default();
+        let browser =
+            Rc::new(Fake { sent, url: RefCell::new(SHOP.into()), private, handler, changes, spawner: pool.spawner() });
         let door = Door::Relay;
         let spec = SessionSpec::new(door, "one", "One");
         let router = Router::start(RouterDeps {
@@ -174,7 +176,7 @@ impl SessionTabs for Fake {
     }
 
     fn held(&self) -> Vec<HeldTab> {
-        vec![HeldTab { id: TAB, shared: false }]
+        vec![HeldTab { id: TAB, shared: false, private: self.private.get() }]
     }
 
     fn offered(&self) -> Vec<TabId> {

@@ -77,6 +77,7 @@ type Filled<'a> = Vec<(ReadyField<'a>, Expected)>;
 
 pub async fn fill(action: &Action, args: &Fill) -> Result<()> {
     action.report_changes_after_a_failure();
+    action.note_given(args.fields.iter().map(|field| field.value.to_string()).collect());
     let mut filled = Filled::new();
     let mut failure = set_all(action, args, &mut filled).await.err();
     // A later field, or losing the focus, can change an earlier one.

@@ -3,7 +3,7 @@
 // from the tab. So a page that asks for either on an agent's behalf gets neither, and the agent is told. What the
 // person does goes through.
 (() => {
-  const MARK = Symbol.for("tabreins.print");
+  const MARK = Symbol.for("tabreins.outside-dialogs");
   if (MARK in window) return;
   Object.defineProperty(window, MARK, { value: true });
 
