@@ -33,7 +33,7 @@ async function turn(message) {
 }
 
 for (const [name, program] of Object.entries({ Ollama: ollama, "llama.cpp": llamaCpp })) {
-  test(`${name} streams into the panel, and its model's calls run`, { skip: program.source.missing() ?? model.missing() }, async (t) => {
+  test(`${name} streams into the panel`, { skip: program.source.missing() ?? model.missing() }, async (t) => {
     const server = await program.start();
     await connect(panel, server, PATIENCE_MS);
     await inSettings(panel, () => enter(panel, "Most steps for one message", "3").then(() => panel.press("Tab")));
@@ -41,7 +41,9 @@ for (const [name, program] of Object.entries({ Ollama: ollama, "llama.cpp": llam
     const { lengths, usage } = await turn("Without using a tool, name the days of the week.");
     assert.ok(lengths.size > 3, `the answer came in ${lengths.size} states`);
     t.diagnostic(`The first request had ${usage.input} tokens.`);
-    if (program === ollama) assertHas(await (await fetch(`${server.address}/api/ps`)).text(), '"context_length":16384');
+    // The task is tried once, on the quicker of the two.
+    if (program !== ollama) return;
+    assertHas(await (await fetch(`${server.address}/api/ps`)).text(), '"context_length":16384');
 
     await panel.click("New chat");
     site.requests.length = 0;

@@ -41,6 +41,8 @@ export const llamaCpp = {
   async start() {
     const [program, port] = [join(await this.source.install(), "bin/llama-server"), await freePort()];
     const flags = ["-m", join(await model.install(), "model.gguf"), "--port", `${port}`, "--threads", "1", "--temp", "0", "--predict", "200"];
+    // This build has no AVX. Without flash attention, MKL does that work, and it has.
+    flags.push("--flash-attn", "off");
     await startServer(program, flags, { home: scratch(), env: { MKL_NUM_THREADS: "1" }, ready: /server is listening/ });
     return { api: "llamacpp", address: `http://127.0.0.1:${port}` };
   },

@@ -23,10 +23,17 @@ const TYPES = {
   openai: completions("reasoning_content"),
 };
 
+/** That type is of a request once the SDK has filled in what may be left out. */
+function withMistralsDefaults(value) {
+  if (value?.role === "assistant") return { prefix: false, ...value };
+  return value?.function?.arguments ? { index: 0, ...value } : value;
+}
+
 export async function assertFitsSdk({ api, asked, tried }) {
   const [[name, version], module, type, ownFields] = TYPES[api];
   const path = join(await fromNpm(name, version).install(), "node_modules", name, module);
-  const literal = (body) => JSON.stringify(body, (key, value) => (ownFields.includes(key) ? undefined : value));
+  const filled = api === "mistral" ? withMistralsDefaults : (value) => value;
+  const literal = (body) => JSON.stringify(body, (key, value) => (ownFields.includes(key) ? undefined : filled(value)));
   const lines = [
     `import type { ${type} as Request } from ${JSON.stringify(path)};`,
     ...[...tried, ...asked].map(({ body }, place) => `export const request${place}: Request = ${literal(body)};`),
