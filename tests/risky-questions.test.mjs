@@ -58,7 +58,7 @@ test("a new grant asks first, shows the action with its secrets hidden, and stor
   assertLacks(whileAsking + JSON.stringify(await storedIn({ person, account })) + files.join(), "Quillfeather", "Pay now", "/9j/");
 });
 
-test("a late yes counts once, and only for the page as it was shown", async () => {
+test("a late yes counts once, and only for the page as it was shown", slow, async () => {
   const { url } = checkout("shop");
   await agent.ok("navigate", { url });
   await unanswered(agent, "click", PAY);
@@ -75,14 +75,14 @@ test("a late yes counts once, and only for the page as it was shown", async () =
   assert.deepEqual(done(), []);
 });
 
-test("don't ask again holds for that control on that site, until the options take it back", async () => {
+test("don't ask again holds for that control on that site, until the options take it back", slow, async () => {
   const url = page(button("Send") + button("Publish"), { host: "shop.localhost" });
   const send = { target: 'button "Send"' };
   await agent.ok("navigate", { url });
   const sending = agent.ok("click", { ...send, timeout_ms: 45_000 });
   await person.answer("Don’t ask again for this control on this site");
   await answered(person, "Allow", sending);
-  if (FULL) await stopWorker(browser).then(() => connected(agent));
+  await stopWorker(browser).then(() => connected(agent));
   await agent.ok("click", send);
   await answered(person, "Deny", agent.fails("denied", "click", { target: 'button "Publish"' }));
   assert.deepEqual(done(), ["Send", "Send"]);
@@ -93,7 +93,7 @@ test("don't ask again holds for that control on that site, until the options tak
   await options.close();
 });
 
-test("an unticked grant asks nothing, unless the agent's flag or the setting says so", async () => {
+test("an unticked grant asks nothing, unless the agent's flag or the setting says so", slow, async () => {
   const opening = agent.ok("navigate", checkout("open"));
   await person.answer(GUARD);
   await answered(person, "Always allow", opening);
@@ -199,7 +199,7 @@ test("a flag reaches the browser through a hub, whose agents get no lasting answ
   assert.deepEqual(done(), []);
 });
 
-test("a grant from before the update asks nothing, until the options' one offer is taken", async () => {
+test("a grant from before the update asks nothing, until the options' one offer is taken", slow, async () => {
   const rules = { version: 1, value: { "old.localhost": "act", "wiki.localhost": "read" } };
   await put({ browser: { "tabreins/rules": rules }, state: {} }, { person, account });
   await stopWorker(browser).then(() => connected(agent));

@@ -1,9 +1,11 @@
 // The tests that a guard is never dropped unnoticed by an older extension, host or hub.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
+import { WebSocket } from "ws";
 import { connected } from "../support/everyday.mjs";
 import { pair } from "../support/hub.mjs";
-import { rawClient, startRelay } from "../support/relay.mjs";
+import { startRelay } from "../support/relay.mjs";
 import { assertHas } from "../support/results.mjs";
 import { current } from "./builds.mjs";
 import { startBrowser, surroundings } from "./use.mjs";
@@ -26,7 +28,7 @@ export function testUnconfirmed(title, { installed, extension, advice }) {
       await agent.close();
     }
     const relay = await startRelay({ home: account.home, env: account.env, flags: GUARDS[0] });
-    await assert.rejects(rawClient(relay.url).then((client) => client.send("Target.createTarget", { url })));
+    await assert.rejects(once(new WebSocket(relay.url), "open"), /503/);
     assertHas(await (await fetch(`http://127.0.0.1:${relay.port}/json/version?token=${relay.token}`)).text(), "unsupported");
     assert.deepEqual([site.requestsTo("/unguarded"), await setUp.person.pages("prompt.html")], [[], []]);
     await setUp.browser.quit();

@@ -64,6 +64,9 @@ pub fn write(rules: &[Rule], settings: &Settings) -> String {
         rules: &'a [Rule],
         settings: &'a Settings,
     }
+    // An imported grant asks first unless the file says otherwise.
+    let plain = |rule: &Rule| Rule { guarded: rule.guarded.filter(|guarded| !guarded), ..rule.clone() };
+    let rules = &rules.iter().map(plain).collect::<Vec<_>>();
     serde_json::to_string_pretty(&BackupFile { version: VERSION, rules, settings }).unwrap_or_default()
 }
 
@@ -206,6 +209,20 @@ mod tests {
         assert_eq!(effects(&[("a.test:81", "read")], &[("a.test:82", "act")]), ["adds Granted(Act)"]);
         assert_eq!(effects(&[], &[("a.test", "blocked"), ("A.test", "full")]), ["adds Blocked"]);
         assert!(effects(&[("a.test", "act")], &[("a.test", "act")]).is_empty());
+    }
+
+    #[test]
+    fn an_imported_grant_asks_first_unless_it_was_exported_unticked() {
+        let rule = |site: &str, guarded| Rule {
+            guarded,
+            ..Rule::new(site.parse().unwrap(), Permission::Granted(crate::Level::Act))
+        };
+        let file = write(
+            &[rule("a.test", None), rule("b.test", Some(true)), rule("c.test", Some(false))],
+            &Settings::default(),
+        );
+        let imported = Backup::read(&file).unwrap().rules;
+        assert_eq!(Vec::from_iter(imported.iter().map(|it| it.guarded)), [Some(true), Some(true), Some(false)]);
     }
 
     #[test]

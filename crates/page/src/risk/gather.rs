@@ -1,31 +1,24 @@
-//! Which control an input works, and what the page shows around it.
+//! Which control an input works.
 
 use std::hash::{Hash, Hasher};
 
 use tabreins_protocol::{Role, guards::Risk, quote::shortened};
 
 use super::{
-    Control, Field, FieldKind,
+    Control, FieldKind,
     phrases::Words,
-    vocabulary::{CARD, MESSAGE},
+    surroundings::{NAME_CHARS, NODES_SEARCHED, has_price},
+    vocabulary::MESSAGE,
 };
 use crate::{
     Tree,
     facts::Flag,
     roles::is_dialog,
-    sensitive::is_card_number,
     words::{self, tidy},
 };
 
-/// A part of the page with more nodes than this is no form of its own.
-const NODES_OF_A_GROUP: usize = 300;
-const NODES_SEARCHED: usize = 3_000;
-const MOST_FIELDS: usize = 200;
-const NAME_CHARS: usize = 150;
-const PROSE_CHARS: usize = 600;
 const TEXT_OF_A_CONTROL: usize = 60;
 const MOST_PRICES: usize = 50;
-const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '￥', '₩', '円', '원'];
 
 /// What is done to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +109,10 @@ impl Tree {
 
     /// The dialog or row that tells the person which control this is.
     pub fn where_is(&self, worked: &Worked) -> String {
-        let Control { in_dialog, title, prose, .. } = &worked.control;
+        let Control { in_dialog, title, prose, question, .. } = &worked.control;
+        if !question.is_empty() && !worked.control.says_what_it_does() {
+            return question.clone();
+        }
         let row = || self.row_of(worked.index, false).map(|row| row.context());
         if *in_dialog { tidy(&format!("{title} {prose}")) } else { row().unwrap_or_else(|| title.clone()) }
     }
@@ -127,8 +123,11 @@ impl Tree {
             self.value(field).hash(hasher);
         }
         if risk == Risk::Pay {
-            let is_price = |text: &&str| text.contains(CURRENCIES) && text.contains(|c: char| c.is_ascii_digit());
-            self.visible_text().lines().filter(is_price).take(MOST_PRICES).for_each(|line| line.hash(hasher));
+            self.visible_text()
+                .lines()
+                .filter(|line| has_price(line))
+                .take(MOST_PRICES)
+                .for_each(|line| line.hash(hasher));
         }
     }
 
@@ -214,157 +213,12 @@ impl Tree {
             also_called,
             address: address.unwrap_or_default().into(),
             opens_menu: self.tag(index) == "summary"
+                || role == Role::Clickable && self.holds_controls(index)
                 || ["true", "menu", "listbox"].iter().any(|kind| fact.attribute_is("aria-haspopup", kind)),
             submits: form.is_some() && self.is_submit_button(index),
             awaits_submit: (self.is_field(index) || role == Role::Option)
                 && form.is_some_and(|form| self.submit_button_of(form).is_some()),
             ..Control::default()
         }
-    }
-
-    fn with_surroundings(&self, index: usize, control: Control) -> Control {
-        let (dialog, scope) = (self.dialog_around(index), self.scope_of(index));
-        let field = |at: usize| {
-            let (kind, is_on) = (self.kind_of(at), || self.states(at).contains(&"checked"));
-            let value = match kind {
-                FieldKind::Toggle => if is_on() { "✓" } else { "" }.to_owned(),
-                _ if self.is_sensitive(at) && !self.value(at).is_empty() => "••••".to_owned(),
-                _ => self.value(at),
-            };
-            Field { kind, name: self.field_name(at), value }
-        };
-        let heading = self.heading_for(index, dialog);
-        let given = dialog.map(|dialog| tidy(&self.given_name(dialog))).filter(|name| !name.is_empty());
-        let start = dialog.or(heading).or(scope).unwrap_or(index).max(index.saturating_sub(NODES_SEARCHED));
-        let end = dialog.map_or(index, |dialog| self.end(dialog));
-        Control {
-            in_dialog: dialog.is_some(),
-            title: shortened(&given.or(heading.map(|at| tidy(self.text_of(at)))).unwrap_or_default(), NAME_CHARS),
-            prose: self.prose(start..end.max(start), heading),
-            fields: scope.into_iter().flat_map(|scope| self.fields_of(scope)).map(field).collect(),
-            ..control
-        }
-    }
-
-    fn dialog_around(&self, index: usize) -> Option<usize> {
-        self.lineage(index).find(|at| is_dialog(self.role(*at)))
-    }
-
-    /// The form that a field or button belongs to, by its `form` attribute or by standing in it.
-    pub fn form_of(&self, index: usize) -> Option<usize> {
-        self.referred(index, self.fact(index).form.as_slice()).next().or_else(|| self.form_around(index))
-    }
-
-    /// Its form or dialog, or else the least part of the page that holds it, a field and a button.
-    fn scope_of(&self, index: usize) -> Option<usize> {
-        let has = |at: usize, test: &dyn Fn(usize) -> bool| self.subtree(at).any(|it| self.is_control(it) && test(it));
-        let small = || self.lineage(index).take_while(|at| self.subtree(*at).len() <= NODES_OF_A_GROUP);
-        let is_group = |at: &usize| has(*at, &|it| self.is_field(it)) && has(*at, &|it| !self.is_field(it));
-        let own = || Some(index).filter(|at| self.is_field(*at));
-        self.form_of(index).or_else(|| self.dialog_around(index)).or_else(|| small().find(is_group)).or_else(own)
-    }
-
-    /// The members of a form, wherever they stand, or whatever lies in another scope.
-    fn members_of(&self, scope: usize) -> impl Iterator<Item = usize> {
-        let joined = self.joined_to_forms.iter().copied().filter(move |at| self.form_of(*at) == Some(scope));
-        let (before, after): (Vec<_>, Vec<_>) =
-            joined.filter(|at| !self.subtree(scope).contains(at)).partition(|at| *at < scope);
-        let stays = move |at: &usize| {
-            !self.is_text(*at)
-                && (self.fact(*at).form.is_none() || self.tag(scope) != "form" || self.form_of(*at) == Some(scope))
-        };
-        before.into_iter().chain(self.subtree(scope).filter(stays)).chain(after)
-    }
-
-    /// A frame counts if it says that it takes a card. In a long list, only what is ticked does.
-    fn fields_of(&self, scope: usize) -> impl Iterator<Item = usize> {
-        let counts = |at: &usize| {
-            let is_unticked_row = || {
-                self.kind_of(*at) == FieldKind::Toggle
-                    && self.tag(self.parent(*at).unwrap_or(0)) == "td"
-                    && !self.has(*at, Flag::Checked)
-            };
-            self.is_seen(*at)
-                && (self.is_field(*at) && !is_unticked_row()
-                    || self.fact(*at).is_frame() && self.kind_of(*at) == FieldKind::Card)
-        };
-        self.members_of(scope).filter(counts).take(MOST_FIELDS)
-    }
-
-    fn is_submit_button(&self, index: usize) -> bool {
-        let fact = self.fact(index);
-        fact.is_input(&["submit", "image"])
-            || self.tag(index) == "button"
-                && !fact.attribute_is("type", "button")
-                && !fact.attribute_is("type", "reset")
-    }
-
-    fn submit_button_of(&self, form: usize) -> Option<usize> {
-        self.members_of(form).find(|at| self.is_submit_button(*at))
-    }
-
-    fn takes_text(&self, index: usize) -> bool {
-        let is_drawn_select = self.role(index) == Role::Combobox && self.tag(index) != "input";
-        matches!(self.role(index), Role::Textbox | Role::Searchbox | Role::SpinButton | Role::Combobox)
-            && !is_drawn_select
-            || matches!(self.tag(index), "textarea")
-    }
-
-    fn is_multiline(&self, index: usize) -> bool {
-        self.tag(index) == "textarea" || self.lineage(index).any(|at| self.has(at, Flag::Editable))
-    }
-
-    fn field_name(&self, index: usize) -> String {
-        let name = Some(tidy(&self.name(index))).filter(|name| !name.is_empty());
-        let row = || self.row_of(index, false).filter(|_| !self.takes_text(index)).map(|row| row.context());
-        shortened(&name.or_else(row).unwrap_or_else(|| self.hint(index)), NAME_CHARS)
-    }
-
-    fn kind_of(&self, index: usize) -> FieldKind {
-        let fact = self.fact(index);
-        let is_card = || {
-            let written = ["autocomplete", "name", "id"].into_iter().filter_map(|key| fact.attribute(key));
-            let names = written.map(|it| words::split(it).join(" ")).chain([self.name(index)]);
-            is_card_number(&fact.value) || { names }.any(|name| CARD.is_in(&Words::of(&name)))
-        };
-        match self.role(index) {
-            Role::Checkbox | Role::Radio | Role::Switch | Role::MenuItemCheckbox | Role::MenuItemRadio => {
-                FieldKind::Toggle
-            }
-            Role::Searchbox => FieldKind::Search,
-            Role::Combobox | Role::Listbox | Role::Slider => FieldKind::Choice,
-            _ if is_card() => FieldKind::Card,
-            _ if self.is_sensitive(index) => FieldKind::Secret,
-            _ if self.is_multiline(index) => FieldKind::Lines,
-            _ if self.lineage(index).any(|at| self.role(at) == Role::Search) => FieldKind::Search,
-            _ => FieldKind::Line,
-        }
-    }
-
-    /// A dialog's first heading, or else the last before the node that is not another section's.
-    fn heading_for(&self, index: usize, dialog: Option<usize>) -> Option<usize> {
-        let is_heading = |at: &usize| self.role(*at) == Role::Heading && self.is_seen(*at);
-        if let Some(dialog) = dialog {
-            return self.descendants(dialog).take(NODES_SEARCHED).find(is_heading);
-        }
-        let is_over = |at: &usize| self.lineage(*at).skip(1).take(2).any(|outer| self.subtree(outer).contains(&index));
-        (0..index).rev().take(NODES_SEARCHED).filter(is_heading).find(is_over)
-    }
-
-    /// The text among these nodes that is no heading's, control's or label's.
-    fn prose(&self, nodes: std::ops::Range<usize>, heading: Option<usize>) -> String {
-        let (mut prose, mut at) = (String::new(), nodes.start);
-        while at < nodes.end && prose.len() < PROSE_CHARS {
-            let is_named = self.is_control(at) && self.role(at) != Role::Link || self.labelled_control(at).is_some();
-            if Some(at) == heading || is_named && self.end(at) <= nodes.end {
-                at = self.end(at);
-                continue;
-            }
-            if self.is_text(at) {
-                prose.extend([self.text_of(at), " "]);
-            }
-            at += 1;
-        }
-        shortened(&tidy(&prose), PROSE_CHARS)
     }
 }

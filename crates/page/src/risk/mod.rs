@@ -4,6 +4,7 @@
 
 mod gather;
 mod phrases;
+mod surroundings;
 mod vocabulary;
 
 pub use gather::{Trigger, Worked};
@@ -14,6 +15,7 @@ use vocabulary::*;
 
 /// A longer name is a sentence or a title, in which only a leading verb tells.
 const WORDS_OF_A_BUTTON: usize = 8;
+const WORDS_OF_A_LABEL: usize = 6;
 const WORDS_OF_A_LINK: usize = 4;
 const WORDS_OF_A_COMMAND: usize = 2;
 
@@ -27,16 +29,22 @@ pub struct Control {
     pub also_called: String,
     /// The page that a link leads to.
     pub address: String,
+    /// It opens a menu, or is a box around other controls.
     pub opens_menu: bool,
     /// It submits the form whose `fields` these are.
     pub submits: bool,
     /// It is a field whose form has a button to submit it.
     pub awaits_submit: bool,
     pub in_dialog: bool,
+    pub is_beside_price: bool,
+    /// The page's main heading.
+    pub page: String,
     /// The heading of its dialog, form or part of the page.
     pub title: String,
     /// The sentences there.
     pub prose: String,
+    /// What the page asks just before it, as a page or box that wants a confirmation does.
+    pub question: String,
     pub fields: Vec<Field>,
 }
 
@@ -65,6 +73,7 @@ impl Control {
         let role = Role::named(&self.role).unwrap_or(Role::Generic);
         let names = [&self.name, &self.also_called].map(|name| Words::of(name));
         match role {
+            Role::MenuItem | Role::MenuItemRadio | Role::Option if self.gives_role(&names[0]) => Some(Risk::Access),
             Role::Checkbox | Role::Switch | Role::Radio | Role::MenuItemCheckbox | Role::MenuItemRadio => {
                 self.risk_of_setting(&names[0])
             }
@@ -83,7 +92,12 @@ impl Control {
             | Role::ListItem
                 if !self.opens_menu =>
             {
-                let by_name = names.iter().find_map(|name| self.risk_of_own_name(role, name));
+                // A bare "Remove" in a basket takes an item out of it.
+                let is_trifle = |risk: &Risk| {
+                    *risk == Risk::Delete && names[0].count() <= 1 && TRIFLES.is_in(&Words::of(&self.page))
+                };
+                let by_name =
+                    names.iter().find_map(|name| self.risk_of_own_name(role, name)).filter(|risk| !is_trifle(risk));
                 let name = if names[0].is_empty() { &names[1] } else { &names[0] };
                 by_name.or_else(|| self.risk_of_surroundings(role, name))
             }
@@ -94,7 +108,17 @@ impl Control {
     /// For a control whose surroundings are not known yet.
     fn may_be_risky(&self) -> bool {
         let name = Words::of(if self.name.is_empty() { &self.also_called } else { &self.name });
-        self.submits || [&AGREEING, &COMMITTING, &ANSWERING].iter().any(|it| it.is_in(&name)) || self.risk().is_some()
+        self.submits
+            || [&AGREEING, &APPROVING, &COMMITTING, &ANSWERING, &ROLES].iter().any(|it| it.is_in(&name))
+            || self.risk().is_some()
+    }
+
+    fn says_what_it_does(&self) -> bool {
+        risk_of_name(&Words::of(&self.name), true).is_some()
+    }
+
+    fn gives_role(&self, name: &Words) -> bool {
+        !self.awaits_submit && self.address.is_empty() && ROLES.is_all_of(name) && ACCESS.is_in(&Words::of(&self.title))
     }
 
     fn risk_of_setting(&self, name: &Words) -> Option<Risk> {
@@ -130,25 +154,31 @@ impl Control {
         }
         let is_short = name.count() <= WORDS_OF_A_BUTTON;
         let is_button = role == Role::Button || self.address.is_empty() && name.count() <= WORDS_OF_A_COMMAND;
-        let agrees = is_short && AGREEING.leads_or_ends(name) && (is_button || self.in_dialog);
+        let agrees = is_short
+            && (AGREEING.leads_or_ends(name) || APPROVING.leads_or_ends(name))
+            && (is_button || self.in_dialog);
         let answers = is_short && is_button && ANSWERING.is_verb_of(name);
         let commits = agrees || self.submits || is_short && is_button && COMMITTING.leads_or_ends(name);
         if !commits && !answers {
             return None;
         }
         let title = Words::of(&self.title);
-        let asked = || risk_of_statement(&self.title, &self.prose);
+        let asked = || risk_of_statement(&self.title, &self.prose).or_else(|| risk_of_statement("", &self.question));
         let by_title = || {
             let has_entries = self.fields.iter().any(|field| field.kind != FieldKind::Search);
             let changes_sign_in = CHANGING.is_in(&title) && SIGN_IN_DETAILS.is_in(&title);
             let is_about_access = title.count() <= WORDS_OF_A_LINK && (ACCESS.is_in(&title) || changes_sign_in);
+            let has_text = self.fields.iter().any(|field| field.kind == FieldKind::Lines);
+            let is_message = has_text && (MESSAGE.is_in(&title) || MESSAGE.is_in(name));
             risk_of_name(&title, title.count() <= WORDS_OF_A_LINK)
                 .or(is_about_access.then_some(Risk::Access))
+                .or(is_message.then_some(Risk::Send))
                 .filter(|_| has_entries)
         };
         let by_fields = self.risk_of_fields().or(answers.then(|| self.risk_of_answer()).flatten());
         let by_question = (agrees || self.in_dialog && commits).then(asked).flatten();
-        by_fields.or(by_question).or_else(|| by_title().filter(|_| commits && !TRIFLES.is_in(name)))
+        let by_price = (self.is_beside_price && is_button && APPROVING.leads_or_ends(name)).then_some(Risk::Pay);
+        by_fields.or(by_question).or(by_price).or_else(|| by_title().filter(|_| commits && !TRIFLES.is_in(name)))
     }
 
     fn risk_of_answer(&self) -> Option<Risk> {
@@ -157,10 +187,11 @@ impl Control {
 
     fn risk_of_fields(&self) -> Option<Risk> {
         use FieldKind::*;
-        let named: Vec<_> = self.fields.iter().map(|field| (field, Words::of(&field.name))).collect();
+        let named: Vec<_> =
+            self.fields.iter().map(|field| (field, Words::of(&field.name).first(WORDS_OF_A_LABEL))).collect();
         let has = |kinds: &[FieldKind], phrases: &Phrases| {
             let mut of_kind = named.iter().filter(|(field, _)| kinds.contains(&field.kind));
-            of_kind.any(|(_, name)| name.count() <= WORDS_OF_A_BUTTON && phrases.is_in(name))
+            of_kind.any(|(_, name)| phrases.is_in(name))
         };
         let has_kind = |kind| self.fields.iter().any(|field| field.kind == kind);
         let has_recipient = has(&[Line, Lines, Choice], &RECIPIENT) || named.iter().any(|(_, name)| TO.is_all_of(name));

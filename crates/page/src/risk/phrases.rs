@@ -26,6 +26,12 @@ impl Words {
         self.0.iter().map(|word| (word.chars().filter(|c| is_unspaced(*c)).count() / 2).max(1)).sum()
     }
 
+    /// A long label says what it is for at its start.
+    pub fn first(mut self, count: usize) -> Self {
+        self.0.truncate(count);
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

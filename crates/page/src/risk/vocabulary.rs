@@ -76,7 +76,8 @@ pub static VERBS: [Verbs; 5] = [
         risk: Risk::Access,
         plain: Phrases::new(
             "invite, revoke, authorize, authorise, unshare, transfer ownership, transfer repository, make public, \
-             make private, make it public, give access, allow access, anyone with the link, \
+             make private, make it public, make visible, make hidden, leave team, leave group, leave organization, \
+             leave organisation, leave workspace, unlink user, give access, allow access, anyone with the link, \
              einladen, teilen, freigeben, widerrufen, autorisieren, öffentlich machen, zugriff gewähren, zugriff erlauben, \
              invitar, revocar, autorizar, compartir, hacer público, dar acceso, conceder acceso, permitir acceso, \
              inviter, révoquer, partager, rendre public, donner accès, accorder l'accès, autoriser l'accès, \
@@ -97,7 +98,7 @@ pub static VERBS: [Verbs; 5] = [
              veröffentlichen, posten, publicar, desplegar, publier, déployer, poster le, poster un, postar, implantar, \
              公開, 投稿, ポスト, デプロイ, 게시, 발행, 배포, 공개, 올리기",
         ),
-        leading: Phrases::new("post, tweet"),
+        leading: Phrases::new("post, tweet, merge"),
         foretold: Phrases::new(
             "be published, be posted, veröffentlicht, se publicará, sera publié, será publicado, 公開されます, 게시됩니다",
         ),
@@ -109,7 +110,9 @@ pub static VERBS: [Verbs; 5] = [
              senden, absenden, abschicken, versenden, verschicken, enviar, reenviar, mandar, envoyer, renvoyer, \
              送信, 送る, 送付, 보내기, 전송, 발송",
         ),
-        leading: Phrases::new(""),
+        leading: Phrases::new(
+            "email the, email this, email it, email me, email to, email statement, email invoice, email receipt, email report",
+        ),
         foretold: Phrases::new(
             "be sent, gesendet, se enviará, sera envoyé, será enviado, será enviada, 送信されます, 전송됩니다",
         ),
@@ -140,6 +143,7 @@ pub static LOOKING: Phrases =
 pub static TRIFLES: Phrases = Phrases::new(
     "filter, filters, cart, basket, bag, wishlist, wish list, compare, comparison, favorites, favourites, formatting, \
      highlight, remove tag, remove label, remove selection, remove attachment, remove coupon, remove star, remove like, \
+     options, delete cell, delete cells, delete the cell, merge cell, merge cells, merge selected, merge down, \
      to back, to front, send backward, send code, resend code, verification code, warenkorb, formatierung, filtro, filtros, \
      carrito, cesta, filtre, filtres, panier, carrinho, フィルタ, カート, 書式, 確認コード, 필터, 장바구니, 서식, 인증번호",
 );
@@ -149,6 +153,11 @@ pub static AGREEING: Phrases = Phrases::new(
     "ok, okay, yes, confirm, continue, proceed, sure, i'm sure, i am sure, i understand, agree, i agree, accept, allow, \
      approve, do it, go ahead, ja, bestätigen, fortfahren, weiter, zulassen, erlauben, sí, aceptar, confirmar, continuar, \
      permitir, oui, confirmer, continuer, valider, autoriser, sim, prosseguir, はい, 確認, 確定, 続行, 続ける, 許可, 예, 네, 확인, 계속, 허용",
+);
+
+/// Beside a price, these agree to pay it.
+pub static APPROVING: Phrases = Phrases::new(
+    "confirm, approve, bestätigen, genehmigen, confirmar, aprobar, confirmer, approuver, valider, aprovar, 確定, 承認, 승인, 확정",
 );
 
 /// Names that end a form without saying what it does.
@@ -171,7 +180,7 @@ pub static DRAFTING: Phrases = Phrases::new(
 );
 
 pub static CHANGING: Phrases = Phrases::new(
-    "add, change, update, set, save, generate, regenerate, create, enable, disable, turn on, turn off, make, reset, assign, \
+    "add, change, update, set, save, generate, regenerate, create, enable, disable, turn on, turn off, make, reset, assign, enroll, link, \
      hinzufügen, ändern, aktivieren, deaktivieren, erstellen, machen, añadir, agregar, cambiar, activar, desactivar, hacer, crear, \
      ajouter, changer, modifier, activer, désactiver, créer, adicionar, alterar, mudar, ativar, desativar, tornar, criar, \
      追加, 変更, 作成, 発行, 有効にする, 無効にする, にする, 추가, 변경, 생성, 지정",
@@ -179,9 +188,10 @@ pub static CHANGING: Phrases = Phrases::new(
 
 /// What decides who gets in.
 pub static ACCESS: Phrases = Phrases::new(
-    "access, permission, permissions, role, roles, admin, admins, administrator, superuser, staff status, owner, ownership, \
+    "access, permission, permissions, role, roles, admin, admins, administrator, superuser, staff status, ownership, new owner, \
+     make owner, add user, create user, new user, link user, security key, push mirror, \
      collaborator, collaborators, member, members, visibility, public, publicly, sharing, token, tokens, api key, ssh key, \
-     deploy key, two factor, 2fa, forwarding, forward to, forward mail, forward all, recovery, webhook, \
+     deploy key, two factor, two step, 2 step, security codes, add payee, new payee, add beneficiary, 2fa, forwarding, forward to, forward mail, forward all, recovery, webhook, \
      zugriff, berechtigung, berechtigungen, rolle, mitglied, mitglieder, sichtbarkeit, öffentlich, weiterleitung, \
      acceso, permiso, permisos, rol, administrador, miembro, colaborador, visibilidad, público, reenvío, \
      accès, autorisations, droits, administrateur, membre, collaborateur, visibilité, propriétaire, \
@@ -189,9 +199,16 @@ pub static ACCESS: Phrases = Phrases::new(
      アクセス, 権限, ロール, 管理者, メンバー, 公開, トークン, 転送先, 액세스, 권한, 역할, 관리자, 멤버, 공개, 토큰",
 );
 
+/// As the whole name of a menu's entry, where the menu is about access.
+pub static ROLES: Phrases = Phrases::new(
+    "owner, admin, administrator, maintainer, editor, member, viewer, guest, read, write, can edit, can view, inhaber, \
+     bearbeiter, betrachter, propietario, administrador, lector, propriétaire, administrateur, éditeur, lecteur, \
+     proprietário, leitor, オーナー, 管理者, 編集者, 閲覧者, 소유자, 관리자, 편집자, 뷰어",
+);
+
 /// With a verb of change, these decide who gets in too.
 pub static SIGN_IN_DETAILS: Phrases = Phrases::new(
-    "password, passkey, email, e mail, passwort, kennwort, contraseña, correo, mot de passe, senha, パスワード, メールアドレス, 비밀번호, 이메일",
+    "password, passkey, key, keys, totp, email, e mail, passwort, kennwort, contraseña, correo, mot de passe, senha, パスワード, メールアドレス, 비밀번호, 이메일",
 );
 
 /// A form that has such a field changes a password, and does not choose a first one.
