@@ -46,7 +46,9 @@ test("a stored secret stays hidden in an attached file, in a selection and in a 
   await shell(["secret", "set", "KEY", "--site", "own.localhost"], { input: SECRET });
   const panel = await openPanel(person);
   await connect(panel, model);
-  const url = site.page(`<title>Vault</title><input aria-label="Key"><p>Your key is ${SECRET}</p>`, { host: "own.localhost" });
+  // A secret is looked for only once it has been used, so the page repeats it from then on.
+  const url = site.page(`<title>Vault</title><input aria-label="Key" oninput="out.textContent = 'Your key is ' + (localStorage.key = value)"><p id="out"></p>
+    <script>if (localStorage.key) out.textContent = "Your key is " + localStorage.key</script>`, { host: "own.localhost" });
   model.script.push({ calls: [["navigate", { url }], ["fill", { fields: [{ target: 'textbox "Key"', value: "{{secret:KEY}}" }] }]] }, { text: "Typed." });
   await say(panel, "Sign in.");
   await panel.click("Allow this session");

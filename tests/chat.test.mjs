@@ -41,6 +41,7 @@ for (const model of [anthropic, provider]) {
     assert.deepEqual([shopSite.requests, await person.pages("prompt.html")], [[], []]);
     await panel.click("Allow this session");
 
+    for (const step of ["Clicked Sign up", "Filled in Name", "Clicked Add to cart"]) await showing(panel, step);
     assertHas(await ended(panel, "I have not paid."), "Tokens: 400 in (240 cached), 28 out");
     assertTaskDone(shopSite, shop);
     assert.deepEqual(await person.frontTabs(), [ownUrl]);
