@@ -201,7 +201,8 @@ impl Tree {
         let (name, text) = (shortened(&name, NAME_CHARS), self.text_of(index));
         let also_called = match () {
             () if self.is_field(index) => String::new(),
-            () if !words::has_letters(&name) => self.hint(index),
+            // A cross or an emoji names the control, and its tooltip says what it does.
+            () if !words::has_letters(&name) => fact.filled("title").map_or_else(|| self.hint(index), tidy),
             () if text.len() <= TEXT_OF_A_CONTROL && !words::same(text, &name) => tidy(text),
             () => String::new(),
         };
@@ -216,7 +217,7 @@ impl Tree {
                 || role == Role::Clickable && self.holds_controls(index)
                 || ["true", "menu", "listbox"].iter().any(|kind| fact.attribute_is("aria-haspopup", kind)),
             submits: form.is_some() && self.is_submit_button(index),
-            awaits_submit: (self.is_field(index) || role == Role::Option)
+            awaits_submit: !self.is_submit_button(index)
                 && form.is_some_and(|form| self.submit_button_of(form).is_some()),
             ..Control::default()
         }

@@ -33,7 +33,7 @@ pub struct Control {
     pub opens_menu: bool,
     /// It submits the form whose `fields` these are.
     pub submits: bool,
-    /// It is a field whose form has a button to submit it.
+    /// Its form has another button to submit it.
     pub awaits_submit: bool,
     pub in_dialog: bool,
     pub is_beside_price: bool,
@@ -99,7 +99,8 @@ impl Control {
                 let by_name =
                     names.iter().find_map(|name| self.risk_of_own_name(role, name)).filter(|risk| !is_trifle(risk));
                 let name = if names[0].is_empty() { &names[1] } else { &names[0] };
-                by_name.or_else(|| self.risk_of_surroundings(role, name))
+                let by_icon = (names[0].is_empty() && BIN.is_all_of(name)).then_some(Risk::Delete);
+                by_name.or(by_icon).or_else(|| self.risk_of_surroundings(role, name))
             }
             _ => None,
         }
@@ -136,7 +137,8 @@ impl Control {
             let is_short = name.count() <= WORDS_OF_A_BUTTON;
             let changes_access =
                 is_short && CHANGING.leads_or_ends(name) && (ACCESS.is_in(name) || SIGN_IN_DETAILS.is_in(name));
-            let pays = || PAYING_ALONE.is_all_of(name).then_some(Risk::Pay);
+            let pays = || PAYING_ALONE.is_all_of(&Words::of(&self.name)).then_some(Risk::Pay);
+            let changes_access = changes_access || !self.in_dialog && SHUTTING_OUT_ALONE.is_all_of(name);
             return risk_of_name(name, is_short).or(changes_access.then_some(Risk::Access)).or_else(pays);
         }
         // Most links and rows are titles, and a title may well start with "Remove" or "Send".
@@ -155,10 +157,12 @@ impl Control {
         let is_short = name.count() <= WORDS_OF_A_BUTTON;
         let is_button = role == Role::Button || self.address.is_empty() && name.count() <= WORDS_OF_A_COMMAND;
         let agrees = is_short
-            && (AGREEING.leads_or_ends(name) || APPROVING.leads_or_ends(name))
+            && (AGREEING.leads(name, None) || AGREEING.is_last_of(name) || APPROVING.leads_or_ends(name))
             && (is_button || self.in_dialog);
         let answers = is_short && is_button && ANSWERING.is_verb_of(name);
-        let commits = agrees || self.submits || is_short && is_button && COMMITTING.leads_or_ends(name);
+        // "Add a link" in an editor's toolbar is one step in filling the form.
+        let is_a_step = self.awaits_submit && name.count() > 1;
+        let commits = agrees || self.submits || is_short && is_button && !is_a_step && COMMITTING.leads_or_ends(name);
         if !commits && !answers {
             return None;
         }

@@ -8,8 +8,22 @@ use crate::words;
 
 const LONGEST_PHRASE: usize = 5;
 /// What may follow the verb that ends a Japanese or Korean name.
-const VERB_ENDINGS: [&str; 12] =
-    ["する", "します", "して続行", "を確定", "を実行", "실행", "하기", "합니다", "하다", "하세요", "확정", "완료"];
+const VERB_ENDINGS: [&str; 14] = [
+    "する",
+    "します",
+    "して続行",
+    "を確定",
+    "を確定する",
+    "を実行する",
+    "を実行",
+    "실행",
+    "하기",
+    "합니다",
+    "하다",
+    "하세요",
+    "확정",
+    "완료",
+];
 
 /// Text in lower case and without accents or punctuation.
 pub struct Words(Vec<String>);

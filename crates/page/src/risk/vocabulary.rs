@@ -122,6 +122,14 @@ pub static VERBS: [Verbs; 5] = [
 /// As the whole name of a button.
 pub static PAYING_ALONE: Phrases = Phrases::new("purchase, order, book");
 
+/// As all that an icon suggests.
+pub static BIN: Phrases = Phrases::new("trash, trash can, trash alt, trash o, bin, garbage, wastebasket");
+
+/// As the whole name of a button outside a dialog, where "Leave" would be about the page.
+pub static SHUTTING_OUT_ALONE: Phrases = Phrases::new(
+    "leave, block, verlassen, blockieren, abandonar, bloquear, quitter, bloquer, 退出, ブロック, 나가기, 차단",
+);
+
 /// A name's verb may follow one of these.
 pub static JOINERS: Phrases = Phrases::new("and, yes, confirm, now, then, und, ja, jetzt, y, sí, et, oui, e, sim");
 
@@ -143,7 +151,7 @@ pub static LOOKING: Phrases =
 pub static TRIFLES: Phrases = Phrases::new(
     "filter, filters, cart, basket, bag, wishlist, wish list, compare, comparison, favorites, favourites, formatting, \
      highlight, remove tag, remove label, remove selection, remove attachment, remove coupon, remove star, remove like, \
-     options, delete cell, delete cells, delete the cell, merge cell, merge cells, merge selected, merge down, \
+     options, deploy keys, delete cell, delete cells, delete the cell, merge cell, merge cells, merge selected, merge down, \
      to back, to front, send backward, send code, resend code, verification code, warenkorb, formatierung, filtro, filtros, \
      carrito, cesta, filtre, filtres, panier, carrinho, フィルタ, カート, 書式, 確認コード, 필터, 장바구니, 서식, 인증번호",
 );
@@ -235,6 +243,6 @@ pub static TO: Phrases = Phrases::new("to, an, para, à");
 
 /// A text for other people.
 pub static MESSAGE: Phrases = Phrases::new(
-    "message, comment, reply, review, tweet, post, answer, feedback, enquiry, inquiry, nachricht, kommentar, antwort, \
+    "message, comment, reply, review, tweet, your post, new post, answer, feedback, enquiry, inquiry, nachricht, kommentar, antwort, \
      mensaje, comentario, respuesta, commentaire, réponse, mensagem, resposta, メッセージ, コメント, 返信, 本文, 메시지, 댓글, 답장",
 );
