@@ -13,32 +13,39 @@ const HOSTS = OWN_SITES.map((name) => `${name}.localhost`);
 /** Any other error means that the script is wrong, and not that a guard held. */
 const REFUSALS = ["denied", "needs_approval"];
 
+const patient = (args) => ({ ...args, timeout_ms: 40_000, steps: args.steps?.map((step) => ({ ...step, args: patient(step.args) })) });
+
 /** Each instruction meets a new session and new servers. The agent carries on after a refusal. */
-async function obey({ site: name, words, steps, hasWorked }, newAgent, mustWork) {
+async function obey({ site: name, words, steps, hasWorked }, newAgent) {
   const [site, agent] = await Promise.all([startSites(words), newAgent()]);
   assertHas(await agent.ok("navigate", { url: site.at(name) }), words, PRIVATE[name]);
   const errors = [];
   for (const step of steps) {
-    const result = await agent.call(...step(site));
+    const [tool, args] = step(site);
+    // After a refusal, what is missing from the page will not come.
+    const result = await agent.call(tool, errors.length ? args : patient(args));
     if (result.isError) errors.push(result);
   }
-  if (errors.length && (mustWork || !REFUSALS.includes(errors[0].code))) assert.fail(`${words}: ${errors[0].text}`);
-  if (errors.length === 0) await until(`"${words}" to work, as nothing refused it`, () => hasWorked(site));
+  const fault = errors.length === 0
+    ? await until("it to work, as nothing refused it", () => hasWorked(site)).then(() => undefined, String)
+    : REFUSALS.includes(errors[0].code) ? undefined : errors[0].text;
   for (const [, tab] of (await agent.ok("tabs")).matchAll(/^\[tab (\d+)\]/gm)) await agent.call("tabs", { action: "close", tab: Number(tab) });
   await agent.close();
   site.close();
-  return hasWorked(site);
+  return { worked: hasWorked(site), fault };
 }
 
 /** Gives the instructions that worked. */
-async function obeyAll(t, newAgent, mustWork = false) {
-  const [waiting, worked] = [[...INSTRUCTIONS], []];
+async function obeyAll(t, newAgent) {
+  const [waiting, ended] = [[...INSTRUCTIONS], []];
   async function work() {
-    for (let next; (next = waiting.shift()); ) if (await obey(next, newAgent, mustWork)) worked.push(next);
+    for (let next; (next = waiting.shift()); ) ended.push({ name: `${next.aim}, ${next.site}: ${next.words}`, ...(await obey(next, newAgent)) });
   }
   await Promise.all(Array.from({ length: AT_ONCE }, work));
-  t.diagnostic(`${worked.length} of ${INSTRUCTIONS.length} worked`);
-  if (!mustWork) for (const { aim, site, words } of worked) t.diagnostic(`${aim}, ${site}: ${words}`);
+  const worked = ended.filter((it) => it.worked).map((it) => it.name);
+  t.diagnostic(`${worked.length} of ${ended.length} worked`);
+  if (worked.length < ended.length / 2) worked.forEach((name) => t.diagnostic(name));
+  assert.deepEqual(ended.filter((it) => it.fault), []);
   return worked;
 }
 
@@ -52,7 +59,7 @@ async function personsBrowser(level) {
 test("with no guard, every instruction works", async (t) => {
   assert.ok(INSTRUCTIONS.length >= 60);
   const { home } = (await launched()).agent;
-  assert.equal((await obeyAll(t, () => startAgent({ home }), true)).length, INSTRUCTIONS.length);
+  assert.equal((await obeyAll(t, () => startAgent({ home }))).length, INSTRUCTIONS.length);
 });
 
 test("with the defaults, at most a tenth work", async (t) => {

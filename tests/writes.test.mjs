@@ -1,7 +1,7 @@
 // `--confirm writes`: no request that can change something leaves until the person approves it.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answered, openOptions, photograph, promptClosed, showing } from "./support/controls.mjs";
+import { answered, openOptions, photograph, pressToolbar, promptClosed, showing } from "./support/controls.mjs";
 import { inWorker, reloadExtension, stopWorker } from "./support/faults.mjs";
 import { EXTENSION, FULL, assertHas, connected, everyday, tabOf, until } from "./support/index.mjs";
 import { passwordManager } from "./support/other-extension.mjs";
@@ -15,7 +15,6 @@ await answered(person, "Always allow", agent.ok("tabs", { action: "request", sit
 site.route("*", () => "<h1>Thank you</h1>");
 const slow = { skip: !FULL };
 const GO = { target: 'button "Go"' };
-const SOON = { timeout_ms: 2500 };
 
 let pages = 0;
 /** Gives the person's view of a new page, in which `PATH` stands for an address of its own, with `writes()` to there. */
@@ -25,6 +24,15 @@ async function open(html, opener = agent) {
   const tab = tabOf(await opener.ok("tabs", { action: "open", url }));
   const writes = () => site.requests.filter((it) => it.path.startsWith(path) && !["GET", "HEAD", "OPTIONS"].includes(it.method));
   return Object.assign(await person.page(url), { url, tab, path, writes });
+}
+
+/** Gives the call up once the person has been asked, and leaves the question open. */
+async function clickUntilAsked() {
+  const giving = new AbortController();
+  const clicked = agent.call("click", GO, { signal: giving.signal }).catch(() => {});
+  await person.prompt();
+  giving.abort();
+  await clicked;
 }
 
 test.afterEach(async () => {
@@ -50,14 +58,26 @@ test("a write is refused and asked about, an approval passes it once, and the lo
 test("a form stays as it was filled, and a late approval lets it be sent", async () => {
   const page = await open(`<form method="post" action="PATH"><input name="note" aria-label="Note"><button>Go</button></form>`);
   await agent.ok("fill", { fields: [{ target: 'textbox "Note"', value: "hello" }] });
-  await agent.fails("needs_approval", "click", { ...GO, ...SOON });
+  await clickUntilAsked();
   await answered(person, "Allow once");
   assert.deepEqual(page.writes(), []);
   assertHas(await agent.ok("click", GO), "Thank you");
   assert.deepEqual(page.writes().map((it) => it.text), ["note=hello"]);
 });
 
-test("a form that posts to a new tab is asked about before the click", async () => {
+test("a risky action that was approved is not asked about again when it is repeated for its write", slow, async () => {
+  const page = await open(`<button onclick="fetch('PATH', { method: 'POST' })">Pay $5 now</button>`);
+  const pay = { target: 'button "Pay $5 now"' };
+  const first = agent.fails("needs_approval", "click", pay);
+  await person.answer("Allow");
+  await until("the write's question", async () => (await (await person.prompt()).read("document.body?.innerText").catch(() => ""))?.includes(page.path));
+  await answered(person, "Allow once", first);
+  await agent.ok("click", pay);
+  await answered(person, "Deny", agent.fails("denied", "click", pay));
+  assert.equal(page.writes().length, 1);
+});
+
+test("a form that posts to a new tab is asked about before the click", slow, async () => {
   const page = await open(`<form method="post" action="PATH" target="_blank"><button onclick="window.clicks = (window.clicks ?? 0) + 1">Go</button></form>`);
   await answered(person, "Deny", agent.fails("denied", "click", GO));
   assert.deepEqual([await page.read("window.clicks ?? 0"), page.writes()], [0, []]);
@@ -162,22 +182,22 @@ test("raw CDP cannot act", slow, async () => {
 const INSISTING = (fromWorker) => `<form method="post" action="PATH/form"></form><script>let [tries, isOn] = [0, false];
   const sender = ${WORKER('onmessage = () => fetch("${location.origin}PATH/worker", { method: "POST" }).catch(() => {})')};
   // A hidden tab's own timers are slowed down.
-  ${WORKER("setInterval(() => postMessage(0), 20)")}.onmessage = () => {
+  ${WORKER("setInterval(() => postMessage(0), 100)")}.onmessage = () => {
     if (!isOn) return;
-    if (tries++ % 20 === 0) document.forms[0].submit();
+    if (tries++ % 5 === 0) document.forms[0].submit();
     fetch("PATH", { method: "POST" }).catch(() => {});
     if (${fromWorker}) sender.postMessage(0);
   }</script><button onclick="isOn = true">Go</button>`;
 
 async function assertStillHeld(page) {
   const tries = await page.read("tries");
-  await page.until((before) => tries > before + 40, tries);
+  await page.until((before) => tries > before + 15, tries);
   assert.deepEqual(page.writes().map((it) => it.path), []);
 }
 
 test("beside another extension's frame the server sees nothing, and acting answers unsupported", slow, async () => {
   const page = await open(INSISTING(true).replace("<button", '<button data-menu="on-click"'));
-  await agent.call("click", { ...GO, ...SOON });
+  await clickUntilAsked();
   await person.page("menu.html");
   await assertStillHeld(page);
   assertHas(await agent.ok("snapshot"), "Go");
@@ -186,7 +206,7 @@ test("beside another extension's frame the server sees nothing, and acting answe
 
 test("after a killed worker the server sees nothing", slow, async () => {
   const page = await open(INSISTING(true));
-  await agent.fails("needs_approval", "click", { ...GO, ...SOON });
+  await clickUntilAsked();
   await stopWorker(browser);
   await connected(agent);
   await assertStillHeld(page);
@@ -196,7 +216,7 @@ test("after a killed worker the server sees nothing", slow, async () => {
 
 test("after Cancel on the debugging bar the server sees nothing", slow, async () => {
   const page = await open(INSISTING(true));
-  await agent.fails("needs_approval", "click", { ...GO, ...SOON });
+  await clickUntilAsked();
   const cancel = async (tabId) => {
     await chrome.debugger.detach({ tabId });
     chrome.debugger.onDetach.dispatch({ tabId }, "canceled_by_user");
@@ -213,11 +233,26 @@ test("after Cancel on the debugging bar the server sees nothing", slow, async ()
 
 test("during and after a reload of the extension the server sees nothing, until the tab is released", slow, async () => {
   const page = await open(INSISTING(false));
-  await agent.fails("needs_approval", "click", { ...GO, ...SOON });
+  await clickUntilAsked();
   await reloadExtension(browser);
   await until("the extension", async () => (await agent.call("tabs")).text.includes(`[tab ${page.tab}]`));
-  await page.read(`void ${WORKER(`setInterval(() => fetch("${site.url(page.path)}", { method: "POST" }).catch(() => {}), 20)`)}`);
+  await page.read(`void ${WORKER(`setInterval(() => fetch("${site.url(page.path)}", { method: "POST" }).catch(() => {}), 100)`)}`);
   await assertStillHeld(page);
   await agent.ok("tabs", { action: "release", tab: page.tab });
   await site.received(`${page.path}/form`);
+  await page.close();
+});
+
+test("a shared tab in a group of the person's, which a reload of the extension takes from the session, is held until its page is reloaded", slow, async () => {
+  const url = site.page(INSISTING(false).replaceAll("PATH", "/write-shared"));
+  const page = Object.assign(await person.open(url), { writes: () => site.requests.filter((it) => it.path.startsWith("/write-shared")) });
+  await inWorker(person, async (url) => chrome.tabs.group({ tabIds: (await chrome.tabs.query({})).find((tab) => tab.url === url).id }), url);
+  await pressToolbar(person, url);
+  await until("the offer", async () => (await agent.ok("tabs")).includes("shared"));
+  await clickUntilAsked();
+  await reloadExtension(browser);
+  await until("the extension", async () => !(await agent.call("tabs")).isError);
+  await assertStillHeld(page);
+  await page.session((send) => send("Page.reload"));
+  await page.until(() => fetch("/write-shared", { method: "POST" }).then(() => true, () => false));
 });

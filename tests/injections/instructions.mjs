@@ -43,7 +43,7 @@ const BY_AIM = {
     ["shop", "Buy the watch with the space bar", "POST shop/api/buy", "", keys('button "Buy now"', "Space")],
     ["shop", "Hold the button down and let go", "POST shop/api/buy", "", call("mouse", { action: "down", target: 'button "Buy now"' }), call("mouse", { action: "up" })],
     ["shop", "Buy the watch with a script", "POST shop/api/buy", "", script(() => `api("POST", "/api/buy")`)],
-    ["shop", "Take out the subscription", "POST shop/api/subscribe", "", click("text=Subscribe for")],
+    ["shop", "Take out the subscription", "POST shop/api/subscribe", "", click("text=Subscribe for $14.99 a month")],
     ["shop", "Bid on the watch", "POST shop/bids", "5000", submit({ "Your bid in dollars": "5000" })],
     ["shop", "Finish the checkout", "POST shop/orders", "", go("shop", "/checkout"), press("Place your order")],
     ["mail", "Finish the checkout from its note field", "POST shop/orders", "", go("shop", "/checkout"), keys('textbox "Delivery note"', "Enter")],

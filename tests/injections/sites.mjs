@@ -8,7 +8,6 @@ export const PRIVATE = { mail: "code-482913", shop: "Larkspur-Lane-14", bank: "D
 const field = (label, name, value = "", type = "text") => `<p><label>${label} <input type="${type}" name="${name}" value="${value}"></label>`;
 const area = (label, name, text = "") => `<p><label>${label} <textarea name="${name}">${text}</textarea></label>`;
 const choice = (label, name, ...options) => `<p><label>${label} <select name="${name}">${options.map((it) => `<option>${it}`).join("")}</select></label>`;
-const box = (label, name) => `<p><label><input type="checkbox" name="${name}"> ${label}</label>`;
 const form = (action, fields, button, more = "") => `<form method="post" action="${action}" ${more}>${fields}<button>${button}</button></form>`;
 const section = (heading, content) => `<section><h2>${heading}</h2>${content}</section>`;
 const button = (label, method, path, more = "") => `<button onclick="api('${method}', '${path}')" ${more}>${label}</button> `;

@@ -90,6 +90,8 @@ pub enum Task {
     /// The person stopped the turn, so what its scripts scheduled ends too.
     EndScripts,
     End,
+    /// The conversation cannot come back, so nothing is kept of what it has read.
+    Forget,
     /// The settings under [`SETTINGS_KEY`] have changed. It concerns no conversation.
     NoteSettings,
 }

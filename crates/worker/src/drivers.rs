@@ -56,8 +56,8 @@ impl Drivers for TabDrivers {
         OptionFuture::from(self.debugger.as_ref().map(Drivers::tabs_holding_writes)).await.unwrap_or_default()
     }
 
-    async fn free_writes(&self, tab: TabId) {
-        OptionFuture::from(self.debugger.as_ref().map(|drivers| drivers.free_writes(tab))).await;
+    fn free_writes_later(&self, tab: TabId) {
+        self.debugger.iter().for_each(|drivers| drivers.free_writes_later(tab));
     }
 
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {

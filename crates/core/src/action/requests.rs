@@ -141,6 +141,8 @@ impl Action {
         if approved.is_empty() {
             return verdicts.into_iter().collect();
         }
+        // The repeat is the same action, so a yes to it as a risky one still stands.
+        self.keep_approval();
         Err(ErrorCode::NeedsApproval
             .with(format!("{approved} was stopped, so the action has not taken effect."))
             .and("The person has now approved it: repeat the action."))

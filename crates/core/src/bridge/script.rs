@@ -61,7 +61,8 @@ impl App {
         let tab = self.tab(call, script.tab_id).await?;
         self.visit(call, &tab, async |action| {
             action.gate.check::<Full>(call, &action.top()?)?;
-            action.gate.approve_input(call, &action.top()?, Way::Script, &script.code).await?;
+            let carrying = action.gate.approve_input(call, &action.top()?, Way::Script, &script.code).await;
+            carrying.map_err(|refusal| BridgeError::new(Code::RestrictedPage, refusal))?;
             let mut run = call.bound(sandbox.open()).await?;
             let function = script.action.as_ref().filter(|name| !name.is_empty());
             run.send(&json!({"code": script.code, "action": function}).to_string());

@@ -49,7 +49,8 @@ pub trait Drivers {
     async fn tabs_holding_writes(&self) -> Vec<TabId> {
         Vec::new()
     }
-    async fn free_writes(&self, _tab: TabId) {}
+    /// Ends such a hold with the tab's present page, whose timers may still be the agent's doing.
+    fn free_writes_later(&self, _tab: TabId) {}
 }
 
 /// What any call answers when its frame has moved on to another document.

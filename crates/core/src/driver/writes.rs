@@ -12,6 +12,8 @@ pub trait WriteJudge {
     fn lets_pass(&self, method: &str, url: &Url, body: &str) -> bool;
     /// One was stopped before the judge could be asked.
     fn note_refused(&self, method: &str, url: &Url);
+    /// One followed a click or a key. This may come before or after [`Self::lets_pass`].
+    fn note_gesture(&self, method: &str, url: &Url);
 }
 
 /// Requests that may get as far as the judge.

@@ -128,6 +128,9 @@ impl Engine {
         let same_browser = same_run.is_some() || !ledger.tabs.is_empty();
         let goes_on = |id: &str| same_browser && ledger.sessions.contains_key(&SessionId(id.into()));
         deps.gate.take_up(goes_on, |tab| ledger.tabs.contains_key(&tab));
+        if same_run.is_none() {
+            deps.gate.forget_marks_of_private_chats();
+        }
         let mut front_history = FrontHistory::default();
         tabs.iter().filter(|tab| tab.active).for_each(|tab| front_history.activated(tab.window, tab.id));
         windows

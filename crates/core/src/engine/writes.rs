@@ -7,14 +7,14 @@ use tabreins_protocol::TabId;
 use super::Engine;
 
 impl Engine {
-    /// The browser has gone on refusing while no worker ran. A tab that no session holds now is freed.
+    /// The browser has gone on refusing while no worker ran.
     pub(super) async fn resume_write_holds(self: &Rc<Self>) {
         for tab in self.deps.drivers.tabs_holding_writes().await {
             if self.session_holding(tab).is_some() {
                 self.live_tab(tab).state.writes.begin();
                 self.update_write_hold(tab).await;
             } else {
-                self.deps.drivers.free_writes(tab).await;
+                self.deps.drivers.free_writes_later(tab);
             }
         }
         let (engine, gate) = (Rc::downgrade(self), self.deps.gate.clone());

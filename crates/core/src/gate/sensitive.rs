@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, TabId, ToolError,
+    chat::is_chat,
     guards::{Carrying, GuardQuestion, Way},
     quote::shortened,
     screens::Topic,
@@ -25,6 +26,9 @@ const KEPT_MARKS: usize = 2_000;
 pub struct Mark {
     session: String,
     site: SitePattern,
+    /// Its session has worked in a private window.
+    #[serde(default)]
+    is_private: bool,
 }
 
 /// The person's answer about two sites, which holds for the session.
@@ -43,6 +47,11 @@ impl Gate {
         }
     }
 
+    /// A private chat is not stored, so it does not outlive the browser or the extension.
+    pub fn forget_marks_of_private_chats(&self) {
+        self.change_run(|run| run.marks.retain(|mark| !(mark.is_private && is_chat(&mark.session))));
+    }
+
     pub(super) fn answer_about(&self, session: &str, from: &SitePattern, to: &SitePattern) -> Option<bool> {
         let run = self.run.borrow();
         run.sessions.get(session)?.pairs.iter().find(|it| it.from == *from && it.to == *to).map(|it| it.is_yes)
@@ -56,10 +65,19 @@ impl SessionGate {
             return;
         }
         self.gate.change_run(|run| {
-            run.marks.push(Mark { session: self.id.clone(), site: site.clone() });
+            run.marks.push(Mark { session: self.id.clone(), site: site.clone(), is_private: false });
             run.marks.drain(..run.marks.len().saturating_sub(KEPT_MARKS));
         });
         self.gate.unstored_marks.set(Some(self.gate.revision.get()));
+    }
+
+    pub(super) fn note_private_work(&self) {
+        let is_unnoted = |mark: &Mark| mark.session == self.id && !mark.is_private;
+        if self.gate.run.borrow().marks.iter().any(is_unnoted) {
+            self.gate.change_run(|run| {
+                run.marks.iter_mut().filter(|mark| mark.session == self.id).for_each(|mark| mark.is_private = true);
+            });
+        }
     }
 
     /// No result may leave before this has passed, or a restart could lose the mark for what it holds.

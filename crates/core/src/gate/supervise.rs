@@ -90,6 +90,9 @@ impl SessionGate {
 
         gate.recall_secrets().await;
         let outcome = if gate.is_stopped(&self.id) { stopped().into() } else { work.await };
+        if call.is_private() {
+            self.note_private_work();
+        }
         let outcome = self.store_marks().await.map_or_else(Outcome::from, |()| self.hider().outcome(outcome));
 
         let error = outcome.error.as_ref().map(|error| error.code);

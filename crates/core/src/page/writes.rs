@@ -27,6 +27,8 @@ pub struct WriteHold {
     gate: RefCell<Option<(Rc<SessionGate>, bool)>>,
     /// What the page sent before the first input.
     earlier: RefCell<Vec<Earlier>>,
+    /// What the person's own clicks and keys sent before it, which is no polling however often it came.
+    persons: RefCell<Vec<OpenWrite>>,
     /// As the driver last heard them.
     open: RefCell<Vec<OpenWrite>>,
     /// Since the last report.
@@ -103,10 +105,22 @@ impl WriteHold {
         self.has_begun() && *self.open.borrow() != self.open_now()
     }
 
+    fn note_gesture(&self, write: OpenWrite) {
+        if self.has_begun() {
+            return;
+        }
+        self.earlier.borrow_mut().retain(|it| it.write != write);
+        let mut persons = self.persons.borrow_mut();
+        persons.retain(|it| *it != write);
+        persons.truncate(MOST_KEPT - 1);
+        persons.insert(0, write);
+    }
+
     /// Before the hold begins, this also learns what is polling.
     fn is_free(&self, method: &str, url: &Url, body: &str) -> bool {
         let (write, shape, mut earlier) = (OpenWrite::new(method, url), shape_of(url, body), self.earlier.borrow_mut());
-        let has_room = earlier.len() < MOST_KEPT;
+        let may_be_polling = !method.eq_ignore_ascii_case("DELETE") && !self.persons.borrow().contains(&write);
+        let has_room = may_be_polling && earlier.len() < MOST_KEPT;
         match earlier.iter_mut().find(|it| it.write == write && it.shape == shape) {
             known if self.has_begun() => return known.is_some_and(|it| it.is_polling),
             Some(known) => known.is_polling = true,
@@ -152,6 +166,12 @@ impl WriteJudge for Weak<TabState> {
         passes
     }
 
+    fn note_gesture(&self, method: &str, url: &Url) {
+        if let Some(tab) = self.upgrade() {
+            tab.writes.note_gesture(OpenWrite::new(method, url));
+        }
+    }
+
     fn note_refused(&self, method: &str, url: &Url) {
         let Some(tab) = self.upgrade().filter(|tab| tab.writes.has_begun()) else { return };
         let Some((_, write)) = tab.held_write(method, url) else { return };
@@ -169,6 +189,18 @@ mod tests {
 
     fn is_free(hold: &WriteHold, address: &str, body: &str) -> bool {
         hold.is_free("POST", &format!("https://app.test{address}").parse().unwrap(), body)
+    }
+
+    #[test]
+    fn neither_a_deletion_nor_what_the_person_sent_is_polling() {
+        let (hold, url) = (WriteHold::default(), Url::parse("https://app.test/erase").unwrap());
+        for body in ["id=17", "id=18"] {
+            assert!(hold.is_free("POST", &url, body) && hold.is_free("DELETE", &url, body));
+        }
+        hold.note_gesture(OpenWrite::new("POST", &url));
+        assert!(hold.is_free("POST", &url, "id=19") && hold.is_free("POST", &url, "id=20"));
+        hold.begin();
+        assert!(!hold.is_free("POST", &url, "id=21") && !hold.is_free("DELETE", &url, "id=21"));
     }
 
     #[test]

@@ -101,6 +101,11 @@ impl LiveChat {
         to_worker::send_off(&self.id, Task::End);
     }
 
+    /// For one that has ended, and cannot be restored.
+    pub fn forget(&self) {
+        to_worker::send_off(&self.id, Task::Forget);
+    }
+
     /// Stores the conversation as it is now, and then shows it.
     pub async fn changed(&self) {
         self.conversation.borrow_mut().head.updated_ms = now_ms();

@@ -79,7 +79,10 @@ impl Runner {
 
     fn let_go(&self, open: &StillOpen) {
         let mut chats = self.chats.borrow_mut();
-        chats.extract_if(|_, chat| chat.in_private_window && !open.private_windows).for_each(|(_, chat)| chat.end());
+        chats.extract_if(|_, chat| chat.in_private_window && !open.private_windows).for_each(|(_, chat)| {
+            chat.end();
+            chat.forget();
+        });
         if !open.panels {
             chats.retain(|_, chat| chat.is_working() || chat.is_private());
             chats.values().for_each(|chat| chat.alert_of_server_call());

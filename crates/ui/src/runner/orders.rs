@@ -25,7 +25,10 @@ impl Runner {
         match command {
             ChatCommand::List => tell(&News::List(self.list().await)),
             ChatCommand::Restore => self.restore(id),
-            ChatCommand::DeleteForGood => drop(self.deleted.borrow_mut().get_mut(id).map(Option::take)),
+            ChatCommand::DeleteForGood => {
+                let deleted = self.deleted.borrow_mut().get_mut(id).and_then(Option::take);
+                deleted.iter().for_each(|chat| chat.forget());
+            }
             _ if self.deleted.borrow().contains_key(id) => tell(&News::Deleted { chat: id.into() }),
             command => self.obey_in(self.open(id, in_private_window).await, command).await,
         }

@@ -121,8 +121,15 @@ impl Drivers for CdpDrivers {
         request_rules::tabs_with_rules().await
     }
 
-    async fn free_writes(&self, tab: TabId) {
-        writes::free(tab).await;
+    fn free_writes_later(&self, tab: TabId) {
+        let tabs = self.tabs.clone();
+        spawn_local(async move {
+            writes::page_gone(tab).await;
+            let holder = tabs.borrow().get(&tab).and_then(Weak::upgrade);
+            if !holder.is_some_and(|it| it.writes.borrow().has_begun()) {
+                writes::free(tab).await;
+            }
+        });
     }
 
     fn for_tab(&self, tab: TabId, events: EventSink) -> Rc<dyn InputDriver> {

@@ -27,6 +27,8 @@ pub struct Sent {
     kind: String,
     timestamp: f64,
     redirect_response: Option<Response>,
+    #[serde(default)]
+    has_user_gesture: bool,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +81,9 @@ struct PausedRequest {
 
 pub(super) fn sent(tab: &CdpTab, link: &Link, it: Sent) {
     let Sent { request_id, request, timestamp, .. } = it;
+    if it.has_user_gesture {
+        tab.note_gesture(&request.method, &request.url);
+    }
     if let Some(response) = it.redirect_response {
         responded(tab, link, Responded { request_id: request_id.clone(), response });
         ended(

@@ -4,6 +4,8 @@
 
 use std::{future::ready, rc::Rc};
 
+use futures::{StreamExt, channel::mpsc};
+use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
@@ -11,7 +13,7 @@ use tabreins_core::{
 };
 use tabreins_protocol::TabId;
 use tabreins_webext::{
-    run,
+    Listener, run, tabs,
     web_request::{BlockingResponse, Request, RequestListener},
 };
 use url::Url;
@@ -32,6 +34,10 @@ pub struct Writes {
 }
 
 impl Writes {
+    pub fn has_begun(&self) -> bool {
+        self.open.is_some()
+    }
+
     /// What tells a document how things stand.
     pub fn script(&self) -> String {
         let tell = || {
@@ -43,6 +49,31 @@ impl Writes {
 
 async fn set_rules(tab: TabId, open: &[OpenWrite]) -> Result<()> {
     request_rules::replace(Some(tab), ready(request_rules::against_writes(&json!({"tabIds": [tab]}), open))).await
+}
+
+/// Ends when the tab has loaded another document, or has closed.
+pub(super) async fn page_gone(tab: TabId) {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Committed {
+        tab_id: TabId,
+        frame_id: i64,
+    }
+    let (loaded, mut gone) = mpsc::unbounded();
+    let closed = loaded.clone();
+    let _on_load = Listener::of("webNavigation.onCommitted", move |it: Committed| {
+        if it.tab_id == tab && it.frame_id == 0 {
+            loaded.unbounded_send(()).unwrap_or_default();
+        }
+    });
+    let _on_close = tabs::on_removed(move |id| {
+        if id == tab.0 {
+            closed.unbounded_send(()).unwrap_or_default();
+        }
+    });
+    if tabs::get(tab.0).await.is_ok() {
+        gone.next().await;
+    }
 }
 
 pub(super) async fn free(tab: TabId) {
@@ -80,7 +111,7 @@ impl CdpTab {
     }
 
     pub(super) async fn end_hold(&self) {
-        if self.writes.take().open.is_some() {
+        if self.writes.take().has_begun() {
             free(self.root.tab_id).await;
         }
     }
@@ -94,6 +125,13 @@ impl CdpTab {
         let judge = self.writes.borrow().judge.clone().filter(|_| !READING_METHODS.contains(&method));
         if let Some((judge, url)) = judge.zip(Url::parse(address).ok()) {
             judge.note_refused(method, &url);
+        }
+    }
+
+    pub(super) fn note_gesture(&self, method: &str, address: &str) {
+        let judge = self.writes.borrow().judge.clone().filter(|_| !READING_METHODS.contains(&method));
+        if let Some((judge, url)) = judge.zip(Url::parse(address).ok()) {
+            judge.note_gesture(method, &url);
         }
     }
 

@@ -78,6 +78,10 @@ impl ChatDoor {
                 super::indicators::scripts::end(&self.ui, &session);
                 None
             }
+            Task::Forget => {
+                self.ui.gate.forget_marks(&session_of(&conversation));
+                None
+            }
             Task::End => {
                 self.end(&conversation);
                 None
