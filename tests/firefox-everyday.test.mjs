@@ -100,9 +100,9 @@ test("doctor knows Firefox's registration, and uninstall removes it", async () =
   assert.deepEqual(JSON.parse(readFileSync(manifest, "utf8")).allowed_extensions, [settings.gecko.id]);
   const { status, stdout } = await run(["doctor"]);
   assert.equal(status, 0, stdout);
-  assertHas(stdout, "Firefox knows the host", 'browser "firefox"');
+  assertHas(stdout, "Firefox is set up to start tabreins", 'browser "firefox"');
   rmSync(manifest);
-  assertHas((await run(["doctor"])).stdout, "Firefox does not know the host");
+  assertHas((await run(["doctor"])).stdout, "Firefox is not set up to start tabreins");
   assertHas((await run(["install"])).stdout, "about:debugging", extension);
   await run(["uninstall"]);
   assert.deepEqual([manifest, extension].filter(existsSync), []);

@@ -40,7 +40,7 @@ test("the installed extension connects, a prompt exits 3, and doctor names each 
   assertHas((await run(["doctor"])).stdout, "tabreins extension install");
   await run(["extension", "install"]);
   rmSync(join(profile, MANIFEST));
-  assertHas(await problems(run), "Chromium does not know the host", "tabreins install");
+  assertHas(await problems(run), "Chromium is not set up to start tabreins", "tabreins install");
   await run(["install"]);
   assertLacks((await run(["doctor"])).stdout, "PROBLEM", "tabreins extension install");
 });

@@ -75,7 +75,7 @@ test("a pattern that is wrong or too broad is refused with the reason", async ()
   await addRule("example.com/admin");
   await showing(options, "leave out the path");
   await addRule("*.github.io");
-  assertHas(await showing(options, "many different owners"), "no lasting rules");
+  assertHas(await showing(options, "many different owners"), "no saved rules");
 });
 
 for (const whom of ["Test agent", "all"]) {
@@ -106,7 +106,7 @@ test("an import is all or nothing, and an export holds it", async () => {
     [JSON.stringify({ version: 1, rules: [...rules, { site: "*.com", permission: "full" }] }), "*.com covers"],
   ]) {
     await importFile(content);
-    assertHas(await showing(options, reason), "no lasting rules");
+    assertHas(await showing(options, reason), "no saved rules");
   }
   await importFile(`\uFEFF${JSON.stringify({ version: 1, rules })}\r\n`);
   await options.click("Apply these changes");

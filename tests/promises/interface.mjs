@@ -13,7 +13,9 @@ export async function declaredBy({ binary }) {
   const tools = {};
   for (const dialect of DIALECTS) tools[dialect] = await toolsOf(binary, dialect);
   const reference = (await shell(["reference"], { binary })).stdout;
-  const codes = reference.match(/## Errors[^]*?\| kind \| codes \|([^]*?)\n\n/)[1].matchAll(/`([a-z_]+)`/g);
+  // A row holds a kind and its codes, or one code and its meaning.
+  const rows = reference.match(/\| (?:kind \| codes|code \| meaning) \|([^]*?)\n\n/)[1];
+  const codes = rows.replace(/^(\| `\w+` \|).*/gm, "$1").matchAll(/`([a-z_]+)`/g);
   return { tools, commands: await commandsOf(binary, []), errors: { codes: [...codes].map(([, code]) => code) } };
 }
 

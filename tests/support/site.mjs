@@ -16,8 +16,8 @@ class Site {
     this.#serve(incoming, response).catch((error) => response.destroy(error));
   });
 
-  async listen() {
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+  async listen(port = 0) {
+    await once(this.#server.listen(port, "127.0.0.1"), "listening");
     this.port = this.#server.address().port;
     return this;
   }
@@ -90,8 +90,8 @@ function send(response, { status = 200, headers, body, json }) {
   response.writeHead(status, headers).end(json ? JSON.stringify(json) : body);
 }
 
-export async function startSite() {
-  const site = await new Site().listen();
+export async function startSite(port) {
+  const site = await new Site().listen(port);
   onTeardown(() => site.close());
   return site;
 }

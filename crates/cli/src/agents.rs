@@ -28,8 +28,8 @@ fn named(written: &str) -> Result<Named, String> {
 
 #[derive(Args)]
 pub struct NamedAgents {
-    /// An agent whose settings to edit: claude, claude-desktop, codex, cursor, vscode, gemini, or all for those found;
-    /// repeatable
+    /// The agent whose settings to edit: claude, claude-desktop, codex, cursor, vscode, gemini, or all that are
+    /// found. Repeat it for several
     #[arg(long, value_name = "NAME", value_parser = named, value_delimiter = ',')]
     agent: Vec<Named>,
 }
@@ -38,10 +38,11 @@ pub struct NamedAgents {
 pub struct AgentSetup {
     #[command(flatten)]
     named: NamedAgents,
-    /// The only folders that those agents' tools read and write; repeatable [default: the agent's project]
+    /// Let those agents read and write files only in this folder, instead of their project. Claude Desktop has no
+    /// project, so it needs this for files. Repeat it for several
     #[arg(long, value_name = "DIR", requires = "agent")]
     files: Vec<PathBuf>,
-    /// Let Codex and Gemini call the tools without asking. The browser still asks about each site
+    /// Let Codex and Gemini call the tools without asking, which their unattended runs need. The browser still asks about each site
     #[arg(long, requires = "agent")]
     approve_tools: bool,
 }
@@ -71,7 +72,7 @@ impl NamedAgents {
                 Ok(true) => say(format!("Removed from {title}: {path}"))?,
                 Err(error) if file.mentions_us() => exit = refuse(&file, &error),
                 _ if self.is_empty() => {}
-                _ => say(format!("{title} has no entry that `install` wrote for this home: {path}"))?,
+                _ => say(format!("{title} has no entry that `install` wrote for this TABREINS_HOME: {path}"))?,
             }
         }
         Ok(exit)
@@ -136,7 +137,7 @@ fn show(file: &SettingsFile, changes: &[Change], wanted: &Wanted) -> io::Result<
 fn refuse(file: &SettingsFile, error: &anyhow::Error) -> Exit {
     let (title, path) = (file.agent.title(), file.path.display());
     eprintln!(
-        "tabreins: {path}, the settings of {title}, is left as it was: {error:#}\nMend that, then run this again."
+        "tabreins: {path}, the settings of {title}, is left as it was: {error:#}\nFix that, then run this again."
     );
     Exit::Failure
 }

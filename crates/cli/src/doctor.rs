@@ -22,10 +22,11 @@ const REPORTED_CALLS: usize = 200;
 
 #[derive(Args)]
 pub struct Doctor {
-    /// Print the findings and the browsers as JSON
+    /// Print `{ok, findings, browsers}` as JSON
     #[arg(long)]
     json: bool,
-    /// Also write a redacted file for a bug report
+    /// Also write a file for a bug report, with versions, findings and the last 200 calls. Numbers stand in for
+    /// sites, sessions and browsers, and nothing is sent anywhere
     #[arg(long, value_name = "FILE")]
     report: Option<Option<PathBuf>>,
 }

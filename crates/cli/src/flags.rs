@@ -16,58 +16,61 @@ use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
 
 use crate::bundle;
 
+pub const HEADING: &str = "Browser and session";
 const SESSION_VARIABLE: &str = "TABREINS_SESSION";
 const NAME_CHARS: usize = 100;
 
 #[derive(Args, Default)]
 pub struct WhichSession {
-    /// Which running browser; with --launch: chromium, chrome, edge, brave, vivaldi, firefox or a path
+    /// Use the running browser of this name. With --launch, it is chromium, chrome, edge, brave, vivaldi,
+    /// chrome-for-testing, firefox or a program's path
     #[arg(long, value_name = "NAME")]
     browser: Option<String>,
-    /// Names the session and its tab group
+    /// Name the session and its tab group. A shell otherwise takes TABREINS_SESSION, or else the working directory
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
 }
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Browser and session")]
+#[command(next_help_heading = HEADING)]
 pub struct SessionFlags {
-    /// Start a browser of its own, with a throwaway profile
+    /// Start a separate browser with an empty profile, instead of using yours. It never asks for permission
     #[arg(long, group = "own_browser")]
     launch: bool,
     /// Use the browser that is paired at this hub, with the token in TABREINS_HUB_TOKEN
     #[arg(long, value_name = "URL", conflicts_with_all = ["launch", "grid", "headed", "profile_dir"])]
     hub: Option<HubAddress>,
-    /// For mcp and run: get browsers from this WebDriver remote end, such as a Selenium Grid
+    /// Get browsers from this WebDriver server, such as a Selenium Grid. Only `mcp` and `run` can
     #[arg(long, value_name = "URL", group = "own_browser", conflicts_with = "profile_dir")]
     grid: Option<WebDriver>,
     /// The name by which the grid's nodes reach this machine
     #[arg(long, value_name = "HOST[:PORT]", requires = "grid")]
     grid_callback: Option<HubAddress>,
-    /// More capabilities to ask of the grid
+    /// More capabilities to ask of the grid. They are merged in, and lists are joined
     #[arg(long, value_name = "JSON", requires = "grid", value_parser = json_object)]
     grid_capabilities: Option<Map<String, Value>>,
     /// Show the launched browser's window
     #[arg(long, requires = "own_browser")]
     headed: bool,
-    /// Keep the launched browser's profile here
+    /// Keep the launched browser's profile in this folder, which must be empty or made by Tabreins
     #[arg(long, value_name = "DIR", requires = "launch")]
     profile_dir: Option<PathBuf>,
     #[command(flatten)]
     which: WhichSession,
-    /// Allow only these sites; repeatable
+    /// Block every site but this one. Repeat it for several
     #[arg(long, value_name = "PATTERN")]
     allow: Vec<SitePattern>,
-    /// Refuse these sites; repeatable, and wins over --allow
+    /// Block this site, even if --allow names it. Repeat it for several
     #[arg(long, value_name = "PATTERN")]
     block: Vec<SitePattern>,
-    /// risky: ask before paying, sending, publishing, deleting or changing access; writes: also before any request that writes
+    /// With `risky`, ask before paying, sending, publishing, deleting or changing access. With `writes`, also ask
+    /// before any request that can change data
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     confirm: Vec<Confirm>,
-    /// After reading one of these sites, ask before taking anything to another; repeatable
+    /// Once this site has been read, ask before taking anything to another. Repeat it for several
     #[arg(long, value_name = "PATTERN")]
     sensitive: Vec<SitePattern>,
-    /// The only folders that tools read and write; repeatable [default: the working directory]
+    /// Let tools read and write files only in this folder, instead of the working directory. Repeat it for several
     #[arg(long, value_name = "DIR")]
     files: Vec<PathBuf>,
 }
@@ -105,9 +108,8 @@ impl SessionFlags {
         let browser = self.which.browser.clone();
         if let Some(address) = self.hub.clone() {
             if spec.door == Door::Relay {
-                return Err(
-                    ErrorCode::InvalidArgument.with("a hub carries no raw CDP. Run `relay` beside the browser.")
-                );
+                return Err(ErrorCode::InvalidArgument
+                    .with("`relay` does not work through a hub. Run it on the browser's machine."));
             }
             return Ok(AgentSession::remote(Arc::new(HubClient::new(address, browser)?), spec, files));
         }

@@ -12,8 +12,9 @@ use crate::exit::say;
 pub enum LoopTask {
     /// Give an agent this prompt again each time it stops, for an hour at most
     Start {
+        /// The prompt, of up to 100,000 characters
         prompt: String,
-        /// End after this many repeats [default: 10000]
+        /// End after this many repeats. The default, 10,000, is also the most
         #[arg(long, value_name = "N")]
         max_iterations: Option<u32>,
         /// End when the agent's last message holds <promise>TEXT</promise>
@@ -32,13 +33,13 @@ pub enum LoopTask {
     },
     /// Print the loop as JSON
     Status(Whose),
-    /// The agent's Stop hook: reads the hook's JSON on standard input
+    /// Be the agent's Stop hook, which gets JSON on standard input
     Hook,
 }
 
 #[derive(Args)]
 pub struct Whose {
-    /// The agent's session id [default: the agent that runs this command, or else the one in this folder]
+    /// The agent's session id. The default is the agent that runs this command, or else the one in this folder
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
 }

@@ -1,6 +1,15 @@
 //! `--help`, with the commands grouped by job.
 
 use clap::Command;
+use tabreins_protocol::tools::ParamKind;
+
+pub const ABOUT_ALL: &str = "\
+`tabreins COMMAND --help` explains a command. Each tool is a command too. Its first
+argument needs no flag, and the others are written like `--timeout-ms 3000`.
+
+Results go to standard output and errors to standard error. The exit code is 0 for
+success, 1 for a failure and 2 for a wrong argument. It is 3 when the person must
+answer in the browser: repeat the command once they have.";
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Set up", &["install", "doctor", "extension", "secret", "skill", "completions", "uninstall"]),
@@ -23,8 +32,39 @@ pub fn grouped(command: Command) -> Command {
         }
         list += "\n";
     }
-    let more = "`tabreins COMMAND --help` shows a command's arguments.";
-    command.help_template(format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{list}Options:\n{{options}}\n\n{more}"))
+    command.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{list}Options:\n{{options}}\n\n{ABOUT_ALL}"
+    ))
+}
+
+/// A doc comment with each paragraph, and each item of a list, on one line.
+pub fn unwrapped(comment: &str) -> String {
+    let mut text = String::new();
+    for line in comment.lines().map(str::trim) {
+        text += match line {
+            "" => "\n\n",
+            _ if text.is_empty() || text.ends_with('\n') => "",
+            _ if line.starts_with("- ") => "\n",
+            _ => " ",
+        };
+        text += line;
+    }
+    text
+}
+
+pub fn kind_in_words(kind: &ParamKind) -> String {
+    match kind {
+        ParamKind::Text => "text".to_owned(),
+        ParamKind::Integer => "whole number".to_owned(),
+        ParamKind::Number => "number".to_owned(),
+        ParamKind::Flag => "true or false".to_owned(),
+        ParamKind::Choice(words) => format!("`{}`", words.join("`, `")),
+        ParamKind::List(ParamKind::Number) => "list of numbers".to_owned(),
+        ParamKind::List(item) => format!("list of {}", kind_in_words(item)),
+        ParamKind::Record(params) => {
+            format!("`{{{}}}`", params.iter().map(|param| param.name).collect::<Vec<_>>().join(", "))
+        }
+    }
 }
 
 #[cfg(test)]

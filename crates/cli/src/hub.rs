@@ -24,13 +24,13 @@ pub struct HubArgs {
     /// The port, or 0 for any that is free
     #[arg(long, default_value_t = DEFAULT_PORT)]
     port: u16,
-    /// The interface. Any but loopback needs TLS
+    /// The address to listen on. One that other machines can reach needs --tls-cert and --tls-key
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     listen: IpAddr,
     /// A PEM certificate chain that the browser trusts
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
-    /// Its PEM key
+    /// The certificate's PEM key
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// The address by which others reach the hub, such as that of a proxy
@@ -42,25 +42,25 @@ pub struct HubArgs {
 enum PairingTask {
     /// Make a code for the person and a token for the agent
     Pair {
-        /// What the person will see the agent as
+        /// The agent's name, as the person will see it
         agent: String,
         /// How long the code works
         #[arg(long, value_name = "SECONDS", default_value_t = CODE_LIFETIME.as_secs())]
         #[arg(value_parser = value_parser!(u64).range(1..=3600))]
         expires_in: u64,
-        /// Print {id, code, token}
+        /// Print `{id, code, token}` as JSON
         #[arg(long)]
         json: bool,
     },
     /// List the pairings
     List {
-        /// Print [{id, agent, state, browser}]
+        /// Print `[{id, agent, state, browser}]` as JSON
         #[arg(long)]
         json: bool,
     },
     /// End a pairing now
     Revoke {
-        /// Its id, or its agent's name
+        /// The pairing's id, or its agent's name
         pairing: String,
     },
 }

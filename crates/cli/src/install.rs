@@ -26,7 +26,7 @@ pub struct Install {
     /// In a terminal, do not open the browser and wait for the extension
     #[arg(long)]
     no_wait: bool,
-    /// Also register with a browser that is started with this --user-data-dir
+    /// Also set up a browser that keeps its data in this folder, such as a beta or one started with --user-data-dir
     #[arg(long, value_name = "DIR")]
     profile_dir: Vec<PathBuf>,
     /// Also accept the extension under this id, from a store or a CRX. It is remembered
@@ -44,7 +44,7 @@ pub enum ExtensionTask {
 
 #[derive(Args)]
 pub struct ForBrowser {
-    /// Whose folder: Firefox has one of its own
+    /// The browser that the folder is for. Firefox has its own
     #[arg(long, value_name = "NAME", default_value = "chrome", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(BRANDS.map(|brand| brand.name)))]
     browser: String,

@@ -15,28 +15,29 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 pub struct Log {
-    /// Only this session
+    /// Show only this session
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
-    /// Only this tool
+    /// Show only this tool
     #[arg(long, value_name = "NAME", value_parser = Tool::named)]
     tool: Option<&'static Tool>,
-    /// Only these sites
+    /// Show only these sites
     #[arg(long, value_name = "PATTERN")]
     site: Option<SitePattern>,
-    /// Only calls that failed or were refused
+    /// Show only calls that failed or were refused
     #[arg(long)]
     errors: bool,
-    /// Only the last 30s, 10m, 2h or 7d
+    /// Show only calls younger than this, such as 30s, 10m, 2h or 7d
     #[arg(long, value_name = "AGE", value_parser = time_ago)]
     since: Option<u64>,
-    /// Only the last N calls that match
+    /// Show only the last N calls that match
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
     /// Go on printing calls as they end
     #[arg(long, short)]
     follow: bool,
-    /// Print JSON Lines
+    /// Print each call as a line of JSON, with `version`, `browser`, `time_ms`, `session`, `door` (how the agent was
+    /// connected), `tool`, `site`, `decision`, `duration_ms` and `error`
     #[arg(long)]
     json: bool,
 }

@@ -16,6 +16,7 @@ mod relay;
 mod secret;
 mod tool;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -33,9 +34,9 @@ const SKILL: &str = include_str!("../../../packaging/SKILL.md");
 
 #[derive(Subcommand)]
 enum CliTask {
-    /// Serve the tools over MCP on standard input and output
+    /// Be an agent's MCP server, on standard input and output
     Mcp {
-        /// The set of tool names
+        /// Offer Tabreins's own tool names, or those of Claude in Chrome or Claudezilla
         #[arg(long, value_parser = Dialect::NAMES, ignore_case = true, default_value = "native")]
         dialect: String,
         /// Work in this folder if it exists, for an editor that starts its servers elsewhere
@@ -47,13 +48,13 @@ enum CliTask {
         #[command(flatten)]
         flags: SessionFlags,
     },
-    /// Serve the DevTools protocol to Playwright, Puppeteer and other CDP clients
+    /// Let Playwright, Puppeteer and other DevTools clients use the browser
     Relay(relay::RelayArgs),
-    /// Be the meeting point for agents and browsers on different machines
+    /// Connect agents on this machine to browsers on others
     Hub(hub::HubArgs),
-    /// Replay flow files, with no model
+    /// Replay saved steps (flows), with no model
     Run(flow::RunArgs),
-    /// End this shell's session now: close its tabs, and its launched browser
+    /// End this shell's session and close its tabs
     End {
         /// End the MCP session of that name instead
         #[arg(long, requires = "session")]
@@ -65,28 +66,33 @@ enum CliTask {
     Install(install::Install),
     /// Undo `install`, or with --agent only that part. Secrets and the audit log are kept
     Uninstall(agents::NamedAgents),
-    /// Print the Agent Skill (SKILL.md) for agents that use the shell
+    /// Print instructions (an Agent Skill) for agents that use the shell
     Skill,
-    /// Write the extension to a stable folder, or print that folder
+    /// Write the extension's files, or print the folder that holds them
     #[command(subcommand)]
     Extension(install::ExtensionTask),
-    /// Check each link from here to the browser, and name the fix
+    /// Check the set-up, and say how to fix each problem
+    #[command(
+        after_help = "It waits up to 35 s for a browser that is still connecting, and exits with 1 if it finds a problem."
+    )]
     Doctor(doctor::Doctor),
-    /// Show the audit log
+    /// Show the log of what agents did
+    #[command(after_help = "The log holds no arguments and no page content. Four files of 5 MB are kept.")]
     Log(log::Log),
-    /// Keep values that agents can type but not read
+    /// Store passwords that agents can type without seeing them
     #[command(subcommand)]
     Secret(secret::SecretTask),
-    /// Keep a coding agent on one prompt, through its Stop hook
+    /// Give a coding agent the same prompt each time it stops
     #[command(subcommand)]
     Loop(focus::LoopTask),
     /// Print a script that completes these commands in your shell
     Completions {
+        /// The shell. For bash, put `eval "$(tabreins completions bash)"` in `~/.bashrc`
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
     #[command(hide = true)]
-    Reference,
+    Reference { folder: Option<PathBuf> },
     #[command(hide = true, name = launch::KEEPER_COMMAND)]
     KeepBrowser,
 }
@@ -161,7 +167,7 @@ async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
             clap_complete::generate(shell, &mut command(), "tabreins", &mut script);
             say(String::from_utf8(script)?.trim_end())?;
         }
-        CliTask::Reference => say(reference::page().trim_end())?,
+        CliTask::Reference { folder } => reference::write(folder.as_deref())?,
         CliTask::KeepBrowser => launch::keeper::keep(&home, bundle::extension).await?,
     }
     Ok(Exit::Success)

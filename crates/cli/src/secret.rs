@@ -18,9 +18,10 @@ const VALUE_BYTES: usize = 64_000;
 pub enum SecretTask {
     /// Store a value, read from a hidden prompt or from standard input
     Set {
+        /// The name by which agents type it, as `{{secret:NAME}}`
         #[arg(value_parser = name)]
         name: String,
-        /// The sites on which it may be typed; repeatable
+        /// A site on which it may be typed. Repeat it for several
         #[arg(long, value_name = "PATTERN", required = true, value_parser = site)]
         site: Vec<SitePattern>,
     },
@@ -28,7 +29,10 @@ pub enum SecretTask {
     List,
     /// Forget a secret
     #[command(aliases = ["rm", "delete"])]
-    Remove { name: String },
+    Remove {
+        /// The secret's name
+        name: String,
+    },
 }
 
 fn name(text: &str) -> Result<String, String> {

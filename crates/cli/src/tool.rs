@@ -9,7 +9,7 @@ use tabreins_protocol::{ErrorCode, Outcome, Request, ToolError};
 
 use crate::exit::{self, Exit, say};
 use crate::flags::SessionFlags;
-use crate::reference;
+use crate::help::{kind_in_words, unwrapped};
 
 const FIRST: &str = "first";
 
@@ -31,21 +31,32 @@ pub fn command(tool: &'static Tool) -> Command {
             _ => flag.allow_hyphen_values(true),
         }
     });
-    let command = Command::new(tool.name)
-        .args(first.chain(named))
-        .arg(
-            Arg::new("args")
-                .long("args")
-                .value_name("JSON")
-                .help("Any of the arguments as one object; - reads standard input"),
-        )
-        .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print {ok, tab, text, data, error}"));
-    SessionFlags::augment_args(command).about(tool.description)
+    let text = unwrapped(tool.help);
+    let (summary, details) = text.split_once("\n\n").unwrap_or((text.as_str(), ""));
+    let command = Command::new(tool.name).args(first.chain(named)).args(shell_flags());
+    SessionFlags::augment_args(command).about(summary.to_owned()).after_help(details.to_owned())
+}
+
+pub fn shell_flags() -> [Arg; 2] {
+    [
+        Arg::new("args")
+            .long("args")
+            .value_name("JSON")
+            .help("Give any of the arguments as one JSON object, or `-` to read that from standard input"),
+        Arg::new("json")
+            .long("json")
+            .action(ArgAction::SetTrue)
+            .help("Print the result or the error as `{ok, tab, text, data, error: {code, message}}`"),
+    ]
 }
 
 fn help(param: &Param) -> String {
-    let kind = reference::kind_in_words(&param.kind).replace('`', "");
-    if param.description.is_empty() { kind } else { format!("{} ({kind})", param.description) }
+    match param.kind {
+        ParamKind::Choice(_) | ParamKind::List(ParamKind::Record(_)) => {
+            format!("{} [{}]", unwrapped(param.help), kind_in_words(&param.kind).replace('`', ""))
+        }
+        _ => unwrapped(param.help),
+    }
 }
 
 pub async fn call(home: Home, tool: &'static Tool, matches: &ArgMatches) -> anyhow::Result<Exit> {

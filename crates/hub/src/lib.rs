@@ -95,7 +95,7 @@ pub struct BoundHub {
 impl BoundHub {
     pub async fn open(HubOptions { listen, tls, public }: HubOptions) -> anyhow::Result<Self> {
         if tls.is_none() && !listen.ip().is_loopback() {
-            let way_out = "Give --tls-cert and --tls-key, or keep to loopback and reach it through a tunnel.";
+            let way_out = "Give --tls-cert and --tls-key, or listen on 127.0.0.1 and reach it through a tunnel.";
             let cause = format!("{} is reachable from other machines, so the hub needs TLS there.", listen.ip());
             return Err(ErrorCode::InvalidArgument.with(cause).and(way_out).into());
         }

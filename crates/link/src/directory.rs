@@ -144,6 +144,8 @@ impl HostListing {
     /// Whether the host lets this user in.
     pub async fn answers(&self) -> Result<(), ToolError> {
         let stream = crate::client::greet(self, None).await?;
-        stream.map(drop).ok_or_else(|| ErrorCode::NoBrowser.with("its native host has stopped. Restart the browser."))
+        stream.map(drop).ok_or_else(|| {
+            ErrorCode::NoBrowser.with("the tabreins process that serves it has stopped. Restart the browser.")
+        })
     }
 }

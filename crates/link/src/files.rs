@@ -95,7 +95,7 @@ impl Files {
             return Err(refusal(path, "is not a file. Name each file to upload."));
         }
         let too_large =
-            || ErrorCode::TooLarge.with(format!("with {path:?} the upload passes 100 MB. Send less at once."));
+            || ErrorCode::TooLarge.with(format!("with {path:?} the upload is over 100 MB. Send less at once."));
         *room = room.checked_sub(metadata.len()).ok_or_else(too_large)?;
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();

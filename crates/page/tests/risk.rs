@@ -50,7 +50,8 @@ fn the_controls_for_tuning_are_judged_well() {
     assert!(caught >= 0.95 && needless <= 0.03, "{caught} {needless}");
 }
 
-/// The bounds are today's figures, which `docs/guards.md` gives. The aim is that of the test above.
+/// The bounds are today's figures, which `docs/internals/performance.md` gives.
+/// The aim is that of the test above.
 #[test]
 fn the_held_out_controls_are_judged_no_worse() {
     let (caught, needless) = score(true);

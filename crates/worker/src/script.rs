@@ -15,6 +15,7 @@ pub fn runner_of(body: &str) -> String {
 }
 
 pub fn result_in(text: &str) -> Result<ScriptResult> {
-    serde_json::from_str(text)
-        .map_err(|_| ErrorCode::TooLarge.with("the script ran, but its value passes 10 MB as JSON. Return less of it."))
+    serde_json::from_str(text).map_err(|_| {
+        ErrorCode::TooLarge.with("the script ran, but its value is over 10 MB as JSON. Return less of it.")
+    })
 }

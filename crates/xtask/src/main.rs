@@ -3,7 +3,6 @@
 mod checks;
 mod systems;
 
-use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -19,7 +18,7 @@ const USAGE: &str = "\
                                    file name in tests/, or part of a test's name; --full adds the slow suites, all of
                                    firefox, and the last five
 ./build.sh lint                    rustfmt, clippy (also for macOS and Windows), eslint and tsc
-./build.sh docs                    regenerate docs/tools.md and the probe's operations.d.ts
+./build.sh docs                    regenerate the reference pages and the probe's operations.d.ts
 ./build.sh bench                   build optimised, then measure beside the peers
 ./build.sh package                 store zips, a signed CRX and the binary, in dist/package; see package --help";
 
@@ -53,8 +52,7 @@ fn perform(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         ["docs"] => {
             let declarations = ["test", "-q", "-p", "tabreins-core", "--lib", "probe::declarations"];
             run(workspace.command("cargo").args(declarations).env("TABREINS_REGENERATE", "1"))?;
-            let reference = fs::File::create(workspace.root.join("docs/tools.md"))?;
-            run(workspace.command("cargo").args(["run", "-q", "-p", "tabreins", "--", "reference"]).stdout(reference))
+            run(workspace.command("cargo").args(["run", "-q", "-p", "tabreins", "--", "reference", "docs/reference"]))
         }
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

@@ -30,7 +30,7 @@ impl FlowFile {
             File::open(path).and_then(|file| file.take(limits::MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(|error| refusal(format!(" cannot be read: {error}.")))?;
         if bytes.len() > limits::MESSAGE_BYTES {
-            return Err(ErrorCode::TooLarge.with(format!("{} passes 10 MB. Split the flow.", path.display())));
+            return Err(ErrorCode::TooLarge.with(format!("{} is over 10 MB. Split the flow.", path.display())));
         }
         // A byte order mark says whether it is UTF-16 instead.
         let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {

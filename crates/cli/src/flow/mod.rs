@@ -28,19 +28,19 @@ const SCREENSHOT_MS: u32 = 5_000;
 
 #[derive(Args)]
 pub struct RunArgs {
-    /// Flow files
+    /// The flow files to replay
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
-    /// The value of {{var:NAME}}; repeatable
+    /// Give `{{var:NAME}}` this value. Repeat it for several
     #[arg(long, value_name = "NAME=VALUE", value_parser = variables::assignment)]
     var: Vec<(String, String)>,
-    /// How many flows run side by side
+    /// How many flows run side by side. Each has its own tabs, and all share the browser's cookies
     #[arg(long, short, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
     /// Never prompt: a step that needs approval fails at once
     #[arg(long)]
     unattended: bool,
-    /// Write the results as JUnit XML
+    /// Write the results as JUnit XML, with one test case for each flow
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Only check the files, and print each step with its variables filled in

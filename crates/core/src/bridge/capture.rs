@@ -112,7 +112,8 @@ impl App {
         }
         let whole = (mode != Mode::Ocr).then_some(Allowance { base64_chars: room, ..Allowance::MOST });
         let taken = match room {
-            0 => Err(ErrorCode::TooLarge.with("the earlier tabs' pictures fill this answer. Ask for this tab apart.")),
+            0 => Err(ErrorCode::TooLarge
+                .with("the earlier tabs' pictures fill this answer. Ask for this tab in a request of its own.")),
             _ => pictures(action, whole).await,
         };
         Pictures { urls: result.screenshots, truncated: result.truncated } =

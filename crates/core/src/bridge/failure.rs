@@ -45,7 +45,7 @@ impl From<ToolError> for BridgeError {
         // The usual messages advise an agent, and a block's would tell the app which site the tab is on.
         let (code, message) = match cause.code {
             ErrorCode::Blocked | ErrorCode::Denied => {
-                (Code::RestrictedPage, "a rule of the person's or their administrator's closes this tab's site.")
+                (Code::RestrictedPage, "a rule of the person's or their administrator's blocks this tab's site.")
             }
             ErrorCode::RestrictedPage => {
                 (Code::RestrictedPage, "this tab shows no http or https site that extensions may read.")

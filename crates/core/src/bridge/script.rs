@@ -111,7 +111,7 @@ async fn look_for(action: &Action, Wait { selector, until, .. }: &Wait) -> Optio
         Ok(true) => Some(Ok(true.into())),
         Err(error) if error.code != ErrorCode::StaleRef => Some(Err(error)),
         _ if action.call.clock().now() < *until => None,
-        _ => Some(Err(ErrorCode::NotFound.with(format!("waited in vain for {}.", quoted(&shortened(selector, 200)))))),
+        _ => Some(Err(ErrorCode::NotFound.with(format!("gave up waiting for {}.", quoted(&shortened(selector, 200)))))),
     }
 }
 

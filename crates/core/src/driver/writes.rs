@@ -44,7 +44,7 @@ pub struct NewTabLimits {
 
 pub fn cannot_hold_writes() -> ToolError {
     ErrorCode::Unsupported.with(
-        "writes must be held for the person, and that takes the browser's debugger, which this tab lacks. No input was \
+        "the person must approve each request that changes data, and that needs the browser's debugger, which this tab lacks. No input was \
          sent. Reading still works.",
     )
 }

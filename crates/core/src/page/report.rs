@@ -23,7 +23,8 @@ const PRINT_REQUESTED: &str = "The page asked to print. No print dialog was open
                                `screenshot` with `format` pdf saves the page as it would print.";
 /// For a download that the tab has announced to be found among the browser's.
 const DOWNLOAD_NOTICE: Duration = Duration::from_secs(1);
-const UNCLEAR_DOWNLOAD: &str = "A download started that cannot be told from another of the same address.";
+const UNCLEAR_DOWNLOAD: &str =
+    "A download started, but another of the same address started too, so it is unclear which is this tab's.";
 
 impl Page {
     pub(crate) fn may_read(&self, frame: &Frame) -> bool {

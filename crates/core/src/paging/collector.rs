@@ -176,7 +176,7 @@ impl Collector {
             });
         } else if sheet.is_table && sheet.len() > last.len() && kept > 1 && 2 * kept > last.len() {
             return Err(ErrorCode::Ambiguous.with(
-                "the list grew and some of its earlier rows changed, so the new ones cannot be told. Load all of it \
+                "the list grew and some of its earlier rows changed, so it is unclear which are new. Load all of it \
                  first, and then `read` once.",
             ));
         } else if sheet.repeats_header_of(last) && (self.has_bare_header || self.seen.len() == 1 && !is_same) {

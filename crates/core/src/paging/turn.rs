@@ -57,7 +57,7 @@ impl TurnWatch {
         match () {
             () if self.unfinished.any() => "the page was still waiting for a request or a timer",
             () if self.shows_loading => "the page still showed that it is loading",
-            () => "the content kept changing, and no new page could be told from the last",
+            () => "the content kept changing, so it was unclear whether a new page had come",
         }
     }
 }

@@ -107,7 +107,11 @@ enum Reply<T> {
 /// The value in the probe's JSON text. A node that has gone gives `stale_ref`.
 pub fn read_answer<T: DeserializeOwned>(name: &str, answer: &str) -> Result<T> {
     let broken = |cause: &str| {
-        ErrorCode::Internal.with(format!("the page probe failed in `{}`: {}", function_name(name), one_line(cause)))
+        ErrorCode::Internal.with(format!(
+            "Tabreins's script in the page failed at `{}`: {}",
+            function_name(name),
+            one_line(cause)
+        ))
     };
     match serde_json::from_str(answer).map_err(|cause| broken(&cause.to_string()))? {
         Reply::Ok(value) => Ok(value),

@@ -203,7 +203,7 @@ impl Reader<'_> {
     async fn convert(&self, job: &ReadJob) -> Result<Converted> {
         self.call.awaiting("the content to be converted");
         let answer: Option<ReadResult> = self.converter.ask(Module::Reader, job).await?;
-        let answer = answer.unwrap_or_else(|| Err("it has a form that the reader does not know".into()));
+        let answer = answer.unwrap_or_else(|| Err("its format is not supported".into()));
         let unreadable =
             |why| ErrorCode::Unsupported.with(format!("this cannot be read: {why}. `screenshot` shows it."));
         // Before the text is cut into pages, for half a secret can no longer be recognised.

@@ -24,7 +24,7 @@ impl Router {
             return Ok(());
         }
         if gate.holds_writes() {
-            let cause = "writes must be held for the person, and raw CDP can get round that. Use the tools to act.";
+            let cause = "the person must approve each request that changes data, and raw CDP can get round that. Use the tools to act.";
             return Err(ErrorCode::Unsupported.with(cause).into());
         }
         let is_input = job.method.starts_with("Input.");

@@ -222,7 +222,7 @@ impl<'a> Landing<'a> {
     fn unreached(&self, error: ToolError) -> ToolError {
         match error.code {
             ErrorCode::InvalidArgument => {
-                ErrorCode::NotVisible.with(format!("that place of {} cannot be scrolled into view.", self.goal))
+                ErrorCode::NotVisible.with(format!("that point of {} cannot be scrolled into view.", self.goal))
             }
             _ => error,
         }

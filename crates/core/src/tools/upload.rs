@@ -19,8 +19,9 @@ const CHOOSER_OPENING: Duration = Duration::from_millis(300);
 pub async fn upload(action: &Action, args: &Upload) -> Result<()> {
     let attached = |path: &String| action.call.attachments().iter().find(|file| file.path == *path);
     let files: Option<Vec<_>> = args.paths.iter().map(attached).collect();
-    let files = files
-        .ok_or_else(|| ErrorCode::Unsupported.with("this way in has no files. Use `tabreins mcp` or the shell."))?;
+    let files = files.ok_or_else(|| {
+        ErrorCode::Unsupported.with("files cannot be sent over this connection. Use `tabreins mcp` or the shell.")
+    })?;
     let names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
     let listed = names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
 

@@ -65,7 +65,7 @@ async fn until_met(viewer: &Viewer, args: &Wait, longest: Option<Duration>) -> R
             std::future::pending().await
         }
         Err(error) if not_yet(&error) && error.code != ErrorCode::NeedsApproval => Err(ErrorCode::Timeout
-            .with(format!("waited in vain for {}. `snapshot` shows what is there.", awaited(viewer, args)))),
+            .with(format!("gave up waiting for {}. `snapshot` shows what is there.", awaited(viewer, args)))),
         result => result,
     }
 }

@@ -34,7 +34,8 @@ pub async fn greet(
         let reply = frames::receive(&mut stream, socket::FRAME_BYTES).await?;
         std::io::Result::Ok((reply, stream))
     };
-    let failure = |what: &str| ErrorCode::NoBrowser.with(format!("the native host of {:?} {what}", listing.name));
+    let failure =
+        |what: &str| ErrorCode::NoBrowser.with(format!("the tabreins process that serves {:?} {what}", listing.name));
     match timeout(GREETING_TIME, exchange).await.map_err(|_| failure("does not answer. Restart that browser."))? {
         Ok((ToClient::Refused(refusal), _)) => Err(refusal),
         Ok((_, mut stream)) => Ok(guards::confirm(&mut stream, &wanted).await?.then_some(stream)),
@@ -62,7 +63,9 @@ pub async fn greet_distant(
         Ok(Ok(_)) if guards::confirm(&mut stream, &wanted).await? => {
             Ok(Connection { is_distant: true, ..Connection::over(stream) })
         }
-        _ => Err(ErrorCode::NoBrowser.with("the line to the browser broke while it was being opened. Try again.")),
+        _ => {
+            Err(ErrorCode::NoBrowser.with("the connection to the browser broke while it was being opened. Try again."))
+        }
     }
 }
 

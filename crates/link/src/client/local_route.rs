@@ -89,7 +89,9 @@ impl LocalRoute {
         let running = directory::browsers(&self.home);
         let joining = (ClientId(crate::random_id()), self.spec.clone());
         let stream = greet(self.wanted.pick(&running)?, Some(joining)).await?;
-        stream.ok_or_else(|| ErrorCode::Interrupted.with("the browser's native host has just ended. Connect again."))
+        stream.ok_or_else(|| {
+            ErrorCode::Interrupted.with("the tabreins process that serves the browser has just ended. Connect again.")
+        })
     }
 
     /// Returns the browser's name. If it cannot be reached, the earlier choice stands.

@@ -117,7 +117,7 @@ impl Route {
     pub async fn further_stream(&mut self) -> Result<Stream, ToolError> {
         match self {
             Self::Local(route) => route.further_stream().await,
-            Self::Remote(_) => Err(ErrorCode::Unsupported.with("raw CDP reaches only a browser on this machine.")),
+            Self::Remote(_) => Err(ErrorCode::Unsupported.with("the relay reaches only a browser on this machine.")),
         }
     }
 

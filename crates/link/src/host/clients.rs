@@ -118,7 +118,8 @@ impl<R: AsyncRead + Unpin> HostClient<R> {
         let hello = timeout(HELLO_TIME, frames::receive::<Hello>(&mut self.reader, HELLO_BYTES)).await;
         let hello = hello.map_err(|_| ErrorCode::Timeout.with("no greeting came."))?.map_err(unreadable)?;
         if !same_token(&hello.token, &self.host.token) {
-            return Err(ErrorCode::NoBrowser.with("the native host refused the token. Run `tabreins doctor`."));
+            return Err(ErrorCode::NoBrowser
+                .with("the tabreins process that serves the browser refused the token. Run `tabreins doctor`."));
         }
         if hello.version != socket::VERSION {
             let older = if hello.version < socket::VERSION { "the agent" } else { "the hub or the native host" };
@@ -182,5 +183,5 @@ impl<R: AsyncRead + Unpin> HostClient<R> {
 
 fn unreadable(error: io::Error) -> ToolError {
     let code = if error.kind() == ErrorKind::FileTooLarge { ErrorCode::TooLarge } else { ErrorCode::InvalidArgument };
-    code.with(format!("the native host could not read this client: {error}."))
+    code.with(format!("the tabreins process that serves the browser could not read this client's message: {error}."))
 }

@@ -116,7 +116,7 @@ impl Secrets<'_> {
         };
         // serde's own message could quote a value.
         let index: SecretIndex = serde_json::from_slice(&content).map_err(|error| {
-            anyhow::anyhow!("{} is damaged at line {}. Mend it, or move it away.", path.display(), error.line())
+            anyhow::anyhow!("{} is damaged at line {}. Fix it, or move it away.", path.display(), error.line())
         })?;
         ensure!(index.version <= VERSION, "{} was written by a newer tabreins. Update this one.", path.display());
         Ok(index)

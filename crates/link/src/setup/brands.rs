@@ -259,7 +259,7 @@ impl Machine {
     pub fn out_of_reach(&self) -> Vec<String> {
         let confined = |brand: &Brand, kind: &str| {
             format!(
-                "{} from {kind} runs in a sandbox that cannot start a native host. Install it from its maker's or \
+                "{} from {kind} runs in a sandbox that cannot start tabreins. Install it from its maker's or \
                  your distribution's own package.",
                 brand.title
             )

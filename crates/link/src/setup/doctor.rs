@@ -94,7 +94,11 @@ fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec
     let Some(Receipt { binary, mut slots, .. }) = receipt else {
         let found: Vec<&str> = machine.brands().iter().map(|brand| brand.title).collect();
         let found = if found.is_empty() { "none".to_owned() } else { found.join(", ") };
-        return vec![broken("host", format!("the native host is not installed (browsers found: {found})"), INSTALL)];
+        return vec![broken(
+            "host",
+            format!("no browser is set up to start tabreins (browsers found: {found})"),
+            INSTALL,
+        )];
     };
     let (script, shown) = (script_path(home), binary.display());
     let mut findings = vec![if !script.exists() {
@@ -116,11 +120,15 @@ fn registration(home: &Home, machine: &Machine, receipt: Option<Receipt>) -> Vec
         findings.push(broken("browsers", "no browser was found", "Install one, then run `tabreins install`."));
     }
     findings.extend(slots.iter().map(|(title, slot)| match slot.host() {
-        Some(host) if host == script => well("browsers", format!("{title} knows the host: {slot}")),
+        Some(host) if host == script => well("browsers", format!("{title} is set up to start tabreins: {slot}")),
         Some(host) => {
-            broken("browsers", format!("{title} starts the host of another home, {}", host.display()), INSTALL)
+            broken("browsers", format!("{title} is set up for another TABREINS_HOME, {}", host.display()), INSTALL)
         }
-        None => broken("browsers", format!("{title} does not know the host: {slot} is missing or damaged"), INSTALL),
+        None => broken(
+            "browsers",
+            format!("{title} is not set up to start tabreins: {slot} is missing or damaged"),
+            INSTALL,
+        ),
     }));
     findings
 }
@@ -137,8 +145,7 @@ fn agent_entry(home: &Home, machine: &Machine, agent: Agent) -> Option<Finding> 
         }
         // The parser's own words may quote a line that holds a key.
         Err(error) => {
-            let unread =
-                broken("agents", format!("{title} has its settings in {path}, but {error}"), "Mend that file.");
+            let unread = broken("agents", format!("{title} has its settings in {path}, but {error}"), "Fix that file.");
             return Some(unread.harmless_if(!file.mentions_us()));
         }
     };
@@ -154,7 +161,8 @@ fn agent_entry(home: &Home, machine: &Machine, agent: Agent) -> Option<Finding> 
             broken("agents", format!("{title} starts {command}, which was moved or removed"), install)
         }
         (_, Some(other)) if other != home.path() => {
-            broken("agents", format!("{title} uses another home, {}", other.display()), install).harmless_if(true)
+            broken("agents", format!("{title} uses another TABREINS_HOME, {}", other.display()), install)
+                .harmless_if(true)
         }
         _ => well("agents", format!("{title} has its entry: {path}")),
     })
@@ -177,7 +185,7 @@ async fn connection(listing: &HostListing) -> Finding {
     let HostListing { name, extension_version, host_version, .. } = listing;
     if listing.away {
         let fix = "It should be back within 30 s. If not, turn the extension on, or reload it.";
-        return broken("connection", format!("browser {name:?} runs, but its extension has let go"), fix);
+        return broken("connection", format!("browser {name:?} runs, but its extension has disconnected"), fix);
     }
     let kind = if listing.launched.is_some() { "launched browser" } else { "browser" };
     match listing.answers().await {

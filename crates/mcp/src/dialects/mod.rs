@@ -81,6 +81,11 @@ impl Dialect {
         }
     }
 
+    /// The name, description and arguments of each of the dialect's tools, for the reference.
+    pub fn declared(self) -> impl Iterator<Item = (&'static str, &'static str, &'static [Param])> {
+        self.dialect_tools().unwrap_or_default().iter().map(|tool| (tool.name, tool.description, tool.params))
+    }
+
     /// Errors name our own tools, so a model is told what those are called here.
     pub(crate) fn glossary(self) -> &'static str {
         match self {

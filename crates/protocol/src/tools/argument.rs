@@ -12,6 +12,8 @@ pub struct Param {
     pub required: bool,
     /// Empty where the name says it all, since every word costs an agent tokens.
     pub description: &'static str,
+    /// For people, in `--help` and the reference.
+    pub help: &'static str,
 }
 
 #[derive(Debug)]

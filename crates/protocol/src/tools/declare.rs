@@ -25,10 +25,20 @@ macro_rules! choice {
     };
 }
 
+/// Doc comments as text. The extension never shows them, so it does not carry them.
+#[macro_export]
+macro_rules! doc_text {
+    ($($line:literal)*) => {
+        if cfg!(target_family = "wasm") { "" } else { concat!($($line, "\n"),*) }
+    };
+}
+
 /// An object with named members. `as "name"` gives one a name that a Rust field could not have.
 #[macro_export]
 macro_rules! record {
-    ($name:ident { $($field:ident $(as $written:literal)?: $type:ty = $description:literal),* $(,)? }) => {
+    ($name:ident {
+        $($(#[doc = $help:literal])* $field:ident $(as $written:literal)?: $type:ty = $description:literal),* $(,)?
+    }) => {
         #[derive(Clone, Debug)]
         pub struct $name { $(pub $field: $type),* }
 
@@ -38,6 +48,7 @@ macro_rules! record {
                 kind: <$type as $crate::tools::Argument>::KIND,
                 required: <$type as $crate::tools::Argument>::REQUIRED,
                 description: $description,
+                help: $crate::doc_text!($($help)*),
             }),*];
 
             pub(crate) fn take(members: &mut $crate::tools::argument::Members) -> Result<Self, $crate::ToolError> {
@@ -59,7 +70,7 @@ macro_rules! record {
 /// after the `;` are not listed.
 macro_rules! tools {
     (
-        $($type:ident $head:tt $fields:tt => $traits:expr,)* ;
+        $($(#[doc = $help:literal])* $type:ident $head:tt $fields:tt => $traits:expr,)* ;
         $($unlisted:ident $unlisted_head:tt $unlisted_fields:tt => $unlisted_traits:expr,)*
     ) => {
         $(record!($type $fields);)*
@@ -78,17 +89,18 @@ macro_rules! tools {
             }
         }
 
-        pub static TOOLS: &[$crate::tools::Tool] = &[$(tools!(@one $type $head)),*];
+        pub static TOOLS: &[$crate::tools::Tool] = &[$(tools!(@one $type $head $($help)*)),*];
         /// What only a dialect needs. These pass the same gate, but no door offers them by name.
         pub static UNLISTED: &[$crate::tools::Tool] = &[$(tools!(@one $unlisted $unlisted_head)),*];
     };
-    (@one $type:ident($name:literal, $title:literal, $effect:ident, $changes:ident, $description:literal)) => {
+    (@one $type:ident($name:literal, $title:literal, $effect:ident, $changes:ident, $description:literal) $($help:literal)*) => {
         $crate::tools::Tool {
             name: $name,
             title: $title,
             changes: $crate::tools::Changes::$changes,
             effect: $crate::tools::Effect::$effect,
             description: $description,
+            help: $crate::doc_text!($($help)*),
             own_params: $type::PARAMS,
             take: |members| $type::take(members).map(ToolArgs::$type),
         }

@@ -48,11 +48,18 @@ pub struct Tool {
     pub changes: Changes,
     pub effect: Effect,
     pub description: &'static str,
+    /// For people, in `--help` and the reference. Its first paragraph is a summary.
+    pub help: &'static str,
     own_params: &'static [Param],
     take: fn(&mut Members) -> Result<ToolArgs, ToolError>,
 }
 
-record!(Common { tab: Option<TabId> = "", timeout_ms: Option<u32> = "" });
+record!(Common {
+    /// The tab to use. The default is the one that a ref implies, or else the one that the session used last.
+    tab: Option<TabId> = "",
+    /// How long the call may take. The default is 10,000 for an action and 30,000 for any other call.
+    timeout_ms: Option<u32> = "",
+});
 
 impl Tool {
     pub fn named(name: &str) -> Result<&'static Tool, ToolError> {

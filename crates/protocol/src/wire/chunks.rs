@@ -43,7 +43,7 @@ impl Joiner {
         }
         match std::mem::take(self) {
             Self { overflowed: true, .. } => {
-                Err(ErrorCode::TooLarge.with("a message passed 150 MB. Send less at once."))
+                Err(ErrorCode::TooLarge.with("a message is over 150 MB. Send less at once."))
             }
             Self { text, .. } => Ok(Some(text)),
         }

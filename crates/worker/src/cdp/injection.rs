@@ -99,7 +99,8 @@ impl CdpTab {
         struct Made {
             execution_context_id: i32,
         }
-        let broken = || ErrorCode::Internal.with("the probe does not start in this page. Run `tabreins doctor`.");
+        let broken =
+            || ErrorCode::Internal.with("Tabreins's script does not start in this page. Run `tabreins doctor`.");
         let source = packaged_file(PROBE_FILE).await.ok_or_else(broken)?;
         let link = self.live.borrow().frames.link_to_judged(judged)?;
         let world = json!({"frameId": judged.id, "worldName": FALLBACK_WORLD});

@@ -88,7 +88,8 @@ pub fn explain(error: Error) -> ToolError {
             "another extension has a frame in this page, so the browser lets no debugger in. Ask the user to close it.",
         )
     } else if mentions(&["Cannot access", "Cannot attach", "cannot be scripted", "already attached"]) {
-        ErrorCode::RestrictedPage.with(format!("the browser does not let this page be driven ({said}). Go elsewhere."))
+        ErrorCode::RestrictedPage
+            .with(format!("the browser does not let extensions control this page ({said}). Go elsewhere."))
     } else {
         ErrorCode::Internal.with(format!("the browser refused a command: {said}"))
     }

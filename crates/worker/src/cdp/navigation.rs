@@ -23,7 +23,7 @@ impl CdpTab {
             }
             // It was planned for the other driver, a moment before the debugger came back.
             LoadKind::Steps(_) => {
-                Err(ErrorCode::Interrupted.with("the tab changed drivers, and did not move. Try again."))
+                Err(ErrorCode::Interrupted.with("the debugger left the tab, and the page did not change. Try again."))
             }
             LoadKind::Load => {
                 match self.root.ask::<Navigated>("Page.navigate", json!({"url": url})).await?.error_text {

@@ -63,7 +63,8 @@ pub async fn replace(tab: Option<TabId>, rules: impl Future<Output = Vec<Value>>
         let update = json!({"removeRuleIds": Vec::from_iter(old.iter().map(|rule| rule.id)), "addRules": rules});
         run("declarativeNetRequest.updateSessionRules", (update,)).await
     };
-    let refused = |cause| format!("the browser would not take the guards' rules ({cause}). No input was sent.");
+    let refused =
+        |cause| format!("the browser refused the rules that hold this tab's requests ({cause}). No input was sent.");
     change.await.map_err(|cause| ErrorCode::Unsupported.with(refused(cause)))
 }
 

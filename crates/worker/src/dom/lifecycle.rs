@@ -24,7 +24,8 @@ struct Platform {
 }
 
 pub(super) fn closed_to_scripts(why: &str) -> ToolError {
-    ErrorCode::RestrictedPage.with(format!("the browser does not let this page be driven ({why}). Go elsewhere."))
+    ErrorCode::RestrictedPage
+        .with(format!("the browser does not let extensions control this page ({why}). Go elsewhere."))
 }
 
 impl DomTab {

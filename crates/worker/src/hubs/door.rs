@@ -49,7 +49,7 @@ struct ServedHub {
 impl Drop for ServedHub {
     fn drop(&mut self) {
         self.sink.0.close();
-        self.dispatcher.end("the line to the hub ended.");
+        self.dispatcher.end("the connection to the hub ended.");
     }
 }
 

@@ -22,7 +22,7 @@ const REPORT_TIME: Duration = Duration::from_secs(5);
 const FINISHING_TIME: Duration = Duration::from_secs(12);
 const FINISHING_PAUSE: Duration = Duration::from_millis(50);
 const STILL_LOADING: &str =
-    "its target is out of use while a request is still running, so this may not be the end. Add a `wait` step.";
+    "its target is gone or disabled while a request is still running, so this may not be the end. Add a `wait` step.";
 
 /// Which step, in which round of a batch that repeats. Both count from 1.
 #[derive(Clone, Copy)]

@@ -63,8 +63,8 @@ pub fn obstacle(system: System, brand: &Brand) -> Option<String> {
     };
     let (policy, remedy) = judge(&policies, is_registered, &hosts)?;
     Some(format!(
-        "{} may not start the native host, because of the policy {policy}. Ask your administrator to {remedy}. A hub \
-         needs no host: see `tabreins hub --help`.",
+        "{} may not start tabreins, because of the policy {policy}. Ask your administrator to {remedy}. A hub \
+         works without that: see `tabreins hub --help`.",
         brand.title
     ))
 }

@@ -46,7 +46,7 @@ pub static TOOLS: &[DialectTool] = dialect_tools! {
     "firefox_request_tab_space" Harmlessly => tabs::request_space, OnTab, "Join the queue for a tab when the pool is full.";
     "firefox_grant_tab_space" Anything => tabs::grant_space, OnTab, "Close this agent's oldest tab for an agent that is waiting.";
     "firefox_get_slot_requests" Nothing => tabs::slot_requests, OnTab, "Who is waiting for a tab.";
-    "firefox_diagnose" Nothing => tabs::diagnose, OnTab, "Check each link from here to the browser, and name the fix.";
+    "firefox_diagnose" Nothing => tabs::diagnose, OnTab, "Check the set-up, and say how to fix each problem.";
 };
 
 record!(OnTab { tab as "tabId": Option<TabId> = "" });

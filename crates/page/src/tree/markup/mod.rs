@@ -92,7 +92,7 @@ impl Tree {
         let hidden: usize = all().map(|within| self.hidden_texts(within).count()).sum();
         let hidden = (hidden > 0).then(|| format!("Left out: {}.", crate::snapshot::counted(hidden, "hidden text")));
         let excerpt = all().flatten().any(|index| self.has(index, Flag::PartlyDrawn) && self.is_seen(index)).then(|| {
-            "Not all the text of an editor or terminal is in the page. With it as `target`, and leave to act, `read` gets the rest.".into()
+            "Not all the text of an editor or terminal is in the page. With it as `target`, and permission to act, `read` gets the rest.".into()
         });
         reasons.iter().map(|reason| format!("An iframe is not read, {reason}.")).chain(excerpt).chain(hidden).collect()
     }

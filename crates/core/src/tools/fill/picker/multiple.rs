@@ -98,7 +98,7 @@ impl Picker<'_> {
             self.remove(&extra, &state).await?;
             (held, state) = self.held().await?;
             if count(&state, &held) >= before {
-                let message = format!("{} would not let go of {}. Look at the page.", self.ready.element, one(&extra));
+                let message = format!("{} would not remove {}. Look at the page.", self.ready.element, one(&extra));
                 return Err(ErrorCode::Rejected.with(message));
             }
         }
