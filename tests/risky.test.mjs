@@ -53,6 +53,9 @@ test("no key works one, wherever earlier keys have moved the focus", async () =>
   await isHeld("keyboard", { target: 'textbox "Card number"', text: "42\t " });
   await isHeld("keyboard", { target: 'textbox "Chat"', text: "Hello there\n" });
   await isHeld("keyboard", { target: 'textbox "Your message"', keys: "ctrl+Enter" });
+  await isHeld("keyboard", { target: PAY, keys: "ctrl+Enter" });
+  await isHeld("keyboard", { target: 'combobox "Role of Omar"', keys: "ArrowDown" });
+  await isHeld("keyboard", { target: 'combobox "Role of Omar"', text: "Ad" });
   await agent.ok("keyboard", { target: 'textbox "Chat"', keys: "shift+Enter" });
   assert.deepEqual(done(), []);
 });
@@ -63,6 +66,15 @@ test("a form is judged by its card field, by a button that names it from afar an
   for (const name of ["Card number", "Project", "Title", "Your message", "Chat"]) {
     await isHeld("fill", { fields: [{ target: `textbox "${name}"`, value: "7" }], submit: true });
   }
+});
+
+test("a drag that is held at a bin which appears on the way drops nothing, and no heading excuses Delete", async () => {
+  await visit(page(`<body style="margin: 0"><p style="height: 40px" onpointerdown="bin.hidden = false">Report</p><h1>Your cart options</h1>
+    <div id=bin role=button hidden onpointerup="did('bin')" style="position: fixed; left: 300px; top: 200px; padding: 50px">Move to trash</div>
+    <script>addEventListener("pointerup", () => fetch("/let-go"))</script>${button("Delete")}`));
+  await agent.fails("needs_approval", "mouse", { action: "drag", at: [20, 30], to_at: [380, 260] });
+  await site.received("/let-go");
+  await isHeld("click", { target: 'button "Delete"' });
 });
 
 test("OK is judged by its dialog", async () => {

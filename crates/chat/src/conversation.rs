@@ -224,6 +224,10 @@ impl Conversation {
         }
     }
 
+    pub fn ends_unsent(&self) -> bool {
+        matches!(self.entries[..], [.., ChatEntry::Unsent { .. }, ChatEntry::Notice(_)])
+    }
+
     /// Whether a call has no output yet.
     pub fn has_open_call(&mut self) -> bool {
         self.calls().any(|call| call.output.is_none())

@@ -58,18 +58,24 @@ function endDrag(drops) {
   if (drag) sendDragEvent(drag.source, "dragend", drag.dataTransfer);
 }
 
+/** @type {Point | undefined} */
+let pressedAt;
+
 /** @type {Operations["sendDrag"]} */
 export const sendDrag = ({ at, held, step }) => {
   mouse.held = held;
   if (step.kind === "move") return dragTo(at);
   if (step.kind !== "down") return endDrag(true);
   moveMouse(at);
-  heldButton = step.button;
+  [heldButton, pressedAt] = [step.button, at];
   const around = /** @type {HTMLElement[]} */ (mouse.over);
   pressed = pressButton(step) && step.button === 0 ? [...around] : [];
 };
 
 /** @type {Operations["cancelDrag"]} */
 export const cancelDrag = () => {
-  if (mouse.buttons) endDrag(false);
+  if (!mouse.buttons) return;
+  // A page that follows the pointer itself would drop wherever the button comes up.
+  if (pressedAt) dragTo(pressedAt);
+  endDrag(false);
 };

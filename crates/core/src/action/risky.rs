@@ -45,6 +45,7 @@ pub(super) struct Approvals {
 struct Approved {
     action: RiskyAction,
     document: DocumentId,
+    url: String,
     in_dialog: bool,
 }
 
@@ -89,6 +90,14 @@ pub(crate) fn trigger_of(keys: &[Keystroke]) -> Option<Trigger> {
             _ => None,
         }
     })
+}
+
+/// Arrows and letters change a closed `select` at once.
+fn steps_through_list(keys: &[Keystroke]) -> bool {
+    let steps = |key: &str| {
+        key.chars().count() == 1 || key.starts_with("Arrow") || matches!(key, "Home" | "End" | "PageUp" | "PageDown")
+    };
+    keys.iter().any(|stroke| matches!(stroke, Keystroke::Down { key, .. } if steps(&key.key)))
 }
 
 impl Action {
@@ -154,7 +163,13 @@ impl Action {
         let only_types = |trigger: &Trigger| {
             matches!(trigger, Trigger::Space | Trigger::DeleteKey) && judged.element.as_ref().is_some_and(is_field)
         };
-        let Some(trigger) = trigger_of(keys).filter(|it| !only_types(it) && self.is_guarded()) else { return Ok(()) };
+        let may_be_list = judged.element.as_ref().is_none_or(|it| matches!(&*it.role, "combobox" | "listbox"));
+        let trigger = trigger_of(keys).or((may_be_list && steps_through_list(keys)).then_some(Trigger::Step));
+        let Some(trigger) = trigger.filter(|it| !only_types(it) && self.is_guarded()) else {
+            // A shortcut may open a dialog, which the last approval was not for.
+            self.forget_approval();
+            return Ok(());
+        };
         let work = async {
             // The person's own click may move the focus while they decide.
             for _ in 0..MOST_QUESTIONS {
@@ -175,7 +190,8 @@ impl Action {
     /// Before the page's `confirm()` or `prompt()` is accepted.
     pub(super) async fn confirm_answer(&self, source: &Frame, answer: &str) -> Result<()> {
         let (Some(site), Some(dialog)) = (self.gate.guarded_site(source), self.open_dialog()) else { return Ok(()) };
-        let before = self.approvals.borrow_mut().last.take().filter(|it| it.document == source.document);
+        let before =
+            self.approvals.borrow_mut().last.take().filter(|it| it.document == source.document && it.url == source.url);
         let asks = matches!(&*dialog.kind, "confirm" | "prompt");
         let Some(risk) = risk::risk_of_question(&dialog.message).filter(|_| asks) else { return Ok(()) };
         // The page only asks again what the person has just approved.
@@ -256,7 +272,8 @@ impl Action {
             values,
             ..self.risky_action(site.clone(), risk, label_of(&tree, &worked) + &times, digest)
         };
-        let approval = Approved { action, document: input.frame.document.clone(), in_dialog: worked.control.in_dialog };
+        let Frame { document, url, .. } = input.frame.clone();
+        let approval = Approved { action, document, url, in_dialog: worked.control.in_dialog };
         Ok(Some(Finding { approval, element, only_confirms }))
     }
 
@@ -269,8 +286,8 @@ impl Action {
 
 impl Finding {
     fn goes_on_from(&self, before: &Approved, input: Input<'_>) -> bool {
-        let was_opened_by_it =
-            before.action.risk == Risk::Delete && !before.in_dialog && before.document == self.approval.document;
+        let is_same_page = before.document == self.approval.document && before.url == self.approval.url;
+        let was_opened_by_it = before.action.risk == Risk::Delete && !before.in_dialog && is_same_page;
         input.is_release && *before == self.approval || self.only_confirms && was_opened_by_it
     }
 }

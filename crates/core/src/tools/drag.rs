@@ -79,7 +79,7 @@ pub async fn drag(action: &Action, args: &Mouse) -> Result<()> {
     };
     hold(&carrier, args).await?;
     let carried = follow(&carrier, args, &points, landing.as_ref()).await;
-    carried.map_err(|error| error.and("The button was let go on the way."))?;
+    carried.map_err(|error| error.and("The button was let go where it went down."))?;
     let did = match (end, args.path.as_ref()) {
         (None, _) => format!("Held the button on {dragged} for {} ms.", args.hold_ms.unwrap_or_default()),
         (Some(end), None) => format!("Dragged {dragged} to {end}."),

@@ -18,6 +18,8 @@ use crate::{
 };
 
 const TEXT_OF_A_CONTROL: usize = 60;
+/// A longer list holds countries or names, and no actions.
+const OPTIONS_JUDGED: usize = 40;
 const MOST_PRICES: usize = 50;
 
 /// What is done to a node.
@@ -35,6 +37,8 @@ pub enum Trigger {
     Submit,
     /// The option at this place in a `select` is chosen.
     Choose(usize),
+    /// A key that may choose any option of a `select`.
+    Step,
 }
 
 pub struct Worked {
@@ -68,6 +72,17 @@ impl Tree {
                 let option = self.descendants(index).filter(|at| self.tag(*at) == "option").nth(place)?;
                 let control = Control { also_called: tidy(&self.name_if_shown(option)), ..self.by_itself(index) };
                 Some(Worked { index, control: self.with_surroundings(index, control) })
+            }
+            Trigger::Step if self.tag(index) != "select" => None,
+            Trigger::Step => {
+                let options = self.descendants(index).filter(|at| self.tag(*at) == "option").take(OPTIONS_JUDGED);
+                let mut choices = (0..options.count()).filter_map(|at| self.risky_control(index, Trigger::Choose(at)));
+                choices.next().map(|(worked, _)| worked)
+            }
+            // Links and buttons take it for a plain Enter.
+            Trigger::SendKeys if self.is_control(index) && !self.is_field(index) => {
+                let own = self.pressed(index).filter(|it| it.control.risk().is_some());
+                own.or_else(|| self.default_control(index, true))
             }
             Trigger::Submit | Trigger::SendKeys => self.default_control(index, true),
             Trigger::ShiftEnter if self.is_multiline(index) => None,

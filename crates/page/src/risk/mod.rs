@@ -94,7 +94,8 @@ impl Control {
             {
                 // A bare "Remove" in a basket takes an item out of it.
                 let is_trifle = |risk: &Risk| {
-                    *risk == Risk::Delete && names[0].count() <= 1 && TRIFLES.is_in(&Words::of(&self.page))
+                    let is_bare = *risk == Risk::Delete && names[0].count() <= 1 && !self.in_dialog;
+                    is_bare && BASKETS.is_all_of(&Words::of(&self.page))
                 };
                 let by_name =
                     names.iter().find_map(|name| self.risk_of_own_name(role, name)).filter(|risk| !is_trifle(risk));

@@ -147,6 +147,13 @@ pub static DECLINING: Phrases = Phrases::new(
 pub static LOOKING: Phrases =
     Phrases::new("how, what, why, where, when, about, learn, view, show, hide, search, sort, filter, select, help");
 
+/// The whole heading of a shop's basket. Other people may write a heading that only holds such a word.
+pub static BASKETS: Phrases = Phrases::new(
+    "cart, basket, bag, your cart, your basket, your bag, my cart, my basket, my bag, shopping cart, shopping basket, \
+     shopping bag, your shopping cart, warenkorb, ihr warenkorb, dein warenkorb, carrito, tu carrito, cesta, tu cesta, \
+     panier, mon panier, votre panier, carrinho, meu carrinho, seu carrinho, カート, ショッピングカート, 장바구니",
+);
+
 /// What a risky verb can take without any risk.
 pub static TRIFLES: Phrases = Phrases::new(
     "filter, filters, cart, basket, bag, wishlist, wish list, compare, comparison, favorites, favourites, formatting, \

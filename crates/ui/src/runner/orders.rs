@@ -59,8 +59,11 @@ impl Runner {
                 return turn::start(self, &chat, *settings, tab.into_iter().chain(draft.picks).collect());
             }
             ChatCommand::Retry(settings) if !chat.is_working() => {
+                let was_unsent = chat.conversation.borrow().ends_unsent();
+                let picks = if was_unsent { std::mem::take(&mut chat.draft.borrow_mut().picks) } else { Vec::new() };
                 chat.conversation.borrow_mut().rewind();
-                return turn::start(self, &chat, *settings, Vec::new());
+                chat.draft_changed();
+                return turn::start(self, &chat, *settings, picks);
             }
             ChatCommand::Stop => return chat.stop(),
             ChatCommand::AnswerServerCall { number, allows } => {

@@ -97,12 +97,15 @@ async fn end(chat: &LiveChat, notice: Option<Notice>, lacks_page: bool) {
     occasion.into_iter().for_each(|occasion| chat.alert(occasion));
 }
 
-/// The message gets all of its pages and picks, or is not sent.
+/// The message gets all of its pages and picks, or is not sent. Then the picks of other tabs go back to the draft.
 async fn share(chat: &LiveChat, shares: Vec<Share>) -> Result<(), Notice> {
-    for Share { tab, site, part, title } in shares {
+    for Share { tab, site, part, title } in shares.clone() {
         let is_whole = part == PagePart::Whole;
         let snapshot = in_browser(chat, Task::Share { tab, site, part }).await;
         if snapshot.failed {
+            let picks = shares.into_iter().filter(|it| it.tab != tab && it.part != PagePart::Whole);
+            chat.draft.borrow_mut().picks.extend(picks);
+            chat.draft_changed();
             return Err(Notice::NotShared(snapshot.text));
         }
         chat.conversation.borrow_mut().add_shared(title, snapshot, is_whole);

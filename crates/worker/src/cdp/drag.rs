@@ -23,8 +23,7 @@ const LETTING_GO: Duration = Duration::from_secs(1);
 
 pub(super) struct Drag {
     held: HeldButton,
-    /// Where the latest mouse event went.
-    sent_to: (Link, Point),
+    pressed_at: (Link, Point),
     /// What an HTML5 drag carries, once the page has started one.
     pub data: Option<Value>,
     has_entered: bool,
@@ -51,12 +50,12 @@ impl CdpTab {
             let down =
                 HeldButton { button, modifiers: held, frame: judged.clone(), at: at.outer(), carries_data: false };
             self.live.borrow_mut().drag =
-                Some(Drag { held: down, sent_to: (link, point), data: None, has_entered: false });
+                Some(Drag { held: down, pressed_at: (link, point), data: None, has_entered: false });
             let steps = [Pointer::Move { held: None }, Pointer::Down { button, count: 1 }];
             return self.move_pointer(judged, at, held, &steps).await;
         }
         let mut drag = self.live.borrow_mut().drag.take().ok_or_else(document_gone)?;
-        (drag.held.at, drag.sent_to) = (at.outer(), (link.clone(), point));
+        drag.held.at = at.outer();
         let (button, mut sent) = (drag.held.button, Vec::new());
         if drag.data.is_none() {
             let event = if step == DragStep::Up {
@@ -78,18 +77,20 @@ impl CdpTab {
         futures::future::try_join_all(sent).await.map(drop)
     }
 
-    /// Nothing is clicked, and an HTML5 drag drops nothing.
+    /// Nothing is clicked or dropped: the button comes up where it went down.
     pub(super) fn cancel_drag(&self) -> LocalBoxFuture<'static, ()> {
         let drag = self.live.borrow_mut().drag.take();
         let Some((drag, tab)) = drag.zip(self.me.upgrade()) else { return async {}.boxed_local() };
         self.root.post("Input.setInterceptDrags", json!({"enabled": false}));
         let cancelling = async move {
-            let (HeldButton { button, modifiers, frame, .. }, (link, point)) = (&drag.held, &drag.sent_to);
+            let (HeldButton { button, modifiers, frame, .. }, (link, point)) = (&drag.held, &drag.pressed_at);
             let sent = if drag.data.is_some() {
                 tab.send_drag_event(&drag, *modifiers, "dragCancel")
             } else {
                 tab.clock.within(LETTING_GO, tab.ask(frame, WithholdClick {})).await;
-                send_pointer(link, *point, *modifiers, Pointer::Up { button: *button, count: 1 }).boxed_local()
+                let back = send_pointer(link, *point, *modifiers, Pointer::Move { held: Some(*button) });
+                let up = send_pointer(link, *point, *modifiers, Pointer::Up { button: *button, count: 1 });
+                futures::future::try_join(back, up).map(|sent| sent.map(drop)).boxed_local()
             };
             tab.clock.within(LETTING_GO, sent).await;
         };

@@ -11,7 +11,7 @@ use tabreins_core::{
 };
 use tabreins_protocol::{
     TabId,
-    chat::{Occasion, is_chat},
+    chat::{Occasion, conversation_of},
     screens::{PROMPT_PAGE, Question, Topic},
     settings::Alerts,
 };
@@ -48,10 +48,10 @@ impl Person for PromptWindow {
         self.may_be_open.set(true);
         let insist = again && !matches!(question.topic, Topic::Help { .. });
         let (window, question, alerts) = (self.window.clone(), question.clone(), self.alerts.get());
-        let panels = Some(self.panels.clone()).filter(|panels| is_chat(&question.session) && panels.is_any_visible());
+        let panels = Some(self.panels.clone()).filter(|panels| panels.is_any_visible());
         spawn_local(async move {
-            match panels {
-                Some(panels) if panels.is_looking_at(None).await => return,
+            match panels.zip(conversation_of(&question.session)) {
+                Some((panels, chat)) if panels.is_looking_at(chat).await => return,
                 Some(_) => {}
                 None => warn_if_failed("open the prompt", open_prompt(&window, insist).await),
             }

@@ -9,7 +9,7 @@ pub(super) use panels::Panels;
 use tabreins_core::{clock::unless, engine::SessionId};
 use tabreins_protocol::{
     ErrorCode, Outcome, Request, ToolArgs,
-    chat::{Answer, ChatRequest, ChatResponse, Occasion, PORT_NAME, Task, conversation_of, session_of},
+    chat::{Answer, ChatRequest, ChatResponse, PORT_NAME, Task, conversation_of, session_of},
     tools::TabsAction,
     wire::{ClientId, Door, SessionSpec, ToolCall},
 };
@@ -63,9 +63,7 @@ impl ChatDoor {
                 None
             }
             Task::Alert { occasion, message } => {
-                // Every panel shows what any chat asks.
-                let shown = (occasion == Occasion::Finished).then_some(conversation.as_str());
-                if !self.panels.is_looking_at(shown).await {
+                if !self.panels.is_looking_at(&conversation).await {
                     alerts::of_chat(engine.settings().alerts, occasion, &message).await;
                 }
                 None

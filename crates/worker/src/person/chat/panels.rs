@@ -79,12 +79,10 @@ impl Panels {
         self.open.borrow().iter().any(|panel| panel.view.borrow().is_visible)
     }
 
-    /// Whether the window in front shows a panel, with that conversation if one is named.
-    pub async fn is_looking_at(&self, conversation: Option<&str>) -> bool {
+    /// Whether the window in front shows a panel with that conversation.
+    pub async fn is_looking_at(&self, conversation: &str) -> bool {
         let Some(front) = windows::last_focused().await.ok().filter(|window| window.focused) else { return false };
-        let shows = |view: &PanelView| {
-            view.is_visible && view.window == front.id && conversation.is_none_or(|id| id == view.conversation)
-        };
+        let shows = |view: &PanelView| view.is_visible && view.window == front.id && view.conversation == conversation;
         self.open.borrow().iter().any(|panel| shows(&panel.view.borrow()))
     }
 
