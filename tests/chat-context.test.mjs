@@ -75,7 +75,7 @@ test("what the agent saves is a download: a table from two pages, a PDF and a pi
 test("steps are told in plain words, with the call folded away, and the export has the chat's name", async () => {
   assert.deepEqual((await steps()).slice(-4), ["Saved page.png", "Clicked Add to cart", "Filled in Note", "Click Pay failed"]);
   await panel.click("css=.call:has(.mark.bad) summary");
-  await showing(panel, "not_found");
+  await showing(panel, '"timeout_ms": 200');
   await panel.click("Earlier chats");
   await panel.click("Export Prices: mugs/bowls?");
   assertHas(`${await downloaded("Prices mugs bowls.md")}`, "Saved all three.");
