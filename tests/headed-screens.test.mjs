@@ -46,16 +46,19 @@ test("a double click on Revoke leaves the next rule, and Undo brings the first b
 });
 
 test("a control that slides under the pointer does not get the click that was meant for another", async () => {
-  // The page moves as soon as the button goes down, so the second click of the two is over the next rule.
+  // The next rule's button moves under the pointer with the first click, so the second is over it.
   await options.read(() => {
     const [first, second] = ["Revoke a.localhost", "Unblock b.localhost"].map((label) => document.querySelector(`[aria-label="${label}"]`));
-    const slide = () => (document.body.style.translate = `0 ${first.getBoundingClientRect().y - second.getBoundingClientRect().y}px`);
-    addEventListener("click", slide, { once: true });
+    const slide = () => {
+      const { x, y, width, height } = first.getBoundingClientRect();
+      second.style.cssText = `position: fixed; z-index: 9; margin: 0; left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;
+    };
+    addEventListener("click", slide, { once: true, capture: true });
     second.addEventListener("mouseup", () => (window.reached = true));
   });
   await desktop.doubleClick(options, "Revoke a.localhost");
   await options.until("window.reached");
-  await options.read("document.body.style.translate = ''");
+  await options.read(() => (document.querySelector('[aria-label="Unblock b.localhost"]').style.cssText = ""));
   await desktop.click(options, "Undo a.localhost");
   await offers(options, "Revoke a.localhost");
   await agent.fails("blocked", "navigate", { url: pageOn("b") });

@@ -93,7 +93,11 @@ test("each screen of the panel, and the prompt, is usable", async () => {
   await assertUsable(prompt, "prompt");
   await prompt.close();
 
-  await panel.read("[...document.querySelectorAll('button')].find((it) => it.textContent === 'Allow this session').focus()");
+  // An answer is disabled for a moment after it appears, and takes no focus then.
+  await panel.until(() => {
+    [...document.querySelectorAll("button")].find((it) => it.textContent === "Allow this session")?.focus();
+    return document.activeElement.textContent === "Allow this session";
+  });
   await panel.press("Enter");
   await ended(panel, "Done.");
   await panel.click("css=summary");
