@@ -14,6 +14,7 @@ use tabreins_protocol::{
 use crate::{Clock, Result, clock::unless, signal::Signal};
 
 const RETRY_PAUSES_MS: [u64; 6] = [0, 10, 20, 40, 70, 100];
+const LONGEST_LAST_ATTEMPT: Duration = Duration::from_millis(300);
 /// A wait ends this long before the deadline, so that its own error is heard rather than a bare `timeout`.
 const LAST_WORD: Duration = Duration::from_millis(40);
 
@@ -205,12 +206,16 @@ impl Call {
     ) -> Result<T> {
         let (started, mut count) = (self.clock().now(), 0);
         loop {
+            let began = self.clock().now();
             let error = match Box::pin(attempt(count)).await {
                 Ok(done) => return Ok(done),
                 Err(error) => error,
             };
             let pause = Duration::from_millis(RETRY_PAUSES_MS[count.min(RETRY_PAUSES_MS.len() - 1)]);
-            if self.clock().now().saturating_sub(started) >= patience(&error) || self.remaining() <= pause {
+            // An attempt that the deadline cuts short would answer `timeout` in place of the cause.
+            let next_attempt = (3 * self.clock().now().saturating_sub(began)).min(LONGEST_LAST_ATTEMPT);
+            let is_late = self.remaining() <= pause + next_attempt;
+            if is_late || self.clock().now().saturating_sub(started) >= patience(&error) {
                 return Err(error);
             }
             self.clock().sleep(pause).await;
@@ -245,6 +250,17 @@ mod tests {
         call.cancel(ErrorCode::Stopped.with("Stop."));
         let result = block_on(call.step(Duration::from_secs(1)).bound(async { Ok(ran.replace(true)) }));
         assert_eq!((result.unwrap_err().code, ran.get()), (ErrorCode::Stopped, false));
+    }
+
+    #[test]
+    fn no_attempt_starts_that_the_deadline_would_cut_short() {
+        let call = call();
+        let slowly = async |_| {
+            call.clock().sleep(Duration::from_millis(130)).await;
+            Err::<(), _>(ErrorCode::NotFound.with("Not yet."))
+        };
+        block_on(call.retry(|_| Duration::MAX, slowly)).unwrap_err();
+        assert!(call.remaining() > Duration::from_millis(130));
     }
 
     #[test]

@@ -83,10 +83,16 @@ fn a_control_is_placed_in_its_own_row_or_in_none() {
         ("<span>Intro</span>@<span>Cats</span>@<span>Dogs</span>", "- -"),
         ("<ul><li><div><div>Cats @</div></div>@</li><li>Dogs @</li></ul>", "Cats - Dogs"),
         ("<section><h2>Cats</h2>@</section><aside><h3>Dogs</h3>@</aside>", "Cats Dogs"),
-        ("<div><div><div><h2>Cats</h2><button>Add</button></div><div>@</div></div></div><p>@</p>", "- -"),
     ] {
         assert_eq!(contexts(markup), expected, "{markup}");
     }
+}
+
+#[test]
+fn the_heading_of_the_section_before_is_no_context() {
+    let form = "<form><div><div><h2>Cats</h2><button>Add</button></div><div><button>Drop</button></div></div></form>";
+    let found = numbered(|numbering| tabreins_page::find::find(&page(form), "Drop", numbering));
+    assert_eq!(found.trim(), "button \"Drop\" [ref_1]");
 }
 
 #[test]

@@ -85,6 +85,7 @@ fn managed_policy_overrides_the_person() {
         allowed_sites: patterns(&["*.shop.test", "wiki.test"]),
         grants: vec![Grant { site: "wiki.test".parse().unwrap(), level: Level::Read, guarded: false }],
         max_level: Some(Level::Act),
+        ..ManagedPolicy::default()
     }));
     assert_eq!((scene.refusal::<Act>(SHOP), scene.refusal::<Full>(SHOP)), (None, Some(Blocked)));
     assert_eq!(scene.refusal::<Read>("https://pay.shop.test/"), Some(Blocked));
