@@ -126,9 +126,9 @@ impl<'a> Namesakes<'a> {
             let mut inner = part.into_iter().flat_map(|part| tree.descendants(part)).take(REACH);
             inner.any(|inner| tree.is_control(inner) && !tree.subtree(*node).contains(&inner))
         };
-        // A heading in `own` was judged on the way up.
+        // What is in `own` was judged on the way up.
         let heading = (around..own).rev().take(REACH).find(|at| self.is_heading(*at));
-        let texts = self.texts_in(around).filter(|text| *text < self.index);
+        let texts = self.texts_in(around).filter(|text| *text < own);
         let title = heading.into_iter().chain(texts).find(|at| self.is_telling(*at) && !is_elsewhere(at));
         title.map(|at| tree.text_of(at).to_owned())
     }

@@ -45,7 +45,7 @@ fn rule_row(worker: Worker, place: &RowPlace, rule: Rule) -> View {
     let label_key = if rule.permission == Permission::Blocked { "unblock" } else { "revoke" };
     let (site, state) = (rule.site.to_string(), place.state(wording::permission(rule.permission)));
     let remove = worker.sender(Command::RemoveRules(vec![rule.site.clone()]));
-    let guard = (rule.grants_act() && !place.is_removed).then(|| guard_switch(worker, &rule)).unwrap_or_default();
+    let guard = if rule.grants_act() && !place.is_removed { guard_switch(worker, &rule) } else { View::default() };
     let controls = place.undoable(label_key, &site, remove, worker.sender(Command::SetRules(vec![rule])));
     row(site, state, view! { (guard) (controls) })
 }

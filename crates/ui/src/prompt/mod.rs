@@ -148,7 +148,7 @@ fn about_sites(
         if guarded.get() { Reply::Allow(span, chosen.get()) } else { Reply::AllowUnguarded(span, chosen.get()) }
     };
     let allow = move |key, class, span| answers.button(key, class, move || reply(span));
-    let guard = (needs..=ceiling).contains(&Level::Act).then(|| guard_choice(chosen, guarded)).unwrap_or_default();
+    let guard = if (needs..=ceiling).contains(&Level::Act) { guard_choice(chosen, guarded) } else { View::default() };
     let once = allow("answerOnce", "", Span::Once);
     let always = if answers.is_remote { View::default() } else { allow("answerAlways", "", Span::Always) };
     let session = allow("answerSession", "primary", Span::Session);
