@@ -40,7 +40,7 @@ export const llamaCpp = {
   source: fromCondaForge("llama.cpp", "9222"),
   async start() {
     const [program, port] = [join(await this.source.install(), "bin/llama-server"), await freePort()];
-    const flags = ["-m", join(await model.install(), "model.gguf"), "--port", `${port}`, "--threads", "1", "--temp", "0", "--predict", "200"];
+    const flags = ["-m", join(await model.install(), "model.gguf"), "--port", `${port}`, "--temp", "0", "--predict", "200"];
     // This build has no AVX. Without flash attention, MKL does that work, and it has.
     flags.push("--flash-attn", "off");
     await startServer(program, flags, { home: scratch(), env: { MKL_NUM_THREADS: "1" }, ready: /server is listening/ });
