@@ -47,8 +47,8 @@ test("a stored secret stays hidden in an attached file, in a selection and in a 
   const panel = await openPanel(person);
   await connect(panel, model);
   // A secret is looked for only once it has been used, so the page repeats it from then on.
-  const url = site.page(`<title>Vault</title><input aria-label="Key" oninput="out.textContent = 'Your key is ' + (localStorage.key = value)"><p id="out"></p>
-    <script>if (localStorage.key) out.textContent = "Your key is " + localStorage.key</script>`, { host: "own.localhost" });
+  const url = site.page(`<title>Vault</title><input aria-label="Key" oninput="out.textContent = 'Your key is ' + (localStorage.typed = value)"><p id="out"></p>
+    <script>if (localStorage.typed) out.textContent = "Your key is " + localStorage.typed</script>`, { host: "own.localhost" });
   model.script.push({ calls: [["navigate", { url }], ["fill", { fields: [{ target: 'textbox "Key"', value: "{{secret:KEY}}" }] }]] }, { text: "Typed." });
   await say(panel, "Sign in.");
   await panel.click("Allow this session");
