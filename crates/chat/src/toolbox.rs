@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use tabreins_protocol::tools::{TOOLS, schema};
+use tabreins_protocol::tools::{ToolSet, schema};
 
 use crate::{
     failure::Failure,
@@ -34,10 +34,10 @@ pub struct Toolbox {
 impl Toolbox {
     /// For each message anew, because a server's tools change.
     pub async fn gather(known: &McpServers, servers: &[McpServer]) -> Self {
-        let own = TOOLS.iter().map(|tool| ToolSpec {
+        let own = ToolSet::Default.tools().map(|tool| ToolSpec {
             name: tool.name.into(),
             description: tool.description.into(),
-            schema: schema::object(tool.params()).into(),
+            schema: schema::object(ToolSet::Default.params(tool)).into(),
         });
         let (failures, connections, routes) = Default::default();
         let mut toolbox = Self { specs: own.chain([ReadFile::spec()]).collect(), failures, connections, routes };

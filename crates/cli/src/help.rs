@@ -11,12 +11,16 @@ Results go to standard output and errors to standard error. The exit code is 0 f
 success, 1 for a failure and 2 for a wrong argument. It is 3 when the person must
 answer in the browser: repeat the command once they have.";
 
-const GROUPS: [(&str, &[&str]); 6] = [
+const GROUPS: [(&str, &[&str]); 7] = [
     ("Set up", &["install", "doctor", "extension", "secret", "skill", "completions", "uninstall"]),
     ("Connect an agent", &["mcp", "relay", "hub"]),
     ("Open and close pages", &["navigate", "tabs", "viewport", "end"]),
     ("Look at a page", &["snapshot", "find", "read", "screenshot", "inspect", "wait"]),
-    ("Act on a page", &["click", "fill", "keyboard", "mouse", "upload", "dialog", "evaluate", "batch"]),
+    (
+        "Act on a page",
+        &["click", "fill", "keyboard", "mouse", "upload", "dialog", "page_tool", "evaluate", "batch", "code"],
+    ),
+    ("Check your own app", &["audit", "mock", "storage"]),
     ("Repeat and review", &["record", "run", "loop", "log"]),
 ];
 

@@ -24,7 +24,7 @@ use clap::{Command, FromArgMatches, Subcommand};
 use tabreins_link::{Home, host, launch, setup::registration};
 use tabreins_mcp::{Dialect, LocalDeps, Server};
 use tabreins_protocol::ErrorCode;
-use tabreins_protocol::tools::{TOOLS, Tool};
+use tabreins_protocol::tools::{Argument, TOOLS, Tool, ToolSet};
 use tabreins_protocol::wire::Door;
 
 use crate::exit::{Exit, say};
@@ -39,6 +39,9 @@ enum CliTask {
         /// Offer Tabreins's own tool names, or those of Claude in Chrome or Claudezilla
         #[arg(long, value_parser = Dialect::NAMES, ignore_case = true, default_value = "native")]
         dialect: String,
+        /// `dev` also lists the tools and arguments for checking your own web app
+        #[arg(long, value_parser = ToolSet::WORDS.to_vec(), ignore_case = true, default_value = "default")]
+        tools: String,
         /// Work in this folder if it exists, for an editor that starts its servers elsewhere
         #[arg(long, value_name = "DIR", num_args = 0..=1)]
         workspace: Option<Option<String>>,
@@ -139,12 +142,17 @@ async fn start() -> anyhow::Result<Exit> {
 
 async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
     match task {
-        CliTask::Mcp { flags, dialect, workspace, install } => {
+        CliTask::Mcp { flags, dialect, tools, workspace, install } => {
             workspace.flatten().inspect(|folder| enter_workspace(folder));
             if install && let Err(error) = install::install_if_needed(&home) {
                 eprintln!("tabreins: could not install: {error:#}");
             }
-            serve_mcp(home, flags, dialect.parse()?).await?;
+            let (dialect, listed) = (dialect.parse()?, ToolSet::read(tools.into())?);
+            if dialect != Dialect::Native && listed == ToolSet::Dev {
+                let cause = "a dialect lists only its own tools. Leave out --dialect or --tools.";
+                return Err(ErrorCode::InvalidArgument.with(cause).into());
+            }
+            serve_mcp(home, flags, dialect, listed).await?;
         }
         CliTask::Relay(relay) => relay.serve(home).await?,
         CliTask::Hub(hub) => hub.perform(home).await?,
@@ -181,11 +189,12 @@ fn enter_workspace(folder: &str) {
     }
 }
 
-async fn serve_mcp(home: Home, flags: SessionFlags, dialect: Dialect) -> anyhow::Result<()> {
+async fn serve_mcp(home: Home, flags: SessionFlags, dialect: Dialect, listed: ToolSet) -> anyhow::Result<()> {
     let spec = flags.spec(Door::Mcp)?;
     let named = spec.lasting;
     let session = Arc::new(flags.open(home.clone(), spec)?);
-    let server = Server::new(session.clone(), named, dialect, LocalDeps { home, bundle: bundle::extension });
+    let server =
+        Server::new(session.clone(), named, dialect, LocalDeps { home, bundle: bundle::extension }).listing(listed);
     let serving = async { tokio::join!(session.warm_up(), tabreins_mcp::serve_stdio(server)).1 };
     let served = exit::unless_interrupted(serving).await?;
     session.close().await;

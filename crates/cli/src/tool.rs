@@ -13,9 +13,9 @@ use crate::help::{kind_in_words, unwrapped};
 
 const FIRST: &str = "first";
 
-/// `--browser` is a flag of every command, and does for `tabs use` what its argument would.
+/// `--browser` and `--args` are flags of every command, and also stand for a tool's arguments of those names.
 fn own_params(tool: &Tool) -> impl Iterator<Item = &'static Param> {
-    tool.params().filter(|param| param.name != "browser")
+    tool.params().filter(|param| !["browser", "args"].contains(&param.name))
 }
 
 pub fn command(tool: &'static Tool) -> Command {
@@ -94,6 +94,10 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value, ToolError> {
         });
     }
     given.extend(own_params(tool).next().zip(first).map(|(param, value)| (param.name, value.into())));
+    // In `page_tool NAME --args JSON`, the object is what the page's tool gets.
+    if tool.params().any(|param| param.name == "args") && given.iter().any(|(name, _)| *name == "name") {
+        arguments = Map::from_iter([("args".to_owned(), arguments.into())]);
+    }
     for (name, value) in given {
         if arguments.insert(name.to_owned(), value).is_some() {
             return Err(ErrorCode::InvalidArgument.with(format!("`{name}` is given twice. Keep one.")));
@@ -150,6 +154,13 @@ mod tests {
     fn a_switch_works_with_or_without_a_value_wherever_it_stands() {
         assert_eq!(parsed(&["fill", "--submit", "[]"]), Ok(json!({"fields": "[]", "submit": true})));
         assert_eq!(parsed(&["fill", "[]", "--submit", "no"]), Ok(json!({"fields": "[]", "submit": "no"})));
+    }
+
+    #[test]
+    fn args_after_the_name_of_a_pages_tool_are_that_tools_own() {
+        let meant = Ok(json!({"name": "add", "args": {"name": "Mug"}}));
+        assert_eq!(parsed(&["page_tool", "add", "--args", r#"{"name": "Mug"}"#]), meant);
+        assert_eq!(parsed(&["page_tool", "--args", r#"{"name": "add", "args": {"name": "Mug"}}"#]), meant);
     }
 
     #[test]

@@ -13,6 +13,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tabreins_link::{AgentSession, Home, setup::Bundle};
+use tabreins_protocol::tools::ToolSet;
 use tabreins_protocol::wire::Progress;
 use tabreins_protocol::{ErrorCode, Outcome, Part, quote};
 use tokio::sync::{OnceCell, mpsc};
@@ -35,6 +36,7 @@ pub struct LocalDeps {
 pub struct Server {
     session: Arc<AgentSession>,
     dialect: Dialect,
+    listed: ToolSet,
     deps: LocalDeps,
     memory: Mutex<DialectMemory>,
     /// Set once the session has a title. An unnamed one takes its client's name.
@@ -62,7 +64,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(schema::tools(self.dialect)))
+        Ok(ListToolsResult::with_all_items(schema::tools(self.dialect, self.listed)))
     }
 
     async fn call_tool(
@@ -95,7 +97,12 @@ impl ServerHandler for Server {
 
 impl Server {
     pub fn new(session: Arc<AgentSession>, named: bool, dialect: Dialect, deps: LocalDeps) -> Self {
-        Self { session, dialect, deps, memory: Mutex::default(), titled: OnceCell::new_with(named.then_some(())) }
+        let titled = OnceCell::new_with(named.then_some(()));
+        Self { session, dialect, listed: ToolSet::Default, deps, memory: Mutex::default(), titled }
+    }
+
+    pub fn listing(self, listed: ToolSet) -> Self {
+        Self { listed, ..self }
     }
 
     async fn take_title(&self, context: &RequestContext<RoleServer>) {

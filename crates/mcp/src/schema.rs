@@ -2,7 +2,7 @@
 
 use rmcp::model::{MetaObject, Tool, ToolAnnotations};
 use tabreins_protocol::limits::BATCH_TEXT_BYTES;
-use tabreins_protocol::tools::{Changes, TOOLS, schema::object};
+use tabreins_protocol::tools::{Changes, ToolSet, schema::object};
 
 use crate::Dialect;
 
@@ -11,11 +11,13 @@ const RESULT_SIZE: &str = "anthropic/maxResultSizeChars";
 /// The arguments by which a caller asks for a long result.
 const ASKING_FOR_MUCH: [&str; 3] = ["max_tokens", "steps", "actions"];
 
-pub fn tools(dialect: Dialect) -> Vec<Tool> {
+pub fn tools(dialect: Dialect, set: ToolSet) -> Vec<Tool> {
     match dialect.dialect_tools() {
-        None => TOOLS
-            .iter()
-            .map(|it| annotated(Tool::new(it.name, it.description, object(it.params())), it.title.into(), it.changes))
+        None => set
+            .tools()
+            .map(|it| {
+                annotated(Tool::new(it.name, it.description, object(set.params(it))), it.title.into(), it.changes)
+            })
             .collect(),
         Some(dialect_tools) => dialect_tools
             .iter()
@@ -51,14 +53,15 @@ mod tests {
     #[test]
     fn a_tool_that_can_save_clear_or_act_is_not_read_only() {
         let changing = ["save", "download", "clear", "ask", "action", "script", "steps", "createIfEmpty"];
-        let all = [Dialect::Native, Dialect::Claude, Dialect::Claudezilla].into_iter().flat_map(tools);
+        let all =
+            [Dialect::Native, Dialect::Claude, Dialect::Claudezilla].into_iter().flat_map(|it| tools(it, ToolSet::Dev));
         let read_only: Vec<Tool> = all.filter(|it| it.annotations.as_ref().unwrap().read_only_hint.unwrap()).collect();
         assert!(read_only.iter().any(|tool| tool.name == "snapshot"));
         for tool in read_only {
             let takes = |name| tool.input_schema.get("properties").is_some_and(|it| it.get(name).is_some());
             assert!(!changing.into_iter().any(takes), "{} can change something", tool.name);
         }
-        let acting = TOOLS.iter().filter(|tool| tool.effect != tabreins_protocol::tools::Effect::Read);
+        let acting = ToolSet::Dev.tools().filter(|tool| tool.effect != tabreins_protocol::tools::Effect::Read);
         assert!(acting.into_iter().all(|tool| tool.changes != Changes::Nothing));
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use tabreins_protocol::tools::TOOLS;
+use tabreins_protocol::tools::ToolSet;
 use xtask::Workspace;
 
 use crate::archive::{self, ZipEntry};
@@ -18,7 +18,7 @@ fn json_entry(name: &str, content: &Value) -> ZipEntry {
 
 pub fn bundle(workspace: &Workspace, binary: &Path, platform: &Platform) -> Result<Vec<u8>> {
     let program = format!("server/{}", platform.binary_name());
-    let tools = TOOLS.iter().map(|tool| json!({ "name": tool.name, "description": tool.description }));
+    let tools = ToolSet::Default.tools().map(|tool| json!({ "name": tool.name, "description": tool.description }));
     let manifest = json!({
         "manifest_version": "0.3",
         "name": "tabreins",

@@ -27,7 +27,14 @@ fn is_shared(param: &Param) -> bool {
 
 fn section(tool: &Tool) -> String {
     let own = tool.params().filter(|param| !is_shared(param));
-    format!("## `{}`\n\n{}\n\n{}", tool.name, unwrapped(tool.help), arguments(own))
+    let dev_arguments: Vec<_> =
+        tool.params().filter(|param| tool.is_dev_argument(param)).map(|param| format!("`{}`", param.name)).collect();
+    let dev = match dev_arguments.join(", ") {
+        _ if tool.is_dev() => "MCP lists it with `tabreins mcp --tools dev`.\n\n".to_owned(),
+        names if names.is_empty() => names,
+        names => format!("MCP lists {names} with `tabreins mcp --tools dev`.\n\n"),
+    };
+    format!("## `{}`\n\n{}\n\n{dev}{}", tool.name, unwrapped(tool.help), arguments(own))
 }
 
 /// A dialect's arguments have only the description that agents get.

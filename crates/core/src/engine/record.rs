@@ -16,7 +16,7 @@ impl CallRun {
         }
         match args.chosen_format()? {
             RecordFormat::Gif => self.finish_gif(call, args).await,
-            RecordFormat::Flow => {
+            RecordFormat::Flow | RecordFormat::Playwright => {
                 // A start without a format began a GIF as well.
                 self.session.gif_frames.borrow_mut().is_running &= args.format.is_some();
                 self.flow_file(args)
@@ -38,7 +38,7 @@ impl CallRun {
             self.start_gif(call, tab).await;
         }
         let what = match args.format {
-            Some(RecordFormat::Flow) => "a flow",
+            Some(RecordFormat::Flow | RecordFormat::Playwright) => "a flow",
             Some(RecordFormat::Gif) => "a GIF",
             None => "a flow and a GIF",
         };

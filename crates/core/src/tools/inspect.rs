@@ -34,7 +34,7 @@ pub async fn inspect(action: &Action, args: &Inspect) -> Result<()> {
 
 /// For a door that picks the entries itself.
 pub async fn whole_log(action: &Action, &Log { what, clear }: &Log) -> Result<()> {
-    let all = Inspect { what, clear, limit: Some(u32::MAX), pattern: None, target: None, id: None };
+    let all = Inspect { what, clear, limit: Some(u32::MAX), pattern: None, target: None, id: None, save: None };
     inspect_within(action, &all, usize::MAX).await
 }
 

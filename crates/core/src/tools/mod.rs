@@ -1,5 +1,6 @@
 //! The tools that work on a page, and the way from a request to its handler.
 
+mod audit;
 mod click;
 mod dialog;
 mod download;
@@ -10,14 +11,17 @@ mod find;
 mod inspect;
 mod keyboard;
 mod list_slot;
+mod mock;
 mod mouse;
 mod navigate;
+mod page_tool;
 mod position;
 mod read;
 mod reports;
 mod screenshot;
 mod scroll;
 mod snapshot;
+mod storage;
 mod upload;
 mod viewport;
 mod wait;
@@ -127,6 +131,10 @@ async fn handle(
         ToolArgs::Evaluate(args) => evaluate::evaluate(action, args).boxed_local(),
         ToolArgs::Inspect(args) => inspect::inspect(action, args).boxed_local(),
         ToolArgs::Viewport(args) => viewport::viewport(action, args).boxed_local(),
+        ToolArgs::PageTool(args) => page_tool::page_tool(action, args).boxed_local(),
+        ToolArgs::Mock(args) => mock::mock(action, args).boxed_local(),
+        ToolArgs::Audit(args) => audit::audit(action, args).boxed_local(),
+        ToolArgs::Storage(args) => storage::storage(action, args).boxed_local(),
         ToolArgs::Outline(args) => action.outline_rows(args).boxed_local(),
         ToolArgs::Selection(args) => read::selection(action, args, converter).boxed_local(),
         ToolArgs::Log(args) => inspect::whole_log(action, args).boxed_local(),

@@ -99,7 +99,7 @@ fn format_of(args: &Read) -> Result<Format> {
         ReadFormat::Markdown => Format::Markdown,
         ReadFormat::Text => Format::Text,
         ReadFormat::Html => Format::Html,
-        ReadFormat::Csv => Format::Csv,
+        ReadFormat::Csv | ReadFormat::Json => Format::Csv,
     })
 }
 

@@ -9,6 +9,7 @@ use super::{InDialog, Needs, PointerPath, Shows, Step, Traits, argument::FieldVa
 use crate::{
     Level, SitePattern, Target, TextPattern,
     keys::{Chords, Modifiers},
+    limits,
 };
 
 /// The time allowed for each point of a path.
@@ -19,7 +20,7 @@ choice!(TabsAction {
 });
 choice!(SnapshotFilter { All = "all", Interactive = "interactive" });
 choice!(SnapshotScope { Viewport = "viewport", Page = "page" });
-choice!(ReadFormat { Markdown = "markdown", Text = "text", Html = "html", Csv = "csv" });
+choice!(ReadFormat { Markdown = "markdown", Text = "text", Html = "html", Csv = "csv", Json = "json" });
 choice!(ReadScope { Main = "main", Page = "page" });
 choice!(ImageFormat { Jpeg = "jpeg", Png = "png", Pdf = "pdf" });
 choice!(Button { Left = "left", Right = "right", Middle = "middle" });
@@ -28,7 +29,12 @@ choice!(Direction { Down = "down", Up = "up", Left = "left", Right = "right" });
 choice!(Subject { Console = "console", Network = "network", Downloads = "downloads", Element = "element" });
 choice!(ColorScheme { Light = "light", Dark = "dark" });
 choice!(RecordAction { Start = "start", Stop = "stop" });
-choice!(RecordFormat { Flow = "flow", Gif = "gif" });
+choice!(RecordFormat { Flow = "flow", Gif = "gif", Playwright = "playwright" });
+choice!(NetworkSpeed { Offline = "offline", Slow3g = "slow-3g", Slow4g = "slow-4g", Fast4g = "fast-4g" });
+choice!(Media { Print = "print", ReducedMotion = "reduced-motion", ForcedColors = "forced-colors" });
+choice!(AuditKind { Performance = "performance", Accessibility = "accessibility" });
+choice!(StorageAction { List = "list", Set = "set", Clear = "clear", Save = "save", Load = "load" });
+choice!(StorageKind { Cookie = "cookie", Local = "local", Session = "session" });
 choice!(GifAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
 
 record!(Field { target: Target = "", value: FieldValue = "" });
@@ -92,11 +98,15 @@ tools! {
         /// A few words, such as `search box`.
         query: String = "",
     } => |_| Traits::reading(),
-    /// Give the content of a page or PDF as Markdown, text, HTML or CSV.
+    /// Give the content of a page or PDF as Markdown, text or HTML, or its rows as CSV or JSON.
+    ///
+    /// `json` gives one table, grid or run of like cards as an array of objects with the same keys: the target, or else
+    /// the largest. `csv` gives every table. Both scroll through a list that draws or loads its rows as it scrolls, and
+    /// scroll back. They stop at 20,000 rows or when time runs short, and then say that there is more.
     ///
     /// Reading needs `read` permission. Where the session may already act, an editor or terminal as the target is
     /// focused and selected, to get the lines that it does not draw.
-    Read("read", "Read the page", Act, Harmlessly, "The content of a page or PDF for reading; tables as csv.") {
+    Read("read", "Read the page", Act, Harmlessly, "The content of a page or PDF for reading; tables, grids and lists of cards as csv or json.") {
         /// The default is `markdown`, or what the ending of `save` says.
         format: Option<ReadFormat> = "",
         /// `main`, the default, leaves out menus and the like. `page` gives all that is shown.
@@ -314,10 +324,12 @@ tools! {
         limit: Option<u32> = "",
         /// Empty the log afterwards.
         clear: bool = "",
+        /// With `network`, write the requests to this path as a HAR file.
+        save: Option<String> = "HAR path",
     } => |it| {
         // The logs are kept outside the page.
         let in_dialog = if it.what == Subject::Element || it.id.is_some() { InDialog::Refused } else { InDialog::Works };
-        Traits { needs: Needs::LivePage, in_dialog, ..Traits::looking().on(&it.target) }
+        Traits { needs: Needs::LivePage, in_dialog, ..Traits::looking().on(&it.target).saving(&it.save) }
     },
     /// Show the page as on another device, at another size or in dark mode.
     ///
@@ -335,7 +347,82 @@ tools! {
         /// Resize the real window instead. The session needs a window of its own, by the setting or with `--launch`. A
         /// headless popup that is resized gives no more screenshots.
         window: bool = "Resize your own window",
+        /// The speed of the tab's network.
+        network: Option<NetworkSpeed> = "",
+        /// How many times slower the page's scripts run.
+        cpu: Option<f64> = "Slow-down factor",
+        /// A time zone, such as `Asia/Tokyo`.
+        timezone: Option<String> = "Asia/Tokyo",
+        /// A language and region, such as `de-DE`.
+        locale: Option<String> = "de-DE",
+        /// The place that the page is told, as latitude,longitude.
+        geolocation: Option<[f64; 2]> = "lat,lon",
+        /// Show the page as for a printer, or for one of two accessibility settings.
+        media: Option<Media> = "",
     } => |_| Traits::changing(),
+    /// Call a tool that the page offers through WebMCP.
+    ///
+    /// A snapshot lists the page's tools. A call needs `act` permission in the tool's frame, and always counts as risky.
+    PageTool("page_tool", "Call the page's tool", Act, Anything, "Call a tool that the snapshot lists; without name, get their schemas.") {
+        /// The tool to call. Without it, the result describes each tool and its arguments.
+        name: Option<String> = "",
+        /// The tool's arguments, as one object.
+        args: Option<Map<String, Value>> = "",
+    } => |it| if it.name.is_some() { Traits { time: limits::CALL_TIME, ..Traits::input() } } else { Traits::reading() },
+    /// Answer the tab's matching requests in place of the server.
+    ///
+    /// It needs `full` permission, and lasts until it is cleared or the session ends.
+    Mock("mock", "Mock requests", RunScript, Anything, "Answer the tab's matching requests yourself, until cleared.") {
+        /// Answer requests whose address holds this text, or matches a regular expression between slashes.
+        url: Option<TextPattern> = "Substring or /regex/",
+        /// Answer only requests with this method.
+        method: Option<String> = "",
+        /// The status to answer with. The default is 200.
+        status: Option<u32> = "",
+        /// The body to answer with.
+        body: Option<String> = "",
+        /// The headers to answer with, as one object.
+        headers: Option<Map<String, Value>> = "",
+        /// Wait this long before answering.
+        delay_ms: Option<u32> = "",
+        /// Fail the request, as a broken network would.
+        fail: bool = "Network error",
+        /// Answer only this many requests.
+        times: Option<u32> = "",
+        /// Remove the mocks for `url`, or all of them.
+        clear: bool = "",
+    } => |_| Traits::changing(),
+    /// Find what makes the page slow, or hard to use with assistive technology.
+    Audit("audit", "Audit the page", Read, Anything, "Performance or accessibility findings with refs, worst first.") {
+        /// What to look for.
+        what: AuditKind = "",
+        /// Load the page again first.
+        reload: bool = "",
+        /// Look only at this element.
+        target: Option<Target> = "",
+        /// Write the whole trace or report to this path.
+        save: Option<String> = "Path",
+    } => |it| Traits { changes_page: it.reload, ..Traits::reading().on(&it.target).saving(&it.save) },
+    /// List, change, save or load the cookies and web storage of the tab's site.
+    ///
+    /// It needs `full` permission.
+    Storage("storage", "Cookies and storage", RunScript, Anything, "Cookies and web storage of the tab's site. Files are Playwright's storageState.") {
+        /// What to do. `list` hides the values.
+        action: StorageAction = "",
+        /// Only this kind.
+        kind: Option<StorageKind> = "",
+        /// The name of the cookie or item.
+        name: Option<String> = "",
+        /// The value to set.
+        value: Option<String> = "",
+        /// The file to save to or load from.
+        path: Option<String> = "File to save or load",
+    } => |it| match it.action {
+        StorageAction::List => Traits::reading(),
+        StorageAction::Save => Traits::reading().saving(&it.path),
+        StorageAction::Load => Traits { uploads: it.path.as_slice(), ..Traits::changing() },
+        StorageAction::Set | StorageAction::Clear => Traits::changing(),
+    },
     /// Save the session's actions as a flow to replay, or as a GIF.
     ///
     /// A flow is always being recorded, so it needs no `start`. It holds up to 1,000 actions that succeeded, and
@@ -360,6 +447,13 @@ tools! {
         /// Run the steps up to this many times, 1,000 at most, until a target is gone or disabled.
         repeat: Option<u32> = "",
     } => |_| Traits { changes_page: true, acts: true, ..Traits::on_session() },
+    /// Run JavaScript that calls the other tools.
+    Code("code", "Run a script of tool calls", RunScript, Anything, "Run an async JavaScript body in which each tool is a function: await read({format:'json'}) gives {text, data}. Errors throw. Only console.log and the return value come back.") {
+        /// The body of an async function.
+        script: String = "",
+        /// Write the returned value to this path.
+        save: Option<String> = "Path",
+    } => |it| Traits { changes_page: true, acts: true, save: it.save.as_deref(), ..Traits::on_session() },
     ;
     Outline("outline", "Outline", Read, Nothing, "The lines of a whole-page snapshot, as data.") {
         roles: Option<Vec<String>> = "Only these, and `limit` of each",

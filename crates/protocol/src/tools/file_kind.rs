@@ -115,6 +115,7 @@ impl Read {
             (ReadFormat::Text, FileKind::Text),
             (ReadFormat::Html, FileKind::Html),
             (ReadFormat::Csv, FileKind::Csv),
+            (ReadFormat::Json, FileKind::Json),
         ];
         format_for(&offered, self.format, self.save.as_deref())
     }

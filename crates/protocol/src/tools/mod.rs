@@ -9,6 +9,7 @@ mod misnamed;
 mod pointer_path;
 mod rules;
 pub mod schema;
+mod sets;
 mod traits;
 
 use std::time::Duration;
@@ -19,6 +20,7 @@ pub use catalog::*;
 pub use file_kind::FileKind;
 pub use pointer_path::PointerPath;
 use serde_json::{Map, Value};
+pub use sets::ToolSet;
 pub use traits::{InDialog, Needs, Shows, Traits};
 
 use crate::{Ref, TabId, Target, ToolError, limits};
