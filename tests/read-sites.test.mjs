@@ -36,10 +36,12 @@ const SKETCHES = {
 };
 
 let served = "";
-await person.devtools.send("Fetch.enable", { patterns: [{ urlPattern: "https://*", resourceType: "Document" }] });
-person.devtools.on("Fetch.requestPaused", ({ requestId }) => {
-  const responseHeaders = [{ name: "content-type", value: "text/html" }];
-  void person.devtools.send("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body: btoa(served) });
+await person.devtools.send("Fetch.enable", { patterns: [{ urlPattern: "https://*" }] });
+person.devtools.on("Fetch.requestPaused", ({ requestId, request, resourceType }) => {
+  const { pathname, search } = new URL(request.url);
+  const [type, body] = resourceType === "Document" ? ["text/html", served] : ["text/plain", `Text of ${pathname}${search}`];
+  const responseHeaders = [{ name: "content-type", value: type }];
+  void person.devtools.send("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body: btoa(body) });
 });
 
 async function readAt(address, html) {
@@ -59,10 +61,11 @@ test("each of the sixteen rules picks its site's content", async () => {
   assertHas(await agent.ok("read", { scope: "page" }), "Noise");
 });
 
-test("a rule that finds nothing falls back, and a document on a canvas points to pictures", async () => {
+test("a rule that finds nothing falls back, and a document on a canvas comes from its export", async () => {
   assertHas(await readAt("github.com/settings", `<div class="markdown-body" hidden>Preview</div>`), "Noise");
   const editor = `<p>${"File Edit View ".repeat(30)}</p><canvas></canvas>`;
-  assertHas(await readAt("docs.google.com/document/d/1/edit", editor), "draws on a canvas", "`screenshot`");
+  assertHas(await readAt("docs.google.com/document/d/1/edit", editor), "Text of /document/d/1/export?format=txt", "the site's own export");
+  assertHas(await readAt("docs.google.com/spreadsheets/d/2/edit?usp=x#gid=7", editor), "Text of /spreadsheets/d/2/export?format=csv&gid=7");
 });
 
 test("a site's software is known on a customer's own host", async () => {

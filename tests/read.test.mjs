@@ -159,7 +159,7 @@ test("a very deep page is read, and an empty one or a canvas says what it is", a
   await open(`<body><script>let at = document.body; for (let n = 0; n < 900; n++) at = at.appendChild(document.createElement("div")); at.append("Bottom")</script>`);
   assert.equal(await read(), "Bottom");
   await open("<canvas></canvas>");
-  assertHas(await read(), "(No text is shown.)", "draws on a canvas", "`screenshot`");
+  assertHas(await read(), "draws on a canvas", "`screenshot`");
   await agent.fails("not_found", "read", { format: "csv" });
 });
 

@@ -27,9 +27,11 @@ import { fieldValues, guardSecret, keepValue } from "./guard/secrets.js";
 import { watchTopLayer } from "./guard/top-layer.js";
 import { measure, prepareForPicture, restorePage, revealForPicture } from "./pictures/prepare.js";
 import { beginScrolling, movablePanes, pinOnce, scrollToScreen, surveyPanes } from "./pictures/scrolling.js";
+import { describeCanvas, fetchText, textAlternatives } from "./see/canvas.js";
 import { isLarge, listListeners, see } from "./see/capture.js";
 import { noteListener } from "./see/changes.js";
 import { describeElements, firstMatches, inspectElement, matching } from "./see/elements.js";
+import { awaitList, beginListScroll, measureList, scrollList } from "./see/list-scrolling.js";
 import { contentType, fetchFile, readingDetails, selectedText } from "./see/reading.js";
 import { saveRefs, savedRefs } from "./see/refs.js";
 import { holdsUnsentInput, watchEdits } from "./see/unsent-input.js";
@@ -52,6 +54,8 @@ import { finishTyping, leaveField, startTyping, textBeside } from "./widgets/typ
 const operations = {
   contentType, describeElements, fetchFile, firstMatches, holdsUnsentInput, inspectElement, isLarge, listListeners,
   matching, readingDetails, saveRefs, savedRefs, see, selectedText,
+
+  awaitList, beginListScroll, describeCanvas, fetchText, measureList, scrollList, textAlternatives,
 
   addFilePiece, aim, beginAction, describeField, describeFileInput, dropDownOf,
   dropFiles, elementUnder, endPress, findFileInput, findFocus, focus, formOf, giveFiles, guardPress, isBehindLayer,

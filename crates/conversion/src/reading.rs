@@ -11,6 +11,11 @@ pub enum ReadJob {
         format: Format,
         main: bool,
     },
+    /// `html` holds one element for each card. The format is CSV or JSON.
+    Cards {
+        html: String,
+        format: Format,
+    },
     Pdf {
         base64: String,
     },
@@ -22,6 +27,14 @@ pub enum Format {
     Text,
     Html,
     Csv,
+    /// An array with an object on each line.
+    Json,
+}
+
+impl Format {
+    pub fn has_rows(self) -> bool {
+        matches!(self, Self::Csv | Self::Json)
+    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -88,6 +101,7 @@ pub enum ContentKind {
     Page,
     Article,
     Thread,
+    Cards,
     Pdf,
 }
 

@@ -94,6 +94,11 @@ impl Hider {
         self.sought.iter().any(|it| matches!(it.private.kind, PrivateKind::Secret(_)) || it.is_on(&self.sites))
     }
 
+    /// Whether a value was typed, or may be typed, on the sites that the text is from.
+    pub fn has_value_here(&self) -> bool {
+        self.sought.iter().any(|it| it.is_on(&self.sites))
+    }
+
     /// For what a page shows, and anything else that is data.
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
         replaced(text, self.find_in_text(text))

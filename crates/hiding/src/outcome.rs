@@ -61,7 +61,7 @@ impl Hider {
     fn part(&self, part: &mut Part) {
         match part {
             Part::Did(sentence) | Part::Note(sentence) => self.in_sentence(sentence),
-            Part::Lines { text, .. } => self.in_text(text),
+            Part::Lines { text, .. } | Part::Records(text) => self.in_text(text),
             Part::Changes { lines, .. } => {
                 for Change::Added(line) | Change::Removed(line) | Change::Altered(line) in lines {
                     self.in_text(line);
@@ -95,6 +95,7 @@ impl Hider {
             | Part::Pool(_)
             | Part::Image { .. }
             | Part::PictureToRead { .. }
+            | Part::CanvasToRead(_)
             | Part::Step { .. }
             | Part::Saved { .. } => {}
         }

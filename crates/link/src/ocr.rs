@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use tabreins_protocol::outcome::Base64;
+use tabreins_protocol::outcome::{Base64, CANVAS_NOT_READ};
 use tabreins_protocol::quote::{one_line, quoted, shortened};
 use tabreins_protocol::{ErrorCode, Outcome, Part, ToolError};
 use tokio::io::AsyncWriteExt;
@@ -21,6 +21,10 @@ const INSTALL: &str = "`ocr` needs Tesseract, which is not on PATH. The person c
 /// Puts its text in the place of each picture that is to be read. Each may take `patience`.
 pub(crate) async fn read_pictures(mut outcome: Outcome, patience: Duration) -> Outcome {
     for part in std::mem::take(&mut outcome.parts) {
+        if let Part::CanvasToRead(picture) = &part {
+            add_canvas_text(&mut outcome.parts, recognise(picture, patience).await);
+            continue;
+        }
         let Part::PictureToRead { data, save } = part else {
             outcome.parts.push(part);
             continue;
@@ -32,6 +36,29 @@ pub(crate) async fn read_pictures(mut outcome: Outcome, patience: Duration) -> O
         }
     }
     outcome
+}
+
+/// The rest of the page was read, so a canvas that cannot be is no error.
+fn add_canvas_text(parts: &mut Vec<Part>, recognised: Result<String, ToolError>) {
+    let text = match recognised {
+        Ok(text) if text.contains(char::is_alphanumeric) => text,
+        Ok(_) => {
+            return parts.push(Part::Note(
+                "(The page draws on a canvas, in which OCR finds no text; `screenshot` shows it.)".into(),
+            ));
+        }
+        Err(error) => return parts.extend([CANVAS_NOT_READ.into(), error.message].map(Part::Note)),
+    };
+    let note = Part::Note("(The page draws on a canvas. What it shows now was read by OCR, which can misread.)".into());
+    match parts.last_mut() {
+        Some(Part::FileToSave { data, .. }) => {
+            *data = Base64::encode(
+                [data.decode().unwrap_or_default().trim_ascii(), b"\n\n", text.as_bytes()].concat().trim_ascii_start(),
+            );
+            parts.push(note);
+        }
+        _ => parts.extend([note].into_iter().chain(shown(&text))),
+    }
 }
 
 async fn recognise(picture: &Base64, patience: Duration) -> Result<String, ToolError> {

@@ -40,4 +40,7 @@ pub use mirror::Mirror;
 pub use outline::{Content, Line, Outline, ShownValue};
 pub use refs::{Numbering, RefTable, SavedRef};
 pub use shown::ShownLines;
-pub use tree::{Document, DocumentKey, Embedded, Excerpt, Key, ReadAttributes, Tree, code_as_html};
+pub use tree::{
+    Document, DocumentKey, DrawnCell, DrawnItem, Embedded, Excerpt, ItemPart, Key, List, ReadAttributes, Tree,
+    code_as_html,
+};

@@ -31,8 +31,11 @@ fn about(row: &[Slot<NodeRef>]) -> RowFacts {
 }
 
 fn record(row: &[Slot<NodeRef>]) -> String {
-    let texts = row.iter().map(|slot| slot.cell().map(|cell| text::of_cell(*cell)).unwrap_or_default());
-    texts.map(|text| field(text.trim())).collect::<Vec<_>>().join(",") + "\n"
+    line(row.iter().map(|slot| slot.cell().map(|cell| text::of_cell(*cell)).unwrap_or_default()))
+}
+
+pub fn line(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    texts.into_iter().map(|text| field(text.as_ref().trim())).collect::<Vec<_>>().join(",") + "\n"
 }
 
 fn field(text: &str) -> String {

@@ -4,6 +4,7 @@
 // Its dependencies are large, and compiling them natively as well would only lengthen the checks.
 #![cfg(target_arch = "wasm32")]
 
+mod cards;
 mod code;
 mod csv;
 mod grid;
@@ -11,6 +12,7 @@ mod main_content;
 mod markdown;
 mod page;
 mod pdf;
+mod records;
 mod text;
 
 use tabreins_conversion::ReadJob;
@@ -22,6 +24,7 @@ pub fn convert(job: &str) -> Result<String, JsError> {
     console_error_panic_hook::set_once();
     let answer = match serde_json::from_str(job)? {
         ReadJob::Page { html, title, format, main } => page::convert(&html, &title, format, main),
+        ReadJob::Cards { html, format } => cards::convert(&html, format),
         ReadJob::Pdf { base64 } => pdf::convert(&base64),
     };
     Ok(serde_json::to_string(&answer)?)

@@ -3,7 +3,7 @@
 use dom_query::{Document, NodeRef};
 use tabreins_conversion::{Converted, Format, ReadResult};
 
-use crate::{code, csv, grid, main_content, markdown, text};
+use crate::{code, csv, grid, main_content, markdown, records::Records, text};
 
 const SHOWN_ATTRIBUTES: [&str; 8] =
     ["href", "src", "alt", "start", "colspan", "rowspan", "aria-rowindex", "aria-colindex"];
@@ -13,7 +13,7 @@ pub fn convert(html: &str, title: &str, format: Format, main: bool) -> ReadResul
     let body = document.body().ok_or("it has no body")?;
     code::flatten_blocks(&document);
     let mut converted = Converted::default();
-    if main && format != Format::Csv {
+    if main && !format.has_rows() {
         main_content::keep(&document, body, title, format == Format::Text, &mut converted);
     }
     let tables = document.select("table");
@@ -23,6 +23,7 @@ pub fn convert(html: &str, title: &str, format: Format, main: bool) -> ReadResul
         Format::Text => converted.text = text::of(body),
         Format::Html => converted.text = bare_html(body),
         Format::Csv => csv::write(tables.nodes(), &mut converted),
+        Format::Json => converted.text = Records::of_table(tables.nodes(), &mut converted.notes).json(),
     }
     Ok(converted)
 }

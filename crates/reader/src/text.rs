@@ -27,8 +27,12 @@ pub fn is_block(node: NodeRef) -> bool {
 }
 
 pub fn of(root: NodeRef) -> String {
+    of_all(&root.children())
+}
+
+pub fn of_all(siblings: &[NodeRef]) -> String {
     let mut writer = TextWriter::default();
-    writer.children(root);
+    writer.nodes(siblings);
     finished(&writer.text)
 }
 
@@ -56,8 +60,8 @@ enum Gap {
 }
 
 impl TextWriter {
-    fn children(&mut self, parent: NodeRef) {
-        for node in parent.children_it(false) {
+    fn nodes(&mut self, nodes: &[NodeRef]) {
+        for &node in nodes {
             let name = node.node_name().unwrap_or_default();
             let gap = match &*name {
                 "br" if self.gap == Gap::Line => Gap::Paragraph,
@@ -72,7 +76,7 @@ impl TextWriter {
                 "del" => self.write(&struck_out(&of(node))),
                 "pre" => self.write(&node.text()),
                 "table" => self.table(node),
-                _ => self.children(node),
+                _ => self.nodes(&node.children()),
             }
             self.part(gap);
         }

@@ -12,7 +12,7 @@ const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animatio
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
-const SLOW_SUITES: [&str; 26] = [
+const SLOW_SUITES: &[&str] = &[
     "app-gitea",
     "app-jupyterlab",
     "app-node-red",
@@ -32,6 +32,7 @@ const SLOW_SUITES: [&str; 26] = [
     "headed-stop",
     "large-pages",
     "names",
+    "read-grids",
     "read-sites",
     "relay-clients",
     "grid",

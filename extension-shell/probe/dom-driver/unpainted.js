@@ -18,11 +18,14 @@ export function watchScrolling(node) {
   const offset = (scroller) => `${scroller.scrollLeft} ${scroller.scrollTop}`;
   const before = scrollers.map(offset);
   return () => {
-    for (const moved of scrollers.filter((scroller, place) => offset(scroller) !== before[place])) {
-      const isPage = moved === pageScroller();
-      for (const type of ["scroll", "scrollend"]) (isPage ? document : moved).dispatchEvent(new Event(type, { bubbles: isPage }));
-    }
+    scrollers.filter((scroller, place) => offset(scroller) !== before[place]).forEach(tellOfScrolling);
   };
+}
+
+/** @param {Element} scroller */
+export function tellOfScrolling(scroller) {
+  const isPage = scroller === pageScroller();
+  for (const type of ["scroll", "scrollend"]) (isPage ? document : scroller).dispatchEvent(new Event(type, { bubbles: isPage }));
 }
 
 /** @param {Animation} animation One that is not painted runs its course, but the page is not told when it has. */

@@ -4,14 +4,12 @@
 import { idsByNode } from "../shared/nodes.js";
 import { queryEverywhere } from "./changes.js";
 
-/** Each attribute with the name that it is passed on under. */
-const READING_ATTRIBUTES = new Map([
-  ..."class id start colspan rowspan aria-rowindex aria-colindex aria-rowcount aria-colcount"
-    .split(" ")
-    .map((name) => /** @type {const} */ ([name, name])),
-  ["aria-colspan", "colspan"],
-  ["aria-rowspan", "rowspan"],
-]);
+const OF_TABLES = "colspan rowspan aria-colspan aria-rowspan aria-rowindex aria-colindex aria-rowcount aria-colcount";
+const READING_ATTRIBUTES = {
+  page: new Set(`class id start ${OF_TABLES}`.split(" ")),
+  table: new Set(OF_TABLES.split(" ")),
+  cards: new Set(`class itemprop data-label aria-label ${OF_TABLES}`.split(" ")),
+};
 const MAX_NAME_CHARS = 300;
 const MAX_ADDRESS_CHARS = 2000;
 
@@ -19,22 +17,26 @@ const MAX_ADDRESS_CHARS = 2000;
  * Elements that no walk has numbered are not in the worker's tree.
  * @type {Operations["readingDetails"]}
  */
-export const readingDetails = () =>
+export const readingDetails = ({ of }) =>
   queryEverywhere("*").flatMap((element) => {
     const id = idsByNode.get(element);
     if (id === undefined) return [];
-    const details = detailsOf(element);
+    const details = detailsOf(element, READING_ATTRIBUTES[of]);
     return details.length > 0 ? [[id, details]] : [];
   });
 
-/** @param {Element} element */
-function detailsOf(element) {
+/**
+ * @param {Element} element
+ * @param {Set<string>} wanted
+ */
+function detailsOf(element, wanted) {
   /** @type {[string, string][]} */
   const details = [];
   // A form with a field named "attributes" has no such list.
   for (const name of Element.prototype.getAttributeNames.call(element)) {
-    const passedAs = READING_ATTRIBUTES.get(name);
-    if (passedAs) details.push([passedAs, Element.prototype.getAttribute.call(element, name)?.slice(0, MAX_NAME_CHARS) ?? ""]);
+    if (!wanted.has(name)) continue;
+    const value = Element.prototype.getAttribute.call(element, name)?.slice(0, MAX_NAME_CHARS) ?? "";
+    details.push([name.replace(/^aria-(?=...span$)/, ""), value]);
   }
   if ((element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) && !element.getAttribute("href")?.startsWith("#")) {
     if (isWorthFollowing(element.href)) details.push(["href", element.href]);
@@ -71,14 +73,24 @@ export const fetchFile = async ({ mayRequest, maxBytes }) => {
     const cache = mayRequest ? "force-cache" : "only-if-cached";
     const response = await fetch(location.href, { cache, mode: "same-origin", redirect: "error" });
     if (!response.ok || !response.body) return { missing: `HTTP ${response.status}` };
-    const pieces = [];
-    let size = 0;
-    for await (const piece of response.body) {
-      if ((size += piece.length) > maxBytes) return "tooLarge";
-      pieces.push(piece);
-    }
-    return { base64: (await new Blob(pieces).bytes()).toBase64() };
+    const content = await bytesWithin(response.body, maxBytes);
+    return content ? { base64: (await content.bytes()).toBase64() } : "tooLarge";
   } catch {
     return { missing: "the request failed" };
   }
 };
+
+/**
+ * Nothing if there are more.
+ * @param {ReadableStream<Uint8Array<ArrayBuffer>>} body
+ * @param {number} maxBytes
+ */
+export async function bytesWithin(body, maxBytes) {
+  const pieces = [];
+  let size = 0;
+  for await (const piece of body) {
+    if ((size += piece.length) > maxBytes) return null;
+    pieces.push(piece);
+  }
+  return new Blob(pieces);
+}

@@ -35,7 +35,8 @@ export const jobs = [
       await agent.expect("36963");
       await agent.press("mod+s");
       await agent.fill({ 'textbox "File name"': "areas.ipynb" }, { submit: true });
-      await agent.expect("Saving completed");
+      // The message that it is saved may be gone before anyone looks, but the mark of unsaved changes tells too.
+      if (!agent.last.includes("Saving completed")) await agent.call("wait", { gone: "●" });
     },
     check(app) {
       const { cells } = JSON.parse(fileOf(app, "areas.ipynb"));

@@ -22,6 +22,8 @@ pub(crate) struct Collector {
     pub scrolls: bool,
     /// Of the latest read, for the batch to take.
     pub verdict: Option<Verdict>,
+    /// So a later page that has no table is not yet there, whichever other list it shows.
+    pub has_read_table: bool,
     pub(super) after_request: Option<u32>,
     pub(super) last: Option<Sheet>,
     /// How many records the last page brought.

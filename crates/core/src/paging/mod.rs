@@ -10,7 +10,7 @@ use std::{cell::RefCell, time::Duration};
 
 pub(crate) use collector::{Collector, Ending, Verdict};
 use sheet::Sheet;
-use tabreins_conversion::{Converted, FirstRows};
+use tabreins_conversion::{ContentKind, Converted, FirstRows};
 use tabreins_protocol::{
     ErrorCode,
     outcome::NetworkEntry,
@@ -86,6 +86,7 @@ impl Reader<'_> {
         let mut collector = collector.borrow_mut();
         collector.after_request = Some(self.tab.journal.read().logs.last_number());
         let is_table = sheet.is_table;
+        collector.has_read_table |= converted.as_ref().is_some_and(|it| it.kind != ContentKind::Cards);
         let Some((text, mut converted)) = collector.take(sheet, &watch)?.zip(converted) else { return Ok(None) };
         if order.for_file {
             converted.text = text;
@@ -99,7 +100,7 @@ impl Reader<'_> {
     }
 
     /// A request for data that has failed since the last page was read.
-    fn failed_request(&self, after: Option<u32>) -> Option<String> {
+    pub(crate) fn failed_request(&self, after: Option<u32>) -> Option<String> {
         let after = after?;
         let cause = |entry: &NetworkEntry| {
             let broke = entry.failure.clone().filter(|it| it != CANCELLED && !it.contains("BLOCKED_BY_CLIENT"));

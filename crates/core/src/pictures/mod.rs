@@ -74,6 +74,24 @@ pub async fn screenshot(viewer: &Viewer, args: &Screenshot, element: Option<&Ele
     Ok(())
 }
 
+/// An element as a PNG, in the size that suits OCR.
+pub async fn for_ocr(viewer: &Viewer, element: &Element) -> Result<Base64> {
+    let (top, own) = (viewer.readable(&viewer.top()?)?, viewer.readable(&element.frame)?);
+    viewer.tab.to_restore.borrow_mut().push(own.clone());
+    viewer.ask(&own, RevealForPicture { node: element.node }).await?;
+    PageOverlay::default().draw_for(viewer, true).await?;
+    let args = Screenshot {
+        target: None,
+        region: None,
+        full_page: false,
+        annotate: false,
+        format: None,
+        ocr: true,
+        save: None,
+    };
+    picture(viewer, &top, &args, Some(element), ImageFormat::Png).await
+}
+
 /// Each screen of the page's real scroller, as a PNG of the viewport.
 pub async fn screens(viewer: &Viewer, allowance: Allowance) -> Result<Screens> {
     let top = viewer.readable(&viewer.top()?)?;

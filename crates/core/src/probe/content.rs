@@ -17,11 +17,16 @@ operations! {
     Read InspectElement { node: NodeId } -> ElementFacts;
     Read SaveRefs { session: String, refs: Vec<SavedRef> } -> ();
     Read SavedRefs { session: String } -> Vec<SavedRef>;
-    Read ReadingDetails {} -> Vec<(NodeId, Vec<(String, String)>)>;
+    Read ReadingDetails { of: Details } -> Vec<(NodeId, Vec<(String, String)>)>;
     Read ContentType {} -> String;
     Read SelectedText {} -> String;
     /// The file that the document shows.
     Read FetchFile { may_request: bool, max_bytes: usize } -> FetchedFile;
+    Read DescribeCanvas { node: NodeId } -> CanvasFacts;
+    /// The addresses at which the document says that it is also there as text.
+    Read TextAlternatives {} -> Vec<String>;
+    /// Only with `may_leave_site` is a redirect to another site followed.
+    Read FetchText { url: String, may_leave_site: bool, max_bytes: usize } -> Option<String>;
     Read HoldsUnsentInput {} -> bool;
     /// From here on, timers, requests and animations count as the action's.
     Read BeginAction {} -> ();
@@ -41,6 +46,10 @@ values! {
         Changes,
         Whole,
     }
+
+    /// What is read, which decides the attributes that are needed.
+    #[derive(Copy)]
+    pub enum Details { Page, Table, Cards }
 
     /// An element as a web app's script sees it.
     pub struct Described {
@@ -62,6 +71,9 @@ values! {
         #[serde(rename = "box")]
         pub area: Rect,
     }
+
+    /// `share` is how much of the viewport it would take. `texts` are what screen readers get in its place.
+    pub struct CanvasFacts { pub area: Rect, pub share: f64, pub is_covered: bool, pub texts: Vec<String> }
 
     pub enum FetchedFile { Base64(String), Missing(String), TooLarge }
 

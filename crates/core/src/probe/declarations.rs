@@ -50,6 +50,7 @@ fn the_probes_declarations_are_up_to_date() {
     super::drivers::declare(&mut all);
     super::editors::declare(&mut all);
     super::fields::declare(&mut all);
+    super::lists::declare(&mut all);
     super::pictures::declare(&mut all);
     super::pointer::declare(&mut all);
     super::widgets::declare(&mut all);

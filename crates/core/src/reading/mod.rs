@@ -1,14 +1,17 @@
 //! A tab's content for reading. The view says what can be seen, and the reader module gives it its form.
 
+mod canvas;
+mod lists;
 mod pdf;
 mod sites;
-mod tables;
 
 use std::ops::Deref;
 
+pub(crate) use canvas::MainCanvas;
+use futures::FutureExt;
+pub(crate) use lists::incomplete;
 use serde::Serialize;
 use serde_json::json;
-pub(crate) use tables::incomplete;
 use tabreins_conversion::{Converted, Format, ReadJob, ReadResult};
 use tabreins_page::{Excerpt, Key, ReadAttributes, listing::Listing, matching::Visibility};
 use tabreins_protocol::{ErrorCode, Target};
@@ -17,13 +20,11 @@ use crate::{
     Result,
     converter::{Converter, Module},
     frame::{Frame, NodeId},
-    probe::{ContentType, Reach, ReadingDetails, SelectedText},
+    probe::{ContentType, Details, Reach, ReadingDetails, SelectedText},
     view::{Look, LookSpec, Viewer},
 };
 
 const MAX_HTML_BYTES: usize = 30_000_000;
-/// A page with a canvas and less text than this is mostly drawn.
-const DRAWN_PAGE_BYTES: usize = 200;
 const SELECTION_CHARS: usize = 100;
 const CONTENT_CHARS: usize = 100_000;
 const EVERYTHING: LookSpec = LookSpec { reach: Reach::Whole, viewport: false, listeners: false };
@@ -40,8 +41,11 @@ pub(crate) struct ToRead<'a> {
     pub may_request: bool,
     /// It is one of the pages of a list.
     pub is_paged: bool,
+    /// Where no table is shown, rows may come from cards.
+    pub takes_cards: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct PageText {
     pub converted: Converted,
     /// The site whose rule chose the content.
@@ -50,6 +54,7 @@ pub(crate) struct PageText {
     pub listing: Listing,
     /// The editor that was the target, if it holds more than it draws, or draws it another way.
     pub editor: Option<(Frame, NodeId)>,
+    pub canvas: Option<MainCanvas>,
 }
 
 /// A page as the bridge gives it to web apps.
@@ -91,6 +96,7 @@ impl Reader<'_> {
                     for_file: false,
                     may_request: false,
                     is_paged: false,
+                    takes_cards: false,
                 };
                 let PageText { converted, site, .. } = self.reading(order).await?;
                 let kind = || json!(converted.kind).as_str().unwrap_or_default().to_owned();
@@ -121,56 +127,59 @@ impl Reader<'_> {
         if self.ask(&top, ContentType {}).await? == "application/pdf" {
             let job = self.pdf_job(&top, order).await?;
             let converted = self.convert(&job).await?;
-            return Ok(PageText { converted, site: None, listing: Listing::default(), editor: None });
+            return Ok(PageText { converted, ..PageText::default() });
         }
         let look = self.look_for_reading().await?;
         let root = match order.target {
             Some(target) => self.resolve(&look, target, Visibility::Required).await?,
             None => 0,
         };
-        let is_csv = order.format == Format::Csv;
-        let site = if order.target.is_none() { self.site_of(&look).await? } else { None };
+        let (mut read, roots) = if order.format.has_rows() {
+            let (converted, roots) = self.rows(&look, root, order).boxed_local().await?;
+            (PageText { converted, ..PageText::default() }, roots)
+        } else {
+            self.text(&look, root, order).await?
+        };
+        let partial = |grid| format!("A grid has {grid} on the page; scroll or page it for the others.");
+        // A file is refused, or filled over the rounds of a batch.
+        let partial = read.converted.partial_grids.iter().filter(|_| !order.for_file).map(partial);
+        read.converted.notes.splice(..0, partial);
+        if order.is_paged {
+            read.listing = look.tree().listing(&roots);
+        }
+        Ok(read)
+    }
+
+    /// Answers also with the nodes that were read.
+    async fn text(&self, look: &Look, root: usize, order: ToRead<'_>) -> Result<(PageText, Vec<usize>)> {
+        let site = if order.target.is_none() { self.site_of(look).await? } else { None };
         let chosen = match &site {
-            Some(site) if order.main && !is_csv => self.chosen_by(site, &look).await?,
+            Some(site) if order.main => self.chosen_by(site, look).await?,
             _ => None,
         };
         let by_rule = chosen.is_some();
-        let (roots, left_out) = match chosen {
-            Some(chosen) => chosen,
-            None if is_csv => (self.tables(&look, root, order.for_file).await?, Vec::new()),
-            None => (vec![root], Vec::new()),
-        };
-        let details = self.details(&look).await?;
+        let (roots, left_out) = chosen.unwrap_or_else(|| (vec![root], Vec::new()));
+        let details = self.details(look, Details::Page).await?;
         let html = look.tree().html(&Excerpt {
             roots: &roots,
             left_out: &left_out,
             details: &details,
-            as_tables: is_csv,
+            as_tables: false,
             keeps_tags: order.format == Format::Html,
+            bare: false,
         });
-        if html.len() > MAX_HTML_BYTES {
-            return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
-        }
-        let (title, main) = (self.title(&top).await, order.main && order.target.is_none() && !by_rule);
+        let title = self.title(&self.readable(&self.top()?)?).await;
+        let main = order.main && order.target.is_none() && !by_rule;
         let mut converted = self.convert(&ReadJob::Page { html, title, format: order.format, main }).await?;
 
-        let partial = |grid| format!("A grid has {grid} on the page; scroll or page it for the others.");
-        // A file is refused, or filled over the rounds of a batch.
-        converted.notes.extend(converted.partial_grids.iter().filter(|_| !order.for_file).map(partial));
-        let is_drawn = site.as_ref().is_some_and(|site| site.canvas) || converted.text.len() < DRAWN_PAGE_BYTES;
-        if is_drawn && order.target.is_none() && look.tree().shows_canvas() {
-            converted.notes.push("The page draws on a canvas, which has no text; `screenshot` shows it.".into());
-        }
-        if is_csv && roots.len() > 1 {
-            converted.notes.push(format!("{} tables, with a blank line between; `target` picks one.", roots.len()));
-        }
-        converted.notes.extend(look.tree().omissions(if is_csv { &roots } else { std::slice::from_ref(&root) }));
-        let listing = if order.is_paged { look.tree().listing(&roots) } else { Listing::default() };
-        let editor = order.target.filter(|_| !is_csv).and_then(|_| {
+        let canvas = self.main_canvas(look, root, site.as_ref(), converted.text.len()).boxed_local().await?;
+        converted.notes.extend(look.tree().omissions(&[root]));
+        let editor = order.target.and_then(|_| {
             let Key { document, node } = look.tree().key(look.tree().editor_to_ask(root)?);
             Some((look.passes.iter().find(|(key, _)| *key == document)?.1.frame().clone(), node))
         });
-        Ok(PageText { converted, site: site.filter(|_| by_rule).map(|site| site.name), listing, editor })
+        let site = site.filter(|_| by_rule).map(|site| site.name);
+        Ok((PageText { converted, site, editor, canvas, ..PageText::default() }, roots))
     }
 
     pub(crate) async fn code(&self, code: &str, format: Format) -> Result<Converted> {
@@ -182,10 +191,10 @@ impl Reader<'_> {
         self.look(EVERYTHING).await?.whole()
     }
 
-    async fn details(&self, look: &Look) -> Result<ReadAttributes> {
+    async fn details(&self, look: &Look, of: Details) -> Result<ReadAttributes> {
         let mut details = ReadAttributes::default();
         for (document, pass) in &look.passes {
-            let found = match self.ask(pass, ReadingDetails {}).await {
+            let found = match self.ask(pass, ReadingDetails { of }).await {
                 // A frame that has moved on since is read without them.
                 Err(gone) if gone.code == ErrorCode::StaleRef && pass.frame().parent.is_some() => continue,
                 found => found?,
@@ -193,7 +202,8 @@ impl Reader<'_> {
             let hider = self.gate.hider_for([pass.frame()]);
             let links = hider.links_of(&pass.frame().url);
             for (node, mut attributes) in found {
-                attributes.iter_mut().for_each(|(_, value)| *value = links.hidden(value).into_owned());
+                let texts = attributes.iter_mut().filter(|(name, _)| !name.ends_with("index"));
+                texts.for_each(|(_, value)| *value = links.hidden(value).into_owned());
                 details.insert(Key { document: *document, node }, attributes);
             }
         }
@@ -201,6 +211,9 @@ impl Reader<'_> {
     }
 
     async fn convert(&self, job: &ReadJob) -> Result<Converted> {
+        if matches!(job, ReadJob::Page { html, .. } | ReadJob::Cards { html, .. } if html.len() > MAX_HTML_BYTES) {
+            return Err(ErrorCode::TooLarge.with("the page has over 30 MB of content. Read its parts by `target`."));
+        }
         self.call.awaiting("the content to be converted");
         let answer: Option<ReadResult> = self.converter.ask(Module::Reader, job).await?;
         let answer = answer.unwrap_or_else(|| Err("its format is not supported".into()));

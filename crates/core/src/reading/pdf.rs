@@ -15,7 +15,7 @@ const MAX_PDF_BYTES: usize = 25_000_000;
 
 impl Reader<'_> {
     pub(super) async fn pdf_job(&self, top: &Permitted<Read>, order: ToRead<'_>) -> Result<ReadJob> {
-        if order.target.is_some() || matches!(order.format, Format::Csv | Format::Html) {
+        if order.target.is_some() || order.format.has_rows() || order.format == Format::Html {
             return Err(
                 ErrorCode::Unsupported.with("a PDF is read whole and as text. Leave out `target` and `format`.")
             );

@@ -24,6 +24,22 @@ pub(super) struct Site {
     /// The site draws its documents.
     #[serde(default)]
     pub canvas: bool,
+    /// Takes the place of the last part of a document's path, to give it as text.
+    export: Option<String>,
+}
+
+impl Site {
+    pub fn export_of(&self, page: &Url) -> Option<Url> {
+        let (document, _) = page.path().split_once("/edit")?;
+        let mut export = page.join(&format!("{document}/{}", self.export.as_ref()?)).ok()?;
+        // These name the sheet, the tab and the account.
+        let in_fragment = url::form_urlencoded::parse(page.fragment().unwrap_or_default().as_bytes());
+        for name in ["gid", "tab", "authuser"] {
+            let value = in_fragment.chain(page.query_pairs()).find(|(key, _)| key == name);
+            export.query_pairs_mut().extend_pairs(value);
+        }
+        Some(export)
+    }
 }
 
 fn sites() -> Result<Vec<Site>> {

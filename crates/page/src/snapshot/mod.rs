@@ -321,6 +321,6 @@ fn notes(outline: &Outline, selection: &Selection<'_>, left_out: &LeftOut, rows:
     notes.iter().map(|note| format!("({note})\n")).collect()
 }
 
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

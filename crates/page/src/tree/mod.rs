@@ -8,7 +8,7 @@ mod markup;
 
 use std::{ops::Range, rc::Rc};
 
-pub use markup::{Excerpt, ReadAttributes, code_as_html};
+pub use markup::{DrawnCell, DrawnItem, Excerpt, ItemPart, List, ReadAttributes, code_as_html};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 

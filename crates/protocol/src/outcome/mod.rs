@@ -14,6 +14,8 @@ pub use surveys::{OutlineRow, PageOutline, PoolState, PooledTab};
 
 use crate::{TabId, ToolError};
 
+pub const CANVAS_NOT_READ: &str = "(The page draws on a canvas, whose text was not read; `screenshot` shows it.)";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub tab: Option<TabHeading>,
@@ -77,6 +79,8 @@ pub enum Part {
         data: Base64,
     },
     Value(Value),
+    /// All the rows that `read` found, as JSON text. Only programs get them; the `Lines` beside them may be cut.
+    Records(String),
     Console {
         entries: Vec<ConsoleEntry>,
         earlier: usize,
@@ -122,6 +126,8 @@ pub enum Part {
         data: Base64,
         save: Option<String>,
     },
+    /// A PNG of a canvas, whose text the agent's process adds to the `Lines` or the file just before, if it can.
+    CanvasToRead(Base64),
     Saved {
         path: String,
         bytes: u64,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde_json::{Value, json};
 
-use super::{Change, Event, OpenDialog, Outcome, Part, Place, TabHeading, TabRow};
+use super::{CANVAS_NOT_READ, Change, Event, OpenDialog, Outcome, Part, Place, TabHeading, TabRow};
 use crate::quote::{one_line, quoted, shortened};
 
 const TITLE_CHARS: usize = 150;
@@ -21,7 +21,10 @@ impl Outcome {
 
     /// What the call fetched: one value, a list when a batch fetched several, or null.
     pub fn data(&self) -> Value {
-        let mut values: Vec<Value> = self.parts.iter().filter_map(Part::data).collect();
+        // The cursor of a text is of no use beside all of its records.
+        let has_records = |at: usize| matches!(self.parts.get(at + 1), Some(Part::Records(_)));
+        let fetched = self.parts.iter().enumerate().filter(|(at, _)| !has_records(*at));
+        let mut values: Vec<Value> = fetched.filter_map(|(_, part)| part.data()).collect();
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     }
 }
@@ -30,6 +33,7 @@ impl Part {
     fn data(&self) -> Option<Value> {
         Some(match self {
             Part::Value(value) => value.clone(),
+            Part::Records(json) => serde_json::from_str(json).ok()?,
             Part::Tabs(rows) => json!(rows),
             Part::Console { entries, .. } => json!(entries),
             Part::Network { entries, .. } => json!(entries),
@@ -134,6 +138,7 @@ impl Display for Part {
             Part::Pool(_) | Part::Outline(_) => f.write_str(&one_line(&json!(self).to_string())),
             Part::Image { width, height, .. } => write!(f, "Screenshot, {width}x{height} px."),
             Part::Value(value) => f.write_str(&one_line(&value.to_string())),
+            Part::Records(_) => Ok(()),
             Part::Console { entries, earlier } => log(f, entries, *earlier),
             Part::Network { entries, earlier } => log(f, entries, *earlier),
             Part::Exchange(exchange) => exchange.fmt(f),
@@ -147,6 +152,7 @@ impl Display for Part {
                 write!(f, "Not saved: {}", quoted(path))
             }
             Part::PictureToRead { .. } => f.write_str("Not read: `ocr` works only through the `tabreins` binary."),
+            Part::CanvasToRead(_) => f.write_str(CANVAS_NOT_READ),
             Part::Saved { path, bytes } => write!(f, "Saved {} ({bytes} bytes).", one_line(path)),
         }
     }

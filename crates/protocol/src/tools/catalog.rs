@@ -122,7 +122,9 @@ tools! {
         /// Add to the file in `save`, which must be a CSV, Markdown, text or HTML file.
         append: bool = "Add to the saved file",
     } => |it| {
-        Traits { cursor: it.cursor.as_deref(), appends: it.append, ..Traits::reading().on(&it.target).saving(&it.save) }
+        let has_rows = matches!(it.chosen_format(), Ok(ReadFormat::Csv | ReadFormat::Json)) && !it.append;
+        let time = if has_rows { limits::LIST_TIME } else { limits::CALL_TIME };
+        Traits { cursor: it.cursor.as_deref(), appends: it.append, time, ..Traits::reading().on(&it.target).saving(&it.save) }
     },
     /// Take a picture of the page, or save it as a PDF.
     ///

@@ -119,6 +119,11 @@ impl Read {
         ];
         format_for(&offered, self.format, self.save.as_deref())
     }
+
+    /// Whether the file's name asks for one object on each line, in place of an array.
+    pub fn saves_json_lines(&self) -> bool {
+        self.save.as_deref().is_some_and(|path| lists("jsonl ndjson", &ending(path)))
+    }
 }
 
 impl Screenshot {

@@ -1,6 +1,6 @@
 //! What a tool's arguments must satisfy together, checked before any browser is asked.
 
-use super::{Keyboard, Mouse, MouseAction, Subject, ToolArgs, Viewport, argument::invalid};
+use super::{Keyboard, Mouse, MouseAction, ReadFormat, Subject, ToolArgs, Viewport, argument::invalid};
 use crate::{ErrorCode, ToolError, limits};
 
 pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
@@ -15,6 +15,9 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
         ToolArgs::Mouse(mouse) => check_mouse(mouse),
         ToolArgs::Read(read) if read.append && read.save.is_none() => {
             Err(invalid("`append` needs the file in `save`."))
+        }
+        ToolArgs::Read(read) if read.append && read.chosen_format() == Ok(ReadFormat::Json) => {
+            Err(invalid("JSON cannot be added to a file. Append as `csv`, or collect the pages with `code`."))
         }
         ToolArgs::Read(read) => at_most_one(&[("cursor", read.cursor.is_some()), ("save", read.save.is_some())]),
         ToolArgs::Screenshot(shot) => at_most_one(&[

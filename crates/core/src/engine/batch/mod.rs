@@ -227,6 +227,8 @@ impl Tally {
         }
         for part in moved.into_iter().chain(parts) {
             if let Part::Image { data: Base64(data), .. }
+            | Part::CanvasToRead(Base64(data))
+            | Part::Records(data)
             | Part::TextToAppend { text: data, .. }
             | Part::FileToSave { data: Base64(data), .. } = &part
             {

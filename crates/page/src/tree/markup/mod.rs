@@ -1,9 +1,13 @@
 //! What a person can see of a page, as plain HTML for the reader module: one document with no shadow roots, frames or
 //! fields, in which each tag says what the element is shown as.
 
+mod cards;
+mod items;
 mod tables;
 mod tags;
 
+use cards::CardList;
+pub use items::{DrawnCell, DrawnItem, ItemPart, List};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 use tags::TagContext;
@@ -26,6 +30,8 @@ pub struct Excerpt<'a> {
     pub as_tables: bool,
     /// Raised and lowered text gets `sup` and `sub`. Otherwise its characters say so.
     pub keeps_tags: bool,
+    /// For a table's cells, which need neither `span` nor blocks of code.
+    pub bare: bool,
 }
 
 struct OpenTag {
@@ -52,30 +58,14 @@ struct HtmlWriter<'a> {
 
 impl Tree {
     pub fn html(&self, excerpt: &Excerpt<'_>) -> String {
-        let (mut seen_before, mut texts_before) = (vec![0], vec![(0, 0)]);
-        for index in 0..self.nodes.len() {
-            seen_before.push(seen_before[index] + u32::from(self.is_seen(index)));
-            let text = if self.is_text(index) { self.text_of(index) } else { "" };
-            let (is_code, (code, prose)) = (!text.is_empty() && self.fact(index).has(Flag::Code), texts_before[index]);
-            let is_prose = !is_code && text.contains(char::is_alphabetic);
-            texts_before.push((code + u32::from(is_code), prose + u32::from(is_prose)));
-        }
-        let html = String::from("<!doctype html><body>");
-        let mut writer = HtmlWriter {
-            tree: self,
-            excerpt,
-            seen_before,
-            texts_before,
-            html,
-            open: Vec::new(),
-            depth: 0,
-            text_written: 0,
-            block_start: 0,
-        };
+        let mut writer = HtmlWriter::new(self, excerpt);
+        writer.html += "<!doctype html><body>";
         let mut done = 0;
         for root in excerpt.roots.iter().copied().filter(|root| *root < self.nodes.len()) {
             if root >= done && !self.lineage(root).skip(1).any(|around| self.is_sensitive(around)) {
-                writer.subtree(root);
+                writer.html += "<div>";
+                writer.subtree(root, TagContext::default());
+                writer.html += "</div>";
                 done = self.end(root);
             }
         }
@@ -97,10 +87,22 @@ impl Tree {
         reasons.iter().map(|reason| format!("An iframe is not read, {reason}.")).chain(excerpt).chain(hidden).collect()
     }
 
-    /// Whether a canvas shows something that the page does not also give as text.
-    pub fn shows_canvas(&self) -> bool {
-        let is_mute = |index: usize| self.text_of(index).is_empty() && !self.nodes[index].in_editor;
-        (0..self.nodes.len()).any(|index| self.role(index) == Role::Canvas && self.is_seen(index) && is_mute(index))
+    /// The canvases under `root` that show something which the page does not also give as text.
+    pub fn mute_canvases(&self, root: usize) -> Vec<usize> {
+        let editor_has_text = |canvas: usize| {
+            let editor = self.lineage(canvas).find(|at| self.has(*at, Flag::Editable));
+            editor.is_some_and(|it| {
+                self.is_sensitive(it) || !self.fact(it).value.is_empty() || !self.has(it, Flag::PartlyDrawn)
+            })
+        };
+        let is_mute = |index: usize| self.text_of(index).is_empty() && !editor_has_text(index);
+        let all = if root < self.nodes.len() { self.subtree(root) } else { 0..0 };
+        all.filter(|index| self.tag(*index) == "canvas" && self.is_seen(*index) && is_mute(*index)).collect()
+    }
+
+    /// The editor or terminal that draws on this canvas.
+    pub fn editor_around(&self, canvas: usize) -> Option<usize> {
+        self.lineage(canvas).find(|at| self.has(*at, Flag::PartlyDrawn))
     }
 
     /// The browser's own text of a selection takes in what is transparent or clipped away, and secret editors.
@@ -129,25 +131,45 @@ impl Tree {
     }
 }
 
-impl HtmlWriter<'_> {
-    fn subtree(&mut self, root: usize) {
-        self.html += "<div>";
+impl<'a> HtmlWriter<'a> {
+    fn new(tree: &'a Tree, excerpt: &'a Excerpt<'a>) -> Self {
+        let (mut seen_before, mut texts_before) = (vec![0], vec![(0, 0)]);
+        for index in 0..tree.nodes.len() {
+            seen_before.push(seen_before[index] + u32::from(tree.is_seen(index)));
+            let text = if tree.is_text(index) { tree.text_of(index) } else { "" };
+            let (is_code, (code, prose)) = (!text.is_empty() && tree.fact(index).has(Flag::Code), texts_before[index]);
+            let is_prose = !is_code && text.contains(char::is_alphabetic);
+            texts_before.push((code + u32::from(is_code), prose + u32::from(is_prose)));
+        }
+        Self {
+            tree,
+            excerpt,
+            seen_before,
+            texts_before,
+            html: String::new(),
+            open: Vec::new(),
+            depth: 0,
+            text_written: 0,
+            block_start: 0,
+        }
+    }
+
+    fn subtree(&mut self, root: usize, around: TagContext) {
         self.block_start = self.html.len();
         let mut index = root;
         while index < self.tree.end(root) {
-            index = if self.node(index, index == root) { index + 1 } else { self.tree.end(index) };
+            let around = self.open.last().map_or(around, |open| open.inside);
+            index = if self.node(index, around, index == root) { index + 1 } else { self.tree.end(index) };
             while let Some(open) = self.open.pop_if(|open| open.end <= index) {
                 self.depth -= usize::from(open.closing.starts_with('<'));
                 self.html += &open.closing;
             }
         }
-        self.html += "</div>";
     }
 
     /// Answers whether the node's children are to follow.
-    fn node(&mut self, index: usize, is_root: bool) -> bool {
+    fn node(&mut self, index: usize, around: TagContext, is_root: bool) -> bool {
         let tree = self.tree;
-        let around = self.open.last().map(|open| open.inside).unwrap_or_default();
         if tree.is_text(index) {
             self.text(index, around);
             return false;
@@ -174,7 +196,7 @@ impl HtmlWriter<'_> {
             return false;
         }
         let (tag, inside) = tree.shown_as(index, around, is_root && self.excerpt.as_tables);
-        let closing = match tag.filter(|_| self.depth < MAX_DEPTH) {
+        let closing = match tag.filter(|tag| self.depth < MAX_DEPTH && !(self.excerpt.bare && *tag == "span")) {
             Some(tag) => self.start_tag(index, tag),
             None if tree.has(index, Flag::Block) && !around.in_listing => " ".into(),
             None => String::new(),
@@ -195,7 +217,7 @@ impl HtmlWriter<'_> {
         let is_code_field = tree.is_code_editor(index)
             || tree.tag(index) == "textarea" && tree.has(index, Flag::Code) && tree.fact(index).value.contains('\n');
         match () {
-            () if !around.takes_listing() || self.excerpt.as_tables || !tree.is_seen(index) => None,
+            () if !around.takes_listing() || self.excerpt.bare || !tree.is_seen(index) => None,
             () if is_code_field && !tree.is_sensitive(index) => Some(tree.value(index)).filter(|code| !code.is_empty()),
             () => is_only_code.then(|| tree.code_block(index)).flatten(),
         }

@@ -42,7 +42,7 @@ impl Tree {
             || rows > 1 && cells.len() > rows && !cells.iter().any(is_layout)
     }
 
-    fn is_table(&self, index: usize) -> bool {
+    pub(super) fn is_table(&self, index: usize) -> bool {
         matches!(self.role(index), Role::Table | Role::Grid | Role::TreeGrid)
             && self.is_seen(index)
             && self.rows(index).next().is_some()
@@ -52,7 +52,7 @@ impl Tree {
         self.descendants(table).filter(|index| self.role(*index) == Role::Row && self.is_seen(*index))
     }
 
-    fn outermost(&self, root: usize, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub(super) fn outermost(&self, root: usize, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let (mut found, mut index) = (Vec::new(), root + 1);
         while index < self.end(root) {
             let is_wanted = wanted(index);

@@ -43,6 +43,10 @@ enum TablePart {
 }
 
 impl TagContext {
+    pub fn in_row() -> Self {
+        Self { table: TablePart::Row, ..Self::default() }
+    }
+
     pub fn is_row(self) -> bool {
         self.table == TablePart::Row
     }

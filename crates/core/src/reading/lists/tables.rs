@@ -27,9 +27,7 @@ impl Reader<'_> {
     pub(super) async fn tables(&self, look: &Look, root: usize, only_one: bool) -> Result<Vec<usize>> {
         let tree = look.tree();
         let tables = tree.tables_at(root);
-        if tables.is_empty() {
-            return Err(ErrorCode::NotFound.with("no table or grid is shown there. Read it as markdown or text."));
-        } else if tables.len() == 1 || !only_one {
+        if tables.len() < 2 || !only_one {
             return Ok(tables);
         }
         let line = |table: &usize| {
