@@ -103,12 +103,14 @@
     owner[name] = new Proxy(owner[name], { apply: call });
   }
 
-  /** For `pending-messages.js`, which adds `afterRequest`. */
+  /** For `pending-messages.js`, which adds `afterRequest`, and `script-origins.js`, which adds `noteOrigin`. */
   const causes = {
     setTimeout, clearTimeout, start, enter, enterOwnWork, isOwnWork, wrap,
     isLoading: () => action === 0,
     /** @type {((url: string, status: number) => void) | undefined} */
     afterRequest: undefined,
+    /** @type {((callback?: Function) => () => void) | undefined} */
+    noteOrigin: undefined,
   };
   Object.defineProperty(window, MARK, { value: causes });
 
@@ -123,6 +125,7 @@
     wrap(window, schedule, (original, self, [callback, ...rest]) => {
       if (typeof callback !== "function") return apply(original, self, [callback, ...rest]);
       const work = start(costOf(rest[0]));
+      const started = causes.noteOrigin?.(callback);
       let scheduledIn = isOwnWork() ? -1 : action;
       /** @type {(this: unknown, ...args: unknown[]) => unknown} */
       const run = function (...args) {
@@ -134,6 +137,7 @@
         work.cause = null;
         ends.delete(id);
         work.end();
+        started?.();
         return apply(callback, this, args);
       };
       const id = apply(original, self, [run, ...rest]);
@@ -151,7 +155,8 @@
   function followPromise(original, self, args) {
     const promise = apply(original, self, args);
     const work = start("request");
-    const resume = () => enter(work.cause);
+    const started = causes.noteOrigin?.();
+    const resume = () => (started?.(), enter(work.cause));
     /** @param {unknown} result */
     const answered = (result) => {
       if (work.cause && result instanceof Response) causes.afterRequest?.(result.url, result.status);

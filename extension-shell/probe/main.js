@@ -13,9 +13,13 @@ import {
 } from "./act/files.js";
 import { keyPlace } from "./act/key-place.js";
 import { leadsTo } from "./act/leads.js";
+import { callPageTool, listPageTools } from "./act/page-tools.js";
 import { aim, aimAtOffset, endPress, guardPress, landingSoFar, resumePress, withholdClick } from "./act/press.js";
 import { scrollAtRest, scrollByScript, scrollSurvey, scrollToPosition, watchScroll } from "./act/scroll.js";
 import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads } from "./act/settle.js";
+import { checkAccessibility, concludeAccessibility } from "./audit/accessibility.js";
+import { hasLibrary } from "./audit/libraries.js";
+import { readVitals, watchVitals } from "./audit/performance.js";
 import { acceptDriver } from "./dom-driver/connection.js";
 import {
   flushLog, keepAnswer, moveInHistory, nextPaint, readOrigin, readTitle, runScript, stopLoading,
@@ -71,6 +75,8 @@ const operations = {
   surveyPanes,
 
   fieldValues, guardSecret, hideIndicator, keepValue, showsBar,
+
+  callPageTool, checkAccessibility, concludeAccessibility, hasLibrary, listPageTools, readVitals, watchVitals,
 
   cancelDrag, continueTab, sendDrag, sendKeys, sendMouse, withholdClick,
 

@@ -1,5 +1,6 @@
 // `node tests/demo/serve.mjs [PORT]`: the practice site that the guides use. It keeps nothing when it ends.
 import { startSite } from "../support/site.mjs";
+import { openCafe } from "./cafe.mjs";
 import { openShop } from "./shop.mjs";
 
 const port = Number(process.argv[2] ?? 8700);
@@ -9,6 +10,7 @@ const site = await startSite(port).catch((error) => {
   process.exit(1);
 });
 openShop(site);
+openCafe(site);
 
 // This form is broken on purpose, so that there is a fault to find.
 site.page(

@@ -33,6 +33,9 @@ pub struct FactUpdate {
     pub viewport: Option<Viewport>,
     #[serde(default)]
     pub observations: Vec<Observation>,
+    /// Through WebMCP.
+    #[serde(default)]
+    pub may_have_tools: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -175,6 +175,8 @@ pub enum Risk {
     Access,
     Publish,
     Send,
+    /// A tool of the page's own, which may do any of these.
+    PageTool,
 }
 
 impl Risk {
@@ -185,6 +187,7 @@ impl Risk {
             Self::Access => "askRisky_access",
             Self::Publish => "askRisky_publish",
             Self::Send => "askRisky_send",
+            Self::PageTool => "askRisky_pageTool",
         }
     }
 
@@ -195,6 +198,7 @@ impl Risk {
             Self::Access => "change who has access",
             Self::Publish => "publish something",
             Self::Send => "send something",
+            Self::PageTool => "do anything, as one of the page's own tools",
         }
     }
 }

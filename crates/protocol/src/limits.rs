@@ -10,6 +10,7 @@ pub const CALL_TIME: Duration = Duration::from_secs(30);
 /// For a `read` that may scroll through a list. MCP clients give up after a minute.
 pub const LIST_TIME: Duration = Duration::from_secs(50);
 pub const LIST_ROWS: usize = 20_000;
+pub const AUDIT_TIME: Duration = Duration::from_secs(50);
 /// The most that `timeout_ms` can ask for.
 pub const LONGEST_CALL: Duration = Duration::from_secs(3600);
 pub const WAIT_MS: u32 = 30_000;

@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
+    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -13,7 +14,7 @@ use tabreins_core::{
     driver::{
         Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
         InputDriver, Keystroke, LoadJudge, LoadKind, NewTabLimits, OpenWrite, PageDriver, PageEvent, Pointer,
-        RequestId, ScriptResult, WriteJudge,
+        RequestId, ScriptResult, Trace, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -221,6 +222,18 @@ impl PageDriver for Either {
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
         self.chosen().mark_listeners(pass).await
+    }
+
+    async fn load_script(&self, pass: &Permitted<Read>, file: &str) -> Result<()> {
+        self.chosen().load_script(pass, file).await
+    }
+
+    async fn start_trace(&self, top: &Permitted<Read>) -> Result<Box<dyn Trace>> {
+        self.chosen().start_trace(top).await
+    }
+
+    fn unpainted_since(&self) -> Option<Duration> {
+        self.chosen().unpainted_since()
     }
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {

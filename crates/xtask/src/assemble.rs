@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 use crate::choices::Choices;
 use crate::flavours::Flavour;
 use crate::modules::pack;
-use crate::probe;
 use crate::workspace::{Profile, Workspace};
+use crate::{libraries, probe};
 
 /// In the shell, holds a folder for each flavour that has files of its own.
 const OWN_FILES: &str = "only";
@@ -36,6 +36,9 @@ pub fn assemble(
         let mut files = shell_files(&workspace.root.join("extension-shell"), flavour)?;
         if flavour.shared.includes(Path::new(PROBE)) {
             files.insert("probe.js".into(), probe.clone().into_bytes());
+        }
+        if flavour.shared.includes(Path::new(libraries::FOLDER)) {
+            files.extend(libraries::files(workspace)?);
         }
         files.insert("manifest.json".into(), manifest(workspace, flavour.name, choices)?);
         for module in flavour.modules {

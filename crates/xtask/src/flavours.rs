@@ -10,7 +10,8 @@ pub struct Flavour {
     pub shared: Shared,
 }
 
-/// Files or folders in `extension-shell/`. The folder `probe` stands for `probe.js`, which is bundled from it.
+/// Files or folders in `extension-shell/`. The folder `probe` stands for `probe.js`, which is bundled from it, and
+/// `libraries` for what comes from npm.
 pub enum Shared {
     AllBut(&'static [&'static str]),
     Only(&'static [&'static str]),

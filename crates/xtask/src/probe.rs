@@ -1,17 +1,14 @@
 //! Bundles the probe's modules into the one classic script that a browser can inject.
 
-use std::fs;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
+use crate::npm::{self, SUFFIX};
 use crate::workspace::Workspace;
 
 /// Relative, because the bundle names each module by its path.
 const ENTRY: &str = "extension-shell/probe/main.js";
-/// On Windows, npm's programs are batch files.
-const SUFFIX: &str = if cfg!(windows) { ".cmd" } else { "" };
 
 /// Injecting the script twice does nothing.
 pub fn bundle(workspace: &Workspace) -> Result<String> {
@@ -28,12 +25,8 @@ pub fn bundle(workspace: &Workspace) -> Result<String> {
 
 /// The version that `package.json` pins. Where it is not installed, npx fetches that one package into its own cache.
 fn esbuild(workspace: &Workspace) -> Result<Command> {
-    let text_in = |file: &str, pointer: &str| {
-        let json: Value = serde_json::from_slice(&fs::read(workspace.root.join(file)).ok()?).ok()?;
-        Some(json.pointer(pointer)?.as_str()?.to_owned())
-    };
-    let pinned = text_in("package.json", "/devDependencies/esbuild").context("package.json names no esbuild")?;
-    if text_in("node_modules/esbuild/package.json", "/version").as_ref() == Some(&pinned) {
+    let pinned = npm::pinned_version(workspace, "esbuild")?;
+    if npm::installed(&workspace.root, "esbuild", &pinned).is_some() {
         return Ok(workspace.command(workspace.root.join("node_modules").join(".bin").join(format!("esbuild{SUFFIX}"))));
     }
     let mut npx = workspace.command(format!("npx{SUFFIX}"));

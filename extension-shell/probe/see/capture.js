@@ -3,6 +3,7 @@
 /** @import { Fact, Operations } from "../operations.js" */
 /** @import { Changes } from "./changes.js" */
 /** @import { Setting } from "./layout.js" */
+import { mayHaveTools } from "../act/page-tools.js";
 import { lastAction } from "../act/settle.js";
 import { idOf } from "../shared/nodes.js";
 import { fits, focusedElement } from "../shared/tree.js";
@@ -68,6 +69,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
     title: document.title.slice(0, MAX_TITLE_CHARS),
     facts,
     observations: takeObservations(),
+    mayHaveTools: mayHaveTools(),
     focused: focused && idOf(shownFor(focused)),
     viewport:
       view && viewport

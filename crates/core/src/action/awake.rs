@@ -6,7 +6,7 @@ use futures::{
     FutureExt,
     future::{pending, try_join},
 };
-use tabreins_protocol::{ErrorCode, Request, ToolError, tools::Needs};
+use tabreins_protocol::{ErrorCode, Request, ToolError, tools::{Needs, Traits}};
 
 use super::Action;
 use crate::{
@@ -174,7 +174,8 @@ pub(crate) async fn watch<T>(
 ) -> Result<T> {
     page.tab.journal.edit().lost = None;
     // Whoever gave a deadline, or is waiting for a load, expects a long silence.
-    let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && it.traits().needs != Needs::Tab);
+    let expects_silence = |traits: Traits| traits.needs == Needs::Tab || traits.keeps_page_busy;
+    let doubtful = request.is_none_or(|it| it.timeout_ms.is_none() && !expects_silence(it.traits()));
     let lost = page.tab.journal.until(|state| state.lost.clone());
     let trouble = async { unless(lost, falls_silent(page, doubtful)).await.unwrap_or_else(|lost| lost) };
     let explained = |error: ToolError| match error.code {

@@ -49,6 +49,11 @@ impl Action {
         }
     }
 
+    /// For a tool whose work goes on after a navigation, and which is not done if it is cut short then.
+    pub(crate) fn more_to_come(&self) {
+        self.progress.borrow_mut().stage = Stage::MoreToSend;
+    }
+
     /// Whether only the report remains, so that a call that lost its tab can go on without repeating input.
     pub(crate) fn has_sent_all(&self) -> bool {
         self.progress.borrow().stage == Stage::AllSent

@@ -7,6 +7,7 @@ use std::{
 };
 
 use futures::FutureExt;
+use serde_json::{Map, Value};
 use tabreins_page::{
     Tree,
     risk::{self, Trigger, Worked},
@@ -24,7 +25,7 @@ use crate::{
     frame::{DocumentId, Frame, NodeId},
     gate::Act,
     pictures,
-    view::{Element, LookSpec},
+    view::{Element, ListedTool, LookSpec},
 };
 
 const VALUE_CHARS: usize = 2_000;
@@ -205,6 +206,35 @@ impl Action {
         let action = RiskyAction { values: Vec::from_iter(values), ..self.risky_action(site, risk, control, digest) };
         self.gate.approve_action(&self.call, action, ready(None)).await?;
         if self.open_dialog().is_some_and(|now| now.message == dialog.message) { Ok(()) } else { Err(keeps_changing()) }
+    }
+
+    /// Only the page says what its tool does, so every call is asked about, and no answer lasts.
+    pub(crate) async fn confirm_page_tool(&self, tool: &ListedTool, args: &Map<String, Value>) -> Result<()> {
+        self.forget_approval();
+        let Some(site) = self.gate.guarded_site(&tool.frame) else { return Ok(()) };
+        let hider = self.hider();
+        let shown = |value: &Value| {
+            let value = hider.json(value.clone());
+            shortened(&value.as_str().map_or_else(|| value.to_string(), str::to_owned), VALUE_CHARS)
+        };
+        let written = Value::Object(args.clone()).to_string();
+        let digest = digest_of(&tool.frame, |hasher| (&tool.offered.description, written).hash(hasher));
+        let action = RiskyAction {
+            context: shortened(&tool.offered.description, CONTEXT_CHARS),
+            values: args.iter().map(|(name, value)| (name.clone(), shown(value))).collect(),
+            may_be_remembered: false,
+            ..self.risky_action(site, Risk::PageTool, tool.name.clone(), digest)
+        };
+        let Frame { document, url, .. } = tool.frame.clone();
+        let approval = Approved { action, document, url, in_dialog: false };
+        if !self.use_approval(&approval) {
+            self.gate.approve_action(&self.call, approval.action.clone(), ready(None)).await?;
+        }
+        if self.frame(&tool.frame.id).ok().is_none_or(|now| now.document != approval.document) {
+            return Err(keeps_changing());
+        }
+        self.approvals.borrow_mut().last = Some(approval);
+        Ok(())
     }
 
     pub(super) fn forget_approval(&self) {

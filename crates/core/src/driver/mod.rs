@@ -5,9 +5,10 @@ mod download_causes;
 mod downloads;
 mod event;
 mod keystrokes;
+mod trace;
 mod writes;
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use async_trait::async_trait;
 pub use commands::*;
@@ -16,6 +17,7 @@ pub use downloads::{DownloadRecord, Downloads, Held, Shown, Starting};
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 use futures::future::LocalBoxFuture;
 use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};
+pub use trace::Trace;
 use url::Url;
 pub use writes::{NewTabLimits, OpenWrite, READING_METHODS, WriteJudge, cannot_hold_writes};
 
@@ -128,6 +130,18 @@ pub trait PageDriver {
     async fn frame_owner(&self, parent: &Permitted<Read>, child: &FrameId) -> Result<NodeId>;
     /// Tells the probe which elements have pointer listeners.
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()>;
+
+    /// Runs one of the extension's own scripts in the probe's world.
+    async fn load_script(&self, _pass: &Permitted<Read>, _file: &str) -> Result<()> {
+        Err(ErrorCode::Unsupported.with("this driver loads no scripts."))
+    }
+    async fn start_trace(&self, _top: &Permitted<Read>) -> Result<Box<dyn Trace>> {
+        Err(ErrorCode::Unsupported.with("only a debugger can record a trace."))
+    }
+    /// When the top document was first left to rest, in which it paints late or not at all.
+    fn unpainted_since(&self) -> Option<Duration> {
+        None
+    }
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64>;
     /// False if a picture can hold only what is on the screen, so that the tab must come to the front for it.

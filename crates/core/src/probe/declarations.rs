@@ -46,11 +46,13 @@ fn the_probes_declarations_are_up_to_date() {
     // JSON has one kind of number.
     let config = Config::new().with_large_int("number");
     let mut all = Declarations { config, operations: String::new(), types: BTreeMap::new() };
+    super::audits::declare(&mut all);
     super::content::declare(&mut all);
     super::drivers::declare(&mut all);
     super::editors::declare(&mut all);
     super::fields::declare(&mut all);
     super::lists::declare(&mut all);
+    super::page_tools::declare(&mut all);
     super::pictures::declare(&mut all);
     super::pointer::declare(&mut all);
     super::widgets::declare(&mut all);

@@ -35,6 +35,7 @@ macro_rules! values {
     )*};
 }
 
+mod audits;
 mod content;
 #[cfg(test)]
 mod declarations;
@@ -42,14 +43,17 @@ pub mod drivers;
 mod editors;
 mod fields;
 mod lists;
+mod page_tools;
 mod pictures;
 mod pointer;
 mod widgets;
 
+pub use audits::*;
 pub use content::*;
 pub use editors::*;
 pub use fields::*;
 pub use lists::*;
+pub use page_tools::*;
 pub use pictures::*;
 pub use pointer::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

@@ -52,6 +52,8 @@ pub struct Look {
     pub outline: Rc<Outline>,
     /// The frames that were read, the top one first.
     pub passes: Vec<(DocumentKey, Permitted<Read>)>,
+    /// Those of them that may offer tools.
+    pub with_tools: Vec<Permitted<Read>>,
     pub in_view: InView,
     pub focused: Option<Key>,
     /// No document was read in the viewport only.
@@ -255,6 +257,7 @@ impl View {
         let mut look = Look {
             outline: outline.clone(),
             passes: Vec::new(),
+            with_tools: Vec::new(),
             in_view: InView::default(),
             focused: None,
             is_whole: held().all(|held| held.mirror.is_whole()),
@@ -281,6 +284,7 @@ impl View {
                     (look.in_view.above, look.in_view.below) = (viewport.above, viewport.below);
                 }
             }
+            look.with_tools.extend(capture.may_have_tools.then(|| pass.clone()));
             look.passes.push((key, pass));
         }
         self.current = Some((keys, outline));

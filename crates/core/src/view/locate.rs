@@ -86,6 +86,12 @@ impl Viewer {
         self.hand_out(&look, index)
     }
 
+    /// The same, for a node that a look has already met.
+    pub(crate) fn element_in(&self, look: &Look, frame: &Frame, node: NodeId) -> Option<Element> {
+        let document = self.view.borrow().key_of(&frame.document)?;
+        self.element(look, look.tree().index_of(Key { document, node })?).ok()
+    }
+
     /// The name and the text of each node that a person can see and reach.
     pub(crate) async fn names_and_texts(
         &self,

@@ -4,6 +4,7 @@ mod capture;
 mod changes;
 mod exposed;
 mod locate;
+mod page_tools;
 mod refs;
 mod rows;
 mod snapshots;
@@ -13,6 +14,7 @@ use std::{cell::RefCell, collections::VecDeque, fmt, ops::Deref, rc::Rc};
 
 pub(crate) use capture::{Look, LookSpec};
 pub(crate) use changes::NEW_PAGE_TOKENS;
+pub(crate) use page_tools::ListedTool;
 pub use refs::Refs;
 pub use snapshots::parse_cursor;
 pub(crate) use snapshots::{Extent, SNAPSHOT_TOKENS};

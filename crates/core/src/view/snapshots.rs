@@ -6,15 +6,18 @@ use tabreins_page::{
     Outline, find,
     matching::Visibility,
     snapshot::{Selection, Snapshot},
+    tokens,
 };
 use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
 
-use super::{Viewer, capture::LookSpec};
+use super::{Viewer, capture::LookSpec, page_tools};
 use crate::{Result, probe::Reach};
 
 pub const SNAPSHOT_TOKENS: usize = 4_000;
 /// What the heading and the cursor's line may take of a budget.
 const FRAMING_TOKENS: usize = 60;
+/// The page's tools may take one part in so many.
+const TOOLS_SHARE: usize = 4;
 /// Each holds a whole tree.
 const FROZEN_KEPT: usize = 3;
 
@@ -54,6 +57,8 @@ impl Viewer {
         let reach = if extent.whole_page || extent.target.is_some() { Reach::Whole } else { Reach::Glance };
         let look = self.look(LookSpec { reach, viewport: !extent.whole_page, listeners: true }).await?;
         let look = if extent.whole_page { look.whole()? } else { look };
+        let tools = if extent.target.is_none() { self.page_tools(&look).await } else { Vec::new() };
+        let tools = page_tools::lines_of(&tools, max_tokens / TOOLS_SHARE);
         let outline = match extent.target {
             Some(target) => {
                 let root = self.resolve(&look, target, Visibility::Required).await?;
@@ -82,7 +87,11 @@ impl Viewer {
                 },
             )
         };
-        let first_page = self.page_of(Rc::new(snapshot), None, 0, max_tokens);
+        let left = max_tokens.saturating_sub(tools.lines().map(tokens::estimate).sum());
+        let mut first_page = self.page_of(Rc::new(snapshot), None, 0, left);
+        if let Part::Lines { text, .. } = &mut first_page {
+            text.insert_str(0, &tools);
+        }
         self.save_refs(&look);
         Ok(first_page)
     }

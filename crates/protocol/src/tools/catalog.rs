@@ -395,16 +395,22 @@ tools! {
         clear: bool = "",
     } => |_| Traits::changing(),
     /// Find what makes the page slow, or hard to use with assistive technology.
+    ///
+    /// `performance` gives LCP, CLS, INP, long tasks and render-blocking requests, and needs the debugger.
+    /// `accessibility` runs axe-core in every frame that may be read. See [audits](audits.md).
     Audit("audit", "Audit the page", Read, Anything, "Performance or accessibility findings with refs, worst first.") {
         /// What to look for.
         what: AuditKind = "",
         /// Load the page again first.
         reload: bool = "",
-        /// Look only at this element.
+        /// With `accessibility`, look only at this element.
         target: Option<Target> = "",
-        /// Write the whole trace or report to this path.
+        /// Write the trace or the whole report to this path, as JSON.
         save: Option<String> = "Path",
-    } => |it| Traits { changes_page: it.reload, ..Traits::reading().on(&it.target).saving(&it.save) },
+    } => |it| {
+        let traits = Traits { changes_page: it.reload, acts: it.reload, keeps_page_busy: true, ..Traits::looking() };
+        Traits { time: limits::AUDIT_TIME, ..traits.on(&it.target).saving(&it.save) }
+    },
     /// List, change, save or load the cookies and web storage of the tab's site.
     ///
     /// It needs `full` permission.

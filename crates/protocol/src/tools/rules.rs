@@ -1,6 +1,6 @@
 //! What a tool's arguments must satisfy together, checked before any browser is asked.
 
-use super::{Keyboard, Mouse, MouseAction, ReadFormat, Subject, ToolArgs, Viewport, argument::invalid};
+use super::{AuditKind, Code, Evaluate, Keyboard, Mouse, MouseAction, ReadFormat, Subject, ToolArgs, Viewport, argument::invalid};
 use crate::{ErrorCode, ToolError, limits};
 
 pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
@@ -37,7 +37,12 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
             ])?;
             within("ms", wait.ms, 0, limits::WAIT_MS)
         }
-        ToolArgs::Evaluate(evaluate) if evaluate.script.len() > limits::SCRIPT_BYTES => {
+        ToolArgs::Audit(audit) if audit.what == AuditKind::Performance && audit.target.is_some() => {
+            Err(invalid("`target` goes with `accessibility`. Timings are those of the whole page."))
+        }
+        ToolArgs::Evaluate(Evaluate { script, .. }) | ToolArgs::Code(Code { script, .. })
+            if script.len() > limits::SCRIPT_BYTES =>
+        {
             Err(ErrorCode::TooLarge.with("a script may be 1 MB at most. Split it."))
         }
         ToolArgs::Inspect(inspect) if inspect.what == Subject::Element => {
@@ -55,6 +60,9 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
             limits::BATCH_STEPS,
             batch.steps.len()
         ))),
+        ToolArgs::Batch(batch) if batch.steps.iter().any(|step| matches!(step.request.args, ToolArgs::Code(_))) => {
+            Err(invalid("a batch cannot hold `code`. Make the other steps calls of the script."))
+        }
         ToolArgs::Batch(batch) => {
             at_least_one(&[("steps", !batch.steps.is_empty())])?;
             within("repeat", batch.repeat, 1, limits::BATCH_ROUNDS)

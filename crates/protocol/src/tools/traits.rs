@@ -23,6 +23,8 @@ pub struct Traits<'a> {
     pub names_place: bool,
     /// It leaves the tab to the person.
     pub hands_over: bool,
+    /// Its work may keep the page from answering for long, which then does not count as stuck.
+    pub keeps_page_busy: bool,
     /// How long it may take, unless it says otherwise.
     pub time: Duration,
     /// A time that it was asked to spend, on top of that.

@@ -183,6 +183,10 @@ impl CdpTab {
             let mut live = tab.live.borrow_mut();
             if std::mem::take(&mut live.awake) {
                 tab.root.post("Page.stopScreencast", json!({}));
+                let top = live.frames.top().map(|top| top.document);
+                if live.unpainted.as_ref().map(|(document, _)| document) != top.as_ref() {
+                    live.unpainted = top.map(|document| (document, tab.clock.now()));
+                }
                 live.children.iter().chain([&tab.root]).for_each(|link| catch_file_choosers(link, false));
             }
         });

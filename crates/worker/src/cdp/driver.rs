@@ -1,6 +1,6 @@
 //! The driver trait, mapped onto this folder's parts. Each pass is bound to its document there.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
@@ -9,7 +9,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke, LoadJudge,
-        LoadKind, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, WriteJudge,
+        LoadKind, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, Trace, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -17,7 +17,7 @@ use tabreins_core::{
 };
 use tabreins_protocol::{keys::Modifiers, outcome::Base64};
 
-use super::CdpTab;
+use super::{CdpTab, trace::CdpTrace};
 use crate::{downloads::BrowserDownloads, sign_in, tab};
 
 #[async_trait(?Send)]
@@ -123,6 +123,21 @@ impl PageDriver for CdpTab {
 
     async fn mark_listeners(&self, pass: &Permitted<Read>) -> Result<()> {
         self.pass_listeners(pass.frame()).await
+    }
+
+    async fn load_script(&self, pass: &Permitted<Read>, file: &str) -> Result<()> {
+        self.run_beside_probe(pass.frame(), file).await
+    }
+
+    async fn start_trace(&self, top: &Permitted<Read>) -> Result<Box<dyn Trace>> {
+        let link = self.live.borrow().frames.link_to_judged(top.frame())?;
+        Ok(Box::new(CdpTrace::start(link).await?))
+    }
+
+    fn unpainted_since(&self) -> Option<Duration> {
+        let live = self.live.borrow();
+        let (document, since) = live.unpainted.as_ref()?;
+        (live.frames.top()?.document == *document).then_some(*since)
     }
 
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {

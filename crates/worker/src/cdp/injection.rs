@@ -66,6 +66,16 @@ impl CdpTab {
         }
     }
 
+    /// The debugger does this, because it cannot name one of its frames to the extension's own way of injecting.
+    pub(super) async fn run_beside_probe(&self, judged: &Frame, file: &str) -> Result<()> {
+        let broken =
+            || ErrorCode::Internal.with(format!("the extension's {file} does not start. Run `tabreins doctor`."));
+        let (source, context) = (packaged_file(file).await.ok_or_else(broken)?, self.probe_context(judged).await?);
+        let script = json!({"expression": source, "uniqueContextId": context.unique_id});
+        let evaluated: Evaluated = context.link.ask("Runtime.evaluate", script).await?;
+        evaluated.exception_details.map_or(Ok(()), |_| Err(broken()))
+    }
+
     /// With one world of the extension's, the probe went there. A call that finds otherwise has it looked for.
     fn assume_probe(&self, judged: &Frame) {
         let candidates: Vec<_> = self.live.borrow().frames.contexts(&judged.id, World::Ours).cloned().collect();

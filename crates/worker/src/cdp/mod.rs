@@ -20,6 +20,7 @@ mod probe;
 mod raw;
 mod request_rules;
 mod script;
+mod trace;
 mod writes;
 
 pub use self::{link::refused_by_policy, request_rules::FIRST_ID as FIRST_GUARD_RULE};
@@ -77,6 +78,8 @@ struct Live {
     backlog: backlog::Backlog,
     page_world: page_world::PageWorld,
     awake: bool,
+    /// The latest top document that has been left to rest, and since when.
+    unpainted: Option<(DocumentId, std::time::Duration)>,
     intercepting: attachment::Interception,
     crashed: bool,
     drag: Option<drag::Drag>,

@@ -20,6 +20,8 @@ const SCRIPTS: &str = concat!(
     include_str!("../../../../extension-shell/page-world/pending-work.js"),
     include_str!("../../../../extension-shell/page-world/pending-messages.js"),
     include_str!("../../../../extension-shell/page-world/listeners.js"),
+    include_str!("../../../../extension-shell/page-world/script-origins.js"),
+    include_str!("../../../../extension-shell/page-world/page-tools.js"),
 );
 const LINE: &str = r#"window[Symbol.for("tabreins.debugger")]"#;
 /// The first of the two values in a console message from these scripts.

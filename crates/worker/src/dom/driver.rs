@@ -122,6 +122,10 @@ impl PageDriver for DomTab {
         self.ask(pass.frame(), ListListeners { only_if_large: false }).await.map(drop)
     }
 
+    async fn load_script(&self, pass: &Permitted<Read>, file: &str) -> Result<()> {
+        self.run_beside_probe(pass.frame(), file).await
+    }
+
     async fn capture(&self, top: &Permitted<Read>, capture: Capture) -> Result<Base64> {
         self.take_picture(top.frame(), capture).await
     }

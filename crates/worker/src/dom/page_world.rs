@@ -17,7 +17,7 @@ use url::{Position, Url};
 use super::DomTab;
 
 /// Each wraps what those before it have wrapped.
-pub const FILES: [&str; 9] = [
+pub const FILES: [&str; 10] = [
     // This one keeps the page's own timers, so that its waiting is not taken for the page's.
     "page-world/console.js",
     "page-world/hidden-timers.js",
@@ -28,6 +28,7 @@ pub const FILES: [&str; 9] = [
     "page-world/debugger-substitutes.js",
     "page-world/agent-scripts.js",
     "page-world/outside-dialogs.js",
+    "page-world/page-tools.js",
 ];
 const ID_PREFIX: &str = "herald-";
 /// Those of loads that came to nothing give way to later ones.

@@ -107,6 +107,11 @@ impl DomTab {
         operation::ask(operation, async |name, args| self.ask_probe(judged, name, args).await).await
     }
 
+    pub(super) async fn run_beside_probe(&self, judged: &Frame, file: &str) -> Result<()> {
+        self.check(judged)?;
+        inject(judged, &[file], "ISOLATED").await.map_err(|error| explain(&error, judged))
+    }
+
     /// Absent where no probe is listening, or its page is stuck.
     pub(super) async fn title_in_page(&self, top: &Frame) -> Option<String> {
         let probe_port = self.live.borrow().probe_ports.get(&top.document)?.peek()?.clone().ok()?;
@@ -136,12 +141,15 @@ impl DomTab {
     }
 }
 
+/// It begins at once, whether or not it is awaited.
+fn inject(frame: &Frame, files: &[&str], world: &str) -> impl Future<Output = Result<(), Error>> + use<> {
+    let target = json!({"tabId": frame.tab, "documentIds": [frame.document]});
+    let injection = json!({"target": target, "files": files, "world": world, "injectImmediately": true});
+    run("scripting.executeScript", (injection,))
+}
+
 async fn open(me: Weak<DomTab>, frame: Frame, enters_page_world: bool) -> Result<Rc<ProbePort>> {
-    let inject = |files: &[&str], world: &str| {
-        let target = json!({"tabId": frame.tab, "documentIds": [frame.document]});
-        let injection = json!({"target": target, "files": files, "world": world, "injectImmediately": true});
-        run("scripting.executeScript", (injection,))
-    };
+    let inject = |files: &[&str], world: &str| inject(&frame, files, world);
     // The probe does without these where they fail, as in a frame that may run no scripts.
     drop(enters_page_world.then(|| inject(&page_world::FILES, "MAIN")));
     let mut injected = inject(&["probe.js"], "ISOLATED").await;
