@@ -15,7 +15,7 @@
 
   const { runtime } = chrome;
   const isBridgeAlone = !runtime.getManifest().options_ui;
-  /** @type {Map<number, { requestId: unknown, clientId: unknown, unsent: string | undefined }>} */
+  /** @type {Map<number, { requestId: unknown, clientId: unknown, unsent: string | undefined, partial?: Record<string, unknown[]> }>} */
   const open = new Map();
   /** @type {chrome.runtime.Port | undefined} */
   let port;
@@ -40,11 +40,12 @@
 
   /**
    * @param {number} serial
-   * @param {{ type: string, success?: boolean, error?: object }} reply
+   * @param {{ type: string, success?: boolean, error?: object, payload?: object, list?: string, item?: unknown }} reply
    */
   function tell(serial, reply) {
     const request = open.get(serial);
     if (!request) return;
+    if (reply.list) return void ((request.partial ??= {})[reply.list] ??= []).push(reply.item);
     if (reply.type === "RESPONSE") open.delete(serial);
     const { requestId, clientId } = request;
     const message = { channel: CHANNEL, version: 1, direction: "ext-to-page", requestId, clientId, ...reply };
@@ -57,7 +58,8 @@
    * @param {string} message
    */
   function fail(serial, code, message) {
-    tell(serial, { type: "RESPONSE", success: false, error: { code, message } });
+    const payload = open.get(serial)?.partial;
+    tell(serial, { type: "RESPONSE", success: false, error: { code, message }, ...(payload && { payload }) });
   }
 
   function sendWaiting() {

@@ -30,7 +30,7 @@
   const debuggerChannel = () => /** @type {any} */ (window)[Symbol.for("tabreins.debugger")];
   const isDebugged = () => (debuggerChannel()?.stance ?? "gone") !== "gone";
 
-  /** @typedef {{ level: string, parts: string[], source?: string }} Entry */
+  /** @typedef {{ level: string, parts: string[], source?: string, column?: number }} Entry */
   /** @type {Entry[]} */
   let held = [];
   let dropped = 0;
@@ -101,8 +101,9 @@
    * @param {string | undefined} level
    * @param {unknown[]} values
    * @param {string} [source]
+   * @param {number} [column]
    */
-  function record(level, values, source) {
+  function record(level, values, source, column) {
     const debugged = isDebugged();
     if (!debugged && (presence === "gone" || !level)) return true;
     let isLight = false;
@@ -110,7 +111,7 @@
       const goesNow = !isFlushDue && takeAllowance();
       isLight = goesNow && !isHuge(values);
       if (debugged && isLight) return true;
-      if (level) held.push({ level, parts: values.slice(0, MOST_VALUES).map((it) => describe(it, false)), source });
+      if (level) held.push({ level, parts: values.slice(0, MOST_VALUES).map((it) => describe(it, false)), source, column });
       else dropped++;
       if (held.length > 3 * KEPT_ENTRIES) trim();
       if (goesNow) flush();
@@ -136,8 +137,8 @@
     });
   }
   addEventListener("error", (event) => {
-    const { error, message, filename, lineno } = event;
-    if (!record("uncaught", [error ?? message], filename ? `${filename}:${lineno}` : undefined)) event.preventDefault();
+    const { error, message, filename, lineno, colno } = event;
+    if (!record("uncaught", [error ?? message], filename ? `${filename}:${lineno}` : undefined, colno)) event.preventDefault();
   });
   addEventListener("unhandledrejection", (event) => record("uncaught", [event.reason]) || event.preventDefault());
 

@@ -20,6 +20,7 @@ import { beginAction, listUnfinished, paintedAndIdle, settled, watchForDownloads
 import { checkAccessibility, concludeAccessibility } from "./audit/accessibility.js";
 import { hasLibrary } from "./audit/libraries.js";
 import { readVitals, watchVitals } from "./audit/performance.js";
+import { readStorage, writeStorage } from "./act/storage.js";
 import { acceptDriver } from "./dom-driver/connection.js";
 import {
   flushLog, keepAnswer, moveInHistory, nextPaint, readOrigin, readTitle, runScript, stopLoading,
@@ -38,6 +39,7 @@ import { describeElements, firstMatches, inspectElement, matching } from "./see/
 import { awaitList, beginListScroll, measureList, scrollList } from "./see/list-scrolling.js";
 import { contentType, fetchFile, readingDetails, selectedText } from "./see/reading.js";
 import { saveRefs, savedRefs } from "./see/refs.js";
+import { fetchSourceMap, findSourceMap } from "./see/source-maps.js";
 import { holdsUnsentInput, watchEdits } from "./see/unsent-input.js";
 import { IS_CONTENT_SCRIPT, hasExtensionApis } from "./shared/environment.js";
 import { NodeGone, elementOf, idOf } from "./shared/nodes.js";
@@ -46,6 +48,7 @@ import { cancelDrag, sendDrag } from "./synthetic/drag.js";
 import { continueTab } from "./synthetic/focus.js";
 import { sendKeys } from "./synthetic/keys.js";
 import { sendMouse } from "./synthetic/pointer.js";
+import { awaitInputs, endInputs, watchInputs } from "./teach/inputs.js";
 import { describeCalendar } from "./widgets/calendar.js";
 import { describePicker, scrollOptions } from "./widgets/picker.js";
 import { watchField } from "./widgets/popups.js";
@@ -77,6 +80,10 @@ const operations = {
   fieldValues, guardSecret, hideIndicator, keepValue, showsBar,
 
   callPageTool, checkAccessibility, concludeAccessibility, hasLibrary, listPageTools, readVitals, watchVitals,
+
+  fetchSourceMap, findSourceMap, readStorage, writeStorage,
+
+  awaitInputs, endInputs, watchInputs,
 
   cancelDrag, continueTab, sendDrag, sendKeys, sendMouse, withholdClick,
 

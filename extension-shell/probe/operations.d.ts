@@ -3,6 +3,11 @@
 export type Answer<T> = T | Promise<T>;
 
 export interface Operations {
+  hasLibrary: (args: { library: Library }) => Answer<boolean>;
+  checkAccessibility: (args: { document: number, node: NodeId | null, context: string | null }) => Answer<CheckedDocument>;
+  concludeAccessibility: (args: { inner: Array<string | null> }) => Answer<CheckedPage>;
+  watchVitals: () => Answer<LoadProgress>;
+  readVitals: () => Answer<Vitals>;
   see: (args: { version: number, reach: Reach, viewport: boolean, maxElements: number, onceSettled: boolean }) => Answer<FactUpdate>;
   matching: (args: { selector: string }) => Answer<Array<NodeId> | null>;
   firstMatches: (args: { selector: string, most: number }) => Answer<Array<NodeId> | null>;
@@ -10,10 +15,13 @@ export interface Operations {
   inspectElement: (args: { node: NodeId }) => Answer<ElementFacts>;
   saveRefs: (args: { session: string, refs: Array<SavedRef> }) => Answer<void>;
   savedRefs: (args: { session: string }) => Answer<Array<SavedRef>>;
-  readingDetails: () => Answer<Array<[NodeId, Array<[string, string]>]>>;
+  readingDetails: (args: { of: Details }) => Answer<Array<[NodeId, Array<[string, string]>]>>;
   contentType: () => Answer<string>;
   selectedText: () => Answer<string>;
   fetchFile: (args: { mayRequest: boolean, maxBytes: number }) => Answer<FetchedFile>;
+  describeCanvas: (args: { node: NodeId }) => Answer<CanvasFacts>;
+  textAlternatives: () => Answer<Array<string>>;
+  fetchText: (args: { url: string, mayLeaveSite: boolean, maxBytes: number }) => Answer<string | null>;
   holdsUnsentInput: () => Answer<boolean>;
   beginAction: () => Answer<void>;
   settled: (args: { limitMs: number }) => Answer<Quiet>;
@@ -61,6 +69,12 @@ export interface Operations {
   dropFiles: (args: { point: Point }) => Answer<boolean>;
   keepValue: (args: { node: NodeId }) => Answer<void>;
   guardSecret: (args: { node: NodeId }) => Answer<void>;
+  beginListScroll: (args: { item: NodeId, cell: NodeId }) => Answer<ListStop | null>;
+  scrollList: (args: { to: Point }) => Answer<ListStop>;
+  awaitList: (args: { limitMs: number }) => Answer<ListStop>;
+  measureList: (args: { nodes: Array<NodeId> }) => Answer<ListBoxes>;
+  listPageTools: () => Answer<Array<OfferedTool>>;
+  callPageTool: (args: { name: string, args: string }) => Answer<ToolAnswer>;
   measure: () => Answer<Measures>;
   revealForPicture: (args: { node: NodeId }) => Answer<void>;
   prepareForPicture: (args: { blank: Array<NodeId>, secrets: Array<NodeId>, labels: Array<Label>, limitMs: number }) => Answer<number>;
@@ -90,6 +104,13 @@ export interface Operations {
   scrollAtRest: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollByScript: (args: { vertical: boolean, by: number }) => Answer<Scrolled>;
   scrollToPosition: (args: { left: number | null, top: number | null }) => Answer<Position>;
+  readStorage: (args: { area: StorageArea }) => Answer<Array<StoredItem>>;
+  writeStorage: (args: { area: StorageArea, items: Array<[string, string | null]> }) => Answer<string | null>;
+  findSourceMap: (args: { script: string, maxBytes: number }) => Answer<string | null>;
+  fetchSourceMap: (args: { url: string, maxBytes: number }) => Answer<string | null>;
+  awaitInputs: (args: { heard: number, again: boolean }) => Answer<Array<PersonsInput>>;
+  endInputs: () => Answer<Array<PersonsInput>>;
+  watchInputs: () => Answer<void>;
   watchField: (args: { node: NodeId }) => Answer<void>;
   describePicker: (args: { node: NodeId }) => Answer<PickerFacts>;
   describeCalendar: (args: { node: NodeId }) => Answer<Calendar | null>;
@@ -106,7 +127,11 @@ export type Aimed = { drawn: boolean, disabled: boolean, inert: boolean, tried: 
 
 export type AimedAtOffset = { aimed: Aimed, width: number, height: number };
 
+export type Arrival = "referred" | "unreferred" | "reload" | "history";
+
 export type Beside = { before: string, following: string, pageChanged: boolean };
+
+export type Blocker = { url: string, ms: number };
 
 export type Calendar = { year: number, month: number, days: Array<CalendarDay>,
 /**
@@ -115,6 +140,16 @@ export type Calendar = { year: number, month: number, days: Array<CalendarDay>,
 arrows: Array<NodeId>, yearInput: NodeId | null };
 
 export type CalendarDay = { node: NodeId, disabled: boolean };
+
+export type CanvasFacts = { area: Rect, share: number, isCovered: boolean, texts: Array<string> };
+
+export type CheckedDocument = { results: string | null, frames: Array<InnerFrame> };
+
+export type CheckedNode = { document: number, element: Found | null, target: Array<string>, html: string, messages: Array<string>, hasDetails: boolean };
+
+export type CheckedPage = { version: string, violations: Array<CheckedRule>, incomplete: Array<CheckedRule>, passed: number };
+
+export type CheckedRule = { id: string, impact: Impact, help: string, helpUrl: string, tags: Array<string>, nodes: Array<CheckedNode> };
 
 export type Child = NodeId | string | [string, string];
 
@@ -125,6 +160,8 @@ export type Described = { node: NodeId, tagName: string, id: string, className: 
  * Only a field has one.
  */
 value: string | null, attributes: { [key in string]: string } };
+
+export type Details = "page" | "table" | "cards";
 
 export type DropDown = { select: NodeId, index: number, disabled: boolean };
 
@@ -174,7 +211,11 @@ fresh: boolean, tooLarge: boolean, root: NodeId,
 /**
  * The document's own, which may be empty.
  */
-title: string, facts: Array<Fact>, focused: NodeId | null, viewport: Viewport | null, observations: Array<Observation> };
+title: string, facts: Array<Fact>, focused: NodeId | null, viewport: Viewport | null, observations: Array<Observation>,
+/**
+ * Through WebMCP.
+ */
+mayHaveTools: boolean };
 
 export type FetchedFile = { "base64": string } | { "missing": string } | "tooLarge";
 
@@ -218,6 +259,8 @@ export type Focused = { node: NodeId, holdsFrame: boolean };
 
 export type Form = { button: SubmitButton | null, invalid: Array<InvalidField> };
 
+export type Found = { node: NodeId, selector: string };
+
 export type FoundItems = {
 /**
  * The goal's item, with its box.
@@ -237,6 +280,16 @@ export type FrameHolder = { node: NodeId, place: number | null, frame: number | 
 export type FramePlace = { place: number | null, node: NodeId | null };
 
 export type HeldKeys = { ctrlKey: boolean, altKey: boolean, shiftKey: boolean, metaKey: boolean };
+
+export type Impact = "critical" | "serious" | "moderate" | "minor";
+
+export type InnerFrame = { owner: NodeId, context: string };
+
+export type InputKind = { "press": { button: number, count: number, modifiers: Array<string>, droppedOn: Array<InputPlace> } } | "answered" | { "text": { value: string, before: string, afterwards: FactUpdate | null } } | { "choice": { value: string, hasFocus: boolean } } | { "files": Array<string> } | { "key": { key: string, modifiers: Array<string>, inText: boolean } } | "leaving" | { "arrived": Arrival };
+
+export type InputPlace = { node: NodeId, offset: Point, selector: string };
+
+export type Interaction = { ms: number, atMs: number, isKey: boolean, element: Found | null, inputDelayMs: number, processingMs: number, presentationMs: number };
 
 export type InvalidField = { node: NodeId, message: string };
 
@@ -258,7 +311,27 @@ export type Label = { node: NodeId, text: string };
 
 export type Landing = "hit" | "pressed" | "slipped" | "missed" | "unseen";
 
+export type LargestPaint = { ms: number, element: Found | null, url: string | null, firstByteMs: number, loadDelayMs: number, loadMs: number, renderDelayMs: number };
+
 export type Lead = { url: string, posts: boolean };
+
+export type Library = "axeCore" | "webVitals";
+
+export type ListBoxes = { boxes: Array<Rect>, redrawn: boolean };
+
+export type ListStop = { pane: Rect,
+/**
+ * The furthest that it can scroll for now.
+ */
+range: Point, awaitsRequest: boolean, awaitsTimer: boolean,
+/**
+ * Anything in the page has changed since the scrolling began.
+ */
+wasRedrawn: boolean };
+
+export type LoadProgress = { sinceLoadMs: number | null, sinceChangeMs: number };
+
+export type LongTask = { atMs: number, ms: number, script: TaskScript | null };
 
 export type Measures = { view: Rect, page: Rect, pixelRatio: number, pageScale: number };
 
@@ -271,6 +344,8 @@ export type Observation = { node: NodeId, what: Observed };
 export type Observed = "touched" | "canvas" | { "moved": { x: number, y: number, onto: NodeId | null } } | { "drawing": { added: number, removed: number, isTouched: boolean } } | "selected" | "unselected" | "caret" | { "playing": boolean } | "scrolled" | { "class": { added: Array<string>, removed: Array<string> } } | { "style": Array<string> } | { "attribute": string } | "added" | "removed" | "repeats" | "unprompted" | "prompted";
 
 export type OfferedFile = { name: string, mime: string };
+
+export type OfferedTool = { name: string, description: string, schema: string };
 
 export type OptionFacts = { node: NodeId, value: string | null,
 /**
@@ -291,6 +366,12 @@ export type OuterPoint = { point: Point, inView: boolean, cover: NodeId | null }
 export type Pane = { node: NodeId, range: number, share: number };
 
 export type Panes = { known: Array<Pane>, windowRange: number, underGrid: Array<Pane> };
+
+export type PersonsInput = { number: number, what: InputKind, at: InputPlace | null,
+/**
+ * The whole document, just before the input.
+ */
+facts: FactUpdate | null };
 
 export type PickerFacts = { drawn: boolean,
 /**
@@ -370,9 +451,19 @@ export type Scrolled = { moved: number, position: number, range: number, taken: 
 
 export type SelectOption = { label: string, value: string, selected: boolean, disabled: boolean };
 
+export type Shift = { element: Found | null, score: number, atMs: number, by: Point | null };
+
+export type StorageArea = "local" | "session";
+
+export type StoredItem = { name: string, value: string };
+
 export type SubmitButton = { node: NodeId, disabled: boolean, drawn: boolean };
 
+export type TaskScript = { url: string, name: string, invoker: string };
+
 export type TextUnit = "character" | "word" | "line" | "lineboundary" | "page" | "documentboundary";
+
+export type ToolAnswer = { "returned": string } | { "threw": string } | "filledForm";
 
 export type TriedPoint = { point: Point, cover: NodeId | null,
 /**
@@ -403,3 +494,5 @@ outside: Array<NodeId>,
  * In screens.
  */
 above: number, below: number };
+
+export type Vitals = { url: string, startedAt: number, ageMs: number, hiddenAtMs: number | null, firstByteMs: number, firstPaintMs: number | null, largestPaint: LargestPaint | null, layoutShift: number | null, shifts: Array<Shift>, interactions: number, interaction: Interaction | null, longTasks: Array<LongTask>, blockers: Array<Blocker> };

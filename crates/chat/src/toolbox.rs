@@ -34,7 +34,8 @@ pub struct Toolbox {
 impl Toolbox {
     /// For each message anew, because a server's tools change.
     pub async fn gather(known: &McpServers, servers: &[McpServer]) -> Self {
-        let own = ToolSet::Default.tools().map(|tool| ToolSpec {
+        // Scripts run in the native program, which the panel does without.
+        let own = ToolSet::Default.tools().filter(|tool| tool.name != "code").map(|tool| ToolSpec {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: schema::object(ToolSet::Default.params(tool)).into(),

@@ -21,7 +21,7 @@ const GROUPS: [(&str, &[&str]); 7] = [
         &["click", "fill", "keyboard", "mouse", "upload", "dialog", "page_tool", "evaluate", "batch", "code"],
     ),
     ("Check your own app", &["audit", "mock", "storage"]),
-    ("Repeat and review", &["record", "run", "loop", "log"]),
+    ("Repeat and review", &["record", "teach", "run", "types", "loop", "log"]),
 ];
 
 /// clap has headings for flags only, so the list of commands is written into its template.

@@ -14,6 +14,7 @@ mod log;
 mod reference;
 mod relay;
 mod secret;
+mod teach;
 mod tool;
 
 use std::path::PathBuf;
@@ -55,8 +56,15 @@ enum CliTask {
     Relay(relay::RelayArgs),
     /// Connect agents on this machine to browsers on others
     Hub(hub::HubArgs),
-    /// Replay saved steps (flows), with no model
+    /// Replay saved steps (flows) or run scripts, with no model
     Run(flow::RunArgs),
+    /// Record a task as you do it in the browser, and save it as a flow
+    #[command(
+        after_help = "The browser asks you first. Press Done in the page's bar, close the tab or press Ctrl-C to save."
+    )]
+    Teach(teach::TeachArgs),
+    /// Print TypeScript declarations of what a script can use
+    Types,
     /// End this shell's session and close its tabs
     End {
         /// End the MCP session of that name instead
@@ -157,6 +165,8 @@ async fn perform(home: Home, task: CliTask) -> anyhow::Result<Exit> {
         CliTask::Relay(relay) => relay.serve(home).await?,
         CliTask::Hub(hub) => hub.perform(home).await?,
         CliTask::Run(run) => return run.replay(home).await,
+        CliTask::Teach(teach) => return teach.record(home).await,
+        CliTask::Types => say(reference::types::declarations().trim_end())?,
         CliTask::End { mcp, which } => {
             let flags = SessionFlags::from(which);
             flags.open(home, flags.spec(if mcp { Door::Mcp } else { Door::Shell })?)?.end().await?;

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read};
 use anyhow::Context;
 use clap::Subcommand;
 use tabreins_link::Home;
-use tabreins_link::secrets::{SecretPlace, Secrets};
+use tabreins_link::secrets::{SecretPlace, Secrets, totp};
 use tabreins_protocol::wire::StoredSecret;
 use tabreins_protocol::{ErrorCode, SitePattern, ToolError};
 
@@ -24,6 +24,9 @@ pub enum SecretTask {
         /// A site on which it may be typed. Repeat it for several
         #[arg(long, value_name = "PATTERN", required = true, value_parser = site)]
         site: Vec<SitePattern>,
+        /// The value is a seed for one-time codes, in Base32 or as an otpauth:// address. Agents type the current code
+        #[arg(long)]
+        totp: bool,
     },
     /// List names and sites, never values
     List,
@@ -50,8 +53,11 @@ impl SecretTask {
     pub fn perform(self, home: &Home) -> anyhow::Result<()> {
         let secrets = Secrets(home);
         match self {
-            Self::Set { name, site } => {
-                let place = secrets.set(&name, StoredSecret { value: read_value(&name)?, sites: site })?;
+            Self::Set { name, site, totp } => {
+                let value = read_value(&name)?;
+                let value = if totp { totp::seed_from(&value) } else { Ok(value) };
+                let value = value.map_err(|error| ErrorCode::InvalidArgument.with(error.to_string()))?;
+                let place = secrets.set(&name, StoredSecret { value, sites: site }, totp)?;
                 say(format!("Stored in {}. Agents type it as {{{{secret:{name}}}}}.", in_words(place)))?;
             }
             Self::List => {

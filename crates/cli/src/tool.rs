@@ -118,7 +118,7 @@ pub fn refuse(error: ToolError, as_json: bool) -> anyhow::Result<Exit> {
     print(&error.into(), as_json)
 }
 
-fn print(outcome: &Outcome, as_json: bool) -> anyhow::Result<Exit> {
+pub fn print(outcome: &Outcome, as_json: bool) -> anyhow::Result<Exit> {
     let (text, error) = (outcome.text(), outcome.error.as_ref());
     if as_json {
         let tab = outcome.tab.as_ref().map(|tab| tab.id);

@@ -1,6 +1,7 @@
 //! What the reader module is asked, and what it answers.
 
 use serde::{Deserialize, Serialize};
+use tabreins_protocol::flow::RecordedStep;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ReadJob {
@@ -19,7 +20,18 @@ pub enum ReadJob {
     Pdf {
         base64: String,
     },
+    /// `map` is JSON or a `data:` address. Lines and columns count from 1. The answer is [`MappedPositions`].
+    SourceMap {
+        map: String,
+        positions: Vec<(u32, u32)>,
+    },
+    PlaywrightTest {
+        steps: Vec<RecordedStep>,
+    },
 }
+
+/// For each position that the map knows, its file, line and column in the source.
+pub type MappedPositions = Vec<Option<String>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {

@@ -46,6 +46,7 @@ struct StepState {
     awaited: RefCell<String>,
     tab: Cell<Option<TabId>>,
     address: RefCell<Option<String>>,
+    plan: RefCell<Vec<String>>,
 }
 
 impl StepState {
@@ -58,6 +59,7 @@ impl StepState {
             awaited: RefCell::default(),
             tab: Cell::default(),
             address: RefCell::default(),
+            plan: RefCell::default(),
         })
     }
 }
@@ -110,6 +112,15 @@ impl Call {
 
     pub fn set_address(&self, address: Option<&str>) {
         self.step.address.replace(address.map(String::from));
+    }
+
+    /// What the agent says that it will do on the sites that this step asks for.
+    pub fn plan(&self) -> Vec<String> {
+        self.step.plan.borrow().clone()
+    }
+
+    pub fn set_plan(&self, steps: Vec<String>) {
+        self.step.plan.replace(steps);
     }
 
     pub fn note_privacy(&self, in_private_window: bool) {

@@ -2,7 +2,7 @@
 
 use tabreins_protocol::{
     Outcome, Part, SitePattern,
-    outcome::{Base64, Change, ConsoleEntry, Download, Event, Exchange, NetworkEntry, Place},
+    outcome::{Base64, Change, ConsoleEntry, Download, Event, Exchange, NetworkEntry, Place, StreamMessage},
     quote::quoted,
 };
 use url::Url;
@@ -42,6 +42,9 @@ impl Hider {
 
     pub fn network_entry(&self, entry: &mut NetworkEntry) {
         self.in_address(&mut entry.url);
+        for StreamMessage { sent, text } in &mut entry.messages {
+            change(text, |text| if *sent { self.request_body(text) } else { self.log(text) });
+        }
     }
 
     pub fn exchange(&self, exchange: &mut Exchange) {
@@ -92,6 +95,7 @@ impl Hider {
             }
             Part::DownloadToMove { name, .. } | Part::DownloadToSave { name, .. } => self.in_text(name),
             Part::FileToSave { .. }
+            | Part::PrivateFileToSave { .. }
             | Part::Pool(_)
             | Part::Image { .. }
             | Part::PictureToRead { .. }

@@ -1,6 +1,6 @@
 //! The files that tools read and write. That happens here, in the agent's own process, and only in permitted folders.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf, is_separator};
 
@@ -8,7 +8,7 @@ use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::wire::Attachment;
 use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolError, limits};
 
-use crate::{Home, appending};
+use crate::{Home, appending, home};
 
 #[derive(Clone)]
 pub struct Files {
@@ -112,6 +112,9 @@ impl Files {
         for part in &mut outcome.parts {
             let saved = match part {
                 Part::FileToSave { path, data } => self.store(path, None, |file| write(data, file)),
+                Part::PrivateFileToSave { path, data } => {
+                    self.store_with(home::private_file(), path, None, |file| write(data, file))
+                }
                 Part::TextToAppend { path, text, first_rows, has_header } => self.resolve(path).and_then(|place| {
                     let bytes = appending::append(&place, text, first_rows.as_deref(), *has_header)
                         .map_err(|error| refusal(path, format!("was not added to: {error}.")))?;
@@ -153,6 +156,16 @@ impl Files {
         name: Option<&str>,
         fill: impl Fn(&mut File) -> io::Result<u64>,
     ) -> Result<Part, ToolError> {
+        self.store_with(File::options(), path, name, fill)
+    }
+
+    fn store_with(
+        &self,
+        options: OpenOptions,
+        path: &str,
+        name: Option<&str>,
+        fill: impl Fn(&mut File) -> io::Result<u64>,
+    ) -> Result<Part, ToolError> {
         let mut place = self.resolve(path)?;
         if let Some(name) = name.filter(|_| path.ends_with(is_separator) || place.is_dir()) {
             // The server chose this name.
@@ -160,7 +173,7 @@ impl Files {
             place.push(if name.is_empty() { "download" } else { name });
         }
         let failed = |error: io::Error| refusal(path, format!("could not be written: {error}."));
-        let (place, mut file) = create_beside_others(&place).map_err(failed)?;
+        let (place, mut file) = create_beside_others(options, &place).map_err(failed)?;
         let bytes = fill(&mut file).inspect_err(|_| drop(fs::remove_file(&place))).map_err(failed)?;
         Ok(Part::Saved { path: shown(&place), bytes })
     }
@@ -223,11 +236,11 @@ fn without_links(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// If the name was taken while the call ran, `report.pdf` becomes `report-2.pdf`, so that neither file is lost.
-fn create_beside_others(wanted: &Path) -> io::Result<(PathBuf, File)> {
+fn create_beside_others(mut options: OpenOptions, wanted: &Path) -> io::Result<(PathBuf, File)> {
     fs::create_dir_all(wanted.parent().unwrap_or(wanted))?;
     let (mut place, mut copy) = (wanted.to_owned(), 1);
     loop {
-        match File::create_new(&place) {
+        match options.write(true).create_new(true).open(&place) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
             file => return Ok((place, file?)),
         }

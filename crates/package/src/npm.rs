@@ -11,6 +11,7 @@ use crate::platform::{PLATFORMS, Platform};
 use crate::{DESCRIPTION, Files, VERSION, registry};
 
 const LAUNCHER: &str = "tabreins.cjs";
+const TYPES: &str = "tabreins.d.ts";
 
 pub fn packages(workspace: &Workspace, binary: &Path, platform: &Platform) -> Result<Files> {
     let of_platforms = PLATFORMS.iter().map(|platform| (package_name(platform), Value::from(VERSION)));
@@ -21,6 +22,7 @@ pub fn packages(workspace: &Workspace, binary: &Path, platform: &Platform) -> Re
         "license": env!("CARGO_PKG_LICENSE"),
         "mcpName": registry::SERVER_NAME,
         "bin": { "tabreins": LAUNCHER },
+        "types": TYPES,
         "engines": { "node": ">=18" },
         "optionalDependencies": Map::from_iter(of_platforms),
     });
@@ -37,8 +39,9 @@ pub fn packages(workspace: &Workspace, binary: &Path, platform: &Platform) -> Re
         own["libc"] = json!(["glibc"]);
     }
     let (script, readme) = (workspace.root.join("packaging/npm-launcher.cjs"), workspace.root.join("README.md"));
+    let types = workspace.root.join("docs/reference").join(TYPES);
     Ok(Files::from([
-        pack(workspace, &launcher, &[(&script, LAUNCHER), (&readme, "README.md")])?,
+        pack(workspace, &launcher, &[(&script, LAUNCHER), (&readme, "README.md"), (&types, TYPES)])?,
         pack(workspace, &own, &[(binary, platform.binary_name())])?,
     ]))
 }

@@ -87,6 +87,11 @@ impl ErrorCode {
     pub fn with(self, message: impl Into<String>) -> ToolError {
         ToolError { code: self, message: message.into() }
     }
+
+    /// Whether an optional step may fail with this. Nothing goes on after the person or the client has said no.
+    pub fn may_be_skipped(self) -> bool {
+        !matches!(self, Self::Stopped | Self::Denied | Self::NeedsApproval | Self::Interrupted)
+    }
 }
 
 impl fmt::Display for ErrorCode {

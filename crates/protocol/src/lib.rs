@@ -3,6 +3,7 @@
 pub mod backup;
 pub mod chat;
 pub mod error;
+pub mod flow;
 pub mod gateway;
 pub mod guards;
 pub mod hub;

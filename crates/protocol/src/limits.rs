@@ -5,6 +5,9 @@ use std::time::Duration;
 pub const MESSAGE_BYTES: usize = 10_000_000;
 pub const UPLOAD_BYTES: u64 = 100_000_000;
 pub const SCRIPT_BYTES: usize = 1_000_000;
+pub const SCRIPT_MEMORY_BYTES: usize = 64_000_000;
+pub const SCRIPT_CALLS: usize = 1_000;
+pub const SCRIPT_TIME: Duration = Duration::from_secs(50);
 pub const ACTION_TIME: Duration = Duration::from_secs(10);
 pub const CALL_TIME: Duration = Duration::from_secs(30);
 /// For a `read` that may scroll through a list. MCP clients give up after a minute.

@@ -111,6 +111,9 @@ pub struct Question {
     /// The whole address that a first visit would load. It is never stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
+    /// What the agent says that it will do. It is never stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plan: Vec<String>,
     /// It came up in a private window, so its site stays out of the log.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_private: bool,
@@ -139,6 +142,13 @@ pub enum Topic {
         tab: TabId,
         message: String,
     },
+    /// `tabreins teach` wants to record what the person does, in their tab or else in a new one.
+    Teach {
+        tab: Option<TabId>,
+        site: SitePattern,
+        /// The tab's title, or the address to open.
+        title: String,
+    },
     Guard(GuardQuestion),
 }
 
@@ -151,6 +161,7 @@ impl Topic {
             Self::Upload { .. } => "askUpload",
             Self::Tab { .. } => "askTab",
             Self::Help { .. } => "askHelp",
+            Self::Teach { .. } => "askTeach",
             Self::Guard(question) => question.heading_key(),
         }
     }
@@ -241,4 +252,6 @@ pub enum IndicatorSignal {
     /// The person pressed on the page of a tab that is handed over.
     PressedPage,
     Reload,
+    /// Ends the recording of what the person does.
+    DoneTeaching,
 }

@@ -22,6 +22,7 @@ struct LoggedLine {
     level: ConsoleLevel,
     parts: Vec<String>,
     source: Option<String>,
+    column: Option<u32>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -40,11 +41,13 @@ impl Lines {
         if self.dropped > 0 {
             events(PageEvent::Dropped { console: self.dropped, requests: 0 });
         }
-        for LoggedLine { level, parts, source } in self.entries {
+        for LoggedLine { level, parts, source, column } in self.entries {
+            let source = source.map(|source| shortened(&source, ENTRY_CHARS));
             let entry = ConsoleEntry {
                 level: json!(level).as_str().unwrap_or_default().to_owned(),
                 text: shortened(&formatted(parts.into_iter()), ENTRY_CHARS),
-                source: source.map(|source| shortened(&source, ENTRY_CHARS)),
+                position: source.as_ref().zip(column).map(|(source, column)| format!("{source}:{column}")),
+                source,
             };
             events(PageEvent::Console { source: frame.clone(), entry });
         }

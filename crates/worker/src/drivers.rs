@@ -12,8 +12,8 @@ use tabreins_core::{
     Clock, Result,
     browser::BrowserEvent,
     driver::{
-        Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
-        InputDriver, Keystroke, LoadJudge, LoadKind, NewTabLimits, OpenWrite, PageDriver, PageEvent, Pointer,
+        Bodies, Capture, Cookie, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
+        InputDriver, Keystroke, LoadJudge, LoadKind, Mocker, NewTabLimits, OpenWrite, PageDriver, PageEvent, Pointer,
         RequestId, ScriptResult, Trace, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
@@ -103,6 +103,14 @@ impl PageDriver for Either {
 
     fn set_write_judge(&self, judge: Option<Rc<dyn WriteJudge>>) {
         self.debugger.set_write_judge(judge);
+    }
+
+    fn set_mocker(&self, mocker: Option<Mocker>) {
+        self.debugger.set_mocker(mocker);
+    }
+
+    fn keep_emulating(&self, emulation: Emulation) {
+        self.debugger.keep_emulating(emulation);
     }
 
     /// A hold that has begun goes on while the debugger is kept out.
@@ -248,6 +256,10 @@ impl PageDriver for Either {
         self.chosen().bodies(pass, request).await
     }
 
+    async fn cookies(&self, pass: &Permitted<Full>) -> Result<Vec<Cookie>> {
+        self.chosen().cookies(pass).await
+    }
+
     fn downloads(&self) -> &dyn Downloads {
         self.chosen().downloads()
     }
@@ -293,6 +305,10 @@ impl InputDriver for Either {
 
     async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
         self.chosen().answer_dialog(accept, text).await
+    }
+
+    async fn set_cookies(&self, pass: &Permitted<Full>, cookies: &[Cookie]) -> Result<()> {
+        self.chosen().set_cookies(pass, cookies).await
     }
 
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {

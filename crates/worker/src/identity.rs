@@ -58,6 +58,10 @@ fn scope() -> WorkerGlobalScope {
 }
 
 /// The text of a file that came with the extension.
+pub fn user_agent() -> String {
+    scope().navigator().user_agent().unwrap_or_default()
+}
+
 pub async fn packaged_file(name: &str) -> Option<String> {
     let response = JsFuture::from(scope().fetch_with_str(&runtime::url(name).ok()?)).await.ok()?;
     JsFuture::from(response.unchecked_into::<Response>().text().ok()?).await.ok()?.as_string()

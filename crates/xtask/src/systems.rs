@@ -10,7 +10,8 @@ const RING: &str = "ring_core_0_17_14_";
 
 pub fn lint(workspace: &Workspace) -> Result<()> {
     let mut clippy = workspace.command("cargo");
-    clippy.args(["clippy", "--package=tabreins"]);
+    // The default features bring QuickJS, which would need those compilers too.
+    clippy.args(["clippy", "--package=tabreins", "--no-default-features"]);
     for target in TARGETS {
         clippy.arg(format!("--target={target}")).arg(format!("--config=target.{target}.{RING}.rustc-link-lib=[]"));
     }

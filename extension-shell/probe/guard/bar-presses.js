@@ -93,6 +93,9 @@ function barButtonAt(point) {
   return indicator?.buttons.find((button) => holdsPoint(catcherOf(button), point));
 }
 
+/** @param {Point} point */
+export const isPressOnBar = (point) => Boolean(barButtonAt(point));
+
 /** @param {string} signal */
 function sendSignal(signal) {
   void chrome.runtime.sendMessage(JSON.parse(signal));

@@ -4,12 +4,14 @@
 /** @import { Operations } from "../operations.js" */
 import { hasExtensionApis } from "../shared/environment.js";
 import { pause } from "../shared/timing.js";
+import { watchInputs } from "../teach/inputs.js";
 import { barPress, openWayForAgent } from "./bar-presses.js";
 import { cutFullscreenFrame, keepBarOnTop } from "./top-layer.js";
 
 /**
  * @typedef {object} Indication
  * @property {boolean} glow
+ * @property {boolean} records
  * @property {string} text
  * @property {string} request What the agent asks of the person, if it has handed the tab over.
  * @property {{ label: string, signal: unknown }[]} buttons
@@ -113,6 +115,7 @@ function indicate(indication) {
   clearTimeout(indicatorExpiry);
   if (!indication) return removeIndicator();
   indicatorExpiry = window.setTimeout(() => expireIndicator(indication.lifeMs), indication.lifeMs);
+  if (indication.records) watchInputs();
 
   const { glow, bar, text, request, buttons } = (indicator ??= buildIndicator());
   [bar.hidden, glow.hidden] = [false, !indication.glow];

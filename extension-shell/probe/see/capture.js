@@ -1,6 +1,6 @@
 // Keeps the worker's copy of this document up to date: walks what may have changed and sends the facts that differ.
 
-/** @import { Fact, Operations } from "../operations.js" */
+/** @import { Fact, FactUpdate, Operations } from "../operations.js" */
 /** @import { Changes } from "./changes.js" */
 /** @import { Setting } from "./layout.js" */
 import { mayHaveTools } from "../act/page-tools.js";
@@ -77,6 +77,18 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
         : null,
   };
 };
+
+/**
+ * The whole document at this very moment, whatever the worker has been sent so far.
+ * @returns {FactUpdate}
+ */
+export function factsNow() {
+  /** @type {Fact[]} */
+  const facts = [];
+  walkPage(null, false, (_, fact) => !facts.push(fact));
+  const root = idOf(document.documentElement);
+  return { version: 0, fresh: true, tooLarge: false, root, title: "", facts, observations: [], mayHaveTools: false, focused: null, viewport: null };
+}
 
 /** The browser's count leaves out shadow trees, and a walk's count may be out of date. */
 function pageSize() {

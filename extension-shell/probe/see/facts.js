@@ -186,8 +186,12 @@ function addAttributes(fact, element, mayBeIcon) {
   for (const name of element.getAttributeNames()) {
     const value = element.getAttribute(name) ?? "";
     if (TOLD_ATTRIBUTES.has(name)) tell(name, value);
-    else if (name === "id" && mayBeIcon) tell(name, value);
+    else if (name === "lang" && fact.t === "html") tell(name, value);
+    else if (name === "id" && (mayBeIcon || /^(a|button|select|iframe)$/.test(fact.t))) tell(name, value);
     else if (name === "class" && (mayBeIcon || STATE_CLASS.test(value))) tell(name, value.slice(0, 200));
+    // Only to know a button again after a redesign, as is the next.
+    else if (name === "class" && fact.t === "button") tell("plain-class", value.slice(0, 200));
+    else if (name === "action" && fact.t === "form") tell(name, value.split(/[?#;]/, 1)[0]);
     else if (name === "href" || name === "xlink:href") tell("href", addressFromHere(element, value));
     else if (name === "src" && !value.startsWith("data:")) tell(name, value.slice(-100));
     else if (name === "value" && fact.t === "option") tell(name, value);

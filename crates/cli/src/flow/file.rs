@@ -3,27 +3,42 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, error::Category, json, value::RawValue};
+use tabreins_protocol::flow::{SEEN_PREFIX, VERSION_WITH_TABS};
 use tabreins_protocol::tools::{Argument, Step};
-use tabreins_protocol::{ErrorCode, ToolError, limits};
+use tabreins_protocol::{ErrorCode, Request, ToolError, limits};
 
 use super::forms;
 use super::variables::Variables;
 
-const VERSION: u32 = 1;
+const SCRIPT_ENDINGS: [&str; 3] = ["js", "mjs", "cjs"];
 
 pub struct FlowFile {
     pub path: PathBuf,
+    pub text: String,
+    pub is_script: bool,
+    pub content: Content,
+}
+
+#[derive(Default)]
+pub struct Content {
     /// Each with the line on which it starts.
     pub steps: Vec<(usize, Step)>,
+    /// Where each step is in the text.
+    pub spans: Vec<Range<usize>>,
+    /// A step's `tab` counts the flow's own tabs.
+    pub numbers_tabs: bool,
+    /// The fingerprints of each target, as JSON text.
+    pub seen: BTreeMap<String, String>,
 }
 
 type Members<'a> = BTreeMap<String, &'a RawValue>;
 
 impl FlowFile {
-    pub fn read(path: &Path, given: &Variables) -> Result<Self, ToolError> {
+    pub fn read(path: &Path, given: &Variables, script_ms: Option<u32>) -> Result<Self, ToolError> {
         let refusal = |what: String| ErrorCode::InvalidArgument.with(format!("{}{what}", path.display()));
         let mut bytes = Vec::new();
         let read =
@@ -36,12 +51,16 @@ impl FlowFile {
         let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
             return Err(refusal(" cannot be read: it is not in UTF-8. Save it in that encoding.".into()));
         };
-        let steps = parse(&text, given);
-        Ok(Self {
-            path: path.to_owned(),
-            steps: steps
-                .map_err(|((line, column), what)| refusal(format!(", line {line}, column {column}: {what}")))?,
-        })
+        let is_script =
+            path.extension().is_some_and(|it| SCRIPT_ENDINGS.iter().any(|ending| it.eq_ignore_ascii_case(ending)));
+        let content = if is_script {
+            let request = Request::parse("code", json!({"script": text, "timeout_ms": script_ms}))?;
+            Content { steps: vec![(1, Step { request, optional: false })], ..Content::default() }
+        } else {
+            parse(&text, given)
+                .map_err(|((line, column), what)| refusal(format!(", line {line}, column {column}: {what}")))?
+        };
+        Ok(Self { path: path.to_owned(), text: text.into_owned(), is_script, content })
     }
 
     pub fn name(&self) -> String {
@@ -66,7 +85,7 @@ fn syntax_fault(text: &str, error: &serde_json::Error) -> FlowError {
     ((line, column), advice)
 }
 
-fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError> {
+fn parse(text: &str, given: &Variables) -> Result<Content, FlowError> {
     let text = &forms::plain_json(text);
     let whole: &RawValue = serde_json::from_str(text).map_err(|error| syntax_fault(text, &error))?;
     let line_starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
@@ -84,10 +103,13 @@ fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError>
         if steps.is_some() { Ok(Members::new()) } else { serde_json::from_str(whole.get()) };
     let members = members.map_err(|_| expected(whole, r#"{"version": 1, "steps": [...]}"#))?;
     let member = |name: &str| members.iter().find(|(written, _)| forms::is(written, name)).map(|(_, raw)| *raw);
-    if let Some(version) = member("version")
-        && u32::read(value(version)?) != Ok(VERSION)
-    {
-        return Err(fault(version, format!("this tabreins reads version {VERSION}, not {version}.")));
+    let mut content = Content::default();
+    if let Some(version) = member("version") {
+        content.numbers_tabs = match u32::read(value(version)?) {
+            Ok(1) => false,
+            Ok(VERSION_WITH_TABS) => true,
+            _ => return Err(fault(version, format!("this tabreins reads versions 1 and 2, not {version}."))),
+        };
     }
     for (name, raw) in members.iter().filter(|(name, raw)| !forms::is_remark(name) && raw.get() != "null") {
         match name.trim().to_lowercase().as_str() {
@@ -99,7 +121,11 @@ fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError>
                     serde_json::from_str(raw.get()).map_err(|_| expected(raw, "names with their values"))?;
                 for (name, raw) in defaults.into_iter().filter(|(_, raw)| raw.get() != "null") {
                     let refusal = |error: ToolError| fault(raw, format!("variable {name}: {}", error.message));
-                    variables.set_default(&name, String::read(value(raw)?).map_err(refusal)?);
+                    let text = String::read(value(raw)?).map_err(refusal)?;
+                    match name.strip_prefix(SEEN_PREFIX) {
+                        Some(target) => drop(content.seen.insert(target.into(), text)),
+                        None => variables.set_default(&name, text),
+                    }
                 }
             }
             _ => return Err(fault(raw, format!("unknown member {name:?}. A flow has `version`, `vars` and `steps`."))),
@@ -114,7 +140,9 @@ fn parse(text: &str, given: &Variables) -> Result<Vec<(usize, Step)>, FlowError>
         let step = variables.fill(forms::usual_step(value(raw)?)).and_then(Step::read);
         Ok((line(raw), step.map_err(|error| fault(raw, format!("step {}: {}", at + 1, error.message)))?))
     };
-    listed.into_iter().enumerate().map(step).collect()
+    content.spans = listed.iter().map(|raw| offset(raw)..offset(raw) + raw.get().len()).collect();
+    content.steps = listed.into_iter().enumerate().map(step).collect::<Result<_, _>>()?;
+    Ok(content)
 }
 
 #[cfg(test)]
@@ -129,7 +157,10 @@ mod tests {
     fn faults_are_named_with_their_line_and_column() {
         let (place, advice) = fault("{\"version\": 1, // First\r\n \"steps\": [{} {}]}");
         assert!(place == (2, 15) && advice.starts_with("expected `,`"), "{place:?} {advice}");
-        assert_eq!(fault("{\"version\": 2, \"steps\": []}"), ((1, 13), "this tabreins reads version 1, not 2.".into()));
+        assert_eq!(
+            fault("{\"version\": 3, \"steps\": []}"),
+            ((1, 13), "this tabreins reads versions 1 and 2, not 3.".into())
+        );
         let bad_step = "{\"version\": 1, \"steps\": [\n{\"tool\": \"snapshot\"},\n  {\"tool\": \"find\"}]}";
         assert_eq!(fault(bad_step), ((3, 3), "step 2: `query` is required.".into()));
     }
@@ -147,7 +178,7 @@ mod tests {
             r#"[{"name": "find", "arguments": {"query": "a//b,]"}}]"#.into(),
             r#"[{"name": "Look", "find": {"query": "a//b,]"}}]"#.into(),
         ] {
-            let steps = parse(&text, &Variables::default()).unwrap_or_else(|fault| panic!("{text}: {fault:?}"));
+            let steps = parse(&text, &Variables::default()).unwrap_or_else(|fault| panic!("{text}: {fault:?}")).steps;
             let expected = json!({"tool": "find", "args": {"query": "a//b,]"}, "optional": false});
             assert_eq!(steps.iter().map(|(_, step)| written(step)).collect::<Vec<_>>(), [expected], "{text}");
         }
@@ -170,7 +201,7 @@ mod tests {
     #[test]
     fn a_given_variable_wins_over_its_default() {
         let text = r#"{"version": "1", "vars": {"a": 1, "b": 2}, "steps": [{"tool": "find", "args": {"query": "{{var:a}}{{var:b}}"}}]}"#;
-        let steps = parse(text, &Variables::from_iter([("b".into(), "x".into())])).unwrap();
+        let steps = parse(text, &Variables::from_iter([("b".into(), "x".into())])).unwrap().steps;
         assert_eq!(steps[0].1.request.written["query"], "1x");
     }
 }

@@ -12,7 +12,7 @@ pub fn is_remark(name: &str) -> bool {
     name.starts_with(['_', '$', '#', '/']) || REMARKS.contains(&name.strip_suffix('s').unwrap_or(&name))
 }
 
-/// Blanks out a Markdown code fence, comments and trailing commas. All else keeps its line and column.
+/// Blanks out a Markdown code fence, comments and trailing commas. All else keeps its place.
 pub fn plain_json(text: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
     let is_fenced = text.lines().filter(|line| is_fence(line)).count() == 2;
@@ -21,7 +21,8 @@ pub fn plain_json(text: &str) -> String {
     for line in text.split_inclusive('\n') {
         let is_edge = is_fenced && is_fence(line);
         is_inside ^= is_edge;
-        json += if is_inside && !is_edge { line } else { "\n" };
+        let blank = || line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        if is_inside && !is_edge { json += line } else { json.extend(blank()) }
     }
     let mut stripped = json.clone();
     // A comment that never ends is left for the parser to point at.

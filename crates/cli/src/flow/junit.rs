@@ -7,7 +7,7 @@ use anyhow::Context;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use tabreins_protocol::tools::FileKind;
 
-use super::Replay;
+use super::replay::Replay;
 
 /// Made before any flow runs, so that a bad path does not waste the run.
 pub fn create(path: &Path) -> anyhow::Result<File> {

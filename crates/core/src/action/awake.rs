@@ -6,13 +6,16 @@ use futures::{
     FutureExt,
     future::{pending, try_join},
 };
-use tabreins_protocol::{ErrorCode, Request, ToolError, tools::{Needs, Traits}};
+use tabreins_protocol::{
+    ErrorCode, Request, ToolError,
+    tools::{Needs, Traits},
+};
 
 use super::Action;
 use crate::{
     Result,
     clock::unless,
-    driver::{LoadJudge, LoadPhase, WriteJudge},
+    driver::{LoadJudge, LoadPhase, Mocker, WriteJudge},
     gate::{Fence, SessionGate},
     page::{Page, TabState, journal::Sent},
     pictures,
@@ -95,6 +98,10 @@ pub(crate) async fn wake(page: &Page) -> Result<()> {
         page.tab.writes.answer_to(page.gate.clone(), page.call.is_private());
     }
     page.driver().set_write_judge(sees_all.then(|| Rc::new(Rc::downgrade(&page.tab)) as Rc<dyn WriteJudge>));
+    let (tab, gate) = (Rc::downgrade(&page.tab), page.gate.clone());
+    let mocker: Mocker = Rc::new(move |request| tab.upgrade()?.mock_answer(&gate, request));
+    page.driver().set_mocker((!page.tab.mocks.borrow().is_empty()).then_some(mocker));
+    page.driver().keep_emulating(page.tab.emulation.borrow().clone());
     page.driver().wake(page.gate.has_refusals().then_some(judge)).await?;
     page.tab.hold_writes().await?;
     let is_synthetic = page.driver().is_synthetic();

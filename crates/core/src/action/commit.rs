@@ -8,7 +8,7 @@ use tabreins_protocol::{Level, keys::Modifiers};
 use super::{Action, Judged, Press, progress::Stage};
 use crate::{
     Result,
-    driver::{DragStep, Keystroke, Pointer, ScriptResult},
+    driver::{Cookie, DragStep, Keystroke, Pointer, ScriptResult},
     frame::{Frame, NodeId, Point, Spot},
     gate::{Access, Act, Full, Read},
     probe::{Operation, ProbeCall, SelectOptions, SubmitForm, read_answer},
@@ -107,6 +107,11 @@ impl Action {
         self.call.sending_input();
         self.outdate_last_look();
         self.input.evaluate(&judged.pass, body, element).await
+    }
+
+    pub async fn set_cookies(&self, judged: &Judged<Full>, cookies: &[Cookie]) -> Result<()> {
+        self.call.sending_input();
+        self.input.set_cookies(&judged.pass, cookies).await
     }
 
     async fn commit<L: Access, T>(&self, judged: &Judged<L>, send: impl Future<Output = Result<T>>) -> Result<T> {

@@ -9,6 +9,7 @@ use crate::{
     frame::{Frame, NodeId, Point, Spot},
     gate::{Act, Permitted, Read},
     probe::{Aim, AimAtOffset, Aimed, ElementUnder, IsBehindLayer, ScrollPlace, TriedPoint},
+    sessions::RecordedElement,
     view::Element,
 };
 
@@ -85,9 +86,12 @@ impl Action {
 
     /// A flow names the element by role and name, since its ref will not hold on a later visit.
     fn noted(&self, target: &Target, element: Element) -> Element {
-        let stable_targets = &mut self.progress.borrow_mut().recorded.stable_targets;
-        if target.first_ref().is_some() && stable_targets.iter().all(|(known, _)| known != target) {
-            stable_targets.extend(self.stable_target(&element).map(|stable| (target.clone(), stable)));
+        let elements = &mut self.progress.borrow_mut().recorded.elements;
+        if elements.iter().all(|known| known.written != *target)
+            && let Some((tree, index)) = self.last_seen(&element.frame, element.node)
+        {
+            let stable = target.first_ref().and_then(|_| tree.stable_target(index));
+            elements.push(RecordedElement { written: target.clone(), stable, fingerprint: tree.fingerprint(index) });
         }
         element
     }

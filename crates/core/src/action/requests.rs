@@ -30,6 +30,14 @@ fn carried_by(args: &ToolArgs) -> Option<(Way, String)> {
         ToolArgs::Dialog(it) => (Way::Type, it.text.clone()?),
         ToolArgs::Upload(it) => (Way::Upload, it.paths.join("\n")),
         ToolArgs::Evaluate(it) => (Way::Script, it.script.clone()),
+        ToolArgs::PageTool(it) => (Way::Type, serde_json::json!(it.args).to_string()),
+        ToolArgs::Mock(it) if !it.clear => {
+            (Way::Script, serde_json::json!([it.headers, it.body.as_ref().map(|it| &it.0)]).to_string())
+        }
+        ToolArgs::Storage(it) => match (&it.value, &it.path) {
+            (Some(value), _) => (Way::Type, format!("{}={}", it.name.as_deref()?, value.0)),
+            (None, path) => (Way::Upload, path.clone()?),
+        },
         _ => return None,
     })
 }

@@ -4,7 +4,10 @@ use std::{cell::Cell, time::Duration};
 
 use serde::Serialize;
 use serde_json::json;
-use tabreins_protocol::{ErrorCode, TabId, limits, outcome::Place};
+use tabreins_protocol::{
+    ErrorCode, TabId, limits,
+    outcome::{Base64, Place},
+};
 
 use super::{
     Answer, App, AppReply, BridgeError, Code, Replies, cancellation,
@@ -53,17 +56,19 @@ struct TabResult {
 impl App {
     pub(super) async fn screenshot(&self, call: &Call, tab: TabId) -> Answer {
         let _permit = self.permit()?;
-        let taken = self.borrow(call, tab, async |action| Ok(pictures(action, None).await?)).await?;
+        let taken = self.borrow(call, tab, async |action| Ok(pictures(action, None, &|_| ()).await?)).await?;
         Ok(json!({"dataUrl": taken.urls.first()}))
     }
 
-    pub(super) async fn full_page(&self, call: &Call, asked: FullPage) -> Answer {
+    pub(super) async fn full_page(&self, call: &Call, asked: FullPage, say: &Replies) -> Answer {
         let _permit = self.permit()?;
         let wanted = asked.options.and_then(|options| options.max_screenshots);
         let allowance = Allowance { screens: wanted.map_or(usize::MAX, Into::into), ..Allowance::MOST };
         self.borrow(call, asked.tab_id, async |action| {
             let Place { title, url } = self.place_of(action).await?;
-            let Pictures { urls, truncated } = pictures(action, Some(allowance)).await?;
+            let each =
+                |picture: &Base64| say(AppReply::Partial { list: "screenshots", item: data_url(picture).into() });
+            let Pictures { urls, truncated } = pictures(action, Some(allowance), &each).await?;
             Ok(json!({"screenshots": urls, "pageTitle": title, "pageUrl": url, "truncated": truncated}))
         })
         .await
@@ -92,7 +97,11 @@ impl App {
                 return Err(ended);
             }
             room = room.saturating_sub(result.screenshots.iter().map(String::len).sum());
-            results.push(TabResult { error: failure, ..result });
+            result.error = failure;
+            if step < total {
+                say(AppReply::Partial { list: "results", item: json!(result) });
+            }
+            results.push(result);
         }
         Ok(json!({"results": results}))
     }
@@ -114,7 +123,7 @@ impl App {
         let taken = match room {
             0 => Err(ErrorCode::TooLarge
                 .with("the earlier tabs' pictures fill this answer. Ask for this tab in a request of its own.")),
-            _ => pictures(action, whole).await,
+            _ => pictures(action, whole, &|_| ()).await,
         };
         Pictures { urls: result.screenshots, truncated: result.truncated } =
             taken.map_err(|error| BridgeError::from(error).or(Code::CaptureFailed))?;
@@ -139,12 +148,12 @@ impl App {
 }
 
 /// The viewport, or with an allowance the whole page.
-async fn pictures(action: &Action, whole: Option<Allowance>) -> Result<Pictures> {
+async fn pictures(action: &Action, whole: Option<Allowance>, each: &dyn Fn(&Base64)) -> Result<Pictures> {
     let work = async {
         let Some(allowance) = whole else {
             return Ok(Pictures { urls: vec![data_url(&pictures::screen(action).await?)], truncated: false });
         };
-        let screens = pictures::screens(action, allowance).await?;
+        let screens = pictures::screens(action, allowance, each).await?;
         let urls = screens.taken.iter().map(|screen| data_url(&screen.picture)).collect();
         Ok(Pictures { urls, truncated: screens.cut })
     };

@@ -173,6 +173,11 @@ pub enum AppReply {
     Progress {
         payload: StepProgress,
     },
+    /// One more item of a list in the response's payload. The shim keeps these, for when the port drops first.
+    Partial {
+        list: &'static str,
+        item: Value,
+    },
     Response {
         success: bool,
         #[serde(skip_serializing_if = "Option::is_none")]

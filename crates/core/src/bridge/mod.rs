@@ -168,7 +168,7 @@ impl App {
                 ("CAPTURE_SCREENSHOT", Code::CaptureFailed, self.screenshot(call, one.tab_id).boxed_local())
             }
             BridgeOp::CaptureFullPage(asked) => {
-                ("CAPTURE_FULL_PAGE", Code::CaptureFailed, self.full_page(call, asked).boxed_local())
+                ("CAPTURE_FULL_PAGE", Code::CaptureFailed, self.full_page(call, asked, say).boxed_local())
             }
             BridgeOp::ExecuteScript(script) => {
                 ("EXECUTE_SCRIPT", Code::ScriptError, self.execute(call, script).boxed_local())

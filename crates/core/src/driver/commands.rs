@@ -5,7 +5,7 @@ use serde_json::Value;
 use tabreins_protocol::{
     keys::{KeyDef, Modifiers},
     outcome::Base64,
-    tools::{Button, ColorScheme, ImageFormat},
+    tools::{Button, ColorScheme, ImageFormat, Media, NetworkSpeed},
 };
 
 use crate::frame::{Frame, Point, Rect};
@@ -120,10 +120,16 @@ pub struct Clip {
     pub beyond_viewport: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Emulation {
     pub screen: Option<Screen>,
     pub color_scheme: Option<ColorScheme>,
+    pub network: Option<NetworkSpeed>,
+    pub cpu: Option<f64>,
+    pub timezone: Option<String>,
+    pub locale: Option<String>,
+    pub geolocation: Option<[f64; 2]>,
+    pub media: Option<Media>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,12 +138,16 @@ pub struct Screen {
     pub height: u32,
     /// The pixel ratio of a touch device. A desktop keeps the real screen's.
     pub touch_ratio: Option<f64>,
+    /// What such a device calls itself: `iPhone`, `iPad`, or an Android phone's model.
+    pub model: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bodies {
     pub request: Option<String>,
     pub response: Option<String>,
+    /// The response itself, where it is no text.
+    pub binary: Option<Base64>,
 }
 
 impl Bodies {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tabreins_protocol::{
     TabId, ToolError,
-    outcome::{ConsoleEntry, OpenDialog},
+    outcome::{ConsoleEntry, OpenDialog, StreamMessage},
 };
 
 use crate::{
@@ -47,6 +47,8 @@ pub enum PageEvent {
         dialog: OpenDialog,
         default_text: String,
     },
+    /// Comes before `DialogClosed`, from a driver that can tell. It has the text if the dialog was accepted.
+    DialogAnswered(Option<String>),
     DialogClosed,
     /// The page asked for a tab or window; `Popup` follows if it gets one.
     PopupRequested,
@@ -92,6 +94,13 @@ pub enum PageEvent {
         id: RequestId,
         status: u32,
         headers: Headers,
+    },
+    /// It may come before `RequestSent`.
+    Mocked(RequestId),
+    /// Of a WebSocket or an event stream. Without content, it was one of a flood.
+    Message {
+        id: RequestId,
+        message: Option<StreamMessage>,
     },
     RequestEnded {
         id: RequestId,

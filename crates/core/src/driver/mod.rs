@@ -5,6 +5,7 @@ mod download_causes;
 mod downloads;
 mod event;
 mod keystrokes;
+mod site_data;
 mod trace;
 mod writes;
 
@@ -16,6 +17,7 @@ pub use download_causes::{DownloadCauses, LoadStep, without_fragment};
 pub use downloads::{DownloadRecord, Downloads, Held, Shown, Starting};
 pub use event::{Headers, LoadPhase, PageEvent, RequestId};
 use futures::future::LocalBoxFuture;
+pub use site_data::{Cookie, MockAnswer, Mocker, PausedRequest};
 use tabreins_protocol::{ErrorCode, TabId, ToolError, keys::Modifiers, outcome::Base64, quote::one_line};
 pub use trace::Trace;
 use url::Url;
@@ -60,6 +62,11 @@ pub fn document_gone() -> ToolError {
     ErrorCode::StaleRef.with("the page changed under this call. Take a new snapshot.")
 }
 
+fn no_cookies() -> ToolError {
+    ErrorCode::Unsupported
+        .with("only a debugger reaches a site's cookies. `kind: local` and `session` work without one.")
+}
+
 /// The browser would show its own sign-in box, which no page holds and no tool can fill.
 pub fn asks_for_password(url: &str) -> ToolError {
     ErrorCode::NavigationFailed.with(format!(
@@ -75,6 +82,10 @@ pub trait PageDriver {
     fn set_fence(&self, _source: FenceSource) {}
     /// Comes before `wake`. With one, the driver sees every request if it can, and not only those for documents.
     fn set_write_judge(&self, _judge: Option<Rc<dyn WriteJudge>>) {}
+    /// Comes before `wake`. Only a driver that is not synthetic can answer requests.
+    fn set_mocker(&self, _mocker: Option<Mocker>) {}
+    /// Comes before `wake`, which applies it whenever it takes the tab up anew.
+    fn keep_emulating(&self, _emulation: Emulation) {}
     /// Until `release`, refuses every write but those that are `open` and that the judge lets pass.
     async fn hold_writes(&self, _open: &[OpenWrite]) -> Result<()> {
         Ok(())
@@ -154,6 +165,10 @@ pub trait PageDriver {
     }
     async fn emulate(&self, top: &Permitted<Read>, emulation: Emulation) -> Result<()>;
     async fn bodies(&self, pass: &Permitted<Full>, request: &RequestId) -> Result<Bodies>;
+    /// Those that the frame's host is sent, on any path.
+    async fn cookies(&self, _pass: &Permitted<Full>) -> Result<Vec<Cookie>> {
+        Err(no_cookies())
+    }
     fn downloads(&self) -> &dyn Downloads;
 }
 
@@ -170,6 +185,10 @@ pub trait InputDriver: PageDriver {
     async fn hold_file_chooser(&self, pass: &Permitted<Act>) -> Result<()>;
     /// Without a pass, the dialog is dismissed.
     async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()>;
+    /// One that has expired removes its namesake. Those of other hosts are left out.
+    async fn set_cookies(&self, _pass: &Permitted<Full>, _cookies: &[Cookie]) -> Result<()> {
+        Err(no_cookies())
+    }
     /// Runs the body of an async function in the page's world.
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
 }

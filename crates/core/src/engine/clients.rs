@@ -152,6 +152,7 @@ impl Engine {
         let ended = ErrorCode::Interrupted.with("the session ended.");
         let tabs: Vec<_> = self.tabs_of(id).into_iter().filter_map(|tab| self.remove_tab(tab, &ended)).collect();
         self.pool.borrow_mut().leave(id);
+        self.forget_flow(id);
         for client in self.clients.borrow_mut().values_mut().filter(|client| SessionId::of(&client.spec) == *id) {
             client.gate = None;
             client.ref_ceiling = record.as_ref().map_or(client.ref_ceiling, |record| record.ref_ceiling);

@@ -122,7 +122,11 @@ impl Engine {
         let is_at_work = live_tab.queue.is_busy() || now.saturating_sub(live_tab.worked_at.get()) < ACTIVATION;
         let by_agent = is_at_work && !live_tab.state.is_left_to_person(&session.gate.borrow());
         let engine = self.clone();
-        if !by_agent && self.front_history.borrow().was_in_front(source, tab) {
+        if self.deps.gate.is_recording(&session.id.0) {
+            self.hold(&session.id, tab, Origin::Popup);
+            self.edit_holding(tab, |holding| holding.keep = true);
+            return self.edit_flow(&session, |flow| flow.note_popup(tab));
+        } else if !by_agent && self.front_history.borrow().was_in_front(source, tab) {
             // The person opened it, so it is theirs, although the browser files it in the opener's group.
             if self.ledger.borrow().tabs.get(&source).is_some_and(|holding| holding.group.is_some()) {
                 self.spawn(async move { drop(engine.deps.browser.ungroup(tab).await) });
@@ -138,6 +142,7 @@ impl Engine {
             return self.spawn(async move { engine.close_unread(tab).await });
         }
         self.hold(&session.id, tab, Origin::Popup);
+        self.edit_flow(&session, |flow| flow.note_popup(tab));
         self.pass_on_write_hold(source, tab);
         self.spawn(async move {
             engine.settle_popup(&session, tab).await;

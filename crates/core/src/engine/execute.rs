@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use futures::FutureExt;
 use tabreins_protocol::{
-    Outcome, Part, Request, TabId, ToolArgs,
+    ErrorCode, Outcome, Part, Request, TabId, ToolArgs,
     outcome::Base64,
     wire::{Progress, ToolCall},
 };
@@ -98,6 +98,9 @@ impl ReadyCall {
     async fn execute_for(self, thumbnail: Option<&mut Option<Base64>>) -> Outcome {
         let Self { mut run, call, request } = self;
         let gate = run.gate.clone();
+        if let ToolArgs::AwaitStop(_) = request.args {
+            return call.bound(gate.until_stopped().map(Err)).await.unwrap_or_else(Outcome::from);
+        }
         let work = async {
             let mut outcome = match &request.args {
                 ToolArgs::Batch(batch) => run.batch(&call, &request, batch).await,
@@ -128,9 +131,12 @@ impl CallRun {
     pub async fn step(&mut self, call: &Call, request: &Request, optional: bool, report: Report) -> Outcome {
         let outcome = match &request.args {
             ToolArgs::Tabs(tabs) => self.tabs(call, request, tabs, report).await,
+            ToolArgs::Plan(plan) => self.plan(call, plan).await,
             ToolArgs::Pool(pool) => Ok(self.pool(pool).await),
             ToolArgs::Record(record) => self.record(call, request.tab, record).boxed_local().await,
             ToolArgs::RecordGif(gif) => self.gif(call, request.tab, gif).boxed_local().await,
+            ToolArgs::Teach(teach) => self.teach(call, teach).boxed_local().await,
+            ToolArgs::Code(_) => Err(ErrorCode::Unsupported.with("`code` runs only in the `tabreins` program.")),
             ToolArgs::SavedPrompts(wanted) => self.saved_prompts(wanted).await,
             _ => self.on_page(call, request, optional, report).await,
         };

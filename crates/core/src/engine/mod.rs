@@ -16,7 +16,9 @@ mod record;
 mod relay_session;
 mod routing;
 mod sharing;
+mod spare;
 mod tabs;
+mod teach;
 mod visit;
 mod writes;
 
@@ -85,6 +87,8 @@ pub struct Engine {
     live_tabs: RefCell<HashMap<TabId, Rc<LiveTab>>>,
     /// The tabs that held tabs have opened, the latest first.
     openings: RefCell<VecDeque<downloads::Opening>>,
+    /// The size of each recording in the store, by its key.
+    spare_sizes: RefCell<HashMap<String, usize>>,
     swept_at: Cell<Duration>,
     /// Rung when a tab changes hands or goes to another address.
     changed: Signal,
@@ -151,6 +155,7 @@ impl Engine {
             clients: RefCell::default(),
             openings: RefCell::default(),
             live_tabs: RefCell::default(),
+            spare_sizes: RefCell::default(),
             swept_at: Cell::new(deps.clock.now()),
             changed: Signal::default(),
             change_watchers: RefCell::default(),
@@ -158,6 +163,8 @@ impl Engine {
             deps,
         });
         engine.resume_sessions();
+        engine.note_restart_in_tabs();
+        engine.recall_flows().await;
         engine.let_go_of_buttons_on_stop();
         engine.resume_write_holds().await;
         engine.save().await;

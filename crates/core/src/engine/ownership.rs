@@ -124,6 +124,24 @@ impl Engine {
         self.live_tabs.borrow_mut().entry(tab).or_insert_with(new).clone()
     }
 
+    /// What the last worker knew of its tabs has gone, and their agents must hear of that.
+    pub(super) fn note_restart_in_tabs(&self) {
+        let held = Vec::from_iter(
+            self.ledger
+                .borrow()
+                .tabs
+                .iter()
+                .filter(|(_, it)| it.session().is_some())
+                .map(|(tab, it)| (*tab, it.set_up)),
+        );
+        for (tab, set_up) in held {
+            let state = &self.live_tab(tab).state;
+            state.lost_set_up.set(set_up);
+            let logs = &mut state.journal.edit().logs;
+            (logs.console_restarted, logs.requests_restarted) = (true, true);
+        }
+    }
+
     /// Ends the calls on a tab and forgets its live state.
     pub(super) fn forget_tab(&self, tab: TabId, reason: &ToolError) -> Rc<Tab> {
         let live_tab = self.live_tab(tab);

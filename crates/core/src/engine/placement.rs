@@ -111,7 +111,10 @@ impl Engine {
         let gone = || ErrorCode::NoTab.with(format!("tab {tab} has closed."));
         let mut info = self.deps.browser.tab(tab).await.ok_or_else(gone)?;
         if self.own_windows(&session.id).iter().all(|own| own.id != info.window) {
-            let may_move = self.deps.launched || self.settings.borrow().own_window;
+            // Without a debugger there is no other way to change a page's size.
+            let may_move = self.deps.launched
+                || self.settings.borrow().own_window
+                || self.live_tab(tab).state.driver.is_synthetic();
             if !may_move || self.live_tab(tab).state.shared.get() {
                 return Err(ErrorCode::Unsupported.with(format!(
                     "tab {tab} is in the user's window, which agents never resize. Leave `window` out to emulate the \

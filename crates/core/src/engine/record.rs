@@ -1,5 +1,6 @@
 //! The `record` tool.
 
+use tabreins_conversion::{ReadJob, ReadResult};
 use tabreins_protocol::{
     ErrorCode, Outcome, Part, TabId,
     outcome::Base64,
@@ -7,7 +8,7 @@ use tabreins_protocol::{
 };
 
 use super::execute::CallRun;
-use crate::{Call, Result, sessions::Flow};
+use crate::{Call, Result, converter::Module, sessions::Flow};
 
 impl CallRun {
     pub async fn record(&mut self, call: &Call, tab: Option<TabId>, args: &Record) -> Result<Outcome> {
@@ -16,10 +17,10 @@ impl CallRun {
         }
         match args.chosen_format()? {
             RecordFormat::Gif => self.finish_gif(call, args).await,
-            RecordFormat::Flow | RecordFormat::Playwright => {
+            format @ (RecordFormat::Flow | RecordFormat::Playwright) => {
                 // A start without a format began a GIF as well.
                 self.session.gif_frames.borrow_mut().is_running &= args.format.is_some();
-                self.flow_file(args)
+                self.flow_file(call, format, args.save.as_deref()).await
             }
         }
     }
@@ -32,9 +33,9 @@ impl CallRun {
             );
         }
         if args.format != Some(RecordFormat::Gif) {
-            self.session.flow.replace(Flow::default());
+            self.engine.edit_flow(&self.session, |flow| *flow = Flow::default());
         }
-        if args.format != Some(RecordFormat::Flow) {
+        if matches!(args.format, None | Some(RecordFormat::Gif)) {
             self.start_gif(call, tab).await;
         }
         let what = match args.format {
@@ -60,17 +61,37 @@ impl CallRun {
         .await
     }
 
-    fn flow_file(&self, args: &Record) -> Result<Outcome> {
-        let flow = self.session.flow.borrow();
-        if flow.step_count() == 0 {
-            let empty = ErrorCode::InvalidArgument.with("no action has been recorded yet. Do the steps first.");
-            return Err(flow.notes().iter().fold(empty, |error, note| error.and(note)));
-        }
-        let file = match &args.save {
-            Some(path) => Part::FileToSave { path: path.clone(), data: Base64::encode(flow.text()) },
-            None => Part::Lines { text: flow.text(), cursor: None },
+    pub(super) async fn flow_file(&self, call: &Call, format: RecordFormat, save: Option<&str>) -> Result<Outcome> {
+        let (hider, is_test) = (self.gate.hider(), format == RecordFormat::Playwright);
+        // A typed value is hidden only on its own sites, and a flow may have been on any of them.
+        let hider = hider.on(Vec::from_iter(hider.values().flat_map(|value| value.sites.clone())));
+        let how_to_give =
+            |name: &str| if is_test { format!("{}=VALUE", name.to_uppercase()) } else { format!("--var {name}=VALUE") };
+        let (steps, mut notes) = {
+            let flow = self.session.flow.borrow();
+            (flow.replayed(&hider), flow.notes(how_to_give))
         };
-        let notes = flow.notes().into_iter().map(Part::Note);
-        Ok(Outcome { parts: std::iter::once(file).chain(notes).collect(), ..Outcome::default() })
+        if steps.is_empty() {
+            let empty = ErrorCode::InvalidArgument.with("no action has been recorded yet. Do the steps first.");
+            return Err(notes.iter().fold(empty, |error, note| error.and(note)));
+        }
+        let text = if is_test {
+            let job = ReadJob::PlaywrightTest { steps };
+            let test: Option<ReadResult> = call.bound(self.engine.deps.converter.ask(Module::Reader, &job)).await?;
+            let test =
+                test.and_then(Result::ok).ok_or_else(|| ErrorCode::Internal.with("the test could not be written."))?;
+            notes.extend(test.notes);
+            test.text
+        } else {
+            self.session.flow.borrow().text(&hider, save.is_some())
+        };
+        let file = match save {
+            Some(path) => Part::FileToSave { path: path.into(), data: Base64::encode(text) },
+            None => Part::Lines { text, cursor: None },
+        };
+        Ok(Outcome {
+            parts: std::iter::once(file).chain(notes.into_iter().map(Part::Note)).collect(),
+            ..Outcome::default()
+        })
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use tabreins_protocol::{
     ErrorCode, Level, Outcome, Part, Request, TabId,
     outcome::{Place, TabHeading, TabRow},
-    tools::{Tabs, TabsAction},
+    tools::{Plan, Tabs, TabsAction},
 };
 
 use super::{Holder, execute::CallRun};
@@ -78,6 +78,7 @@ impl CallRun {
         self.here.take_if(|here| *here == tab);
         if action == TabsAction::Close && !shared {
             self.engine.close(removed).await?;
+            self.engine.edit_flow(&self.session, |flow| flow.note_closed(tab));
             return Ok("Closed the tab.");
         }
         self.engine.hand_over(removed).await;
@@ -86,6 +87,12 @@ impl CallRun {
         } else {
             "Handed the tab to the user."
         })
+    }
+
+    pub async fn plan(&self, call: &Call, plan: &Plan) -> Result<Outcome> {
+        call.set_plan(plan.steps.clone().unwrap_or_default());
+        call.bound(self.gate.request_sites(call, &plan.sites, Level::Act)).await?;
+        Ok(Part::Did("The sites are allowed.".into()).into())
     }
 
     async fn request(&mut self, call: &Call, args: &Tabs, report: Report) -> Result<Outcome> {

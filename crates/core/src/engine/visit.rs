@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use futures::FutureExt;
-use tabreins_protocol::{ErrorCode, Outcome, Request, TabId, ToolArgs, tools::Needs};
+use tabreins_protocol::{ErrorCode, Outcome, Part, Request, TabId, ToolArgs, tools::Needs};
 
 use super::execute::{CallRun, Work};
 use crate::{
     Call, Result,
     action::{Action, Report},
     clock::unless,
-    sessions::{Holding, Origin},
+    sessions::{Holding, Origin, SetUp},
     tools,
 };
 
@@ -49,8 +49,14 @@ impl CallRun {
         if let Some(before) = before.filter(|_| !was_in_front) {
             self.undo_activation(&action, &before).await;
         }
+        self.engine.edit_holding(tab, |holding| holding.set_up = action.tab.set_up());
         if outcome.error.is_none() {
-            self.session.flow.borrow_mut().add(request, optional, tab, &action.recorded(), &action.hider());
+            if request.traits().is_recorded {
+                self.engine.edit_flow(&self.session, |flow| {
+                    flow.is_private |= call.is_private();
+                    flow.add(request, optional, tab, &action.recorded(), &action.hider());
+                });
+            }
             if records_gif {
                 self.add_gif_step(&action, request, &outcome).boxed_local().await;
             }
@@ -67,6 +73,20 @@ impl CallRun {
                     .with(format!("the browser discarded tab {tab} to save memory. `navigate` to `reload` it.")));
             }
             browser.reload_tab(tab).await?;
+        }
+        if let lost @ (SetUp::Emulation | SetUp::Mocks) = action.tab.lost_set_up.take() {
+            const LOST: &str = "The extension restarted, which ended this tab's mocks and what `viewport` had set.";
+            self.engine.edit_holding(tab, |holding| holding.set_up = SetUp::Nothing);
+            // The agent counts on its mocks to keep an action from the real server.
+            if request.traits().acts
+                && !matches!(request.args, ToolArgs::Mock(_) | ToolArgs::Viewport(_))
+                && lost == SetUp::Mocks
+            {
+                return Err(ErrorCode::Interrupted
+                    .with(LOST)
+                    .and("No input was sent. Set them again, or repeat the call."));
+            }
+            action.say(Part::Note(LOST.into()));
         }
         if request.traits().types {
             self.engine.edit_holding(tab, |holding| holding.typed_in = true);

@@ -63,6 +63,9 @@ pub struct SessionState {
     pub script_sites: Vec<SitePattern>,
     #[serde(default)]
     pub pairs: Vec<PairAnswer>,
+    /// The person has agreed to be recorded, and has not said that they are done.
+    #[serde(default)]
+    pub is_recording: bool,
 }
 
 impl SessionState {
@@ -80,18 +83,19 @@ impl SessionState {
             answers,
             script_sites,
             pairs: Vec::new(),
+            is_recording: false,
         }
     }
 }
 
 /// A guard's question holds what a page shows. After a restart, the agent's next try asks it anew.
 fn storable_questions<S: Serializer>(questions: &[Question], serializer: S) -> Result<S::Ok, S::Error> {
-    let storable = questions.iter().filter(|question| !matches!(question.topic, Topic::Guard(_)));
-    serializer.collect_seq(storable.map(|question| Question { address: None, ..question.clone() }))
+    let storable = questions.iter().filter(|question| !matches!(question.topic, Topic::Guard(_) | Topic::Teach { .. }));
+    serializer.collect_seq(storable.map(|question| Question { address: None, plan: Vec::new(), ..question.clone() }))
 }
 
 fn storable_answers<S: Serializer>(answers: &[(Topic, bool)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(answers.iter().filter(|(topic, _)| !matches!(topic, Topic::Guard(_))))
+    serializer.collect_seq(answers.iter().filter(|(topic, _)| !matches!(topic, Topic::Guard(_) | Topic::Teach { .. })))
 }
 
 /// A grant for one call: the first that needs it.
@@ -153,6 +157,7 @@ impl BrowserRun {
             let is_stopped_alone = state.stopped && !state.stopped_with_all;
             if id.is_some() || !is_stopped_alone {
                 (state.stopped, state.stopped_with_all) = (stopped, stopped && id.is_none());
+                state.is_recording &= !stopped;
             }
         }
         self.sessions.retain(|_, state| state.stopped || !state.ended);

@@ -117,7 +117,8 @@ impl SessionGate {
             return;
         }
         let (id, session, agent) = (QuestionId(0), self.id.clone(), self.spec.title.clone());
-        let asked = Question { id, session, agent, topic, tabs: vec![tab], picture: None, address: None, is_private };
+        let (tabs, plan) = (vec![tab], Vec::new());
+        let asked = Question { id, session, agent, topic, tabs, plan, picture: None, address: None, is_private };
         let (question, _) = self.gate.change_run(|run| run.ask(asked));
         self.gate.log_guard(&question, "asked", None);
         self.gate.deps.person.announce(&question, false);

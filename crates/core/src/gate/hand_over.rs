@@ -52,7 +52,7 @@ impl SessionGate {
 
     /// Whether the person has been asked to do something in this tab, and has not answered.
     pub fn is_handed_over(&self, tab: TabId) -> bool {
-        self.waiting(|topic| is_help_in(tab, topic)).is_some()
+        self.waiting(|topic| is_help_in(tab, topic)).is_some() || self.gate.is_recording(&self.id)
     }
 
     /// A late Done is for the call that repeats the request. An agent that goes on without it cannot spend it later.

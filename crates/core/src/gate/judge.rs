@@ -121,7 +121,8 @@ impl SessionGate {
             return Err(ErrorCode::Blocked.with(cause).and("The user can remove it from the web apps in the options."));
         }
         let was_granted = self.former_grants.iter().any(|grant| covers(grant, site, level));
-        Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)? | was_granted)
+        let is_followed = self.follows_person && level == Level::Read;
+        Ok(self.gate.grants(&self.id, site, level)? | self.web_app_grants(level)? | was_granted | is_followed)
     }
 
     pub(super) fn holds_once(&self, site: &SitePattern, level: Level) -> bool {

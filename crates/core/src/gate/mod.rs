@@ -21,6 +21,7 @@ mod secrets;
 mod sensitive;
 mod sharing;
 mod supervise;
+mod teaching;
 #[cfg(test)]
 mod tests;
 mod web_apps;
@@ -114,6 +115,8 @@ pub struct SessionGate {
     web_app: Option<SitePattern>,
     /// What the session had been granted when it ended. Only the gate for clearing up has any.
     former_grants: Vec<Grant>,
+    /// It follows a person who agreed to be recorded, to any site that is not refused. No wire message can set it.
+    follows_person: bool,
 }
 
 impl Gate {
@@ -159,6 +162,7 @@ impl Gate {
             limits,
             web_app: None,
             former_grants: Vec::new(),
+            follows_person: false,
         }
     }
 

@@ -22,6 +22,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// So that `needs_approval` comes before the timeout of whatever waits alongside.
 const HEAD_START: Duration = Duration::from_millis(150);
 const SITES_PER_QUESTION: usize = 50;
+const PLAN_STEPS: usize = 20;
 pub(super) const MESSAGE_CHARACTERS: usize = 600;
 /// Of an address or a text that the person is to judge.
 pub(super) const SHOWN_TEXT_CHARACTERS: usize = 20_000;
@@ -107,6 +108,7 @@ impl SessionGate {
         }
         let tab = match topic {
             Topic::Tab { tab, .. } | Topic::Help { tab, .. } => Some(tab),
+            Topic::Teach { tab, .. } => tab,
             Topic::Sites { .. } | Topic::Upload { .. } | Topic::Guard(_) => call.tab(),
         };
         let (session, agent, tabs) = (self.id.clone(), self.spec.title.clone(), Vec::from_iter(tab));
@@ -120,6 +122,12 @@ impl SessionGate {
             tabs,
             picture,
             address,
+            plan: call
+                .plan()
+                .iter()
+                .take(PLAN_STEPS)
+                .map(|step| shortened(&self.hider().text(step), MESSAGE_CHARACTERS))
+                .collect(),
             is_private: call.is_private(),
         };
         let (question, again) = self.gate.change_run(|run| run.ask(asked));
@@ -158,7 +166,7 @@ impl SessionGate {
         }
     }
 
-    async fn front_tab_topic(&self) -> Option<Topic> {
+    pub(super) async fn front_tab_topic(&self) -> Option<Topic> {
         let front = self.gate.deps.person.front_tab().await?;
         let Owner::Site(site) = address::of_destination(&Url::parse(&front.url).ok()?).ok()? else { return None };
         self.grants(&site, Level::Read).ok()?;
@@ -194,6 +202,7 @@ fn subject(topic: &Topic) -> String {
         }
         Topic::Upload { site, .. } => format!("an upload to {site}"),
         Topic::Tab { .. } => "sharing their tab".into(),
+        Topic::Teach { .. } => "recording what they do".into(),
         Topic::Help { .. } => "your request for help".into(),
         Topic::Guard(question) => question.subject(),
     }

@@ -57,6 +57,11 @@ impl SessionGate {
         page_sites.iter().try_for_each(|page_site| self.check_raw(call, page_site))
     }
 
+    /// For what goes on between calls, so leave for a single call does not count.
+    pub fn has_full_control(&self, site: &SitePattern) -> bool {
+        self.grants(site, Level::Full) == Ok(true) && self.may_script(site) && self.check_not_stopped().is_ok()
+    }
+
     pub fn check_not_stopped(&self) -> Result<()> {
         if self.gate.is_stopped(&self.id) { Err(stopped()) } else { Ok(()) }
     }

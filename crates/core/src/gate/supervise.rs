@@ -101,6 +101,11 @@ impl SessionGate {
         outcome
     }
 
+    /// For a client whose own work goes on between its calls. This is no call of the agent's, so it is not logged.
+    pub async fn until_stopped(&self) -> ToolError {
+        self.gate.changed.until(|| self.gate.is_stopped(&self.id).then(stopped)).await
+    }
+
     /// Adds a finished call to the audit log.
     pub fn log(&self, tool: &str, site: Option<&SitePattern>, started: Duration, error: Option<ErrorCode>) {
         let gate = &self.gate;

@@ -39,6 +39,7 @@ pub struct State {
     pub logs: Logs,
     pub downloads: VecDeque<StartedDownload>,
     pub dialog: Option<PendingDialog>,
+    pub answered_dialog: Option<(PendingDialog, Option<String>)>,
     pub lost: Option<ToolError>,
     /// Since the current action began.
     pub recent: Recent,
@@ -107,7 +108,7 @@ impl Journal {
     }
 
     pub fn record(&self, event: PageEvent) {
-        self.state.borrow_mut().record(event);
+        self.state.borrow_mut().record(event, &*self.clock);
         self.changed.ring();
     }
 
@@ -154,7 +155,7 @@ impl State {
         self.recent.after_request = self.logs.last_number();
     }
 
-    fn record(&mut self, event: PageEvent) {
+    fn record(&mut self, event: PageEvent, clock: &dyn Clock) {
         match event {
             PageEvent::Load { frame, top, phase } => {
                 if top && phase == LoadPhase::Committed {
@@ -174,6 +175,7 @@ impl State {
             PageEvent::DialogOpened { source, dialog, default_text } => {
                 self.dialog = Some(PendingDialog { source, dialog, default_text });
             }
+            PageEvent::DialogAnswered(answer) => self.answered_dialog = self.dialog.clone().zip(Some(answer)),
             PageEvent::DialogClosed => self.dialog = None,
             PageEvent::PopupRequested => self.recent.popups_requested += 1,
             PageEvent::Popup { tab, url } => {
@@ -218,6 +220,8 @@ impl State {
                     request_headers: headers,
                     response_headers: Vec::new(),
                     sent_at_ms: at_ms,
+                    heard_at: clock.now(),
+                    messages: VecDeque::new(),
                 });
             }
             PageEvent::Responded { id, status, headers } => {
@@ -227,6 +231,8 @@ impl State {
                     self.untold.note_failure(request);
                 }
             }
+            PageEvent::Mocked(id) => self.logs.note_mocked(id),
+            PageEvent::Message { id, message } => self.logs.add_message(&id, message),
             PageEvent::RequestEnded { id, at_ms, bytes, failure } => {
                 let Some(request) = self.logs.request(&id) else { return };
                 request.entry.duration_ms = Some((at_ms - request.sent_at_ms).round() as u32);

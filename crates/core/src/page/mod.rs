@@ -3,6 +3,7 @@
 pub(crate) mod journal;
 mod loading;
 mod logs;
+pub(crate) mod mocks;
 mod report;
 mod tab;
 mod writes;
@@ -16,6 +17,7 @@ use std::{
 use futures::FutureExt;
 pub use journal::{CANCELLED, Journal};
 pub(crate) use loading::{ARRIVAL, parts_are_loading, top_is_loading};
+pub(crate) use logs::LoggedRequest;
 pub use tab::TabState;
 use tabreins_hiding::Hider;
 use tabreins_protocol::{ErrorCode, Part, Target, ToolError, quote::one_line};

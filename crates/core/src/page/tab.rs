@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use tabreins_protocol::{TabId, ToolError, outcome::Place};
+use tabreins_protocol::{TabId, ToolError, outcome::Place, tools::Mock};
 use url::Url;
 
 use super::{Journal, journal::Sent, writes::WriteHold};
@@ -14,6 +14,7 @@ use crate::{
     driver::{Emulation, PageDriver, Requested},
     frame::Point,
     gate::{Permitted, Read, SessionGate},
+    sessions::SetUp,
 };
 
 /// Who last did something in a tab that could make it load or open another.
@@ -46,7 +47,11 @@ pub struct TabState {
     pub(crate) pointer: Cell<Option<Point>>,
     /// The frames that a capture has changed, and that are yet to be put back.
     pub(crate) to_restore: RefCell<Vec<Permitted<Read>>>,
-    pub(crate) emulation: Cell<Emulation>,
+    pub(crate) emulation: RefCell<Emulation>,
+    /// The latest comes last.
+    pub(crate) mocks: RefCell<Vec<Mock>>,
+    /// What an earlier worker had set up here, until the agent has heard that it has ended.
+    pub(crate) lost_set_up: Cell<SetUp>,
     /// The last call timed out, so the page may be stuck.
     pub(crate) suspect: Cell<bool>,
     pub(crate) was_synthetic: Cell<Option<bool>>,
@@ -72,12 +77,22 @@ impl TabState {
             picture_scale: Cell::default(),
             pointer: Cell::default(),
             to_restore: RefCell::default(),
-            emulation: Cell::default(),
+            emulation: RefCell::default(),
+            mocks: RefCell::default(),
+            lost_set_up: Cell::default(),
             suspect: Cell::default(),
             was_synthetic: Cell::default(),
             changed_drivers: Cell::default(),
             writes: WriteHold::default(),
             stopped_load: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn set_up(&self) -> SetUp {
+        match (self.mocks.borrow().is_empty(), *self.emulation.borrow() == Emulation::default()) {
+            (false, _) => SetUp::Mocks,
+            (true, false) => SetUp::Emulation,
+            (true, true) => SetUp::Nothing,
         }
     }
 

@@ -93,10 +93,10 @@ pub async fn for_ocr(viewer: &Viewer, element: &Element) -> Result<Base64> {
 }
 
 /// Each screen of the page's real scroller, as a PNG of the viewport.
-pub async fn screens(viewer: &Viewer, allowance: Allowance) -> Result<Screens> {
+pub async fn screens(viewer: &Viewer, allowance: Allowance, each: &dyn Fn(&Base64)) -> Result<Screens> {
     let top = viewer.readable(&viewer.top()?)?;
     let scan = PageScan::begin(viewer, &top, scroller::find(viewer, &top).await?).await?;
-    scan.capture_all(&PageOverlay::default(), allowance).await
+    scan.capture_all(&PageOverlay::default(), allowance, each).await
 }
 
 /// The viewport as a PNG at the screen's own resolution.
@@ -128,7 +128,7 @@ async fn whole_page(
         overlay.draw_for(viewer, true).await?;
         return picture(viewer, top, args, None, format).await;
     }
-    let Screens { taken, cut } = scan.capture_all(overlay, Allowance::MOST).await?;
+    let Screens { taken, cut } = scan.capture_all(overlay, Allowance::MOST, &|_| ()).await?;
     note_cut(cut);
     let (first, later) = taken.split_first().ok_or_else(no_picture)?;
     let strip = Strip::of(first, later);

@@ -89,7 +89,12 @@ impl<'a> PageScan<'a> {
     }
 
     /// A PNG of the viewport at each screen. What stays in place as the page scrolls is in only one of them.
-    pub async fn capture_all(mut self, overlay: &PageOverlay, allowance: Allowance) -> Result<Screens> {
+    pub async fn capture_all(
+        mut self,
+        overlay: &PageOverlay,
+        allowance: Allowance,
+        each: &dyn Fn(&Base64),
+    ) -> Result<Screens> {
         self.most_screens = self.most_screens.min(allowance.screens);
         let (mut taken, mut chars) = (Vec::new(), 0);
         loop {
@@ -101,6 +106,7 @@ impl<'a> PageScan<'a> {
             let capture = Capture { format: ImageFormat::Png, quality: 100, clip: None };
             let picture = take_picture(self.viewer, self.top, capture).await?;
             chars += picture.0.len();
+            each(&picture);
             taken.push(Screenful { stop: self.stop, picture });
             self.report(last);
             if last || chars >= allowance.base64_chars || !self.advance().await? {

@@ -55,6 +55,8 @@ fn the_probes_declarations_are_up_to_date() {
     super::page_tools::declare(&mut all);
     super::pictures::declare(&mut all);
     super::pointer::declare(&mut all);
+    super::site_data::declare(&mut all);
+    super::teaching::declare(&mut all);
     super::widgets::declare(&mut all);
     let types: String = all.types.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
     let text = format!("{HEADER}\nexport interface Operations {{\n{}}}\n{types}", all.operations);

@@ -46,6 +46,8 @@ mod lists;
 mod page_tools;
 mod pictures;
 mod pointer;
+mod site_data;
+mod teaching;
 mod widgets;
 
 pub use audits::*;
@@ -57,7 +59,9 @@ pub use page_tools::*;
 pub use pictures::*;
 pub use pointer::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use site_data::*;
 use tabreins_protocol::{ErrorCode, quote::one_line};
+pub use teaching::*;
 pub use widgets::*;
 
 use crate::{

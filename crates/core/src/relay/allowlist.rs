@@ -99,8 +99,6 @@ const ALLOWED: &[(&str, Scope, &str)] = &[
     ("Page", Scope::Content, "reload setDocumentContent"),
     ("Page", Scope::Screen, "captureScreenshot captureSnapshot printToPDF startScreencast"),
     ("Performance", Scope::Setup, "disable enable getMetrics"),
-    ("Profiler", Scope::Setup, "disable enable"),
-    ("Profiler", Scope::Content, "startPreciseCoverage stopPreciseCoverage takePreciseCoverage"),
     (
         "Runtime",
         Scope::Setup,
@@ -133,6 +131,9 @@ fn refusal(method: &str) -> CdpError {
         "Target.createBrowserContext" => "an extension cannot make browser contexts. Open pages in the default one",
         "DOM.setFileInputFiles" => {
             "local files are withheld. Pass the file's bytes to the page, or use the upload tool"
+        }
+        _ if method.starts_with("Profiler.") => {
+            "the browser keeps its profiler from extensions. The audit tool saves a trace"
         }
         _ => "only commands that stay inside this client's own tabs are relayed",
     };

@@ -59,11 +59,30 @@ pub struct Holding {
     /// The tab is in a private window, so nothing of its pages may be stored.
     #[serde(default)]
     pub private: bool,
+    #[serde(default)]
+    pub set_up: SetUp,
+}
+
+/// The most that an agent has set up in a tab, which ends with the worker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SetUp {
+    #[default]
+    Nothing,
+    Emulation,
+    Mocks,
 }
 
 impl Holding {
     pub fn new(holder: Holder, origin: Origin) -> Self {
-        Self { holder, origin, group: None, keep: origin == Origin::Shared, typed_in: false, private: false }
+        Self {
+            holder,
+            origin,
+            group: None,
+            keep: origin == Origin::Shared,
+            typed_in: false,
+            private: false,
+            set_up: SetUp::Nothing,
+        }
     }
 
     pub fn session(&self) -> Option<&SessionId> {

@@ -166,19 +166,22 @@ fn the_focus_goes_back_only_if_a_popup_has_just_taken_it() {
 }
 
 #[test]
-fn a_flow_holds_no_ref_tab_password_or_mere_look() {
+fn a_flow_holds_no_ref_tab_or_password() {
     let mut flow = Flow::default();
-    let stable_targets = vec![("ref_4".parse().unwrap(), "textbox \"Password\"".parse().unwrap())];
+    let (written, stable) = ("ref_4".parse().unwrap(), "textbox \"Password\"".parse().ok());
+    let elements = vec![super::flow::RecordedElement { written, stable, fingerprint: Default::default() }];
     let fields = json!([{"target": "ref_4", "value": "hunter2"}, {"target": "text=Code", "value": "{{secret:code}}"}]);
-    let recorded = Recorded { stable_targets, private: vec![PrivateArgument { field: 0, range: 0..7 }] };
-    for (tool, args) in [("snapshot", json!({})), ("fill", json!({"fields": fields, "tab": 7}))] {
-        flow.add(&Request::parse(tool, args).unwrap(), false, TabId(7), &recorded, &Default::default());
-    }
+    let recorded = Recorded { elements, private: vec![PrivateArgument { field: 0, range: 0..7 }] };
+    let request = Request::parse("fill", json!({"fields": fields, "tab": 7})).unwrap();
+    flow.add(&request, false, TabId(7), &recorded, &Default::default());
     let fields = json!([
         {"target": "textbox \"Password\"", "value": "{{var:password}}"},
         {"target": "text=Code", "value": "{{secret:code}}"}
     ]);
     let expected = json!({"version": 1, "steps": [{"tool": "fill", "args": {"fields": fields}}]});
-    assert_eq!(serde_json::from_str::<Value>(&flow.text()).unwrap(), expected);
-    assert_eq!(flow.notes(), ["Hidden values became variables. Replay with --var password=VALUE."]);
+    assert_eq!(serde_json::from_str::<Value>(&flow.text(&Default::default(), false)).unwrap(), expected);
+    assert_eq!(
+        flow.notes(|name| format!("--var {name}=VALUE")),
+        ["Hidden values became variables. Replay with --var password=VALUE."]
+    );
 }

@@ -17,6 +17,7 @@ mod navigate;
 mod page_tool;
 mod position;
 mod read;
+mod recognise;
 mod reports;
 mod screenshot;
 mod scroll;
@@ -129,15 +130,16 @@ async fn handle(
         ToolArgs::Dialog(args) => dialog::dialog(action, args).boxed_local(),
         ToolArgs::Wait(args) => wait::wait(action, args).boxed_local(),
         ToolArgs::Evaluate(args) => evaluate::evaluate(action, args).boxed_local(),
-        ToolArgs::Inspect(args) => inspect::inspect(action, args).boxed_local(),
+        ToolArgs::Inspect(args) => inspect::inspect(action, args, converter).boxed_local(),
         ToolArgs::Viewport(args) => viewport::viewport(action, args).boxed_local(),
         ToolArgs::PageTool(args) => page_tool::page_tool(action, args).boxed_local(),
         ToolArgs::Mock(args) => mock::mock(action, args).boxed_local(),
         ToolArgs::Audit(args) => audit::audit(action, args).boxed_local(),
         ToolArgs::Storage(args) => storage::storage(action, args).boxed_local(),
+        ToolArgs::Recognise(args) => recognise::recognise(action, args).boxed_local(),
         ToolArgs::Outline(args) => action.outline_rows(args).boxed_local(),
         ToolArgs::Selection(args) => read::selection(action, args, converter).boxed_local(),
-        ToolArgs::Log(args) => inspect::whole_log(action, args).boxed_local(),
+        ToolArgs::Log(args) => inspect::whole_log(action, args, converter).boxed_local(),
         ToolArgs::Picture(args) => pictures::scaled(action, args).boxed_local(),
         ToolArgs::PointAt(args) => position::point(action, args).boxed_local(),
         ToolArgs::ScrollTo(args) => position::scroll_to(action, args).boxed_local(),

@@ -106,6 +106,24 @@ impl Viewer {
         Ok(self.view.borrow_mut().assemble(readings))
     }
 
+    /// The tab as it was when one of its documents gave all of these facts. The others are as they were last seen.
+    pub(crate) fn tree_as_of(&self, frame: &Frame, mut capture: FactUpdate) -> (Tree, DocumentKey) {
+        self.gate.hider_for([frame]).facts(&frame.url, &mut capture.facts);
+        let (mut mirror, view) = (Mirror::default(), self.view.borrow());
+        mirror.update(&mut capture);
+        let key = view.key_of(&frame.document).unwrap_or_default();
+        let keys = view.current.iter().flat_map(|(keys, _)| keys);
+        let held = keys.filter_map(|key| view.documents.iter().find(|held| held.key == *key));
+        let documents = Vec::from_iter(held.map(|held| Document {
+            key: held.key,
+            mirror: if held.key == key { &mirror } else { &held.mirror },
+            frames: &held.frames,
+        }));
+        let joined = documents.iter().any(|document| document.key == key).then(|| Tree::new(&documents));
+        let joined = joined.filter(|tree| tree.index_of(Key { document: key, node: mirror.root() }).is_some());
+        (joined.unwrap_or_else(|| Tree::new(&[Document { key, mirror: &mirror, frames: &[] }])), key)
+    }
+
     /// Sent along with the wait for the page to settle, this spares the report a look of its own.
     pub(crate) async fn look_once_settled(&self) {
         if self.is_remembered()

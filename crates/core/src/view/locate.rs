@@ -116,11 +116,11 @@ impl Viewer {
         look.in_view.controls(look.tree()).map(|control| self.element(&look, control)).collect()
     }
 
-    /// For an element that was just found: a target that names it by role and name, and so holds on a later visit.
-    pub fn stable_target(&self, element: &Element) -> Option<Target> {
+    /// The tree of the last look, and the node's place in it.
+    pub(crate) fn last_seen(&self, frame: &Frame, node: NodeId) -> Option<(Rc<Tree>, usize)> {
         let view = self.view.borrow();
         let tree = &view.current.as_ref()?.1.tree;
-        tree.stable_target(tree.index_of(Key { document: view.key_of(&element.frame.document)?, node: element.node })?)
+        Some((tree.clone(), tree.index_of(Key { document: view.key_of(&frame.document)?, node })?))
     }
 
     /// The tree as last seen, or else afresh, and the node's place in it. Without a node, that of the frame's root.
@@ -129,12 +129,7 @@ impl Viewer {
             Some(node) => node,
             None => self.view.borrow().root_of(&frame.document).ok_or_else(document_gone)?,
         };
-        let known = || {
-            let view = self.view.borrow();
-            let tree = &view.current.as_ref()?.1.tree;
-            Some((tree.clone(), tree.index_of(Key { document: view.key_of(&frame.document)?, node })?))
-        };
-        match known() {
+        match self.last_seen(frame, node) {
             Some(known) => Ok(known),
             None => self.look_at(frame, node).await.map(|(look, index)| (look.tree().clone(), index)),
         }

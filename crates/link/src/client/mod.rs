@@ -2,6 +2,8 @@
 
 mod cdp;
 mod choosing;
+#[cfg(feature = "scripts")]
+mod code;
 mod connection;
 mod guards;
 mod local_route;
@@ -10,7 +12,7 @@ mod routes;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tabreins_protocol::tools::{Batch, Tabs, TabsAction};
 use tabreins_protocol::wire::{Attachment, Progress, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolArgs, ToolError, limits};
@@ -87,7 +89,33 @@ impl AgentSession {
     }
 
     pub async fn perform(&self, request: &Request, report: impl Fn(Progress)) -> Outcome {
-        self.try_perform(request, None, report).await.unwrap_or_else(Outcome::from)
+        self.perform_given(request, Map::new(), report).await
+    }
+
+    /// A script gets `vars`.
+    pub async fn perform_given(
+        &self,
+        request: &Request,
+        vars: Map<String, Value>,
+        report: impl Fn(Progress),
+    ) -> Outcome {
+        match &request.args {
+            ToolArgs::Code(code) => self.run_script(request, code, vars, report).await,
+            _ => self.try_perform(request, None, report).await,
+        }
+        .unwrap_or_else(Outcome::from)
+    }
+
+    #[cfg(not(feature = "scripts"))]
+    async fn run_script(
+        &self,
+        _: &Request,
+        _: &impl Sync,
+        _: Map<String, Value>,
+        _: impl Fn(Progress),
+    ) -> Result<Outcome, ToolError> {
+        Err(ErrorCode::Unsupported
+            .with("this tabreins was built without its default features, and so runs no scripts."))
     }
 
     /// For an upload whose content is in memory: its `paths` name these, and no file is read.

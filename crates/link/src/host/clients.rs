@@ -10,6 +10,7 @@ use tokio::io::{AsyncRead, AsyncWrite, BufReader, split};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::timeout;
 
+use super::queue::{Queued, Room};
 use super::{CLIENTS_AT_ONCE, HostState};
 use crate::socket::{self, CALLS_AT_ONCE, FromClient, Hello, ToClient};
 use crate::{frames, same_token};
@@ -25,18 +26,42 @@ const OUTBOX_MESSAGES: usize = 4 * CALLS_AT_ONCE;
 pub struct Caller {
     /// The client's own number for the call.
     id: u64,
-    outbox: mpsc::Sender<ToClient>,
-    room_for_answer: mpsc::OwnedPermit<ToClient>,
+    outbox: mpsc::Sender<Queued>,
+    room_for_answer: mpsc::OwnedPermit<Queued>,
+    room: Room,
+}
+
+/// Where a client's DevTools messages go.
+#[derive(Clone)]
+pub struct Relayed {
+    queue: mpsc::UnboundedSender<Queued>,
+    room: Room,
+}
+
+impl Relayed {
+    /// A client that would miss a message hears that the router has hung up, and nothing after that.
+    pub fn send(&self, text: Option<String>) {
+        if !self.room.is_closed() {
+            let hanging_up = || (self.room.close(), Queued::small(&ToClient::Cdp(None))).1;
+            let _ = self.queue.send(self.room.take(&ToClient::Cdp(text)).unwrap_or_else(hanging_up));
+        }
+    }
 }
 
 impl Caller {
     pub fn answer(self, outcome: Outcome) {
-        self.room_for_answer.send(ToClient::Answer { id: self.id, outcome: Box::new(outcome) });
+        let answer = |outcome| ToClient::Answer { id: self.id, outcome: Box::new(outcome) };
+        let full =
+            "the call has ended, but its answer was dropped: this client has 200 MB of answers that it has not read.";
+        let refusal = || {
+            Queued::small(&answer(ErrorCode::TooLarge.with(full).and("Look at the page before you repeat it.").into()))
+        };
+        self.room_for_answer.send(self.room.take(&answer(outcome)).unwrap_or_else(refusal));
     }
 
     /// A client that has fallen behind misses progress, never an answer.
     pub fn tell(&self, progress: Progress) {
-        let _ = self.outbox.try_send(ToClient::Progress { id: self.id, progress });
+        let _ = self.outbox.try_send(Queued::small(&ToClient::Progress { id: self.id, progress }));
     }
 }
 
@@ -52,7 +77,8 @@ pub(super) async fn serve_client(
     permit: Option<OwnedSemaphorePermit>,
 ) {
     let (outbox, waiting) = mpsc::channel(OUTBOX_MESSAGES);
-    let (relayed, waiting_relayed) = mpsc::unbounded_channel();
+    let (queue, waiting_relayed) = mpsc::unbounded_channel();
+    let relayed = Relayed { queue, room: Room::default() };
     let (reader, writer) = split(stream);
     let mut client = HostClient { host, reader: BufReader::new(reader), outbox, relayed };
     let conversation = async move {
@@ -61,21 +87,21 @@ pub(super) async fn serve_client(
             None => Err(ErrorCode::TooLarge.with(format!("{CLIENTS_AT_ONCE} clients use this browser. Close some."))),
         };
         if let Err(refusal) = served {
-            let _ = client.outbox.try_send(ToClient::Refused(refusal));
+            let _ = client.outbox.try_send(Queued::small(&ToClient::Refused(refusal)));
         }
     };
     tokio::join!(conversation, deliver(waiting, waiting_relayed, writer));
 }
 
 async fn deliver(
-    mut waiting: mpsc::Receiver<ToClient>,
-    mut relayed: mpsc::UnboundedReceiver<ToClient>,
+    mut waiting: mpsc::Receiver<Queued>,
+    mut relayed: mpsc::UnboundedReceiver<Queued>,
     mut writer: impl AsyncWrite + Unpin,
 ) {
     loop {
         let next = tokio::select! { Some(message) = relayed.recv() => Some(message), next = waiting.recv() => next };
         let Some(message) = next else { return };
-        if !matches!(timeout(READING_TIME, frames::send(&mut writer, &message)).await, Ok(Ok(()))) {
+        if !matches!(timeout(READING_TIME, frames::send(&mut writer, &message.json)).await, Ok(Ok(()))) {
             return;
         }
     }
@@ -84,14 +110,14 @@ async fn deliver(
 struct HostClient<R> {
     host: Arc<HostState>,
     reader: BufReader<R>,
-    outbox: mpsc::Sender<ToClient>,
-    relayed: mpsc::UnboundedSender<ToClient>,
+    outbox: mpsc::Sender<Queued>,
+    relayed: Relayed,
 }
 
 impl<R: AsyncRead + Unpin> HostClient<R> {
     async fn serve(&mut self) -> Result<(), ToolError> {
         let joining = self.authenticate().await?;
-        let _ = self.outbox.try_send(ToClient::Welcome);
+        let _ = self.outbox.try_send(Queued::small(&ToClient::Welcome));
         let Some((client_id, session)) = joining else { return Ok(()) };
 
         let host = self.host.clone();
@@ -170,7 +196,10 @@ impl<R: AsyncRead + Unpin> HostClient<R> {
         let mut calls = self.host.calls();
         calls.last_id += 1;
         let number = calls.last_id;
-        calls.open.insert(number, Caller { id, outbox: self.outbox.clone(), room_for_answer });
+        calls.open.insert(
+            number,
+            Caller { id, outbox: self.outbox.clone(), room_for_answer, room: self.relayed.room.clone() },
+        );
         Some(number)
     }
 

@@ -3,6 +3,7 @@
 mod clients;
 mod distant;
 mod port;
+mod queue;
 #[cfg(test)]
 mod tests;
 
@@ -16,10 +17,10 @@ use interprocess::local_socket::tokio::prelude::*;
 use tabreins_protocol::Outcome;
 use tabreins_protocol::wire::{self, ClientId, LookupFailure, Status, ToExtension, ToHost};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 
-use self::clients::{Caller, Disconnect};
+use self::clients::{Caller, Disconnect, Relayed};
 pub use self::distant::DistantHost;
 use self::port::{Incoming, PortMessage, PortWriter};
 use crate::audit::AuditLog;
@@ -45,8 +46,8 @@ struct HostState {
 struct PendingCalls {
     last_id: u64,
     open: HashMap<u64, Caller>,
-    /// Where DevTools messages go. None may be dropped, so only the time that a client has to read them bounds these.
-    relayed: HashMap<ClientId, mpsc::UnboundedSender<socket::ToClient>>,
+    /// Where DevTools messages go. None may be dropped, so a client that falls too far behind is cut off.
+    relayed: HashMap<ClientId, Relayed>,
 }
 
 /// Serves the extension at the other end of `input` and `output` until it hangs up.
@@ -152,7 +153,7 @@ impl HostState {
             }
             ToHost::Cdp { client_id, text } => {
                 if let Some(client) = self.calls().relayed.get(&client_id) {
-                    let _ = client.send(socket::ToClient::Cdp(text));
+                    client.send(text);
                 }
             }
             own => return Some(own),

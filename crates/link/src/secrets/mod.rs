@@ -2,6 +2,7 @@
 //! there is none.
 
 mod keychain;
+pub mod totp;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,7 +17,8 @@ use tabreins_protocol::{
 
 use crate::home::{self, Home};
 
-const VERSION: u32 = 1;
+/// Version 1 has no seeds. A release that knows only that would type a seed as it is.
+const VERSION: u32 = 2;
 const FILE: &str = "secrets.json";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ struct ListedSecret {
     sites: Vec<SitePattern>,
     /// Absent when the keychain holds it.
     value: Option<String>,
+    /// The value is the seed of one-time codes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    totp: bool,
 }
 
 impl ListedSecret {
@@ -47,7 +52,7 @@ pub enum SecretPlace {
 pub struct Secrets<'a>(pub &'a Home);
 
 impl Secrets<'_> {
-    pub fn set(&self, name: &str, secret: StoredSecret) -> Result<SecretPlace> {
+    pub fn set(&self, name: &str, secret: StoredSecret, totp: bool) -> Result<SecretPlace> {
         let _lock = self.lock()?;
         let mut index = self.load()?;
         // Names match in any case, so a new spelling takes the place of the old one.
@@ -55,7 +60,7 @@ impl Secrets<'_> {
         let stored =
             keychain::store(&self.account(&name), &secret.value).context("the system keychain refused the secret")?;
         let value = (!stored).then_some(secret.value);
-        let listed = ListedSecret { sites: secret.sites, value };
+        let listed = ListedSecret { sites: secret.sites, value, totp };
         let place = listed.place();
         index.secrets.insert(name, listed);
         self.save(index)?;
@@ -65,12 +70,13 @@ impl Secrets<'_> {
     pub fn get(&self, name: &str) -> Result<Option<StoredSecret>, LookupFailure> {
         let failure = |error: anyhow::Error, sites| LookupFailure { cause: format!("{error:#}"), sites };
         let mut index = self.load().map_err(|error| failure(error, Vec::new()))?;
-        let Some((name, ListedSecret { sites, value })) =
+        let Some((name, ListedSecret { sites, value, totp })) =
             find(&index, name).and_then(|name| index.secrets.remove_entry(&name))
         else {
             return Ok(None);
         };
-        match value.map_or_else(|| keychain::fetch(&self.account(&name)), Ok) {
+        let value = value.map_or_else(|| keychain::fetch(&self.account(&name)), Ok);
+        match value.and_then(|value| if totp { totp::current_code(&value) } else { Ok(value) }) {
             Ok(value) => Ok(Some(StoredSecret { value, sites })),
             Err(error) => Err(failure(error, sites)),
         }
@@ -123,7 +129,8 @@ impl Secrets<'_> {
     }
 
     fn save(&self, index: SecretIndex) -> Result<()> {
-        let content = serde_json::to_vec_pretty(&SecretIndex { version: VERSION, ..index })?;
+        let version = if index.secrets.values().any(|listed| listed.totp) { VERSION } else { 1 };
+        let content = serde_json::to_vec_pretty(&SecretIndex { version, ..index })?;
         Ok(home::replace_private(&self.0.join(FILE), &content)?)
     }
 }

@@ -2,6 +2,8 @@
 
 mod query;
 
+pub(crate) use query::SYNONYMS;
+
 use query::{FindQuery, Scores};
 use tabreins_protocol::{Role, quote::shortened};
 

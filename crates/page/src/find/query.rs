@@ -9,7 +9,7 @@ use crate::words;
 const MAX_WORDS: usize = 16;
 const FILLERS: [&str; 16] =
     ["a", "an", "the", "for", "of", "to", "in", "on", "at", "with", "and", "that", "this", "my", "its", "by"];
-const SYNONYMS: [&[&str]; 10] = [
+pub const SYNONYMS: [&[&str]; 10] = [
     &["login", "signin", "logon"],
     &["logout", "signout"],
     &["signup", "register", "join"],

@@ -22,7 +22,15 @@ impl Tree {
         let is_landmark = |at: &usize| !matches!(self.role(*at), Role::Generic | Role::Paragraph | Role::Code);
         let ancestors =
             self.lineage(index).skip(1).take(ANCESTORS_TRIED).filter(is_landmark).map(|at| self.step_for(at));
-        let outers = rows.chain(ancestors).chain(self.context(index).map(TargetStep::Text));
+        // A row may have no text but that of its buttons.
+        let by_first_text =
+            self.lineage(index).skip(1).find(|at| crate::items::is_item(self.role(*at))).and_then(|row| {
+                let first = self
+                    .descendants(row)
+                    .find(|at| self.is_text(*at) && crate::words::has_letters(self.text_of(*at)))?;
+                Some(TargetStep::Role { role: self.role(row), name: Some(self.text_of(first).into()) })
+            });
+        let outers = rows.chain(ancestors).chain(self.context(index).map(TargetStep::Text)).chain(by_first_text);
         let mut targets =
             std::iter::once(Target::from(own.clone())).chain(outers.map(|outer| Target::from(outer).then(own.clone())));
         targets.find(|target| search.run(target) == [index]).or_else(|| self.by_id(index))

@@ -127,7 +127,7 @@ impl Tree {
             || matches!(self.tag(index), "textarea")
     }
 
-    pub(super) fn is_multiline(&self, index: usize) -> bool {
+    pub fn is_multiline(&self, index: usize) -> bool {
         self.tag(index) == "textarea" || self.lineage(index).any(|at| self.has(at, Flag::Editable))
     }
 

@@ -15,7 +15,7 @@ pub struct Modifiers {
     pub shift: bool,
     pub meta: bool,
     /// Written `mod`: Command on macOS and Control elsewhere.
-    primary: bool,
+    pub primary: bool,
 }
 
 impl Modifiers {

@@ -15,6 +15,9 @@ pub struct ConsoleEntry {
     pub text: String,
     /// Script and line.
     pub source: Option<String>,
+    /// Script, line and column, which a source map can turn into `source`.
+    #[serde(skip)]
+    pub position: Option<String>,
 }
 
 impl ConsoleEntry {
@@ -41,6 +44,21 @@ pub struct NetworkEntry {
     pub failure: Option<String>,
     pub duration_ms: Option<u32>,
     pub bytes: Option<u64>,
+    /// A `mock` answered it, and not its server.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
+    /// Of a WebSocket or an event stream: how many messages it has had, and the latest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_count: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<StreamMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamMessage {
+    /// By the page.
+    pub sent: bool,
+    pub text: String,
 }
 
 impl fmt::Display for NetworkEntry {
@@ -50,8 +68,14 @@ impl fmt::Display for NetworkEntry {
         match (&self.failure, self.duration_ms) {
             (Some(failure), _) => write!(f, " failed ({}) {}", one_line(failure), self.kind),
             (None, Some(ms)) => write!(f, " {} {ms} ms {} B", self.kind, self.bytes.unwrap_or(0)),
+            // A page need not read an answer's body to its end.
+            (None, None) if self.status.is_some() => write!(f, " {} open", self.kind),
             (None, None) => write!(f, " {} pending", self.kind),
-        }
+        }?;
+        f.write_str(if self.mocked { " (mocked)" } else { "" })?;
+        self.message_count.iter().try_for_each(|count| write!(f, " messages={count}"))?;
+        let way = |message: &StreamMessage| if message.sent { "sent" } else { "received" };
+        self.messages.iter().try_for_each(|message| write!(f, "\n {} {}", way(message), quoted(&message.text)))
     }
 }
 

@@ -7,7 +7,7 @@ mod surveys;
 
 pub use appending::text_to_append;
 use base64::{Engine, prelude::BASE64_STANDARD};
-pub use logs::{ConsoleEntry, Download, DownloadState, Exchange, NetworkEntry};
+pub use logs::{ConsoleEntry, Download, DownloadState, Exchange, NetworkEntry, StreamMessage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use surveys::{OutlineRow, PageOutline, PoolState, PooledTab};
@@ -99,6 +99,11 @@ pub enum Part {
     },
     /// Content for the agent's process to write at `path`, which then turns this part into `Saved`.
     FileToSave {
+        path: String,
+        data: Base64,
+    },
+    /// Like `FileToSave`, for a file with real credentials, which only its owner may read.
+    PrivateFileToSave {
         path: String,
         data: Base64,
     },

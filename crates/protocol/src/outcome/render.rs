@@ -146,6 +146,7 @@ impl Display for Part {
             Part::Step { number, round: Some(round), tool } => write!(f, "Round {round}, step {number} ({tool}):"),
             Part::Step { number, round: None, tool } => write!(f, "Step {number} ({tool}):"),
             Part::FileToSave { path, .. }
+            | Part::PrivateFileToSave { path, .. }
             | Part::TextToAppend { path, .. }
             | Part::DownloadToMove { path, .. }
             | Part::DownloadToSave { path, .. } => {

@@ -182,6 +182,18 @@ impl Argument for FieldValue {
     }
 }
 
+/// Text, or any other JSON, which then stands for its own text.
+#[derive(Clone, Debug)]
+pub struct JsonOrText(pub String);
+
+impl Argument for JsonOrText {
+    const KIND: ParamKind = ParamKind::Text;
+
+    fn read(value: Value) -> Result<Self, ToolError> {
+        Ok(Self(value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+    }
+}
+
 impl Argument for f64 {
     const KIND: ParamKind = ParamKind::Number;
 

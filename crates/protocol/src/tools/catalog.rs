@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{InDialog, Needs, PointerPath, Shows, Step, Traits, argument::FieldValue};
+use super::{
+    InDialog, Needs, PointerPath, Shows, Step, Traits,
+    argument::{FieldValue, JsonOrText},
+};
 use crate::{
     Level, SitePattern, Target, TextPattern,
     keys::{Chords, Modifiers},
@@ -35,6 +38,7 @@ choice!(Media { Print = "print", ReducedMotion = "reduced-motion", ForcedColors 
 choice!(AuditKind { Performance = "performance", Accessibility = "accessibility" });
 choice!(StorageAction { List = "list", Set = "set", Clear = "clear", Save = "save", Load = "load" });
 choice!(StorageKind { Cookie = "cookie", Local = "local", Session = "session" });
+choice!(TeachAction { Start = "start", Follow = "follow", Finish = "finish" });
 choice!(GifAction { Start = "start", Pause = "pause", Export = "export", Clear = "clear" });
 
 record!(Field { target: Target = "", value: FieldValue = "" });
@@ -326,7 +330,7 @@ tools! {
         limit: Option<u32> = "",
         /// Empty the log afterwards.
         clear: bool = "",
-        /// With `network`, write the requests to this path as a HAR file.
+        /// With `network`, write the requests to this path as a HAR file, which needs `full` permission.
         save: Option<String> = "HAR path",
     } => |it| {
         // The logs are kept outside the page.
@@ -381,8 +385,8 @@ tools! {
         method: Option<String> = "",
         /// The status to answer with. The default is 200.
         status: Option<u32> = "",
-        /// The body to answer with.
-        body: Option<String> = "",
+        /// The body to answer with. Its content type is JSON, HTML or text, by how it looks.
+        body: Option<JsonOrText> = "",
         /// The headers to answer with, as one object.
         headers: Option<Map<String, Value>> = "",
         /// Wait this long before answering.
@@ -422,7 +426,7 @@ tools! {
         /// The name of the cookie or item.
         name: Option<String> = "",
         /// The value to set.
-        value: Option<String> = "",
+        value: Option<JsonOrText> = "",
         /// The file to save to or load from.
         path: Option<String> = "File to save or load",
     } => |it| match it.action {
@@ -431,10 +435,10 @@ tools! {
         StorageAction::Load => Traits { uploads: it.path.as_slice(), ..Traits::changing() },
         StorageAction::Set | StorageAction::Clear => Traits::changing(),
     },
-    /// Save the session's actions as a flow to replay, or as a GIF.
+    /// Save the session's actions as a flow to replay, a Playwright test or a GIF.
     ///
-    /// A flow is always being recorded, so it needs no `start`. It holds up to 1,000 actions that succeeded, and
-    /// replays in one tab. A GIF holds up to 100 frames or 16 MB, at 960 px a side, and hides what screenshots hide.
+    /// A flow is always being recorded, so it needs no `start`. It holds up to 1,000 actions that succeeded, and can
+    /// also be written as a Playwright test. A GIF holds up to 100 frames or 16 MB, at 960 px a side, and hides what screenshots hide.
     Record("record", "Record", Read, Anything, "Save this session's actions as a GIF, or as a replayable flow (which needs no start).") {
         /// `start` forgets what came before, and `stop` gives the recording.
         action: Option<RecordAction> = "",
@@ -456,13 +460,30 @@ tools! {
         repeat: Option<u32> = "",
     } => |_| Traits { changes_page: true, acts: true, ..Traits::on_session() },
     /// Run JavaScript that calls the other tools.
+    ///
+    /// It runs in the `tabreins` process and not in a page, and each of its calls needs the permission that it would
+    /// need alone. See [scripts](scripts.md).
     Code("code", "Run a script of tool calls", RunScript, Anything, "Run an async JavaScript body in which each tool is a function: await read({format:'json'}) gives {text, data}. Errors throw. Only console.log and the return value come back.") {
         /// The body of an async function.
         script: String = "",
         /// Write the returned value to this path.
         save: Option<String> = "Path",
-    } => |it| Traits { changes_page: true, acts: true, save: it.save.as_deref(), ..Traits::on_session() },
+    } => |it| Traits { changes_page: true, acts: true, save: it.save.as_deref(), time: limits::SCRIPT_TIME, ..Traits::on_session() },
     ;
+    AwaitStop("await_stop", "Wait for Stop", Read, Nothing, "Answers only when the person stops the session.") {
+    } => |_| Traits { time: limits::LONGEST_CALL, ..Traits::on_session() },
+    Recognise("recognise", "Know an element again", Read, Nothing, "The target that now names a recorded element.") {
+        target: Target = "",
+        seen: Option<Vec<Map<String, Value>>> = "Its fingerprints",
+    } => |_| Traits::looking(),
+    Teach("teach", "Record the person", Read, Anything, "Asks the person to show a task, and gives it as a flow.") {
+        action: TeachAction = "",
+        url: Option<String> = "Open this, in place of taking the tab in front",
+        save: Option<String> = "Path",
+    } => |it| {
+        let time = if it.action == TeachAction::Follow { limits::LONGEST_CALL } else { limits::LIST_TIME };
+        Traits { time, save: it.save.as_deref(), ..Traits::on_session() }
+    },
     Outline("outline", "Outline", Read, Nothing, "The lines of a whole-page snapshot, as data.") {
         roles: Option<Vec<String>> = "Only these, and `limit` of each",
         depth: Option<u32> = "",
@@ -498,6 +519,11 @@ tools! {
         no_labels: bool = "",
         no_progress: bool = "",
     } => |it| Traits { save: it.save.as_deref(), ..Traits::on_session() },
+
+    Plan("plan", "Ask for sites", Read, Harmlessly, "Asks for sites, and shows the person what they are for.") {
+        sites: Vec<SitePattern> = "",
+        steps: Option<Vec<String>> = "",
+    } => |_| Traits::on_session(),
 
     SavedPrompts("prompts", "Saved prompts", Read, Nothing, "The user's saved prompts.") {
         name: Option<String> = "Only this one",

@@ -51,6 +51,7 @@ macro_rules! record {
                 help: $crate::doc_text!($($help)*),
             }),*];
 
+            #[allow(unused_variables, reason = "a record may have no members")]
             pub(crate) fn take(members: &mut $crate::tools::argument::Members) -> Result<Self, $crate::ToolError> {
                 Ok(Self { $($field: members.take([$($written,)? stringify!($field)][0])?),* })
             }

@@ -1,7 +1,8 @@
 //! The one rule that ties a saved file's name to its content: an ending that names a format gets that format.
 
 use super::{
-    Evaluate, ImageFormat, Read, ReadFormat, Record, RecordFormat, RecordGif, Screenshot, ToolArgs, argument::invalid,
+    Audit, Code, Evaluate, ImageFormat, Inspect, Read, ReadFormat, Record, RecordFormat, RecordGif, Screenshot,
+    Storage, StorageAction, Teach, ToolArgs, argument::invalid,
 };
 use crate::{ErrorCode, ToolError};
 
@@ -14,6 +15,7 @@ pub enum FileKind {
     Csv,
     Json,
     Xml,
+    Script,
     /// A script's string, which may be in any text format.
     AnyText,
     Jpeg,
@@ -44,6 +46,7 @@ impl FileKind {
             Self::Csv => ("csv", "CSV"),
             Self::Json => ("json jsonl ndjson geojson har ipynb yaml yml", "JSON"),
             Self::Xml => ("xml", "XML"),
+            Self::Script => ("js mjs ts mts", "a Playwright test"),
             Self::AnyText => ("txt json csv html md", "text"),
             Self::Jpeg => ("jpg jpeg jpe jfif", "JPEG"),
             Self::Png => ("png", "PNG"),
@@ -148,7 +151,11 @@ impl Screenshot {
 
 impl Record {
     pub fn chosen_format(&self) -> Result<RecordFormat, ToolError> {
-        let offered = [(RecordFormat::Flow, FileKind::Json), (RecordFormat::Gif, FileKind::Gif)];
+        let offered = [
+            (RecordFormat::Flow, FileKind::Json),
+            (RecordFormat::Gif, FileKind::Gif),
+            (RecordFormat::Playwright, FileKind::Script),
+        ];
         format_for(&offered, self.format, self.save.as_deref())
     }
 }
@@ -170,7 +177,13 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
         ToolArgs::Read(read) => read.chosen_format().map(drop),
         ToolArgs::Screenshot(screenshot) => screenshot.chosen_format().map(drop),
         ToolArgs::Record(record) => record.chosen_format().map(drop),
-        ToolArgs::Evaluate(Evaluate { save: Some(path), .. }) => {
+        ToolArgs::Audit(Audit { save: Some(path), .. })
+        | ToolArgs::Inspect(Inspect { save: Some(path), .. })
+        | ToolArgs::Teach(Teach { save: Some(path), .. })
+        | ToolArgs::Storage(Storage { action: StorageAction::Save, path: Some(path), .. }) => {
+            FileKind::Json.check(path)
+        }
+        ToolArgs::Evaluate(Evaluate { save: Some(path), .. }) | ToolArgs::Code(Code { save: Some(path), .. }) => {
             FileKind::choose(&[FileKind::AnyText, FileKind::Json], path).map(drop)
         }
         ToolArgs::RecordGif(RecordGif { save: Some(path), .. }) => FileKind::Gif.check(path),
@@ -187,8 +200,11 @@ mod tests {
 
     fn parse(tool: &str, mut args: Value, path: &str) -> Result<Request, ToolError> {
         args["save"] = path.into();
-        if tool == "evaluate" {
-            args["script"] = "1".into();
+        match tool {
+            "evaluate" | "code" => args["script"] = "1".into(),
+            "audit" => args["what"] = "performance".into(),
+            "inspect" => args["what"] = "network".into(),
+            _ => {}
         }
         Request::parse_any(tool, args)
     }
@@ -196,7 +212,7 @@ mod tests {
     #[test]
     fn no_tool_that_saves_takes_the_name_of_a_format_it_cannot_write() {
         let savers: Vec<_> = TOOLS.iter().filter(|tool| tool.params().any(|param| param.name == "save")).collect();
-        assert_eq!(savers.len(), 4);
+        assert_eq!(savers.len(), 7);
         for tool in savers {
             for path in ["x.webp", "t.XLSX", "a.png/b.Docx", "x.zip. "] {
                 assert_eq!(parse(tool.name, json!({}), path).unwrap_err().code, ErrorCode::FileError, "{path}");

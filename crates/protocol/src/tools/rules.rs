@@ -1,6 +1,9 @@
 //! What a tool's arguments must satisfy together, checked before any browser is asked.
 
-use super::{AuditKind, Code, Evaluate, Keyboard, Mouse, MouseAction, ReadFormat, Subject, ToolArgs, Viewport, argument::invalid};
+use super::{
+    AuditKind, Code, Evaluate, Keyboard, Mock, Mouse, MouseAction, ReadFormat, Storage, StorageAction, StorageKind,
+    Subject, ToolArgs, Viewport, argument::invalid,
+};
 use crate::{ErrorCode, ToolError, limits};
 
 pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
@@ -45,6 +48,11 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
         {
             Err(ErrorCode::TooLarge.with("a script may be 1 MB at most. Split it."))
         }
+        ToolArgs::Inspect(inspect)
+            if inspect.save.is_some() && (inspect.what != Subject::Network || inspect.id.is_some()) =>
+        {
+            Err(invalid("`save` writes the network log. Give `what: network`, and no `id`."))
+        }
         ToolArgs::Inspect(inspect) if inspect.what == Subject::Element => {
             at_least_one(&[("target", inspect.target.is_some())])
         }
@@ -54,6 +62,10 @@ pub(super) fn check(args: &ToolArgs) -> Result<(), ToolError> {
         ToolArgs::Tabs(tabs) => {
             tabs.sites.iter().flatten().try_for_each(|site| site.clone().with_one_owner().map(drop))
         }
+        #[cfg(all(feature = "public-suffix", not(target_family = "wasm")))]
+        ToolArgs::Plan(plan) => plan.sites.iter().try_for_each(|site| site.clone().with_one_owner().map(drop)),
+        ToolArgs::Mock(mock) => check_mock(mock),
+        ToolArgs::Storage(storage) => check_storage(storage),
         ToolArgs::Viewport(viewport) => check_viewport(viewport),
         ToolArgs::Batch(batch) if batch.steps.len() > limits::BATCH_STEPS => Err(ErrorCode::TooLarge.with(format!(
             "a batch holds at most {} steps, not {}. Split it.",
@@ -124,10 +136,60 @@ fn check_viewport(viewport: &Viewport) -> Result<(), ToolError> {
     if viewport.width.is_some() != viewport.height.is_some() {
         return Err(invalid("give `width` and `height` together."));
     }
-    at_least_one(&[device, width, ("color_scheme", viewport.color_scheme.is_some())])?;
+    let Viewport { network, cpu, timezone, locale, geolocation, media, .. } = viewport;
+    let conditions = [
+        network.is_some(),
+        cpu.is_some(),
+        timezone.is_some(),
+        locale.is_some(),
+        geolocation.is_some(),
+        media.is_some(),
+    ];
+    if !conditions.contains(&true) {
+        at_least_one(&[device, width, ("color_scheme", viewport.color_scheme.is_some())])?;
+    } else if cpu.is_some_and(|factor| !(1.0..=100.0).contains(&factor)) {
+        return Err(invalid("`cpu` must be from 1, which is full speed, to 100."));
+    } else if geolocation.is_some_and(|[latitude, longitude]| latitude.abs() > 90.0 || longitude.abs() > 180.0) {
+        return Err(invalid("`geolocation` is a latitude from -90 to 90, and then a longitude from -180 to 180."));
+    }
     at_most_one(&[device, width])?;
     within("width", viewport.width, 1, limits::VIEWPORT_PIXELS)?;
     within("height", viewport.height, 1, limits::VIEWPORT_PIXELS)
+}
+
+fn check_mock(mock: &Mock) -> Result<(), ToolError> {
+    let answers = mock.status.is_some() || mock.body.is_some() || mock.headers.is_some();
+    let is_token =
+        |name: &str| !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it));
+    let is_unfit = |(name, value): &(&String, &serde_json::Value)| {
+        !is_token(name.trim())
+            || value.as_str().map_or(value.is_object() || value.is_array(), |it| it.contains(char::is_control))
+    };
+    if let Some((name, _)) = mock.headers.iter().flatten().find(is_unfit) {
+        return Err(invalid(format!("the header {name:?} must have a plain name, and one line of text as its value.")));
+    } else if mock.fail && answers || mock.clear && (answers || mock.fail) {
+        return Err(invalid("give only one of an answer, `fail` and `clear`."));
+    }
+    at_least_one(&[("url", mock.url.is_some()), ("clear", mock.clear)])?;
+    within("status", mock.status, 200, 599)?;
+    within("delay_ms", mock.delay_ms, 0, 120_000)?;
+    within("times", mock.times, 1, u32::MAX)
+}
+
+fn check_storage(storage: &Storage) -> Result<(), ToolError> {
+    let (name, value, path) =
+        (("name", storage.name.is_some()), ("value", storage.value.is_some()), ("path", storage.path.is_some()));
+    let (needed, refused) = match storage.action {
+        StorageAction::List | StorageAction::Clear => (vec![], vec![value, path]),
+        StorageAction::Set => (vec![("kind", storage.kind.is_some()), name, value], vec![path]),
+        StorageAction::Save | StorageAction::Load if storage.kind == Some(StorageKind::Session) => {
+            return Err(invalid("Playwright's storageState has no place for session storage."));
+        }
+        StorageAction::Save | StorageAction::Load => (vec![path], vec![name, value]),
+    };
+    needed.into_iter().try_for_each(|needed| needs((storage.action.word(), true), needed))?;
+    let given = refused.into_iter().find(|(_, is_given)| *is_given);
+    given.map_or(Ok(()), |(name, _)| Err(invalid(format!("`{name}` does not go with `{}`.", storage.action.word()))))
 }
 
 type GivenArgs<'a> = (&'a str, bool);

@@ -87,7 +87,7 @@ pub fn armed(track: impl Fn() + 'static) -> Signal<bool> {
 
 fn ask(
     worker: Worker,
-    Question { id, session, agent, topic, picture, address, .. }: Question,
+    Question { id, session, agent, topic, picture, address, plan, .. }: Question,
     armed: Signal<bool>,
 ) -> View {
     let is_remote = worker.watch(move |all| all.sessions.iter().any(|it| it.id == session && it.door == Door::Hub));
@@ -106,12 +106,21 @@ fn ask(
             let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerShare", "answerDeny"));
             (view! { (site) p(class="quoted") { (title) } p(class="hint") { (text("promptTabDetail")) } }, buttons)
         }
+        Topic::Teach { site, title, .. } => {
+            let (site, buttons) = (site_list(&[site]), answers.yes_or_no("answerRecord", "answerDeny"));
+            let title = whole_text(title);
+            (view! { (site) (title) p(class="hint") { (text("promptTeachDetail")) } }, buttons)
+        }
         Topic::Help { message, .. } => {
             let buttons = answers.yes_or_no("answerDone", "answerDecline");
             (view! { p(class="quoted") { (message) } p(class="hint") { (text("promptHelpDetail")) } }, buttons)
         }
     };
-    card(heading, details, buttons)
+    let steps: Vec<View> = plan.into_iter().map(|step| view! { li { (step) } }).collect();
+    let plan =
+        (!steps.is_empty()).then(|| view! { p(class="hint") { (text("promptPlan")) } ul(class="quoted") { (steps) } });
+    let plan = plan.unwrap_or_default();
+    card(heading, view! { (details) (plan) }, buttons)
 }
 
 /// An address or a text in which something may be carried off, so none of it is left out.

@@ -55,6 +55,7 @@ impl CdpTab {
         self.wakings.set(self.wakings.get().wrapping_add(1));
         let wanted = match (&self.writes.borrow().judge, &judge) {
             (Some(_), _) => Interception::Everything,
+            _ if self.mocker.borrow().is_some() => Interception::Everything,
             (None, Some(_)) => Interception::Documents,
             (None, None) => Interception::Nothing,
         };
@@ -133,6 +134,7 @@ impl CdpTab {
             link.send("Target.setAutoAttach", auto_attach),
         ];
         let entered = self.enter_page_world(link);
+        self.resume_emulation(link);
         link.post("Runtime.runIfWaitingForDebugger", json!({}));
         page_enabled.await?;
         frames_known.await?;

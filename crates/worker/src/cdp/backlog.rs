@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use tabreins_core::driver::PageEvent;
+use tabreins_core::driver::{PageEvent, RequestId};
 use tabreins_protocol::limits::LOG_ENTRIES;
 use tabreins_webext::Event;
 use wasm_bindgen_futures::spawn_local;
@@ -25,6 +25,7 @@ enum EventKind {
     Request,
     Response,
     RequestEnd,
+    Message,
 }
 
 struct Waiting {
@@ -59,6 +60,9 @@ fn kind_of(method: &str, event: &Event) -> Option<EventKind> {
         "Network.requestWillBeSent" => Some(EventKind::Request),
         "Network.responseReceived" => Some(EventKind::Response),
         "Network.loadingFinished" | "Network.loadingFailed" => Some(EventKind::RequestEnd),
+        "Network.webSocketFrameSent" | "Network.webSocketFrameReceived" | "Network.eventSourceMessageReceived" => {
+            Some(EventKind::Message)
+        }
         _ => None,
     }
 }
@@ -88,6 +92,9 @@ impl Backlog {
             EventKind::Request if self.requests >= LOG_ENTRIES => {
                 self.skipped.insert(id());
                 BacklogStep::Skip(Some(PageEvent::Dropped { console: 0, requests: 1 }))
+            }
+            EventKind::Message if self.waiting.len() >= LOG_ENTRIES => {
+                BacklogStep::Skip(Some(PageEvent::Message { id: RequestId(id()), message: None }))
             }
             EventKind::Response if !self.skipped.is_empty() && self.skipped.contains(&id()) => BacklogStep::Skip(None),
             EventKind::RequestEnd if !self.skipped.is_empty() && self.skipped.remove(&id()) => BacklogStep::Skip(None),

@@ -1,19 +1,15 @@
-//! Pictures and prints of the page, and the screen that it believes it is on.
+//! Pictures and prints of the page.
 
 use std::{pin::pin, time::Duration};
 
-use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Capture, Clip, Emulation},
+    driver::{Capture, Clip},
     frame::Frame,
 };
-use tabreins_protocol::{
-    outcome::Base64,
-    tools::{ColorScheme, ImageFormat},
-};
+use tabreins_protocol::{outcome::Base64, tools::ImageFormat};
 use tabreins_webext::call;
 
 use super::{CdpTab, attachment::SCREENCAST_SIDE, link::explain};
@@ -61,24 +57,5 @@ impl CdpTab {
             }
             patience *= 2;
         }
-    }
-
-    pub(super) async fn apply_emulation(&self, Emulation { screen, color_scheme }: Emulation) -> Result<()> {
-        let touch_ratio = screen.and_then(|screen| screen.touch_ratio);
-        let size = match screen {
-            Some(screen) => self.root.send(
-                "Emulation.setDeviceMetricsOverride",
-                json!({
-                    "width": screen.width, "height": screen.height,
-                    "deviceScaleFactor": touch_ratio.unwrap_or_default(), "mobile": touch_ratio.is_some(),
-                }),
-            ),
-            None => self.root.send("Emulation.clearDeviceMetricsOverride", json!({})),
-        };
-        let touch = self.root.send("Emulation.setTouchEmulationEnabled", json!({"enabled": touch_ratio.is_some()}));
-        let scheme = json!({"name": "prefers-color-scheme", "value": color_scheme.map_or("", ColorScheme::word)});
-        let media = json!({"features": [scheme]});
-        self.live.borrow().children.iter().for_each(|child| child.post("Emulation.setEmulatedMedia", media.clone()));
-        try_join_all([size, touch, self.root.send("Emulation.setEmulatedMedia", media)]).await.map(drop)
     }
 }

@@ -58,6 +58,21 @@ pub struct Logged {
     kind: String,
     args: Vec<RemoteObject>,
     execution_context_id: i32,
+    stack_trace: Option<Stack>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stack {
+    call_frames: Vec<CallFrame>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CallFrame {
+    url: String,
+    line_number: i32,
+    column_number: i32,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +88,7 @@ pub struct Exception {
     exception: Option<RemoteObject>,
     url: Option<String>,
     line_number: i32,
+    column_number: i32,
     execution_context_id: Option<i32>,
 }
 
@@ -94,17 +110,24 @@ pub(super) fn logged(tab: &CdpTab, link: &Link, it: Logged) {
         "endGroup" | "clear" => return,
         _ => "log",
     };
-    record(tab, link, it.execution_context_id, level, &formatted(it.args.iter().map(RemoteObject::text)), None);
+    // The driver's own wrappers have no address.
+    let mut callers =
+        it.stack_trace.iter().flat_map(|stack| &stack.call_frames).filter(|_| matches!(level, "error" | "warning"));
+    let caller = callers.find(|caller| !caller.url.is_empty());
+    let position = caller.map(|it| format!("{}:{}:{}", it.url, it.line_number + 1, it.column_number + 1));
+    let text = formatted(it.args.iter().map(RemoteObject::text));
+    record(tab, link, it.execution_context_id, ConsoleEntry { level: level.into(), text, source: None, position });
 }
 
 pub(super) fn thrown(tab: &CdpTab, link: &Link, Thrown { exception_details: it }: Thrown) {
     let Some(context) = it.execution_context_id else { return };
     let source = it.url.as_ref().map(|url| format!("{url}:{}", it.line_number + 1));
-    record(tab, link, context, "uncaught", &it.text(), source);
+    let position = source.as_ref().map(|source| format!("{source}:{}", it.column_number + 1));
+    record(tab, link, context, ConsoleEntry { level: "uncaught".into(), text: it.text(), source, position });
 }
 
-fn record(tab: &CdpTab, link: &Link, context: i32, level: &str, text: &str, source: Option<String>) {
+fn record(tab: &CdpTab, link: &Link, context: i32, entry: ConsoleEntry) {
     let Some(frame) = tab.live.borrow().frames.frame_of_context(link, context) else { return };
-    let entry = ConsoleEntry { level: level.to_owned(), text: shortened(text, ENTRY_CHARS), source };
+    let entry = ConsoleEntry { text: shortened(&entry.text, ENTRY_CHARS), ..entry };
     (tab.events)(PageEvent::Console { source: frame, entry });
 }

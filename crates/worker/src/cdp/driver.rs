@@ -8,8 +8,9 @@ use serde_json::json;
 use tabreins_core::{
     Result,
     driver::{
-        Bodies, Capture, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke, LoadJudge,
-        LoadKind, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, Trace, WriteJudge,
+        Bodies, Capture, Cookie, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke,
+        LoadJudge, LoadKind, Mocker, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, Trace,
+        WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -24,6 +25,14 @@ use crate::{downloads::BrowserDownloads, sign_in, tab};
 impl PageDriver for CdpTab {
     fn set_write_judge(&self, judge: Option<Rc<dyn WriteJudge>>) {
         self.writes.borrow_mut().judge = judge;
+    }
+
+    fn set_mocker(&self, mocker: Option<Mocker>) {
+        self.mocker.replace(mocker);
+    }
+
+    fn keep_emulating(&self, emulation: Emulation) {
+        self.emulation.replace(emulation);
     }
 
     async fn hold_writes(&self, open: &[OpenWrite]) -> Result<()> {
@@ -152,6 +161,10 @@ impl PageDriver for CdpTab {
         self.fetch_bodies(pass.frame(), request).await
     }
 
+    async fn cookies(&self, pass: &Permitted<Full>) -> Result<Vec<Cookie>> {
+        self.cookies_of(pass.frame()).await
+    }
+
     fn downloads(&self) -> &dyn Downloads {
         &BrowserDownloads
     }
@@ -191,6 +204,10 @@ impl InputDriver for CdpTab {
 
     async fn answer_dialog(&self, accept: Option<&Permitted<Act>>, text: &str) -> Result<()> {
         self.root.send("Page.handleJavaScriptDialog", json!({"accept": accept.is_some(), "promptText": text})).await
+    }
+
+    async fn set_cookies(&self, pass: &Permitted<Full>, cookies: &[Cookie]) -> Result<()> {
+        self.store_cookies(pass.frame(), cookies).await
     }
 
     async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {

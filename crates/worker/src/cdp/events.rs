@@ -14,7 +14,7 @@ use super::{
     CdpTab, Link, console,
     frames::{Context, FrameFacts, World},
     injection::FALLBACK_WORLD,
-    network,
+    network, sockets,
 };
 use crate::tab::{self, origin_of};
 
@@ -45,7 +45,7 @@ handlers! {
     "Page.frameStoppedLoading" => |tab, _, it: InFrame| load(tab, it.frame_id, LoadPhase::Stopped),
     "Page.domContentEventFired" => parsed,
     "Page.javascriptDialogOpening" => dialog_opened,
-    "Page.javascriptDialogClosed" => |tab: &CdpTab, _, _: Nothing| (tab.events)(PageEvent::DialogClosed),
+    "Page.javascriptDialogClosed" => dialog_closed,
     "Page.windowOpen" => |tab: &CdpTab, _, _: Nothing| (tab.events)(PageEvent::PopupRequested),
     "Page.downloadWillBegin" => download_began,
     "Page.fileChooserOpened" => file_chooser_opened,
@@ -63,6 +63,13 @@ handlers! {
     "Network.responseReceived" => network::responded,
     "Network.loadingFinished" => network::ended,
     "Network.loadingFailed" => network::ended,
+    "Network.webSocketCreated" => sockets::created,
+    "Network.webSocketWillSendHandshakeRequest" => sockets::opening,
+    "Network.webSocketHandshakeResponseReceived" => network::responded,
+    "Network.webSocketClosed" => sockets::closed,
+    "Network.webSocketFrameSent" => |tab, _, it| sockets::framed(tab, true, it),
+    "Network.webSocketFrameReceived" => |tab, _, it| sockets::framed(tab, false, it),
+    "Network.eventSourceMessageReceived" => sockets::streamed,
     "Fetch.requestPaused" => network::judge,
 }
 
@@ -182,6 +189,18 @@ fn dialog_opened(tab: &CdpTab, _: &Link, it: DialogOpening) {
     let source = Frame { origin: origin_of(&it.url).unwrap_or(known.origin), url: it.url, ..known };
     let dialog = OpenDialog { kind: it.kind, message: it.message };
     (tab.events)(PageEvent::DialogOpened { source, dialog, default_text: it.default_prompt });
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DialogClosed {
+    result: bool,
+    user_input: String,
+}
+
+fn dialog_closed(tab: &CdpTab, _: &Link, it: DialogClosed) {
+    (tab.events)(PageEvent::DialogAnswered(it.result.then_some(it.user_input)));
+    (tab.events)(PageEvent::DialogClosed);
 }
 
 fn download_began(tab: &CdpTab, _: &Link, it: InFrame) {

@@ -4,8 +4,10 @@ mod attachment;
 mod backlog;
 mod capture;
 mod console;
+mod cookies;
 mod drag;
 mod driver;
+mod emulation;
 mod events;
 mod frames;
 mod injection;
@@ -20,6 +22,7 @@ mod probe;
 mod raw;
 mod request_rules;
 mod script;
+mod sockets;
 mod trace;
 mod writes;
 
@@ -36,7 +39,7 @@ use link::Link;
 pub use raw::RawDebugger;
 use tabreins_core::{
     Clock,
-    driver::{Drivers, EventSink, InputDriver, LoadJudge},
+    driver::{Drivers, Emulation, EventSink, InputDriver, LoadJudge, Mocker},
     frame::DocumentId,
     signal::Signal,
 };
@@ -60,6 +63,8 @@ struct CdpTab {
     events: EventSink,
     judge: RefCell<Option<LoadJudge>>,
     writes: RefCell<writes::Writes>,
+    mocker: RefCell<Option<Mocker>>,
+    emulation: RefCell<Emulation>,
     on_mac: Cell<bool>,
     /// Counts wakings, so that a pending rest knows whether it is still wanted.
     wakings: Cell<u32>,
@@ -84,6 +89,8 @@ struct Live {
     crashed: bool,
     drag: Option<drag::Drag>,
     file_chooser: Option<i32>,
+    /// The address of each WebSocket that has yet to say whose it is.
+    opening_sockets: HashMap<String, String>,
     listeners: HashMap<DocumentId, listeners::Listed>,
     /// The latest top document that the probe was sent into.
     injected: Option<DocumentId>,
@@ -143,6 +150,8 @@ impl Drivers for CdpDrivers {
             events,
             judge: RefCell::default(),
             writes: RefCell::default(),
+            mocker: RefCell::default(),
+            emulation: RefCell::default(),
             on_mac: Cell::default(),
             wakings: Cell::default(),
             was_thrown_off: Cell::default(),

@@ -1,4 +1,4 @@
-//! Requests: logging them, fetching their bodies, and stopping those that the gate refuses.
+//! Requests: logging them, fetching their bodies, stopping those that the gate refuses, and answering mocked ones.
 
 use std::collections::BTreeMap;
 
@@ -6,16 +6,17 @@ use serde::Deserialize;
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::{Bodies, Headers, PageEvent, RequestId, Requested},
+    driver::{Bodies, Headers, MockAnswer, PageEvent, PausedRequest, RequestId, Requested},
     frame::{Frame, FrameId},
 };
 use tabreins_protocol::{outcome::Base64, quote::shortened};
 use url::Url;
+use wasm_bindgen_futures::spawn_local;
 
 use super::{CdpTab, Link, events};
 use crate::tab::origin_of;
 
-const KEPT_URL_CHARS: usize = 2_000;
+pub const KEPT_URL_CHARS: usize = 2_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,7 +55,7 @@ pub struct Responded {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Ended {
-    request_id: String,
+    pub request_id: String,
     timestamp: f64,
     #[serde(default)]
     encoded_data_length: f64,
@@ -67,14 +68,17 @@ pub struct Paused {
     pub request_id: String,
     frame_id: FrameId,
     resource_type: String,
-    request: PausedRequest,
+    /// The id that the log knows it by.
+    network_id: Option<String>,
+    request: PausedFacts,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct PausedRequest {
+struct PausedFacts {
     url: String,
     method: String,
+    headers: BTreeMap<String, String>,
     #[serde(default)]
     post_data: String,
 }
@@ -132,6 +136,16 @@ pub(super) fn judge(tab: &CdpTab, link: &Link, it: Paused) {
     };
     let (judge, url) = (tab.judge.borrow().clone(), Url::parse(&it.request.url).ok());
     let refusal = judge.zip(url.as_ref()).and_then(|(judge, url)| judge(url, requested));
+    let mocker = tab.mocker.borrow().clone().filter(|_| refusal.is_none());
+    if let Some((mocker, url)) = mocker.zip(url.as_ref()) {
+        let (source, headers) = (tab.live.borrow().frames.get(&it.frame_id), Headers::from_iter(it.request.headers));
+        let paused =
+            PausedRequest { source: source.as_ref(), requested, method: &it.request.method, url, headers: &headers };
+        if let Some(answer) = mocker(&paused) {
+            it.network_id.into_iter().for_each(|id| (tab.events)(PageEvent::Mocked(RequestId(id))));
+            return give(tab, link, it.request_id, answer);
+        }
+    }
     if refusal.is_none() && url.is_none_or(|url| tab.lets_pass(&it.request.method, &url, &it.request.post_data)) {
         return link.post("Fetch.continueRequest", json!({"requestId": it.request_id}));
     }
@@ -141,6 +155,24 @@ pub(super) fn judge(tab: &CdpTab, link: &Link, it: Paused) {
     if let Some(error) = refusal {
         (tab.events)(PageEvent::LoadRefused { top: requested == Requested::Tab, error });
     }
+}
+
+fn give(tab: &CdpTab, link: &Link, request: String, MockAnswer { delay, status, headers, body }: MockAnswer) {
+    let (link, pause) = (link.clone(), tab.clock.sleep(delay));
+    let headers = Vec::from_iter(headers.into_iter().map(|(name, value)| json!({"name": name, "value": value})));
+    spawn_local(async move {
+        pause.await;
+        let Some(status) = status else {
+            return link.post("Fetch.failRequest", json!({"requestId": request, "errorReason": "Failed"}));
+        };
+        // The browser refuses a status that it has no phrase for, and the request would hang.
+        let answer = json!({"requestId": request, "responseCode": status, "responseHeaders": headers, "body": Base64::encode(body)});
+        if link.send("Fetch.fulfillRequest", answer.clone()).await.is_err() {
+            let mut phrased = answer;
+            phrased["responsePhrase"] = "Mocked".into();
+            link.post("Fetch.fulfillRequest", phrased);
+        }
+    });
 }
 
 #[derive(Deserialize)]
@@ -164,6 +196,9 @@ impl CdpTab {
         let link = self.live.borrow().frames.link(&source.id).unwrap_or(&self.root).clone();
         let body = |method| link.ask::<Body>(method, json!({"requestId": request.0}));
         let (request, response) = (body("Network.getRequestPostData"), body("Network.getResponseBody"));
-        Ok(Bodies { request: request.await.ok().map(Body::text), response: response.await.ok().map(Body::text) })
+        let (request, response) = (request.await.ok(), response.await.ok());
+        let encoded = response.as_ref().filter(|body| body.base64_encoded).map(|body| Base64(body.body.clone()));
+        let binary = encoded.filter(|body| body.decode().is_ok_and(|bytes| str::from_utf8(&bytes).is_err()));
+        Ok(Bodies { request: request.map(Body::text), response: response.map(Body::text), binary })
     }
 }

@@ -119,7 +119,7 @@ impl CdpTab {
         futures::future::OptionFuture::from(heard).map(drop)
     }
 
-    pub(super) async fn announce_writes(&self) {
+    pub(super) async fn announce_change(&self) {
         if self.live.borrow().ready.is_some() {
             self.clock.within(HEARING_TIME, self.announce_stance()).await;
         }
@@ -137,7 +137,12 @@ impl CdpTab {
             identifier: String,
         }
         let stance = self.live.borrow().page_world.stance();
-        let source = format!("{LINE}.stance = {};\n{}", json!(stance), self.writes.borrow().script());
+        let source = format!(
+            "{LINE}.stance = {};\n{}\n{}",
+            json!(stance),
+            self.geolocation_script(LINE),
+            self.writes.borrow().script()
+        );
         let script = json!({"source": source, "runImmediately": true});
         let added = link.ask::<Added>("Page.addScriptToEvaluateOnNewDocument", script);
         let (me, link) = (self.me.clone(), link.clone());

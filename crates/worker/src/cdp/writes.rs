@@ -96,7 +96,7 @@ impl CdpTab {
         }
         set_rules(self.root.tab_id, open).await?;
         if before.as_deref() != Some(open) {
-            self.announce_writes().await;
+            self.announce_change().await;
         }
         Ok(())
     }

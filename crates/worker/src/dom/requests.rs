@@ -163,7 +163,7 @@ impl DomTab {
         if requests.latest.len() == KEPT_REQUESTS && requests.latest.pop_front().is_some_and(|it| !it.is_logged) {
             (self.events)(PageEvent::Dropped { console: 0, requests: 1 });
         }
-        let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), response: None };
+        let bodies = Bodies { request: request.body_text(KEPT_BODY_BYTES), ..Bodies::default() };
         let (is_logged, was_answered, state) = (false, false, RequestState::Open);
         requests.latest.push_back(Known { id, url, source, bodies, is_logged, was_answered, state });
     }

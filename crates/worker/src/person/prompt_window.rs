@@ -127,7 +127,7 @@ async fn open_prompt(window: &Mutex<Option<i32>>, focused: bool) -> Result<()> {
 async fn alert(wanted: Alerts, Question { agent, topic, .. }: &Question) {
     let message = match topic {
         Topic::Sites { sites, .. } => sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
-        Topic::Upload { site, .. } | Topic::Tab { site, .. } => site.to_string(),
+        Topic::Upload { site, .. } | Topic::Tab { site, .. } | Topic::Teach { site, .. } => site.to_string(),
         Topic::Guard(question) => question.site().to_string(),
         Topic::Help { message, .. } => message.clone(),
     };

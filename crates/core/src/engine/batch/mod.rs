@@ -188,7 +188,7 @@ impl CallRun {
         tally.step_sent_input = call.has_sent_input();
         let errors: Vec<_> = rounds.pass(at, outcome).into_iter().filter_map(|(at, it)| tally.add(at, it)).collect();
         match errors.into_iter().next()? {
-            error if step.optional && may_be_skipped(&error) => {
+            error if step.optional && error.code.may_be_skipped() => {
                 tally.add(at, Part::Note(format!("Skipped, as it is optional. {error}")).into())
             }
             error => Some(error),
@@ -230,6 +230,7 @@ impl Tally {
             | Part::CanvasToRead(Base64(data))
             | Part::Records(data)
             | Part::TextToAppend { text: data, .. }
+            | Part::PrivateFileToSave { data: Base64(data), .. }
             | Part::FileToSave { data: Base64(data), .. } = &part
             {
                 self.file_bytes += data.len();
@@ -253,10 +254,4 @@ impl Tally {
 fn ends_the_rounds(error: &ToolError, steps_done: u32) -> bool {
     use ErrorCode::*;
     error.code == Disabled || steps_done > 0 && matches!(error.code, NotFound | NotVisible | StaleRef)
-}
-
-/// Nothing goes on after the person or the client has said no.
-fn may_be_skipped(error: &ToolError) -> bool {
-    use ErrorCode::*;
-    !matches!(error.code, Stopped | Denied | NeedsApproval | Interrupted)
 }

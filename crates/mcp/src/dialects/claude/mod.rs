@@ -48,7 +48,7 @@ record!(FormInput { target as "ref": String = "", value: String = "", tab as "ta
 choice!(ScriptAction { Run = "javascript_exec" });
 record!(Javascript { _action as "action": Option<ScriptAction> = "", text: String = "The code", tab as "tabId": Option<TabId> = "" });
 record!(Resize { width: u32 = "", height: u32 = "", tab as "tabId": Option<TabId> = "" });
-record!(Plan { domains: Vec<String> = "", _approach as "approach": Option<Vec<String>> = "" });
+record!(Plan { domains: Vec<String> = "", approach: Option<Vec<String>> = "" });
 record!(BatchAction { name: String = "", input: Option<Map<String, Value>> = "" });
 record!(Batch { actions: Vec<BatchAction> = "" });
 
@@ -96,8 +96,8 @@ async fn resize_window(cx: CallContext<'_>, Resize { width, height, tab }: Resiz
     cx.resize(width, height, tab).await
 }
 
-async fn update_plan(cx: CallContext<'_>, Plan { domains, .. }: Plan) -> DialectResult {
-    cx.ask("tabs", json!({"action": "request", "sites": domains})).await
+async fn update_plan(cx: CallContext<'_>, Plan { domains, approach }: Plan) -> DialectResult {
+    cx.ask("plan", json!({"sites": domains, "steps": approach})).await
 }
 
 /// Every action is understood before the first one runs.

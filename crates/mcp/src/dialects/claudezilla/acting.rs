@@ -1,7 +1,7 @@
 //! The tools that do something on a page.
 
 use serde_json::json;
-use tabreins_protocol::{TabId, record};
+use tabreins_protocol::{ErrorCode, Outcome, TabId, record};
 
 use super::{OnElement, optional_target, reply, target};
 use crate::dialects::{CallContext, DialectResult, translation::needed};
@@ -49,8 +49,14 @@ pub async fn resize_window(cx: CallContext<'_>, Resize { width, height, tab }: R
 }
 
 pub async fn set_viewport(cx: CallContext<'_>, Viewport { device, width, height, tab }: Viewport) -> DialectResult {
-    let arguments = json!({"device": device, "width": width, "height": height, "tab": tab});
-    reply(cx.ask("viewport", arguments).await?, json!({}))
+    let arguments = |window| json!({"device": device, "width": width, "height": height, "tab": tab, "window": window});
+    let is_unsupported = |failed: &Outcome| failed.error.as_ref().is_some_and(|it| it.code == ErrorCode::Unsupported);
+    let set = match cx.ask("viewport", arguments(false)).await {
+        // Firefox cannot emulate a screen.
+        Err(failed) if is_unsupported(&failed) => cx.ask("viewport", arguments(true)).await?,
+        set => set?,
+    };
+    reply(set, json!({}))
 }
 
 pub async fn click(cx: CallContext<'_>, OnElement { selector, tab }: OnElement) -> DialectResult {

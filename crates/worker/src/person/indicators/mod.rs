@@ -40,6 +40,8 @@ const STILL_WORKING: Duration = Duration::from_secs(20);
 #[serde(rename_all = "camelCase")]
 struct Indication {
     glow: bool,
+    /// The page must hear the person's input from the moment that it says so.
+    records: bool,
     text: String,
     /// What the agent asks of the person, if it has handed the tab over.
     request: String,
@@ -127,18 +129,21 @@ impl Indicators {
     }
 
     fn indication(&self, tab: TabId) -> Option<Indication> {
-        use IndicatorSignal::{Chat, Dismiss, Done, Reload, Stop};
+        use IndicatorSignal::{Chat, Dismiss, Done, DoneTeaching, Reload, Stop};
         let PersonUi { gate, native_host, gateway, .. } = &*self.ui;
         let is_reachable = native_host.problem().is_none() || gateway.state_of(tab).is_some();
         let session = self.session_in(tab).filter(|session| is_reachable || needs_no_host(session))?;
         let is_working = self.working_until.borrow().get(&tab).is_some_and(|until| *until > WorkerClock.now());
         let (help, is_scripted) = (gate.request_in(tab), scripts::may_be_left_in(tab));
+        let records = gate.is_recording(&session);
         let [chat, stop, reload] = [("doorChat", Chat), ("stop", Stop), ("indicatorReload", Reload)];
         let (glow, text_key, buttons) = if gate.is_stopped(&session) && is_scripted {
             (false, "indicatorScriptLeft", vec![reload, chat])
         } else if gate.is_stopped(&session) {
             let is_shared = self.ui.engine.is_shared(tab);
             (false, if is_shared { "indicatorStoppedShared" } else { "indicatorStopped" }, vec![chat])
+        } else if records {
+            (true, "indicatorRecording", vec![("answerDone", DoneTeaching), stop])
         } else if let Some((question, _)) = help {
             (false, "askHelp", vec![chat, ("answerDone", Done(question)), stop])
         } else if is_scripted {
@@ -153,7 +158,7 @@ impl Indicators {
         let text = i18n::message(text_key, &[&gate.name_of(&session)?]);
         let buttons = buttons.into_iter().map(|(key, signal)| Button { label: i18n::text(key), signal }).collect();
         let request = help.map(|(_, message)| message).unwrap_or_default();
-        Some(Indication { glow, text, request, buttons, life_ms: LIFE_MS })
+        Some(Indication { glow, records, text, request, buttons, life_ms: LIFE_MS })
     }
 
     fn session_in(&self, tab: TabId) -> Option<String> {
@@ -180,6 +185,7 @@ impl Indicators {
                     });
                 }
             }
+            IndicatorSignal::DoneTeaching => gate.end_recording(&session),
             IndicatorSignal::PressedPage => engine.person_pressed(tab),
             IndicatorSignal::Reload if scripts::may_be_left_in(tab) => {
                 spawn_local(async move { warn_if_failed("reload the tab", tabs::reload(tab.0).await) });

@@ -1,0 +1,50 @@
+//! The tabs of a flow of version 2, which its steps count in the order in which they opened.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use tabreins_link::AgentSession;
+use tabreins_protocol::outcome::Event;
+use tabreins_protocol::{ErrorCode, Outcome, Part, TabId, ToolError, limits};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+
+/// Browsers number their tabs upwards.
+#[derive(Default)]
+pub struct FlowTabs(BTreeSet<TabId>);
+
+impl FlowTabs {
+    pub fn note(&mut self, outcome: &Outcome) {
+        self.0.extend(outcome.tab.as_ref().map(|tab| tab.id));
+        for part in &outcome.parts {
+            match part {
+                Part::Event(Event::NewTab { tab, .. }) => drop(self.0.insert(*tab)),
+                // A tab that the person has shared is none of the flow's.
+                Part::Tabs(rows) => {
+                    self.0.extend(rows.iter().filter(|row| row.marks.iter().all(|it| it != "shared")).map(|row| row.id))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A page may open its popup some time after the step that caused it.
+    pub async fn find(&mut self, session: &AgentSession, TabId(number): TabId) -> Result<TabId, ToolError> {
+        let (place, start) = ((number as usize).wrapping_sub(1), Instant::now());
+        loop {
+            if let Some(tab) = self.0.iter().nth(place) {
+                return Ok(*tab);
+            } else if start.elapsed() > limits::ACTION_TIME || number == 0 {
+                let count = self.0.len();
+                return Err(
+                    ErrorCode::NoTab.with(format!("the step is for tab {number}, and the flow has opened {count}."))
+                );
+            }
+            self.note(&session.call("tabs", json!({}), drop).await);
+            if self.0.len() <= place {
+                tokio::time::sleep(LOOK_AGAIN).await;
+            }
+        }
+    }
+}
