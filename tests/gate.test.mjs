@@ -18,7 +18,7 @@ const CONTENT = "Crown jewels";
 const { site, agent: opener, person, open } = await launched({ flags: ["--session", "work"] });
 const { home } = opener;
 // A second client of the same session, whose flags block a site that one of the session's tabs already shows.
-const agent = await startAgent({ home, flags: ["--session", "work", "--block", BLOCKED, "--block", "127.0.0.1"] });
+const agent = await startAgent({ home, flags: ["--session", "work", "--tools", "dev", "--block", BLOCKED, "--block", "127.0.0.1"] });
 // A named session would keep the browser for half an hour.
 onTeardown(() => spawnSync(BINARY, ["end", "--mcp", "--session", "work"], { env: environment(home) }));
 const stranger = await startAgent({ home });
@@ -36,8 +36,9 @@ const allowed = (html) => site.page(html, { host: "open.localhost" });
 const CALLS = {
   tabs: [],
   batch: [],
+  code: [],
   navigate: [{ url: "reload" }, { url: blockedUrl }],
-  read: [{}, { format: "html", scope: "page" }, { target: "css=h1" }, { save: "page.md", append: true }],
+  read: [{}, { format: "html", scope: "page" }, { target: "css=h1" }, { format: "json" }, { save: "page.md", append: true }],
   screenshot: [{}, { format: "pdf", save: "page.pdf" }],
   click: [{ target: "css=button" }, { at: [20, 20] }],
   fill: [{ fields: [{ target: "css=#text", value: "x" }] }],
@@ -47,8 +48,12 @@ const CALLS = {
   dialog: [{ accept: true }],
   wait: [{ text: "jewels" }, { url: "vault" }, { target: "css=button" }],
   evaluate: [{ script: "fetch('/touched')" }],
-  inspect: [{ what: "console" }, { what: "network" }, { what: "element", target: "css=h1" }],
-  viewport: [{ width: 500, height: 500 }],
+  inspect: [{ what: "console" }, { what: "network" }, { what: "network", save: "page.har" }, { what: "element", target: "css=h1" }],
+  viewport: [{ width: 500, height: 500 }, { network: "offline" }],
+  page_tool: [{}, { name: "go" }],
+  mock: [{ url: "/vault", body: "x" }],
+  audit: [{ what: "performance", reload: true }, { what: "accessibility" }],
+  storage: [{ action: "list" }, { action: "set", kind: "local", name: "a", value: "b" }, { action: "clear" }, { action: "save", path: "state.json" }],
   // It concerns the session's own calls, and no page.
   record: [],
 };
@@ -69,7 +74,8 @@ async function assertAllRefused(caller, code, calls) {
   for (const [tool, args] of calls) {
     const direct = await caller.call(tool, { ...args, tab });
     const inBatch = await caller.call("batch", { steps: [{ tool, args: { ...args, tab } }] });
-    for (const { text, images, code: got } of [direct, inBatch]) {
+    const inScript = await caller.call("code", { script: `await ${tool}(${JSON.stringify({ ...args, tab })})` });
+    for (const { text, images, code: got } of [direct, inBatch, inScript]) {
       assert.equal(got, code, `${tool} ${JSON.stringify(args)} gave: ${text}`);
       assertLacks(text, CONTENT);
       assert.deepEqual(images, []);
@@ -77,18 +83,18 @@ async function assertAllRefused(caller, code, calls) {
   }
   assertLacks(await caller.ok("tabs"), CONTENT);
   assert.deepEqual(site.requests, []);
-  assert.ok(["page.pdf", "page.md"].every((file) => !existsSync(join(caller.cwd, file))));
+  assert.ok(["page.pdf", "page.md", "page.har", "state.json"].every((file) => !existsSync(join(caller.cwd, file))));
   await opener.ok("click", { tab, target: "css=button" });
   await site.received("/touched");
   await opener.ok("tabs", { action: "close", tab });
 }
 
-test("every tool is refused on a blocked site, alone and inside a batch", async () => {
-  assert.ok(new Set(everyCall.map(([name]) => name)).size >= 14);
+test("every tool is refused on a blocked site, alone, in a batch and in a script", async () => {
+  assert.ok(new Set(everyCall.map(([name]) => name)).size >= 18);
   await assertAllRefused(agent, "blocked", everyCall);
 });
 
-test("every tool is refused on another session's tab, alone and inside a batch", async () => {
+test("every tool is refused on another session's tab, alone, in a batch and in a script", async () => {
   const onTabs = ["close", "show", "release"].map((action) => ["tabs", { action }]);
   await assertAllRefused(stranger, "not_yours", [...everyCall, ...onTabs]);
 });

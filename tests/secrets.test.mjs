@@ -1,5 +1,6 @@
 // A stored secret reaches its own site and nothing else: no other site, result, picture, recording or log.
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -128,4 +129,24 @@ test("a secret answers its own site's HTTP authentication, and is in no address,
   assertHas(flow, signedIn(url).url);
   assertLacks([...results, flow, (await run(["log"])).stdout].join(), TELLTALE, expected.slice(6));
   assert.equal(await (await person.page(url)).read("document.URL"), url);
+});
+
+test("a one-time code is the current one, goes only to its site, and is hidden like any secret", async () => {
+  const seed = "otpauth://totp/Shop:ada?secret=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ&issuer=Shop";
+  assert.equal((await run(["secret", "set", "OTP", "--totp", "--site", OWN.host], `${seed}\r\n`)).status, 0);
+  const codeAt = (step) => {
+    const digest = createHmac("sha1", "12345678901234567890").update(Buffer.from(step.toString(16).padStart(16, "0"), "hex")).digest();
+    return String((digest.readUInt32BE(digest[19] & 15) & 0x7fffffff) % 1e6).padStart(6, "0");
+  };
+  site.route("/verify", ({ query }) => `<h1>You sent ${query.code}</h1>`);
+  const form = `<form action="/verify"><input name="code" aria-label="Code"></form>`;
+  const entering = { fields: [{ target: "textbox", value: "{{secret:OTP}}" }], submit: true };
+  await open(form, { host: "elsewhere.localhost" });
+  assert.ok((await agent.call("fill", entering)).isError);
+  await open(form, OWN);
+  const first = Math.floor(Date.now() / 30_000);
+  const report = await agent.ok("fill", entering);
+  const [{ query }, ...others] = site.requestsTo("/verify");
+  assert.ok([first, first + 1].map(codeAt).includes(query.code) && others.length === 0);
+  assertLacks(report + (await agent.ok("snapshot")), query.code, "GEZDG");
 });

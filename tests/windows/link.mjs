@@ -40,10 +40,10 @@ function linkerFlags(...more) {
   return ["-Clinker=rust-lld", ...flags.map((flag) => `-Clink-arg=${flag}`)];
 }
 
-/** `ring`'s C is left out, so this binary can do all but what a hub does. */
+/** The C of `ring` and QuickJS is left out, so this binary can do all but run a hub or a script. */
 export function buildBinary() {
   const withoutRing = `--config=target.${TARGET}.ring_core_0_17_14_.rustc-link-lib=[]`;
-  run("cargo", ["rustc", "-q", "-p", "tabreins", `--target=${TARGET}`, withoutRing, "--", ...linkerFlags("/force:unresolved")]);
+  run("cargo", ["rustc", "-q", "-p", "tabreins", "--no-default-features", `--target=${TARGET}`, withoutRing, "--", ...linkerFlags("/force:unresolved")]);
   return join(OUT, "debug/tabreins.exe");
 }
 
