@@ -35,6 +35,17 @@ for (const fault of [killHost, stopWorker, panic, reloadExtension]) {
   });
 }
 
+test("recorded steps outlive a stopped worker, and a log says that it lost its entries", async () => {
+  await agent.ok("record", { action: "start" });
+  await visit(`${COUNTER}<script>console.log("Early")</script>`);
+  await agent.ok("click", COUNT);
+  await stopWorker(browser);
+  await agent.ok("click", COUNT);
+  assertHas(await agent.ok("inspect", { what: "console" }), "restarted");
+  const { steps } = JSON.parse(await agent.ok("record", { action: "stop" }));
+  assert.deepEqual(steps.map(({ tool }) => tool), ["navigate", "click", "click"]);
+});
+
 test("a ref outlives a stopped worker", async () => {
   const { url, snapshot } = await visit();
   await stopWorker(browser);
