@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { PAGE_HOST, driveAllOperations, openScene } from "./support/bridge-operations.mjs";
 import { photograph, showing } from "./support/controls.mjs";
-import { DIST, ROOT, assertHas, scratch, startChromium, startSite } from "./support/index.mjs";
+import { DIST, ROOT, assertHas, scratch, startChromium, startSite, until } from "./support/index.mjs";
 import { APP_HOST, APP_HTML, appIn, bridgeFor, openApp } from "./support/web-app.mjs";
 
 const [site, otherPort] = await Promise.all([startSite(), startSite()]);
@@ -134,6 +134,18 @@ test("when the worker stops, a running request fails once and the app is connect
   assert.deepEqual(await app.ok(...script("aiAssistant.dom.getText('h1')")), { result: "Lighthouse" });
   assert.deepEqual(await app.view.read("news"), ["ready", "disconnected", "ready"]);
   await app.assertAnsweredOnce();
+});
+
+test("a capture whose worker stops gives the pictures that it had taken", async () => {
+  const url = site.page(`<div style="height: 3000vh; background: linear-gradient(red, blue)"></div>`, { host: PAGE_HOST });
+  await person.open(url);
+  await app.view.bringToFront();
+  const id = await app.send("CAPTURE_FULL_PAGE", { tabId: await app.tabAt(url) });
+  await until("a few pictures", async () => (await app.progressOf(id)).length > 2);
+  await (await person.worker()).close();
+  await app.failureOf(id, "PORT_DISCONNECTED");
+  assert.match((await app.hear(id)).payload.screenshots[0], /^data:image/);
+  await app.view.bringToFront();
 });
 
 test("the example page reads a tab through the typed client", async () => {

@@ -21,7 +21,7 @@ const CHECKS = {
   task: [PERFORMANCE, /\n [7-9]\d\d ms: "\/cafe\/app.js:\d+" function "rankDishes"/, /No long tasks|long tasks?, blocking/],
   shift: [PERFORMANCE, /CLS 0\.[1-9]\d+ \(.*\n main \[ref_\d+\].* moved 300 px down/, /CLS 0\.0\d+ \(good\)/],
   click: [CLICKING, /INP \d+ ms \(poor\): click on button "Add a coffee".*\n.*function "addCoffee"/, /INP .* \((good|needs work)\)/],
-  api: [RELOAD, /Failed request .*\/cafe\/menu 500/, /Flat white/],
+  api: [RELOAD, /Failed request .*\/cafe\/menu 500/, /Espresso/],
   exception: [RELOAD, /Console error .*reading 'trim'/, /heading "Corner Café"/],
   label: [ACCESSIBILITY, /critical label: .*\n textbox \[ref_\d+\] css="input#table"/, /2 violations/],
   contrast: [ACCESSIBILITY, /serious color-contrast: .*\n .*css="p#hours" .*#bbbbbb/, /1 violation /],

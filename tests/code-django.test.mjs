@@ -29,7 +29,10 @@ test("one call pages through 500 rows, and deletes the matches, in under 300 tok
     const sql = "INSERT INTO library_book (id, title, author_id, shelf_mark, status) VALUES (?, ?, 1, ?, 'shelved')";
     app.query(sql, id, `Volume ${1000 + id}`, id % 29 === 0 ? `${id}-wet` : `B-${id}`);
   }
-  await answered(person, "Allow this session", agent.ok("tabs", { action: "request", sites: [new URL(app.url).host], level: "act" }));
+  const asking = agent.ok("tabs", { action: "request", sites: [new URL(app.url).host], level: "act" });
+  // Otherwise the person is asked before each deletion.
+  await person.answer("css=[type=checkbox]");
+  await answered(person, "Allow this session", asking);
   await app.signIn(agent);
   const script = SCRIPT.replace("LIST", JSON.stringify(`${app.url}library/book/`));
   const result = await agent.ok("code", { script, timeout_ms: 120_000 }, { timeout: 130_000 });

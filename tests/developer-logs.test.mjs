@@ -35,3 +35,9 @@ test("WebSocket and event-stream messages are in the network log, without their 
   assertLacks(log, "hush");
   assert.doesNotMatch(log, /pending/);
 });
+
+test("a page is not asked for again because its inline script failed", async () => {
+  await open(`<script>null.x</script>`, { path: "/confirm" });
+  assertHas(await agent.ok("inspect", { what: "console" }), "TypeError");
+  assert.equal(site.requestsTo("/confirm").length, 1);
+});

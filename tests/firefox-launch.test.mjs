@@ -80,3 +80,12 @@ if (FULL) {
     assert.equal((await site.received("/account")).headers.cookie, "user=ada");
   });
 }
+
+test("firefox_set_viewport gives the page that size", async () => {
+  const site = await startSite();
+  const agent = await startAgent({ flags: [...LAUNCH, "--dialect", "claudezilla"] });
+  await agent.ok("firefox_create_window", { url: site.page("<p>Sized") });
+  await agent.ok("firefox_set_viewport", { width: 700, height: 500 });
+  const { result } = JSON.parse(await agent.ok("firefox_evaluate", { expression: "innerWidth" }));
+  assert.equal(result, 700);
+});

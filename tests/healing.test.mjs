@@ -62,11 +62,12 @@ test("a recorded flow goes back and forth between tabs", async () => {
   await agent.ok("record", { action: "start" });
   const opener = await agent.ok("navigate", { url: page("first", `<a target="_blank" href="${page("popup")}">Pop</a>`) });
   const second = tabOf(await agent.ok("tabs", { action: "open", url: page("second") }));
+  await agent.ok("click", { target: "button", tab: tabOf(await agent.ok("tabs", { action: "open", url: page("third") })) });
   const popup = Number((await agent.ok("click", { target: refOf(opener, 'link "Pop"') })).match(/tab (\d+)/g).at(-1).slice(4));
   for (const tab of [second, popup, tabOf(opener), popup]) await agent.ok("click", { target: 'button "Go"', tab });
   await agent.ok("record", { action: "stop", save: "tabs.json" });
   site.requests.length = 0;
   const { status, stdout } = await run("tabs.json");
   assert.equal(status, 0, stdout);
-  assert.deepEqual(done(), ["second", "popup", "first", "popup"]);
+  assert.deepEqual(done(), ["third", "second", "popup", "first", "popup"]);
 });

@@ -47,14 +47,14 @@ for (const [kind, { site, agent, open }] of Object.entries(kinds)) {
     ));
     assertHas(await agent.fails("rejected", "page_tool", { name: "fail" }), "Half done");
     assert.ok((await agent.ok("page_tool", { name: "flood" })).length < 30_000);
-    const args = { user: { name: "Ada", password: "hunter2-hunter2" } };
+    const args = { user: { name: "Ada", password: "hunter2-hunter2" }, cards: [{ number: "4242424242424242", cvv: 737 }] };
     assertLacks(await agent.ok("page_tool", { name: "echo", args }), "hunter2");
     assert.deepEqual(await page.read("given"), args);
     assertHas(await agent.ok("page_tool", { name: "leave" }), "Next page");
     assertHas(await agent.ok("page_tool"), "no tools");
     const flow = `flow-${site.port}.json`;
     await agent.ok("record", { action: "stop", save: flow });
-    assertLacks(readFileSync(join(agent.cwd, flow), "utf8"), "hunter2");
+    assertLacks(readFileSync(join(agent.cwd, flow), "utf8"), "hunter2", "4242424", ":737");
   });
 
   test(`${kind}: a form is a tool, and one that waits for a submit says so`, async () => {

@@ -122,3 +122,10 @@ test("a blocked site is closed to every agent, and still open to the person", as
   assert.deepEqual(requestsTo("never"), []);
   await showing(await person.open(url), "Inside never");
 });
+
+test("a plan's question shows its approach, as text", async () => {
+  const planner = await startAgent({ flags: ["--dialect", "claude"] });
+  const asking = planner.ok("update_plan", { domains: ["planned.localhost"], approach: ["Find a mug", "<b>Buy</b> it"] });
+  assertHas(await showing(await person.prompt(), "planned.localhost"), "Find a mug", "<b>Buy</b> it");
+  await answered(person, "Allow this session", asking);
+});

@@ -81,6 +81,16 @@ test("a menu that opens on hover, a double click, a drag and a dialog replay", a
   assert.deepEqual((await both("/gestures")).map(({ query }) => query.all), Array(2).fill("menu,double,drop,Ada"));
 });
 
+test("keys that a terminal does not show are a password, even if the word is on the screen", async () => {
+  const url = site.page(`<pre tabindex="0" id="screen">postgres$ </pre><script>let isAsking;
+    onkeydown = ({ key }) => key === "Enter" ? (isAsking = true, document.querySelector("pre").append("\\nPassword:")) : isAsking || document.querySelector("pre").append(key)</script>`);
+  const { steps } = await teach(browser, url, async (page) => {
+    await page.getByText("postgres").click();
+    await page.keyboard.type("psql\npostgres\n");
+  });
+  assert.deepEqual(steps.map(({ args }) => args.text).filter(Boolean), ["psql", "{{var:password}}"]);
+});
+
 test("what a page's script does is not the person's doing", async () => {
   const url = site.page(`<button onclick="other.click(); this.append('!')">Mine</button><button id="other">Other</button>`);
   const { steps } = await teach(browser, url, (page) => page.getByText("Mine").click());

@@ -39,6 +39,8 @@
     if (!tool) throw new Error("The page no longer offers this tool.");
     // The browser takes an object, and the polyfill and earlier browsers its JSON text.
     const input = Object.defineProperty(parse(args), Symbol.toPrimitive, { value: () => args });
+    // `pending-work.js` then takes what the tool starts for the action's doing.
+    tell(new CustomEvent("tabreins-tool-called"));
     const result = await (page.modelContext?.getTools
       ? page.modelContext.executeTool(tool, input)
       : browser.modelContextTesting.executeTool(name, args));

@@ -182,7 +182,7 @@
   });
 
   const INPUT = "pointerover pointerdown pointerup click keydown keyup beforeinput input change scroll drop focus";
-  for (const type of [...INPUT.split(" "), "DOMContentLoaded", "load", "popstate", "hashchange"]) {
+  for (const type of [...INPUT.split(" "), "DOMContentLoaded", "load", "popstate", "hashchange", "tabreins-tool-called"]) {
     addEventListener(type, () => enter(root), { capture: true, passive: true });
   }
   // These listeners come before all of the page's own, which the probe's cannot. They let it keep from the page

@@ -48,7 +48,7 @@ export function openCafe(site) {
   }
   serve("/cafe", "text/html", page);
   serve("/cafe/app.js", "text/javascript", script);
-  serve("/cafe/theme.css", "text/css", () => "body { font: 18px sans-serif }", ["styles", 1000]);
+  serve("/cafe/theme.css", "text/css", () => "body { font: 18px sans-serif; display: flow-root }", ["styles", 1000]);
   serve("/cafe/hero.svg", "image/svg+xml", () => PICTURE, ["hero", 4200]);
   serve("/cafe/logo.svg", "image/svg+xml", () => PICTURE);
   site.route("/cafe/menu", ({ query }) =>

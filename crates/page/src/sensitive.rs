@@ -82,6 +82,20 @@ pub fn is_card_number(value: &str) -> bool {
     (2..=6).contains(&digits[0]) && digits.iter().rev().enumerate().map(weighted).sum::<u32>().is_multiple_of(10)
 }
 
+const LONGEST_CARD_CHARS: usize = 24;
+
+/// The card numbers anywhere in a text.
+pub fn cards_in(text: &str) -> Vec<Range<usize>> {
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let starts = (0..text.len()).filter(|at| is_digit(*at) && !is_digit(at.wrapping_sub(1)));
+    let card_at = |start: usize| {
+        let mut ends =
+            (start + 1..=text.len().min(start + LONGEST_CARD_CHARS)).filter(|end| is_digit(end - 1) && !is_digit(*end));
+        ends.find(|end| is_card_number(&text[start..*end])).map(|end| start..end)
+    };
+    starts.filter_map(card_at).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

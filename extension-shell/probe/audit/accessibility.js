@@ -66,7 +66,7 @@ function openShadowRoots() {
  */
 function describe({ element, ancestry, nodeIndexes }, document) {
   // What is inside may be hidden text, and frameworks copy a password into `value`.
-  const attributes = [...(Reflect.get(Element.prototype, "attributes", element) ?? [])].filter(({ name }) => name !== "value");
+  const attributes = [...(Reflect.get(Element.prototype, "attributes", element) ?? [])].filter(({ name }) => !name.includes("value"));
   const source = `<${element.localName}${attributes.map(({ name, value }) => ` ${name}=${JSON.stringify(value.slice(0, 2000))}`).join("")}>`;
   return { selector: ancestry, ancestry, nodeIndexes, source, xpath: [JSON.stringify({ document, element: found(element) })] };
 }

@@ -19,13 +19,14 @@ export const hasLibrary = ({ library }) => typeof (library === "axeCore" ? axe()
 /**
  * The node's element, or the nearest around it that the worker has been told of.
  * @param {Node | null | undefined} node
+ * @param {boolean} isToldLater The worker looks at the page only afterwards, so as not to disturb its timings.
  * @returns {Found | null}
  */
-export function found(node) {
+export function found(node, isToldLater = false) {
   const element = node instanceof Element ? node : node?.parentElement;
   if (!element?.isConnected) return null;
   let known = element;
-  for (known of outwards(element)) if (idsByNode.has(known)) break;
+  for (known of outwards(element)) if (isToldLater || idsByNode.has(known)) break;
   /** @param {string} name */
   const first = (name) => Element.prototype.getAttribute.call(element, name)?.trim().split(/\s/)[0];
   const mark = (first("id") && `#${first("id")}`) || (first("class") && `.${first("class")}`) || "";

@@ -71,7 +71,7 @@ export const readVitals = async () => {
 function largestPaint({ value, attribution: it }) {
   return {
     ms: value,
-    element: found(it.lcpEntry?.element),
+    element: found(it.lcpEntry?.element, true),
     url: it.url ?? null,
     firstByteMs: it.timeToFirstByte,
     loadDelayMs: it.resourceLoadDelay,
@@ -86,7 +86,7 @@ function interaction({ value, entries, attribution: it }) {
     ms: value,
     atMs: it.interactionTime ?? 0,
     isKey: it.interactionType === "keyboard",
-    element: found(entries.find(({ target }) => target)?.target),
+    element: found(entries.find(({ target }) => target)?.target, true),
     inputDelayMs: it.inputDelay,
     processingMs: it.processingDuration,
     presentationMs: it.presentationDelay,
@@ -99,7 +99,7 @@ function interaction({ value, entries, attribution: it }) {
  */
 function shiftsOf({ value, startTime, sources }) {
   return sources.map(({ node, previousRect: from, currentRect: to }) => ({
-    element: found(node),
+    element: found(node, true),
     score: value,
     atMs: startTime,
     // The rectangles are cut to the viewport, so one that is empty tells no distance.

@@ -63,6 +63,10 @@ impl Player<'_> {
     async fn take_steps(&mut self, bar: &ProgressBar) -> Result<(), FailedStep> {
         let (session, flow) = (self.session, self.flow);
         let steps = &flow.content.steps;
+        if flow.content.numbers_tabs && self.args.keeps_open() {
+            let failure = |error| FailedStep { place: flow.path.display().to_string(), error, screenshot: None };
+            self.tabs = FlowTabs::of_shell(session, self.args.from.is_some()).await.map_err(failure)?;
+        }
         for (at, (line, step)) in steps.iter().enumerate() {
             self.tab_number = step.request.tab.or(self.tab_number).filter(|_| !opens_tab(&step.request));
             if self.args.from.is_some_and(|from| at + 1 < from.get()) {
@@ -73,6 +77,9 @@ impl Player<'_> {
             let outcome = self.take_step(at, step, &label).await.unwrap_or_else(Outcome::from);
             let outcome = session.files().store_pictures(outcome, &flow.name());
             self.tabs.note(&outcome);
+            if let Some(opened) = outcome.tab.as_ref().filter(|_| opens_tab(&step.request)) {
+                self.tab_number = self.tabs.number_of(opened.id);
+            }
             self.last_tab = outcome.tab.as_ref().map(|tab| tab.id).or(self.last_tab);
             self.print(&label, step, &outcome);
             match outcome.error {
@@ -154,7 +161,7 @@ impl Player<'_> {
             .parts
             .into_iter()
             .find_map(|part| if let Part::Saved { path, .. } = part { Some(path) } else { None });
-        if self.args.keeps_open() {
+        if self.args.keeps_open() && !self.flow.content.numbers_tabs {
             error.message += &format!("\nIts tabs are still open. Repair the step, and go on with --from {}.", at + 1);
         } else if self.args.heals() && error.code == ErrorCode::NotFound {
             error.message +=

@@ -15,6 +15,24 @@ const LOOK_AGAIN: Duration = Duration::from_millis(100);
 pub struct FlowTabs(BTreeSet<TabId>);
 
 impl FlowTabs {
+    /// A shell's session does not remember which of its tabs had which number.
+    pub async fn of_shell(session: &AgentSession, resumes: bool) -> Result<Self, ToolError> {
+        let mut tabs = Self::default();
+        tabs.note(&session.call("tabs", json!({}), drop).await);
+        let refusal = match (resumes, tabs.0.is_empty()) {
+            (true, _) => "--from cannot tell which tab is which in a flow of several tabs. Run it from its start.",
+            (false, false) => {
+                "this flow counts its tabs, and the shell's session has others. Run `tabreins end` first."
+            }
+            (false, true) => return Ok(tabs),
+        };
+        Err(ErrorCode::InvalidArgument.with(refusal))
+    }
+
+    pub fn number_of(&self, tab: TabId) -> Option<TabId> {
+        (1..).zip(&self.0).find(|(_, known)| **known == tab).map(|(number, _)| TabId(number))
+    }
+
     pub fn note(&mut self, outcome: &Outcome) {
         self.0.extend(outcome.tab.as_ref().map(|tab| tab.id));
         for part in &outcome.parts {

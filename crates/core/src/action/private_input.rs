@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use futures::{FutureExt, future::try_join3};
 use serde_json::{Map, Value};
-use tabreins_hiding::{HIDDEN, Hider, PrivateKind, PrivateValue, is_part_of};
+use tabreins_hiding::{PrivateKind, PrivateValue, is_part_of};
 use tabreins_page::sensitive::is_card_number;
 
 use super::{Action, Judged};
@@ -120,13 +120,12 @@ impl Action {
 
     /// The same for the arguments of a page's tool, which are known only by their names and shapes.
     pub(crate) async fn hide_private_arguments(&self, frame: &Frame, args: &Map<String, Value>) -> Result<()> {
-        let is_credential = |name: &str, text: &str| Hider::default().header(name, text) == HIDDEN;
         let (mut private, mut waiting) = (Vec::new(), Vec::from_iter(args));
         while let Some((name, value)) = waiting.pop() {
             match value {
                 Value::Object(members) => waiting.extend(members),
                 Value::Array(items) => waiting.extend(items.iter().map(|item| (name, item))),
-                Value::String(text) if is_credential(name, text) || is_card_number(text.trim()) => {
+                Value::String(text) if crate::sessions::is_private_argument(name, text) => {
                     private.push(self.typed_in(frame, text.clone()));
                 }
                 _ => {}

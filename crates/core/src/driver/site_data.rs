@@ -42,9 +42,12 @@ impl Cookie {
         Self { name, value, domain, path: root(), expires: never(), http_only: false, secure: false, same_site: None }
     }
 
-    pub fn is_sent_to(&self, host: &str) -> bool {
-        let domain = self.domain.to_lowercase();
-        domain.trim_start_matches('.') == host || domain.starts_with('.') && host.ends_with(&domain)
+    pub fn is_sent_to(&self, origin: &str) -> bool {
+        let Ok(url) = Url::parse(origin) else { return false };
+        let (domain, host) = (self.domain.to_lowercase(), url.host_str().unwrap_or_default());
+        let is_local = matches!(host, "localhost" | "127.0.0.1" | "[::1]") || host.ends_with(".localhost");
+        (!self.secure || url.scheme() == "https" || is_local)
+            && (domain.trim_start_matches('.') == host || domain.starts_with('.') && host.ends_with(&domain))
     }
 }
 

@@ -76,7 +76,12 @@ impl CallRun {
         }
         if let lost @ (SetUp::Emulation | SetUp::Mocks) = action.tab.lost_set_up.take() {
             const LOST: &str = "The extension restarted, which ended this tab's mocks and what `viewport` had set.";
-            self.engine.edit_holding(tab, |holding| holding.set_up = SetUp::Nothing);
+            if lost == SetUp::Mocks && !request.traits().acts && !matches!(request.args, ToolArgs::Mock(_)) {
+                // A script shows no notes, so its next action must still be refused.
+                action.tab.lost_set_up.set(lost);
+            } else {
+                self.engine.edit_holding(tab, |holding| holding.set_up = SetUp::Nothing);
+            }
             // The agent counts on its mocks to keep an action from the real server.
             if request.traits().acts
                 && !matches!(request.args, ToolArgs::Mock(_) | ToolArgs::Viewport(_))

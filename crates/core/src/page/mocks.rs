@@ -30,7 +30,16 @@ impl TabState {
                 })
         };
         let mocks = &mut *self.mocks.borrow_mut();
-        let place = mocks.iter().rposition(fits).filter(|_| gate.has_full_control(&receiver))?;
+        let place = mocks.iter().rposition(fits)?;
+        // The agent counts on the request not to reach the server.
+        if !gate.has_full_control(&receiver) {
+            return Some(MockAnswer {
+                delay: Duration::ZERO,
+                status: None,
+                headers: Headers::new(),
+                body: String::new(),
+            });
+        }
 
         let mut defaults = vec![("cache-control", Some("no-store".to_owned()))];
         if let Some(origin) = header("origin") {

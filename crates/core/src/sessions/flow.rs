@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, ops::Range};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tabreins_hiding::{Found, Hider, replaced};
+use tabreins_hiding::{Found, HIDDEN, Hider, replaced};
+use tabreins_page::sensitive::{is_card_number, tells_of_a_secret};
 use tabreins_protocol::{
     Request, TabId, Target, ToolArgs,
     flow::{Fingerprint, RecordedStep},
@@ -119,8 +120,18 @@ impl Flow {
     }
 
     fn hide_in_argument(&mut self, args: &ToolArgs, name: &str, value: &mut Value, recorded: &Recorded, hider: &Hider) {
+        let written = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let is_private = match args {
+            ToolArgs::Storage(_) => name == "value",
+            ToolArgs::PageTool(_) => !value.is_object() && !value.is_array() && is_private_argument(name, &written),
+            _ => false,
+        };
         let text = match value {
+            _ if is_private => return *value = self.variable(&written).into(),
             Value::String(text) => text,
+            Value::Array(items) if matches!(args, ToolArgs::PageTool(_) | ToolArgs::Mock(_)) => {
+                return items.iter_mut().for_each(|item| self.hide_in_argument(args, name, item, recorded, hider));
+            }
             Value::Object(members) => {
                 return members
                     .iter_mut()
@@ -131,7 +142,6 @@ impl Flow {
         let hidden = match (args, name) {
             (ToolArgs::Keyboard(_) | ToolArgs::Dialog(_), "text") => recorded.private_in(hider, 0, text),
             (ToolArgs::Navigate(_), "url") => ranges(hider.find_in_address(text)),
-            (ToolArgs::Storage(_), "value") => std::iter::once(0..text.len()).collect(),
             (ToolArgs::PageTool(_) | ToolArgs::Mock(_), _) | (_, "text" | "gone" | "url" | "script" | "ask") => {
                 ranges(hider.find_in_text(text))
             }
@@ -220,6 +230,12 @@ impl Flow {
             self.variables.pop();
         }
     }
+}
+
+/// The arguments of a page's tool are known only by their names and shapes.
+pub fn is_private_argument(name: &str, text: &str) -> bool {
+    let is_named = Hider::default().header(name, text) == HIDDEN || tells_of_a_secret(&name.replace('_', " "));
+    is_named && !matches!(text, "" | "true" | "false" | "null") || is_card_number(text.trim())
 }
 
 fn is_address(url: &str) -> bool {

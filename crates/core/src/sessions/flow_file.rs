@@ -1,7 +1,8 @@
 //! A recording as the text of a flow file, with one step to a line.
 
 use serde_json::{Value, json};
-use tabreins_hiding::Hider;
+use tabreins_hiding::{HIDDEN, Hider};
+use tabreins_page::sensitive::cards_in;
 use tabreins_protocol::flow::{Fingerprint, RecordedStep, SEEN_PREFIX, VERSION_WITH_TABS};
 
 use super::Flow;
@@ -74,7 +75,7 @@ fn fingerprints_of(steps: Vec<RecordedStep>) -> Vec<String> {
 
 /// A link's address may hold a token, and a page may have shown what was hidden only later.
 pub fn hide_in(seen: &mut Fingerprint, hider: &Hider) {
-    let is_harmless = |text: &String| hider.address(text) == *text;
+    let is_harmless = |text: &String| hider.address(text) == *text && cards_in(text).is_empty();
     seen.keys.retain(is_harmless);
     seen.others.retain(is_harmless);
     if !is_harmless(&seen.link) {
@@ -86,5 +87,8 @@ pub fn hide_in(seen: &mut Fingerprint, hider: &Hider) {
     let neighbours = seen.before.iter_mut().chain(&mut seen.after).map(|neighbour| &mut neighbour.1);
     for text in neighbours.chain(&mut seen.row).chain(&mut seen.section).chain([&mut seen.name]) {
         *text = hider.text(text).into_owned();
+        while let Some(card) = cards_in(text).pop() {
+            text.replace_range(card, HIDDEN);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tabreins_page::taught::Pressed;
+use tabreins_page::{sensitive::cards_in, taught::Pressed};
 use tabreins_protocol::{
     TabId,
     flow::{Fingerprint, RecordedStep},
@@ -31,6 +31,9 @@ pub struct Lesson {
     last: Option<Last>,
     /// The field of the latest text, while only keys in it have followed, and how many.
     keys_after_text: Option<(ElementId, usize)>,
+    /// The page's text when the last run of characters began.
+    #[serde(skip)]
+    text_before: Option<String>,
 }
 
 /// What the last step came from.
@@ -278,13 +281,14 @@ impl Writer<'_> {
                     .and_then(|step| step.args.get("text")?.as_str())
                     .unwrap_or_default()
                     .to_owned();
-                let is_shown = page.is_some_and(|(_, text)| tabreins_page::words::contains(text, &typed));
-                if typed.chars().count() >= SHORTEST_SECRET && !is_shown
-                    || tabreins_page::sensitive::is_card_number(&typed)
-                {
-                    let variable = self.flow.variable(&typed);
-                    self.flow.steps.last_mut().map(|step| step.args.insert("text".into(), variable.into()));
-                }
+                let count_in = |text: &str| text.matches(typed.trim()).count();
+                let texts = page.zip(self.lesson.text_before.take());
+                let is_shown = texts.is_some_and(|((_, now), before)| count_in(now) > count_in(&before));
+                let text = match typed.chars().count() >= SHORTEST_SECRET && !is_shown {
+                    true => self.flow.variable(&typed),
+                    false => self.flow.with_variables(&typed, cards_in(&typed)),
+                };
+                self.flow.steps.last_mut().map(|step| step.args.insert("text".into(), text.into()));
                 self.set_last(&last.element, LastKind::Step);
             }
             _ => {}
@@ -333,7 +337,7 @@ impl Writer<'_> {
     /// A box that a script ticked follows from an earlier step.
     fn choice(&mut self, mut field: Handled, value: String, has_focus: bool) {
         if self.drop_click_on(&mut field) || has_focus {
-            self.add_field(&field, Box::new(|_| value));
+            self.add_field(&field, Box::new(move |flow| flow.with_variables(&value, cards_in(&value))));
             self.set_last(&field.id, LastKind::Choice);
         }
     }
@@ -412,6 +416,7 @@ impl Writer<'_> {
 
     fn character(&mut self, character: &str) {
         if self.last_kind() != Some(LastKind::Characters) {
+            self.lesson.text_before = self.now.page.map(|(_, text)| text.to_owned());
             // The click that gave the focus counts, although it changed nothing.
             let element = self.lesson.last.take().map_or((self.now.top.clone(), NodeId(0)), |last| last.element);
             self.flow.push("keyboard", object(json!({"text": ""})), self.now.tab, Vec::new());

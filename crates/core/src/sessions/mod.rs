@@ -16,7 +16,7 @@ mod tests;
 pub use activity::Activity;
 pub use call_queue::{CallQueue, Turn};
 pub use choice::{Choice, TabRequest};
-pub use flow::{Flow, PrivateArgument, Recorded, RecordedElement, ranges};
+pub use flow::{Flow, PrivateArgument, Recorded, RecordedElement, is_private_argument, ranges};
 pub use flow_file::hide_in;
 pub use front_history::FrontHistory;
 pub use gif_frames::GifFrames;

@@ -222,7 +222,9 @@ impl Site<'_> {
                 ))
             })?;
         let (all, now) = (state.cookies.len() + state.origins.len(), self.action.call.clock().now().as_secs_f64());
-        let is_due = |cookie: &Cookie| cookie.is_sent_to(&self.host) && (cookie.expires < 0.0 || cookie.expires > now);
+        let is_due = |cookie: &Cookie| {
+            cookie.is_sent_to(&self.pass.frame().origin) && (cookie.expires < 0.0 || cookie.expires > now)
+        };
         let cookies =
             Vec::from_iter(state.cookies.into_iter().filter(|it| self.wants(StorageKind::Cookie) && is_due(it)));
         let is_own = |it: &OriginState| {

@@ -239,6 +239,27 @@ async fn a_client_that_never_reads_is_held_back_and_others_are_served() {
     browser.assert_serves("still here").await;
 }
 
+#[tokio::test]
+async fn answers_past_the_bound_in_bytes_are_dropped_and_the_client_is_told() {
+    const SENT: u64 = 8;
+    let mut browser = Browser::start(wire::VERSION).await;
+    let (mut slow, _) = browser.bare_client(&browser.listing.token).await;
+    for id in 0..SENT {
+        let call = FromClient::Call { id, tool: "find".into(), args: Value::Null, attachments: vec![] };
+        frames::send(&mut slow, &call).await.unwrap();
+        let (id, _) = browser.request().await;
+        browser.answer((id, "x".repeat(4_000_000).into())).await;
+    }
+    browser.assert_serves("still here").await;
+    let mut codes = Vec::new();
+    while codes.len() < SENT as usize {
+        if let ToClient::Answer { outcome, .. } = frames::receive(&mut slow, 10_000_000).await.unwrap() {
+            codes.push(outcome.error.map(|error| error.code));
+        }
+    }
+    assert_eq!((codes[0], codes[7]), (None, Some(ErrorCode::TooLarge)));
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn only_this_user_can_open_the_socket_or_read_the_token() {

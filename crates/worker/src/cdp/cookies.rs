@@ -4,7 +4,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_core::{Result, driver::Cookie, frame::Frame};
 use tabreins_protocol::ErrorCode;
-use url::Url;
 
 use super::CdpTab;
 
@@ -22,24 +21,21 @@ struct Listed {
     partition_key: Option<Value>,
 }
 
-fn host_of(frame: &Frame) -> String {
-    Url::parse(&frame.origin).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default()
-}
-
 impl CdpTab {
     pub(super) async fn cookies_of(&self, judged: &Frame) -> Result<Vec<Cookie>> {
         let link = self.live.borrow().frames.link_to_judged(judged)?;
-        let (AllCookies { cookies }, host) = (link.ask("Storage.getCookies", json!({})).await?, host_of(judged));
+        // `Storage.getCookies` reads the default profile, even for a private tab.
+        let AllCookies { cookies } = link.ask("Network.getAllCookies", json!({})).await?;
         Ok(cookies
             .into_iter()
-            .filter(|it| it.partition_key.is_none() && it.cookie.is_sent_to(&host))
+            .filter(|it| it.partition_key.is_none() && it.cookie.is_sent_to(&judged.origin))
             .map(|it| it.cookie)
             .collect())
     }
 
     pub(super) async fn store_cookies(&self, judged: &Frame, cookies: &[Cookie]) -> Result<()> {
-        let (link, host) = (self.live.borrow().frames.link_to_judged(judged)?, host_of(judged));
-        let own = Vec::from_iter(cookies.iter().filter(|cookie| cookie.is_sent_to(&host)));
+        let link = self.live.borrow().frames.link_to_judged(judged)?;
+        let own = Vec::from_iter(cookies.iter().filter(|cookie| cookie.is_sent_to(&judged.origin)));
         link.send("Network.setCookies", json!({"cookies": own})).await.map_err(|error| match error.code {
             ErrorCode::Internal => ErrorCode::Rejected.with(
                 "the browser refused a cookie. A name or value cannot hold `;` or a line break, and both fit in 4 kB.",

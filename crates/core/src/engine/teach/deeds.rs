@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 use tabreins_hiding::{PrivateKind, PrivateValue};
 use tabreins_page::{
     DocumentKey, Key, Tree,
-    sensitive::{is_card_number, tells_of_a_secret},
+    sensitive::{cards_in, tells_of_a_secret},
     taught::Pressed,
 };
 use tabreins_protocol::{Role, TabId, Target, keys::Chord, target::TargetStep};
@@ -20,8 +20,6 @@ use crate::{
     sessions::{Deed, Edit, Flow, Handled, Moment, ranges},
     view::LookSpec,
 };
-
-const LONGEST_CARD_CHARS: usize = 24;
 
 pub struct Listener {
     engine: Rc<Engine>,
@@ -284,16 +282,4 @@ impl Scene<'_> {
             InputKind::Answered | InputKind::Leaving | InputKind::Arrived(_) => return None,
         })
     }
-}
-
-/// The card numbers anywhere in a text.
-fn cards_in(text: &str) -> Vec<Range<usize>> {
-    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-    let starts = (0..text.len()).filter(|at| is_digit(*at) && !is_digit(at.wrapping_sub(1)));
-    let card_at = |start: usize| {
-        let mut ends =
-            (start + 1..=text.len().min(start + LONGEST_CARD_CHARS)).filter(|end| is_digit(end - 1) && !is_digit(*end));
-        ends.find(|end| is_card_number(&text[start..*end])).map(|end| start..end)
-    };
-    starts.filter_map(card_at).collect()
 }

@@ -118,7 +118,15 @@ impl CallRun {
                 find_frames(&action).await;
                 listener.hear_dialogs(&action);
                 for frame in action.frames() {
-                    let Ok(pass) = action.readable(&frame) else { continue };
+                    let Ok(pass) = action.readable(&frame) else {
+                        if frame.url.starts_with("http") {
+                            self.session
+                                .flow
+                                .borrow_mut()
+                                .warn("A page or frame could not be read, so what was done there is missing.");
+                        }
+                        continue;
+                    };
                     let is_new = !followed.contains_key(&frame.document);
                     let count = followed.entry(frame.document.clone()).or_default();
                     for place in std::mem::replace(count, REQUESTS_WAITING)..REQUESTS_WAITING {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 
-use tabreins_page::List;
+use tabreins_page::{ItemPart, List};
 use tabreins_protocol::{ErrorCode, ToolError, limits::LIST_ROWS, wire::Progress};
 
 use super::{
@@ -22,7 +22,38 @@ pub struct Walked {
     pub cut: Option<String>,
 }
 
+/// How to see all of a row.
+struct Across {
+    /// The fewest places that showed all columns.
+    lefts: Vec<f64>,
+    /// Empty unless the grid numbers its cells and draws only some.
+    columns: BTreeSet<i64>,
+}
+
+impl Across {
+    fn is_partial(&self, item: &Item) -> bool {
+        item.part == ItemPart::Body
+            && item.index.is_some()
+            && self.columns.iter().any(|it| !item.cells.contains_key(it))
+    }
+
+    /// A grid may draw rows beyond its pane at only some of the places across. Such a row is read once it is in view.
+    fn drop_partial_rows(&self, stop: &mut Stop) {
+        let pane = stop.at.pane;
+        let is_in_view = |item: &Item| item.bottom() > pane.y && item.area.y < pane.y + pane.height;
+        if !self.columns.is_empty() {
+            Rc::make_mut(&mut stop.screen).0.retain(|item| is_in_view(item) || !self.is_partial(item));
+        }
+    }
+}
+
 impl ListStop {
+    /// Frozen columns cover a part of the pane, so a step of its whole width could pass a column over.
+    fn steps_across(self) -> impl Iterator<Item = f64> {
+        let step = (self.pane.width / 3.0).max(self.range.x / MOST_VIEWS_ACROSS as f64);
+        (0..=(self.range.x / step).ceil() as usize).map(move |count| self.range.x.min(count as f64 * step))
+    }
+
     fn is_at_end(&self) -> bool {
         self.pane.y + 1.0 >= self.range.y
     }
@@ -38,7 +69,11 @@ impl ScrolledList<'_> {
             return Ok(None);
         }
         let (mut stop, has_start) = self.back_to_start(time_kept).await?;
-        let lefts = if draws_columns { self.views_across(&mut stop).await? } else { vec![stop.at.pane.x] };
+        let across = match draws_columns {
+            true => self.views_across(&mut stop).await?,
+            false => Across { lefts: vec![stop.at.pane.x], columns: BTreeSet::new() },
+        };
+        across.drop_partial_rows(&mut stop);
         let (mut gathered, first_range, mut since) = (Gathered::default(), stop.at.range.y, 0);
         let mut went_on = gathered.add(&stop.screen, stop.at.pane);
         let mut cut = (!has_start).then(|| "The list keeps loading earlier rows, so its start is missing.".to_owned());
@@ -57,7 +92,7 @@ impl ScrolledList<'_> {
             }
             let was_at_end = stop.at.is_at_end();
             since = if went_on { self.last_request() } else { since };
-            let next = self.next_screen(&stop, &lefts, &gathered, went_on).await?;
+            let next = self.next_screen(&stop, &across, &gathered, went_on).await?;
             went_on = gathered.add(&next.screen, next.at.pane);
             let is_stuck = next.at.pane.y <= stop.at.pane.y && (was_at_end == next.at.is_at_end());
             if !went_on && (is_stuck || next.at.is_at_end() && !was_at_end && next.screen.shows_same_as(&stop.screen)) {
@@ -133,13 +168,11 @@ impl ScrolledList<'_> {
         }
     }
 
-    /// Fills `stop` with all its columns. Answers with the fewest places across that show all those of the body.
-    async fn views_across(&self, stop: &mut Stop) -> Result<Vec<f64>> {
-        let ListStop { pane, range, .. } = stop.at;
+    /// Fills `stop` with all its columns.
+    async fn views_across(&self, stop: &mut Stop) -> Result<Across> {
+        let pane = stop.at.pane;
         let (mut views, mut before) = (vec![(0.0, columns_of(&stop.screen))], stop.screen.clone());
-        // Frozen columns cover a part of the pane, so a step of its whole width could pass a column over.
-        let step = (pane.width / 3.0).max(range.x / MOST_VIEWS_ACROSS as f64);
-        for x in (1..=(range.x / step).ceil() as usize).map(|count| range.x.min(count as f64 * step)) {
+        for x in stop.at.steps_across().skip(1) {
             let view = self.stop_at(Point { x, y: pane.y }, Patience::Little, Some(&before)).await?.screen;
             views.push((x, columns_of(&view)));
             Rc::make_mut(&mut stop.screen).widen(view.0.iter().cloned());
@@ -152,11 +185,12 @@ impl ScrolledList<'_> {
             missing.retain(|column| !columns.contains(column));
             lefts.push(*x);
         }
-        Ok(if lefts.is_empty() { vec![0.0] } else { lefts })
+        let columns = if self.edges.borrow().is_none() { columns_of(&stop.screen) } else { BTreeSet::new() };
+        Ok(Across { lefts: if lefts.is_empty() { vec![0.0] } else { lefts }, columns })
     }
 
     /// Tries the longest step that may still meet the gathered rows, and then shorter ones.
-    async fn next_screen(&self, from: &Stop, lefts: &[f64], gathered: &Gathered, went_on: bool) -> Result<Stop> {
+    async fn next_screen(&self, from: &Stop, across: &Across, gathered: &Gathered, went_on: bool) -> Result<Stop> {
         let (pane, run) = (from.at.pane, from.screen.run_at(from.at.pane));
         let short = pane.y + pane.height / 2.0;
         let mut tries = match (run.first(), run.last()) {
@@ -175,12 +209,12 @@ impl ScrolledList<'_> {
         tries.retain(|y| *y > short);
         tries.dedup_by(|a, b| a.min(from.at.range.y) == b.min(from.at.range.y));
         // Going on from the side where the last screen ended lets a grid keep its columns.
-        let mut lefts = lefts.to_vec();
+        let mut lefts = across.lefts.clone();
         if lefts.last().is_some_and(|last| (last - pane.x).abs() < 1.0) {
             lefts.reverse();
         }
         let mut tries = tries.into_iter();
-        let mut stop = loop {
+        loop {
             let y = tries.next();
             let to = Point { x: lefts[0], y: y.unwrap_or(short) };
             let patience = if from.at.is_at_end() || y == Some(LOWEST) { Patience::Much } else { Patience::Little };
@@ -188,19 +222,36 @@ impl ScrolledList<'_> {
                 // Some lists load more only as they come to their end, and not while they stand there.
                 self.stop_at(Point { y: pane.y - pane.height / 4.0, ..to }, Patience::Little, None).await?;
             }
-            let stop = self.stop_at(to, patience, Some(&from.screen)).await?;
-            let run = stop.screen.run_at(stop.at.pane);
-            if y.is_none() || gathered.meets(&run) || run.is_empty() && y == Some(LOWEST) {
-                break stop;
+            let mut stop = self.stop_at(to, patience, Some(&from.screen)).await?;
+            let will_do = |stop: &Stop| {
+                let run = stop.screen.run_at(stop.at.pane);
+                y.is_none() || gathered.meets(&run) || run.is_empty() && y == Some(LOWEST)
+            };
+            if will_do(&stop) {
+                self.complete_rows(&mut stop, &lefts[1..], across).await?;
+                if will_do(&stop) {
+                    return Ok(stop);
+                }
             }
-        };
+        }
+    }
+
+    /// Which columns a grid draws at one place can depend on how it came there, so cells that are still missing are sought.
+    async fn complete_rows(&self, stop: &mut Stop, lefts: &[f64], across: &Across) -> Result<()> {
         let mut before = stop.screen.clone();
-        for x in &lefts[1..] {
-            let view = self.stop_at(Point { x: *x, y: stop.at.pane.y }, Patience::Little, Some(&before)).await?;
+        for (count, x) in lefts.iter().copied().chain(stop.at.steps_across()).enumerate() {
+            if count >= lefts.len() {
+                across.drop_partial_rows(stop);
+                if !stop.screen.0.iter().any(|item| across.is_partial(item)) {
+                    break;
+                }
+            }
+            let view = self.stop_at(Point { x, y: stop.at.pane.y }, Patience::Little, Some(&before)).await?;
             Rc::make_mut(&mut stop.screen).widen(view.screen.0.iter().cloned());
             (stop.at, before) = (view.at, view.screen);
         }
-        Ok(stop)
+        across.drop_partial_rows(stop);
+        Ok(())
     }
 }
 

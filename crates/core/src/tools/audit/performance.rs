@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tabreins_protocol::{ErrorCode, Part, outcome::Base64, tools::Audit};
+use tabreins_protocol::{ErrorCode, Part, ToolError, outcome::Base64, tools::Audit};
 
 use super::{counted, label_in, lines, load, reload, summary::Summary, trace::TraceFilter};
 use crate::{
@@ -34,7 +34,7 @@ pub async fn audit(action: &Action, args: &Audit) -> Result<()> {
     let clock = action.call.clock();
     let end = clock.now() + action.call.remaining().saturating_sub(REPORT_TIME.min(action.call.remaining() / 3));
     let trace = match args.save {
-        Some(_) => Some(action.driver().start_trace(&action.readable(&action.top()?)?).await?),
+        Some(_) => Some(start_trace(action).await?),
         None => None,
     };
     if args.reload {
@@ -125,6 +125,13 @@ fn count_complaints(action: &Action) {
     if !counts.is_empty() {
         action.say(Part::Note(format!("`inspect` shows {}.", counts.join(" and "))));
     }
+}
+
+/// The browser may still be ending the trace of another call.
+async fn start_trace(action: &Action) -> Result<Box<dyn Trace>> {
+    let is_busy = |error: &ToolError| error.code == ErrorCode::Unsupported && !action.driver().is_synthetic();
+    let patience = |error: &ToolError| if is_busy(error) { Duration::from_secs(10) } else { Duration::ZERO };
+    action.call.retry(patience, async |_| action.driver().start_trace(&action.readable(&action.top()?)?).await).await
 }
 
 async fn trace_file(action: &Action, mut trace: Box<dyn Trace>) -> Result<super::trace::TraceFile> {

@@ -41,12 +41,15 @@ pub async fn save(action: &Action, args: &Inspect) -> Result<Part> {
         };
         let mut bodies = action.driver().bodies(&pass, &request.id).await?;
         let size = bodies.response.as_ref().map_or(0, String::len) + bodies.binary.as_ref().map_or(0, |it| it.0.len());
+        // No secret can be found in other bytes, such as those of a sign-in's answer in Protobuf.
+        bodies.binary.take_if(|_| !matches!(&*request.entry.kind, "image" | "font" | "media"));
         // The hops of a redirect share an id, and the body is the last one's.
         let is_last = all.iter().all(|later| later.id != request.id || later.entry.id <= request.entry.id);
         if !is_last || room.checked_sub(size).map(|left| room = left).is_none() {
             (bodies.response, bodies.binary) = (None, None);
         }
-        bodiless += usize::from(bodies.response.is_none() && request.entry.status == Some(200));
+        bodiless +=
+            usize::from(bodies.response.is_none() && bodies.binary.is_none() && request.entry.status == Some(200));
         entries.push(entry_of(action, request, bodies));
     }
     if args.clear {
@@ -60,7 +63,11 @@ pub async fn save(action: &Action, args: &Inspect) -> Result<Part> {
     }
     let counts = [
         (withheld, "Left out for lack of permission"),
-        (bodiless, "Without their body, which the browser no longer has or never gave"),
+        (bodiless, "Without their body, which the browser no longer has, or which is neither text nor media"),
+        (
+            entries.iter().filter(|it| it["_resourceType"] == "websocket").count(),
+            "Sockets with only the start of their latest messages",
+        ),
     ];
     let losses: String =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(" {why}: {count}.")).collect();

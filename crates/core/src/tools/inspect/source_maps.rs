@@ -12,6 +12,7 @@ use crate::{
     action::Action,
     converter::{Converter, Module},
     frame::Frame,
+    page::LoggedRequest,
     probe::{FetchSourceMap, FindSourceMap},
 };
 
@@ -72,6 +73,9 @@ async fn mapped(action: &Action, script: &Script, converter: &dyn Converter) -> 
     let pass =
         action.readable(&action.frames().into_iter().find(|frame| frame.document == script.source.document)?).ok()?;
     let may_fetch = |url: &String| Url::parse(url).is_ok_and(|url| url.scheme() == "data" || action.gate.may_see(&url));
+    // To ask for a page again, as for its inline script, could repeat what loading it did.
+    let is_script = |request: &LoggedRequest| request.entry.kind == "script" && request.entry.url == script.url;
+    action.tab.journal.read().logs.requests.iter().any(is_script).then_some(())?;
     let find = FindSourceMap { script: Some(script.url.clone()).filter(may_fetch)?, max_bytes: FILE_BYTES };
     let url = action.ask(&pass, find).await.ok()?.filter(may_fetch)?;
     // A page's security policy may forbid fetching a `data:` address.
