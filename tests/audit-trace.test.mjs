@@ -25,7 +25,6 @@ test("DevTools finds the same LCP and CLS in the trace, and the slow function", 
     await model.parse(JSON.parse(trace).traceEvents);
     const { data, insights } = model.parsedTrace();
     const functions = data.Renderer.entryToNode.keys().map((entry) => entry.callFrame?.functionName);
-    if (!insights?.size) throw new Error(JSON.stringify([data.Meta.mainFrameId, data.Meta.mainFrameURL, data.Meta.mainFrameNavigations, insights, data.Meta.traceIsGeneric, data.Meta.traceBounds]));
     const { lcpMs } = [...insights.values()].at(-1).model.LCPBreakdown;
     return { lcpMs, cls: data.LayoutShifts.sessionMaxScore, functions: [...new Set(functions)], url: data.Meta.mainFrameURL };
   }, trace);

@@ -89,6 +89,9 @@ test("a private tab needs the person's leave, and then shares no cookies and lea
   await browser.person.answer("Always allow");
   assert.ok((await tabRecord(browser.person, tabOf(await opening))).incognito);
   assert.equal((await site.received("/who")).headers.cookie, undefined);
+  const listing = agent.ok("storage", { action: "list", tab: tabOf(await opening) });
+  await browser.person.answer("Allow once");
+  assertHas(await listing, "Nothing is stored");
   await agent.ok("read", { tab: tabOf(await opening) });
   const log = await until("the call to be logged", async () => {
     const { stdout } = await shell(["log", "--json"]);

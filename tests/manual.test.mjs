@@ -51,7 +51,7 @@ test("what a guide puts in bold is a text of the screens", () => {
 test("the generated pages are current", async () => {
   const folder = scratch();
   await shell(["reference", folder]);
-  assert.equal(readdirSync(folder).length, 5);
+  assert.equal(readdirSync(folder).length, 6);
   for (const name of readdirSync(folder)) {
     assert.equal(read("docs/reference", name), read(folder, name), `${name} is out of date. Run ./build.sh docs`);
   }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertHas, assertLacks, launched, tabOf } from "./support/index.mjs";
+import { assertHas, assertLacks, launched } from "./support/index.mjs";
 
 const { site, agent, open, visit } = await launched();
 const signedIn = (host, value) => open(`<script>localStorage.theme = "${value}-local"; sessionStorage.step = "${value}-session"</script>`, { host, headers: { "set-cookie": `sid=${value}-cookie; HttpOnly` } });
@@ -44,12 +44,8 @@ test("cookies are set, saved, cleared and loaded, for this site alone", async ()
   assert.equal(await cookiesOn("other.localhost"), "sid=theirs-cookie");
 });
 
-test("a private tab has its own cookies, and a recording holds no stored value", async () => {
-  await signedIn("three.localhost", "everyday");
-  const url = site.page("<p>Private", { host: "three.localhost", headers: { "set-cookie": "own=private-cookie" } });
-  const tab = tabOf(await agent.ok("tabs", { action: "open", url, private: true }));
-  await agent.ok("storage", { action: "save", path: "private.json", tab });
-  assert.deepEqual(JSON.parse(readFileSync(join(agent.cwd, "private.json"), "utf8")).cookies.map(({ name }) => name), ["own"]);
-  await agent.ok("storage", { action: "set", kind: "local", name: "auth", value: { key: "hush" }, tab });
+test("a recording holds no stored value", async () => {
+  await open("<p>App");
+  await agent.ok("storage", { action: "set", kind: "local", name: "auth", value: { key: "hush" } });
   assertLacks(await agent.ok("record", { action: "stop" }), "hush");
 });

@@ -28,7 +28,7 @@ pub struct Fingerprint {
     /// What no other control of its row or page had, such as `id=save` or `href=/cart`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,
-    /// Where it led, which other links may have too.
+    /// Where it led or sent its form, as others may too.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub link: String,
     /// The texts that tell its row from the others.

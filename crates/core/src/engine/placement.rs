@@ -129,6 +129,10 @@ impl Engine {
                 self.deps.browser.move_tab(tab, info.window).await?;
             }
         }
+        // Firefox gives a new size only to the tab in front of a window.
+        if self.live_tab(tab).state.driver.is_synthetic() {
+            self.deps.browser.activate(tab).await?;
+        }
         Ok(self.deps.browser.resize_window(info.window, width, height).await?)
     }
 

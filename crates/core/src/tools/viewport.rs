@@ -9,6 +9,9 @@ use crate::{
     probe::{Measure, NextFrame},
 };
 
+const RESIZE_LOOKS: usize = 20;
+const WINDOW_FRAME_PX: f64 = 40.0;
+
 /// A name, a width and a height, and for a phone or tablet its pixel ratio and model.
 type Device = (&'static str, u32, u32, Option<(f64, &'static str)>);
 
@@ -76,7 +79,16 @@ pub async fn viewport(page: &Page, args: &Viewport) -> Result<()> {
     page.tab.picture_scale.set(None);
     page.ask(&top, NextFrame {}).await?;
 
-    let view = page.ask(&top, Measure {}).await?.view;
+    let mut view = page.ask(&top, Measure {}).await?.view;
+    // A window takes its new size a little later, or never if the browser allows none so small.
+    let wanted = requested_size(args)?.filter(|_| args.window);
+    for _ in 0..RESIZE_LOOKS {
+        if wanted.is_none_or(|wanted| (f64::from(wanted.width) - view.width).abs() < WINDOW_FRAME_PX) {
+            break;
+        }
+        page.call.clock().sleep(std::time::Duration::from_millis(100)).await;
+        view = page.ask(&top, Measure {}).await?.view;
+    }
     let screen = screen.map(|screen| format!("Emulating a {}x{} screen. ", screen.width, screen.height));
     let scheme = emulation.color_scheme.map(|scheme| format!(", {}", scheme.word()));
     let (screen, scheme) = (screen.unwrap_or_default(), scheme.unwrap_or_default());

@@ -105,7 +105,7 @@ impl Tree {
     }
 
     pub(super) fn link_of(&self, index: usize) -> Option<&str> {
-        self.key_value(index, "href")
+        self.key_value(index, "href").or_else(|| self.action_of(index))
     }
 
     fn submitted_form(&self, index: usize) -> Option<usize> {
@@ -158,6 +158,10 @@ impl Tree {
 
     /// The control's row or card, and as many of its texts as tell it from those beside it.
     pub(super) fn row_for_healing(&self, index: usize) -> Option<(usize, Vec<String>)> {
+        // A table's header is no entry of it.
+        if self.lineage(index).take(4).any(|at| self.role(at) == Role::ColumnHeader) {
+            return None;
+        }
         let declared = || self.item_of(index).filter(|item| item.index != index && is_item(self.role(item.index)));
         let item = self.row_of(index, true).or_else(declared)?;
         let own_name = self.known_as(index);

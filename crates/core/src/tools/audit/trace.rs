@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabreins_hiding::Hider;
 use tabreins_protocol::ErrorCode;
 
@@ -38,6 +38,9 @@ pub struct TraceFilter {
     /// With its process, an event is kept only if one of the frames ran there.
     events: Vec<(Option<u64>, String)>,
     processes: HashSet<u64>,
+    /// Each frame as DevTools wants it listed, with the process in which it first ran once that is known.
+    listed: Vec<Value>,
+    start: Option<u64>,
     bytes: usize,
 }
 
@@ -58,6 +61,8 @@ impl TraceFilter {
             rest: String::new(),
             events: Vec::new(),
             processes: HashSet::new(),
+            listed: frames.iter().map(listing).collect(),
+            start: None,
             bytes: 0,
         }
     }
@@ -83,9 +88,21 @@ impl TraceFilter {
         if self.processes.is_empty() {
             return Err(ErrorCode::Unsupported.with("the browser's trace has nothing of this page. Add `reload`."));
         }
+        self.list_frames();
         let is_kept = |process: &Option<u64>| process.is_none_or(|process| self.processes.contains(&process));
         let events = Vec::from_iter(self.events.iter().filter(|(it, _)| is_kept(it)).map(|(_, event)| event.as_str()));
         Ok(TraceFile { text: format!("{{\"traceEvents\":[\n{}\n]}}\n", events.join(",\n")), is_cut: self.is_full() })
+    }
+
+    /// The browser gives an extension no event of its own process, and without this one DevTools finds no page.
+    fn list_frames(&mut self) {
+        let frames = Vec::from_iter(self.listed.drain(..).filter(|frame| frame["processId"].is_u64()));
+        let mut event = json!({
+            "name": "TracingStartedInBrowser", "cat": "disabled-by-default-devtools.timeline", "ph": "I", "s": "t",
+            "pid": 1, "tid": 1, "ts": self.start, "args": {"data": {"frames": frames, "persistentIds": true}},
+        });
+        self.hide_in(&mut event["args"]);
+        self.events.insert(0, (None, event.to_string()));
     }
 
     fn add_event(&mut self, mut event: Map<String, Value>) {
@@ -103,17 +120,10 @@ impl TraceFilter {
             (_, Some(false)) => return,
             (_, Some(true)) => {
                 only_with = None;
-                // These are the browser's own process, whose other events may be about any tab.
-                if !matches!(&*name, "FrameCommittedInBrowser" | "ProcessReadyInBrowser" | "FrameDeletedInBrowser") {
-                    self.processes.extend(category.contains("devtools.timeline").then_some(process));
-                }
-                self.hide_in(&mut args);
-            }
-            ("TracingStartedInBrowser", None) => {
-                only_with = None;
-                if let Some(Value::Array(frames)) = args.pointer_mut("/data/frames") {
-                    frames.retain(|it| it["frame"].as_str().is_some_and(|frame| self.frames.contains(frame)));
-                    self.processes.extend(frames.iter().filter_map(|frame| frame["processId"].as_u64()));
+                if category.contains("devtools.timeline") {
+                    self.processes.insert(process);
+                    let is_unplaced = |it: &&mut Value| it["frame"].as_str() == frame && it["processId"].is_null();
+                    self.listed.iter_mut().filter(is_unplaced).for_each(|it| it["processId"] = process.into());
                 }
                 self.hide_in(&mut args);
             }
@@ -123,6 +133,8 @@ impl TraceFilter {
             _ => blank_texts(&mut args),
         }
         event.insert("args".into(), args);
+        let time = event.get("ts").and_then(Value::as_u64).filter(|_| only_with.is_none());
+        self.start = self.start.into_iter().chain(time).min();
         let line = Value::Object(event).to_string();
         self.bytes += line.len();
         self.events.push((only_with, line));
@@ -161,6 +173,14 @@ impl TraceFilter {
     }
 }
 
+fn listing(Frame { id, parent, url, .. }: &Frame) -> Value {
+    let mut listing = json!({"frame": id.0, "url": url, "name": "", "isInPrimaryMainFrame": true, "isOutermostMainFrame": parent.is_none()});
+    if let Some(parent) = parent {
+        listing["parent"] = parent.0.as_str().into();
+    }
+    listing
+}
+
 fn blank_texts(value: &mut Value) {
     match value {
         Value::String(text) => text.clear(),
@@ -179,7 +199,6 @@ fn blank_texts(value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
     use tabreins_protocol::TabId;
 
     use super::*;
@@ -214,7 +233,7 @@ mod tests {
             trace.as_bytes().chunks(length).for_each(|piece| filter.add(str::from_utf8(piece).unwrap()));
             let text = filter.finish().unwrap().text;
             assert!(!text.contains("FOREIGN") && text.contains("ownFunction") && text.contains("77"), "{text}");
-            assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["traceEvents"].as_array().unwrap().len(), 3);
+            assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["traceEvents"].as_array().unwrap().len(), 4);
         }
     }
 }
