@@ -8,17 +8,32 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import validate from "har-validator";
 import { chromium } from "playwright-core";
+import { application } from "./apps/django/app.mjs";
+import { jobs } from "./apps/django/jobs.mjs";
+import { startWithBrowser } from "./apps/jobs.mjs";
 import { PICTURE } from "./demo/cafe.mjs";
 import { openShop } from "./demo/shop.mjs";
 import { CUSTOMER, SIGN_UP_FIELDS, assertSignedUp } from "./demo/task.mjs";
 import { CHROMIUM, LOOPBACK_ONLY } from "./support/chromium.mjs";
-import { ROOT, assertLacks, launched, onTeardown, refOf, refsOf, shell } from "./support/index.mjs";
+import { ROOT, assertLacks, launched, onTeardown, refOf, refsOf, shell, tabOf } from "./support/index.mjs";
 
 const { site, agent, open } = await launched();
 const launchOptions = { executablePath: execFileSync("which", [CHROMIUM], { encoding: "utf8" }).trim(), args: [LOOPBACK_ONLY] };
 const peer = await chromium.launch(launchOptions);
 onTeardown(() => peer.close());
 const inFolder = (name) => join(agent.cwd, name);
+
+async function runInPlaywright(cwd, file, use, variables) {
+  // `@playwright/test` only passes on what `playwright/test` exports.
+  const [installed, alias] = [join(ROOT, "node_modules/playwright"), join(cwd, "node_modules/@playwright/test")];
+  mkdirSync(alias, { recursive: true });
+  writeFileSync(join(alias, "package.json"), '{"type": "module"}');
+  writeFileSync(join(alias, "index.js"), `export * from "${pathToFileURL(join(installed, "test.mjs"))}";`);
+  writeFileSync(join(cwd, "playwright.config.mjs"), `export default ${JSON.stringify({ use: { launchOptions, ...use } })};`);
+  const options = { cwd, env: { ...process.env, ...variables, NODE_TEST_CONTEXT: undefined } };
+  const fail = ({ stdout, stderr }) => assert.fail(readFileSync(join(cwd, file), "utf8") + stdout + stderr);
+  await promisify(execFile)("node", [join(installed, "cli.js"), "test", file], options).catch(fail);
+}
 
 test("a HAR is valid, holds no credential, and replays without the server", async () => {
   await shell(["secret", "set", "KEY", "--site", "127.0.0.1"], { home: agent.home, input: "stored-secret-77" });
@@ -55,14 +70,7 @@ test("an exported test passes in Playwright, and a saved state signs Playwright 
   await agent.ok("record", { action: "stop", format: "playwright", save: "shop.spec.mjs" });
   assertLacks(readFileSync(inFolder("shop.spec.mjs"), "utf8"), CUSTOMER.password, "ref_");
 
-  // `@playwright/test` only passes on what `playwright/test` exports.
-  const [installed, stub] = [join(ROOT, "node_modules/playwright"), inFolder("node_modules/@playwright/test")];
-  mkdirSync(stub, { recursive: true });
-  writeFileSync(join(stub, "package.json"), '{"type": "module"}');
-  writeFileSync(join(stub, "index.js"), `export * from "${pathToFileURL(join(installed, "test.mjs"))}";`);
-  writeFileSync(inFolder("playwright.config.mjs"), `export default ${JSON.stringify({ use: { launchOptions } })};`);
-  const options = { cwd: agent.cwd, env: { ...process.env, PASSWORD: CUSTOMER.password, NODE_TEST_CONTEXT: undefined } };
-  await promisify(execFile)("node", [join(installed, "cli.js"), "test"], options).catch(({ stdout, stderr }) => assert.fail(stdout + stderr));
+  await runInPlaywright(agent.cwd, "shop.spec.mjs", {}, { PASSWORD: CUSTOMER.password });
   assertSignedUp(shop.customers[1]);
   assert.deepEqual(shop.customers[1].cart.map(({ name }) => name), ["Blue mug"]);
 
@@ -72,4 +80,21 @@ test("an exported test passes in Playwright, and a saved state signs Playwright 
   await page.getByRole("listitem").filter({ hasText: "Blue mug" }).getByRole("button", { name: "Add to cart" }).click();
   await page.waitForLoadState("networkidle");
   assert.equal(shop.customers[0].cart.length, 2);
+});
+
+test("each job in Django's admin, exported, does the same in Playwright", { skip: application.source.missing() }, async (t) => {
+  const { app, browser: { agent }, attempt } = await startWithBrowser(application);
+  const tab = tabOf(await agent.ok("navigate", { url: app.url }));
+  await agent.ok("storage", { action: "save", path: "admin.json" });
+  await agent.ok("tabs", { action: "close", tab });
+  for (const [number, job] of jobs.entries()) {
+    await t.test(job.name, async () => {
+      await agent.ok("record", { action: "start" });
+      assert.ifError((await attempt(job)).error);
+      await agent.ok("record", { action: "stop", format: "playwright", save: `job-${number}.spec.mjs` });
+      const task = await job.prepare(app);
+      await runInPlaywright(agent.cwd, `job-${number}.spec.mjs`, { storageState: "admin.json" });
+      await job.check(app, task);
+    });
+  }
 });

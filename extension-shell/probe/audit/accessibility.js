@@ -33,7 +33,8 @@ async function check({ node, context, document: number }) {
   const { frameMessenger, runPartial, utils } = axe();
   // Otherwise it would answer the messages of the page and its frames.
   frameMessenger({ open() {}, post: () => false });
-  utils.nodeSerializer.update({ toSpec: (element) => describe(element, number) });
+  // Its types ask for a `mergeSpecs` too, for which it has a default.
+  utils.nodeSerializer.update(/** @type {any} */ ({ toSpec: (/** @type {unknown} */ element) => describe(element, number) }));
   /** @type {any} */
   const scope = context ? JSON.parse(context) : { include: [node === null ? document : elementOf(node)] };
   scope.exclude = [...(scope.exclude ?? []), ["tabreins-indicator"]];

@@ -105,7 +105,8 @@ export const beginListScroll = ({ item, cell }) => {
   if (pane && pane !== pageScroller()) revealForPicture({ node: idOf(pane) });
   const [down, across] = [scrollerOf(row, true), scrollerOf(elementOf(cell), false)];
   if (!down && !across) return null;
-  const begun = (list = { down, across, changes: 0, wasRedrawn: false, timer: 0 });
+  list = { down, across, changes: 0, wasRedrawn: false, timer: 0 };
+  const begun = list;
   const observer = new MutationObserver((records) => {
     begun.wasRedrawn = true;
     if (records.some((record) => record.attributeName !== "style")) begun.changes++;
