@@ -106,5 +106,6 @@ test("doctor names the policy that keeps a browser from starting the host", { sk
 test("the store's package turns text into code only in its sandbox page", () => {
   const scripts = readdirSync(join(store, "chrome"), { recursive: true }).filter((name) => name.endsWith(".js"));
   const evaluates = (name) => /\beval\b|\bnew \w*Function\(|[^.\w`]Function\(/.test(readFileSync(join(store, "chrome", name), "utf8"));
-  assert.deepEqual(scripts.filter(evaluates), ["bridge/sandbox.js"]);
+  // axe-core can compile rules that are given as text. It is given none, and the extension's policy forbids it.
+  assert.deepEqual(scripts.filter(evaluates), ["bridge/sandbox.js", "libraries/axe-core.js"]);
 });

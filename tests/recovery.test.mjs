@@ -38,12 +38,13 @@ for (const fault of [killHost, stopWorker, panic, reloadExtension]) {
 test("recorded steps outlive a stopped worker, and a log says that it lost its entries", async () => {
   await agent.ok("record", { action: "start" });
   await visit(`${COUNTER}<script>console.log("Early")</script>`);
-  await agent.ok("click", COUNT);
+  const keys = [..."abcdefghijklmnopqrstuvwxyz"];
+  await agent.ok("batch", { steps: keys.map((keys) => ({ tool: "keyboard", args: { keys } })) });
   await stopWorker(browser);
   await agent.ok("click", COUNT);
   assertHas(await agent.ok("inspect", { what: "console" }), "restarted");
   const { steps } = JSON.parse(await agent.ok("record", { action: "stop" }));
-  assert.deepEqual(steps.map(({ tool }) => tool), ["navigate", "click", "click"]);
+  assert.deepEqual(steps.map(({ tool, args }) => args.keys ?? tool), ["navigate", ...keys, "click"]);
 });
 
 test("a ref outlives a stopped worker", async () => {

@@ -28,7 +28,7 @@ function countRounds() {
         const answer = real.apply(api, args);
         if (!(answer instanceof Promise)) return answer;
         const name = api === cdp ? (args[2]?.expression?.match(/answer\("(\w+)"/)?.[1] ?? args[1]) : key;
-        if (UNAWAITED.test(name)) return new Promise(() => answer.catch(() => {}));
+        if (UNAWAITED.test(name) || (name === "set" && /^flow-/.test(Object.keys(args[0])[0]))) return new Promise(() => answer.catch(() => {}));
         const { promise, resolve: release } = Promise.withResolvers();
         round.push({ name, release });
         unanswered++;

@@ -19,7 +19,10 @@ const MOST_BYTES: usize = 2_000_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Flow {
+    #[serde(skip)]
     pub steps: Vec<RecordedStep>,
+    /// How many blocks of its first steps have been stored apart.
+    pub stored_blocks: usize,
     bytes: usize,
     variables: Vec<String>,
     caveats: BTreeSet<String>,
