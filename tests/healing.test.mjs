@@ -46,6 +46,13 @@ test("it never heals onto another row, nor onto a risky control", async () => {
   assert.deepEqual(done(), []);
 });
 
+test("a target that would now reach a namesake of its element is refused, also without --heal", async () => {
+  const part = (name, edit) => `<h2>${name}</h2><input aria-label="${name} street">${edit ? button("Edit", name) : ""}<a href="/${name}">About ${name}</a>`;
+  await recorded("namesake.json", `<div>${part("Billing", true)}</div><section>${part("Shipping", true)}</section>`, ['text=Billing >> button "Edit"'], `<div>${part("Billing")}</div><section>${part("Shipping", true)}</section>`);
+  assertHas((await run("namesake.json")).stdout, "FAIL");
+  assert.deepEqual(done(), []);
+});
+
 test("a step that cannot be healed is repaired from its candidates, and the flow goes on from there", async () => {
   await recorded("repair.json", button("One") + button("Two"), ['button "One"', 'button "Two"'], button("One") + button("Left") + button("Right"));
   assertHas((await run("repair.json", "--heal", "--keep-open")).stdout, 'button "Right"', "--from 3");

@@ -83,15 +83,16 @@ test("each screen of the panel, and the prompt, is usable", async () => {
   provider.script.push({ calls: [["navigate", { url: site.page("<h1>Hello</h1>") }], ["click", { target: "ref_99" }]] }, { text: reply });
   await say(panel, "Go on.");
   await showing(panel, "wants to use this site");
+  // The panel draws its question anew when it comes back into view, which would take the focus from an answer.
+  const prompt = await person.open(await extensionUrl(person, "prompt.html"));
+  await assertUsable(prompt, "prompt");
+  await prompt.close();
   await assertUsable(panel, "panel-asking");
   await assertAnswersInView(panel);
   await panel.click("Settings");
   await showing(panel, "which is at work");
   await assertAnswersInView(panel);
   await panel.click("Settings");
-  const prompt = await person.open(await extensionUrl(person, "prompt.html"));
-  await assertUsable(prompt, "prompt");
-  await prompt.close();
 
   // An answer is disabled for a moment after it appears, and takes no focus then.
   await panel.until(() => {

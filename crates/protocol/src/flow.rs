@@ -37,6 +37,9 @@ pub struct Fingerprint {
     /// What told it from its namesakes, outside any row. Empty if it had some, and nothing did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    /// How many other controls had its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namesakes: Option<usize>,
     /// The controls on either side, nearest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Neighbour>,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabreins_link::AgentSession;
-use tabreins_protocol::flow::SEEN_PREFIX;
+use tabreins_protocol::flow::{Fingerprint, SEEN_PREFIX};
 use tabreins_protocol::{Request, Target, ToolError};
 
 use super::file::FlowFile;
@@ -21,16 +21,25 @@ pub struct NewTarget {
 }
 
 /// The first of the step's targets that is gone, with the one that replaces it. Later ones may appear only after it.
+/// With `only_if_mistaken`, only a target that would now reach a namesake of its element counts as gone.
 pub async fn heal(
     session: &AgentSession,
     flow: &FlowFile,
     step: usize,
     request: &Request,
+    only_if_mistaken: bool,
 ) -> Result<Option<Healed>, ToolError> {
     for old in request.each().into_iter().flat_map(|request| request.traits().targets) {
         let seen =
             flow.content.seen.iter().find(|(target, _)| target.parse().as_ref() == Ok(old)).map(|(_, seen)| seen);
-        let asking = Request::parse_any("recognise", json!({"target": old, "seen": seen, "tab": request.tab}))?;
+        let had_namesakes = |seen: &String| {
+            serde_json::from_str::<Vec<Fingerprint>>(seen).is_ok_and(|all| all.iter().all(|it| it.namesakes.is_some()))
+        };
+        if only_if_mistaken && !seen.is_some_and(had_namesakes) {
+            continue;
+        }
+        let args = json!({"target": old, "seen": seen, "only_if_mistaken": only_if_mistaken, "tab": request.tab});
+        let asking = Request::parse_any("recognise", args)?;
         let outcome = session.perform(&asking, drop).await;
         outcome.error.clone().map_or(Ok(()), Err)?;
         if let Ok(new) = serde_json::from_value(outcome.data()) {

@@ -117,6 +117,17 @@ impl Player<'_> {
         }
         // A step that is optional may well have no element, and one that looks like it is then another.
         let mut healings_left = if self.args.heals() && !step.optional { request.traits().targets.len() } else { 0 };
+        while let Some(healed) = healing::heal(self.session, self.flow, at, &request, true).await? {
+            if healings_left == 0 {
+                let cause = format!(
+                    "{} now names another element of that name. The recorded one is now {}.",
+                    healed.old, healed.new.target
+                );
+                return Err(ErrorCode::NotFound.with(cause));
+            }
+            request = self.take_healed(healed, &request, label)?;
+            healings_left -= 1;
+        }
         loop {
             let (outcome, sent_input) = self.perform(&request, step.optional).await;
             let is_gone =
@@ -125,12 +136,17 @@ impl Player<'_> {
             if !is_gone || healings_left == 0 || sent_input && request.tool.name != "fill" {
                 return Ok(outcome);
             }
-            let Some(healed) = healing::heal(self.session, self.flow, at, &request).await? else { return Ok(outcome) };
-            self.output.push(format!("{label}: healed: {} is now {}.", healed.old, healed.new.target));
-            request = healed.applied_to(&request)?;
-            self.healed.push(healed);
+            let Some(healed) = healing::heal(self.session, self.flow, at, &request, false).await? else {
+                return Ok(outcome);
+            };
+            request = self.take_healed(healed, &request, label)?;
             healings_left -= 1;
         }
+    }
+
+    fn take_healed(&mut self, healed: Healed, request: &Request, label: &str) -> Result<Request, ToolError> {
+        self.output.push(format!("{label}: healed: {} is now {}.", healed.old, healed.new.target));
+        self.healed.push_mut(healed).applied_to(request)
     }
 
     /// A step with a `timeout_ms` waits that long for a page that is still getting ready. Also tells whether input was sent.

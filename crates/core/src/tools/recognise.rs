@@ -15,13 +15,9 @@ use crate::{
 };
 
 /// Its value is null for a target that needs no healing.
-pub async fn recognise(viewer: &Viewer, Recognise { target, seen }: &Recognise) -> Result<()> {
+pub async fn recognise(viewer: &Viewer, Recognise { target, seen, only_if_mistaken }: &Recognise) -> Result<()> {
     let look = viewer.look(LookSpec::WHOLE).await?.whole()?;
     let found = viewer.resolve(&look, target, Visibility::Required).await;
-    if !found.is_err_and(|error| matches!(error.code, ErrorCode::NotFound | ErrorCode::Ambiguous)) {
-        viewer.say(Part::Value(Value::Null));
-        return Ok(());
-    }
     let recorded = seen.iter().flatten().map(|seen| serde_json::from_value(seen.clone().into()));
     let damaged = |error| ErrorCode::FileError.with(format!("the flow's notes on {target} are damaged: {error}."));
     let mut all: Vec<Fingerprint> = recorded.collect::<Result<_, _>>().map_err(damaged)?;
@@ -29,6 +25,12 @@ pub async fn recognise(viewer: &Viewer, Recognise { target, seen }: &Recognise) 
         all.push(fingerprint_from(target));
     }
     let tree = look.tree();
+    let namesake = found.as_ref().ok().copied().filter(|it| all.iter().all(|seen| tree.is_only_namesake(*it, seen)));
+    let is_gone = found.is_err_and(|error| matches!(error.code, ErrorCode::NotFound | ErrorCode::Ambiguous));
+    if namesake.is_none() && (*only_if_mistaken || !is_gone) {
+        viewer.say(Part::Value(Value::Null));
+        return Ok(());
+    }
     let (mut same, mut is_risky, mut others) = (Vec::new(), false, Vec::new());
     for seen in &all {
         match tree.recognise(seen) {
@@ -38,10 +40,12 @@ pub async fn recognise(viewer: &Viewer, Recognise { target, seen }: &Recognise) 
         }
     }
     same.dedup();
-    let healed = same.first().filter(|_| same.len() == 1 && !is_risky);
+    let healed = same.first().filter(|_| same.len() == 1 && !is_risky && namesake != Some(same[0]));
     let Some((index, healed)) = healed.and_then(|index| Some((*index, tree.stable_target(*index)?))) else {
         let why = if is_risky {
             "may pay, send or delete, so it is never healed"
+        } else if namesake.is_some() {
+            "now names another element of that name, and none is plainly the recorded one"
         } else {
             "is gone, and no element is plainly the same"
         };

@@ -52,6 +52,7 @@ impl Tree {
             role: self.role(index).to_string(),
             keys: self.unique_keys(index, &controls).collect(),
             link: link.unwrap_or_default().into(),
+            namesakes: (has_namesake && row.is_none()).then(|| self.namesakes_of(index, &controls)),
             section: has_namesake.then(|| self.context(index).unwrap_or_default()),
             before: before.iter().rev().take(NEIGHBOURS).map(neighbour).collect(),
             after: after.iter().take(NEIGHBOURS).map(neighbour).collect(),
@@ -62,6 +63,14 @@ impl Tree {
             row: row.map(|(_, texts)| texts).unwrap_or_default(),
             name,
         }
+    }
+
+    pub(super) fn namesakes_of(&self, index: usize, controls: &[usize]) -> usize {
+        let name = self.known_as(index);
+        controls
+            .iter()
+            .filter(|at| **at != index && self.role(**at) == self.role(index) && self.known_as(**at) == name)
+            .count()
     }
 
     /// Those behind a modal dialog are left out.

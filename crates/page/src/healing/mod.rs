@@ -70,6 +70,20 @@ fn link_names_row(seen: &Fingerprint) -> bool {
 }
 
 impl Tree {
+    /// Whether a target now names a namesake of its element: one of them has gone, and this one stands elsewhere.
+    pub fn is_only_namesake(&self, index: usize, seen: &Fingerprint) -> bool {
+        let all = self.controls_in(0..self.nodes.len());
+        let (Ok(place), Some(namesakes)) = (all.binary_search(&index), seen.namesakes) else { return false };
+        let control = |at: &usize| Control { index: *at, name: self.known_as(*at), keys: self.keys_of(*at) };
+        let sides = [(all[..place].last(), seen.before.first()), (all.get(place + 1), seen.after.first())];
+        // Its neighbour may be the very namesake.
+        let is_telling = |neighbour: &&Neighbour| neighbour.1 != seen.name;
+        let has_neighbour = sides.into_iter().any(|(now, before)| {
+            now.zip(before.filter(is_telling)).is_some_and(|(now, before)| control(now).is(before))
+        });
+        self.namesakes_of(index, &all) < namesakes && !has_neighbour
+    }
+
     pub fn recognise(&self, seen: &Fingerprint) -> Recognised {
         let control = |index| Control { index, name: self.known_as(index), keys: self.keys_of(index) };
         let all = self.controls_in(0..self.nodes.len());

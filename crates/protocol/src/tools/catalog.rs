@@ -475,6 +475,7 @@ tools! {
     Recognise("recognise", "Know an element again", Read, Nothing, "The target that now names a recorded element.") {
         target: Target = "",
         seen: Option<Vec<Map<String, Value>>> = "Its fingerprints",
+        only_if_mistaken: bool = "Only if the target now names another element",
     } => |_| Traits::looking(),
     Teach("teach", "Record the person", Read, Anything, "Asks the person to show a task, and gives it as a flow.") {
         action: TeachAction = "",
