@@ -37,7 +37,7 @@ pub struct Fingerprint {
     /// What told it from its namesakes, outside any row. Empty if it had some, and nothing did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
-    /// How many other controls had its name.
+    /// How many other controls of the page had its name, if it has neighbours by which to tell it from those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namesakes: Option<usize>,
     /// The controls on either side, nearest first.

@@ -52,7 +52,8 @@ impl Tree {
             role: self.role(index).to_string(),
             keys: self.unique_keys(index, &controls).collect(),
             link: link.unwrap_or_default().into(),
-            namesakes: (has_namesake && row.is_none()).then(|| self.namesakes_of(index, &controls)),
+            namesakes: Some(self.namesakes_of(index, &self.controls_in(0..self.nodes.len())))
+                .filter(|count| *count > 0 && !(before.is_empty() && after.is_empty())),
             section: has_namesake.then(|| self.context(index).unwrap_or_default()),
             before: before.iter().rev().take(NEIGHBOURS).map(neighbour).collect(),
             after: after.iter().take(NEIGHBOURS).map(neighbour).collect(),

@@ -81,7 +81,8 @@ impl Tree {
         let has_neighbour = sides.into_iter().any(|(now, before)| {
             now.zip(before.filter(is_telling)).is_some_and(|(now, before)| control(now).is(before))
         });
-        self.namesakes_of(index, &all) < namesakes && !has_neighbour
+        let is_in_its_row = || self.rows_showing(&seen.row, &[index]).iter().any(|row| self.is_within(index, *row));
+        self.namesakes_of(index, &all) < namesakes && !has_neighbour && !is_in_its_row()
     }
 
     pub fn recognise(&self, seen: &Fingerprint) -> Recognised {
