@@ -6,6 +6,8 @@ import { test } from "node:test";
 import { IN_FIREFOX, ROOT, assertHas, assertLacks, launched, startAgent } from "./support/index.mjs";
 
 const POLYFILL = readFileSync(join(ROOT, "node_modules/@mcp-b/webmcp-polyfill/dist/index.iife.js"));
+/** The polyfill insists on this, which Firefox gives only to a page whose server asks for it. */
+const OWN_CLUSTER = IN_FIREFOX ? 'Object.defineProperty(window, "originAgentCluster", { value: true });' : "";
 const kinds = { "the polyfill": await launched() };
 if (!IN_FIREFOX) kinds["the browser"] = await launched({ chromiumFlags: ["--enable-features=WebMCP"] });
 
@@ -21,7 +23,7 @@ const tool = (name, body) => `{ name: "${name}", description: "Does ${name}", as
 const ADDING = { name: "add_todo", args: { text: "Milk" } };
 
 for (const [kind, { site, agent, open }] of Object.entries(kinds)) {
-  site.route("/polyfill.js", () => ({ body: POLYFILL, headers: { "content-type": "text/javascript" } }));
+  site.route("/polyfill.js", () => ({ body: OWN_CLUSTER + POLYFILL, headers: { "content-type": "text/javascript" } }));
   site.route("/added", () => "");
   const offering = (...tools) => `${kind === "the polyfill" ? '<script src="/polyfill.js"></script>' : ""}<ul id="list"></ul>
     <script nonce="a">for (const tool of [${tools}]) document.modelContext.registerTool(tool)</script>`;

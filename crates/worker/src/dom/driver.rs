@@ -143,7 +143,7 @@ impl PageDriver for DomTab {
             return Ok(());
         }
         Err(ErrorCode::Unsupported.with(
-            "only a debugger can emulate a screen or a colour scheme. `window` resizes a window of the session's own.",
+            "only a debugger can emulate a screen or any other condition. `window` resizes a window of the session's own.",
         ))
     }
 
