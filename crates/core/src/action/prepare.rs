@@ -174,7 +174,9 @@ impl Action {
 
     async fn covered(&self, element: &Element, frame: &Frame, cover: NodeId) -> ToolError {
         let cover = self.describe(frame, cover).await.map_or("another element".into(), |cover| cover.to_string());
-        ErrorCode::Covered.with(format!("{element} is under {cover}. Close that first."))
+        let error = ErrorCode::Covered.with(format!("{element} is under {cover}. Close that first."));
+        let limit = "Without a debugger, a menu that is closing can stay until `tabs show` brings its tab forward.";
+        if self.driver().is_synthetic() { error.and(limit) } else { error }
     }
 
     async fn spot_on_screen(&self, element: &Element, point: Point) -> Result<Spot> {
