@@ -171,6 +171,7 @@ impl Comparison<'_> {
         let has_own_name = words::same(&seen.name, &control.name);
         let mut known_names = seen.others.iter().chain(self.neighbours().map(|Neighbour(_, name, _)| name));
         let was_another = !has_own_name && known_names.any(|name| !name.is_empty() && words::same(name, &control.name))
+            || seen.others.contains(&control.name)
             || self.neighbours().any(|Neighbour(.., key)| control.keys.contains(key));
         let differs_in = |kind: &&str| {
             let own = seen.keys.iter().find(|key| key.starts_with(kind));
