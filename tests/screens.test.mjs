@@ -22,6 +22,18 @@ async function violations() {
   return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
+/** Runs `work(send)` at another size. The page gets its own back a moment later, and a click aimed before that would miss. */
+async function atSize(view, width, height, work) {
+  const size = "`${innerWidth} ${innerHeight}`";
+  const own = await view.read(size);
+  await view.session(async (send) => {
+    await send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+    await work(send);
+    await send("Emulation.clearDeviceMetricsOverride");
+  });
+  await view.until(`${size} === "${own}"`);
+}
+
 /** In a narrow and low panel, the question's heading, its site and all its answers are in view without scrolling. */
 async function assertAnswersInView(view) {
   const outOfView = () => {
@@ -31,16 +43,12 @@ async function assertAnswersInView(view) {
     };
     return [...document.querySelectorAll(".prompt :is(h1, .sites, fieldset label, button), .composer .primary")].filter((it) => it.checkVisibility() && !isHit(it)).map((it) => it.outerHTML);
   };
-  await view.session(async (send) => {
-    await send("Emulation.setDeviceMetricsOverride", { width: 320, height: 400, deviceScaleFactor: 1, mobile: false });
-    assert.deepEqual(await evaluate(send, outOfView), []);
-  });
+  await atSize(view, 320, 400, async (send) => assert.deepEqual(await evaluate(send, outOfView), []));
 }
 
 async function assertUsable(view, name) {
   await view.until("document.querySelector('main') && !document.querySelector('footer button:disabled')");
-  await view.session(async (send) => {
-    await send("Emulation.setDeviceMetricsOverride", { width: 320, height: 640, deviceScaleFactor: 1, mobile: false });
+  await atSize(view, 320, 640, async (send) => {
     await send("Emulation.setFocusEmulationEnabled", { enabled: true });
     await evaluate(send, `${axe.source}; 0`);
     for (const value of ["light", "dark"]) {
@@ -83,7 +91,6 @@ test("each screen of the panel, and the prompt, is usable", async () => {
   provider.script.push({ calls: [["navigate", { url: site.page("<h1>Hello</h1>") }], ["click", { target: "ref_99" }]] }, { text: reply });
   await say(panel, "Go on.");
   await showing(panel, "wants to use this site");
-  // The panel draws its question anew when it comes back into view, which would take the focus from an answer.
   const prompt = await person.open(await extensionUrl(person, "prompt.html"));
   await assertUsable(prompt, "prompt");
   await prompt.close();
@@ -93,6 +100,7 @@ test("each screen of the panel, and the prompt, is usable", async () => {
   await showing(panel, "which is at work");
   await assertAnswersInView(panel);
   await panel.click("Settings");
+  await showing(panel, "Go on.");
 
   // An answer is disabled for a moment after it appears, and takes no focus then.
   await panel.until(() => {
