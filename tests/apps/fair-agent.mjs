@@ -5,10 +5,10 @@ import { pictureIn } from "../support/pictures.mjs";
 import { cursorOf } from "../support/results.mjs";
 
 /** A model spends a token on each square of 28 pixels. */
-const tokensOfPicture = ({ width, height }) => Math.ceil(width / 28) * Math.ceil(height / 28);
+export const tokensOfPicture = ({ width, height }) => Math.ceil(width / 28) * Math.ceil(height / 28);
 
 /** These applications are heavy, and a busy machine must not fail a job. */
-const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = 40_000;
 
 const plain = (text) => text.replace(/\s+/g, " ").toLowerCase();
 

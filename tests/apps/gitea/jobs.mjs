@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-const PRICE_PY = `def price(items, member):
+export const PRICE_PY = `def price(items, member):
     total = 0
     for item in items:
         if member:

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
-const CELLS = ["def area(r):\n    if r < 0:\n        return 0\n    return 3 * r * r", "area(111)"];
+export const CELLS = ["def area(r):\n    if r < 0:\n        return 0\n    return 3 * r * r", "area(111)"];
 
 const TERMINAL = 'textbox "Terminal input"';
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 
-const DOUBLE = `if (msg.payload > 0) {
+export const DOUBLE = `if (msg.payload > 0) {
     msg.payload *= 2;
 }
 return msg;`;
 
-const GREETING = `const name = msg.req.query.name;
+export const GREETING = `const name = msg.req.query.name;
 if (name) {
     msg.payload = { greeting: "Hello, " + name };
 }
@@ -26,7 +26,7 @@ const chain = (...nodes) =>
 
 const inject = (name, payload) => ({ type: "inject", name, props: [{ p: "payload" }], payload, payloadType: "num", repeat: "", onceDelay: 0.1 });
 const script = (name, func) => ({ type: "function", name, func, outputs: 1, noerr: 0, libs: [] });
-const endpoint = (func) => chain({ type: "http in", url: "/greet", method: "get" }, script("Greet", func), { type: "http response" });
+export const endpoint = (func) => chain({ type: "http in", url: "/greet", method: "get" }, script("Greet", func), { type: "http response" });
 
 async function taskWith(app, nodes = []) {
   await app.deploy([TAB, ...nodes]);
