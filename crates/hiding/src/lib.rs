@@ -25,7 +25,7 @@ use private_value::Sought;
 pub use private_value::{PrivateKind, PrivateValue, is_part_of, is_word_of};
 use search::Search;
 use serde_json::Value;
-use tabreins_protocol::SitePattern;
+use tabreins_protocol::{SitePattern, order::Order};
 use url::Url;
 
 /// Stands for anything but a stored secret, which shows as its placeholder.
@@ -224,7 +224,7 @@ fn settled<'a>(text: &str, mut found: Vec<Found<'a>>) -> Vec<Found<'a>> {
     };
     found.retain(|it| !it.range.is_empty() && !in_marker(&it.range));
     // Of two that start together the longer names both, and a secret's name says more than the plain marker.
-    found.sort_by_key(|it| (it.range.start, std::cmp::Reverse(it.range.end), it.marker == HIDDEN));
+    found.order_by_key(|it| (it.range.start, std::cmp::Reverse(it.range.end), it.marker == HIDDEN));
     found.dedup_by(|later, earlier| {
         let overlaps = later.range.start < earlier.range.end;
         if overlaps {
@@ -245,7 +245,7 @@ fn markers_in(text: &str) -> Vec<Range<usize>> {
     });
     let mut markers: Vec<_> = text.match_indices(HIDDEN).map(|(at, _)| at..at + HIDDEN.len()).collect();
     markers.extend(placeholders);
-    markers.sort_by_key(|marker| marker.start);
+    markers.order_by_key(|marker| marker.start);
     markers
 }
 

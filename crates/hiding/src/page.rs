@@ -1,7 +1,7 @@
 //! Hiding in a document's facts. That comes before anything is cut short or searched, for half a secret can no longer
 //! be recognised.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, rc::Rc};
 
 use tabreins_page::facts::{Child, Fact, Flag};
 
@@ -33,12 +33,12 @@ impl Hider {
     }
 
     /// Marks each element that draws something hidden with [`Flag::ShowsSecret`].
-    pub fn facts(&self, page_address: &str, facts: &mut [Fact]) {
+    pub fn facts(&self, page_address: &str, facts: &mut [Rc<Fact>]) {
         let links = self.links_of(page_address);
         if !self.seeks_anything() && links.carried.is_empty() {
             return;
         }
-        for Fact { children, attributes, value, flags, .. } in facts {
+        for Fact { children, attributes, value, flags, .. } in facts.iter_mut().map(Rc::make_mut) {
             let mut shows_secret = change(value, |value| self.text(value));
             for child in children {
                 shows_secret |= match child {

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use tabreins_protocol::order::Order;
+
 use crate::escapes::{ends_in_escape, opens_escape, readings};
 
 /// From this many characters on, no ordinary text matches a value by chance, however it is spaced.
@@ -149,7 +151,7 @@ impl Search {
                     gap_ends(text, progress.at).for_each(|at| read(at, progress.new_gaps + 1));
                 }
             }
-            next.sort_unstable();
+            next.order();
             next.dedup_by_key(|progress| progress.at);
             next.iter().for_each(|progress| note(place + 1, progress.at));
             std::mem::swap(&mut now, &mut next);

@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, hash::Hash};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tabreins_protocol::order::Order;
 
 use crate::Line;
 
@@ -78,7 +79,7 @@ pub(crate) fn diff_around<'a>(old: &[Line], new: &'a [Line], lead: Option<usize>
     pairing.by(old, new, |lines, at| Some(lines[at].id));
 
     let LinePairs { old_left, new_left, mut pairs } = pairing;
-    pairs.sort_unstable_by_key(|(_, to)| *to);
+    pairs.order_by_key(|(_, to)| *to);
     let lead = pairs.iter().position(|(from, _)| Some(*from) == lead);
     let passed = lead.and_then(|lead| {
         let nearest_first = (0..lead).rev().chain(lead..pairs.len());
@@ -100,7 +101,7 @@ pub(crate) fn diff_around<'a>(old: &[Line], new: &'a [Line], lead: Option<usize>
             edits.push((to, Edit::Altered { from, to, line: &new[to] }));
         }
     }
-    edits.sort_by_key(|(place, _)| *place);
+    edits.order_by_key(|(place, _)| *place);
     edits.into_iter().map(|(_, edit)| edit).collect()
 }
 

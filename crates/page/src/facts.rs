@@ -1,6 +1,6 @@
 //! What the probe says about a document. `extension-shell/probe/see/facts.js` writes this format.
 
-use std::fmt;
+use std::{fmt, rc::Rc};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
@@ -28,7 +28,7 @@ pub struct FactUpdate {
     /// The document's own, which may be empty.
     #[serde(default)]
     pub title: String,
-    pub facts: Vec<Fact>,
+    pub facts: Vec<Rc<Fact>>,
     pub focused: Option<NodeId>,
     pub viewport: Option<Viewport>,
     #[serde(default)]
@@ -50,7 +50,7 @@ pub struct Viewport {
     pub below: f64,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "ts-rs", derive(ts_rs::TS))]
 pub struct Fact {
@@ -175,12 +175,17 @@ impl Fact {
         &*self.tag == "input" && types.iter().any(|kind| self.attribute_is("type", kind))
     }
 
+    /// Those of its children that are elements.
+    pub fn elements(&self) -> impl Iterator<Item = NodeId> {
+        self.children.iter().filter_map(|child| if let Child::Element(id) = child { Some(*id) } else { None })
+    }
+
     pub fn is_frame(&self) -> bool {
         matches!(&*self.tag, "iframe" | "frame")
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "ts-rs", derive(ts_rs::TS), ts(untagged))]
 pub enum Child {
     Element(NodeId),

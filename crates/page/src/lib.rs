@@ -3,6 +3,7 @@
 //! The probe's [`facts`] fill a [`Mirror`] of each document. The mirrors of a tab join into one [`Tree`], which has a
 //! role, a name and a visibility for every node. Its [`Outline`] is what is left to print: one line for each thing that
 //! a person would read or press. Snapshots, search and reports of changes work on the outline, and targets on the tree.
+//! After a change, [`Outline::after`] copies from the last outline and its tree whatever the change has not reached.
 
 mod code;
 mod context;
@@ -24,6 +25,8 @@ mod outline;
 mod partly_seen;
 mod print;
 mod problems;
+#[cfg(test)]
+mod random_changes;
 mod refs;
 pub mod report;
 pub mod risk;

@@ -1,5 +1,7 @@
 //! Accessible names, after the accname specification, less text that was hidden to deceive.
 
+use std::rc::Rc;
+
 use tabreins_protocol::Role;
 
 use crate::{
@@ -37,6 +39,16 @@ struct Path {
 
 impl Tree {
     pub fn name(&self, index: usize) -> String {
+        Rc::unwrap_or_clone(self.shared_name(index))
+    }
+
+    /// A control's name is kept, since each search by name reads all of them.
+    pub(crate) fn shared_name(&self, index: usize) -> Rc<String> {
+        let work_out = || Rc::new(self.work_out_name(index));
+        if self.is_control(index) { self.nodes[index].name.get_or_init(work_out).clone() } else { work_out() }
+    }
+
+    fn work_out_name(&self, index: usize) -> String {
         // A dropdown's button often has the role of the menu that it opens.
         let opens_menu = self.role(index) == Role::Menu && self.nodes[index].pressable;
         if opens_menu || matches!(self.role(index), Role::Clickable | Role::Draggable) {

@@ -33,13 +33,6 @@ impl Outline {
             lines.extend(if part.contains(&line.node) { Some(line.clone()) } else { as_before });
         }
         lines.extend(earlier.filter_map(|(left, _)| gone(left)));
-
-        let mut parents: Vec<usize> = Vec::new();
-        for (index, line) in lines.iter_mut().enumerate() {
-            parents.truncate(line.depth);
-            line.parent = parents.last().copied();
-            parents.push(index);
-        }
-        Outline { tree: now.tree.clone(), lines, root: 0 }
+        Outline::of_lines(now.tree.clone(), lines)
     }
 }

@@ -12,6 +12,22 @@ const LEVELS_CLIMBED: usize = 4;
 const MOST_LINES_BY_CLASS: usize = 24;
 
 impl Outline {
+    /// At least those of these lines that [`Self::problems`] gives. The rest of the page is read only if one may be.
+    pub(crate) fn problems_among(&self, mut lines: impl Iterator<Item = usize>) -> FxHashSet<usize> {
+        let tree = &self.tree;
+        let has_messages = tree.judged().any(|at| !tree.fact(at).described_by.is_empty());
+        let may_start_one = |line: usize| {
+            let Line { content, node, .. } = &self.lines[line];
+            let has_class = || tree.lineage(*node).take(LEVELS_CLIMBED).any(|at| tree.has_problem_class(at));
+            has_messages || content.role == Role::Alert || content.states.contains(&"invalid") || has_class()
+        };
+        let mut checked = FxHashSet::default();
+        let may_be_one = |line: usize| {
+            std::iter::once(line).chain(self.ancestors(line)).take_while(|at| checked.insert(*at)).any(may_start_one)
+        };
+        if lines.any(may_be_one) { self.problems() } else { FxHashSet::default() }
+    }
+
     /// The lines of each, with those under them.
     pub(crate) fn problems(&self) -> FxHashSet<usize> {
         let tree = &self.tree;

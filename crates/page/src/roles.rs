@@ -5,7 +5,7 @@ use tabreins_protocol::Role;
 use crate::facts::{Fact, Flag};
 
 /// What an element's ancestors mean for its role.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ancestry {
     in_section: bool,
     /// The role of the nearest table.

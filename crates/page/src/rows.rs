@@ -16,7 +16,7 @@ impl Outline {
     pub fn rows(&self, wanted: &WantedRows<'_>, numbering: &mut Numbering<'_>) -> PageOutline {
         let mut found = PageOutline::default();
         for line in self.lines.iter().filter(|line| !self.tree.nodes[line.node].inert) {
-            let Content { role, name, hint, value, href, level, required, states, .. } = &line.content;
+            let Content { role, name, hint, value, href, level, required, states, .. } = &*line.content;
             if wanted.roles.is_some_and(|roles| roles.iter().all(|wanted| wanted != role.as_str())) {
                 continue;
             }

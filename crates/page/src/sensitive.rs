@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tabreins_protocol::order::Order;
+
 use crate::{Key, Tree, facts::Flag, roles::holds_a_value, words};
 
 const AUTOCOMPLETE_TOKENS: [&str; 5] = ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
@@ -29,7 +31,7 @@ impl Tree {
             fact.has(Flag::ShowsSecret) || is_filled && (self.is_sensitive(*index) || !find(&fact.value).is_empty())
         };
         let mut keys: Vec<Key> = (0..self.nodes.len()).filter(shows_one).map(|index| self.key(index)).collect();
-        keys.sort_by_key(|key| (key.document.0, key.node));
+        keys.order_by_key(|key| (key.document.0, key.node));
         keys.dedup();
         keys
     }

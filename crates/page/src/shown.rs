@@ -26,7 +26,7 @@ fn document_of(outline: &Outline) -> Option<DocumentKey> {
 
 /// What a menu marks as current, where its links lead and the figures in a footer differ on each page, and are no news.
 fn digest(outline: &Outline, line: usize) -> u64 {
-    let Content { role, name, hint, value, states, .. } = &outline.lines[line].content;
+    let Content { role, name, hint, value, states, .. } = &*outline.lines[line].content;
     let states: Vec<_> = states.iter().filter(|state| !matches!(**state, "current" | "active")).collect();
     let in_footer = outline.ancestors(line).any(|above| outline.lines[above].content.role == Role::ContentInfo);
     let name = if in_footer { &words::without_numbers(name) } else { name };

@@ -9,6 +9,14 @@ fn is_unreadable(character: char) -> bool {
 
 /// Adds `text` to `onto`, with each run of white space as one space.
 pub fn push_collapsed(onto: &mut String, text: &str, is_space: impl Fn(char) -> bool) {
+    // Most text is plain words with single spaces, and is copied whole.
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') && !text.contains("  ");
+    if is_plain {
+        if text.starts_with(' ') {
+            push_gap(onto);
+        }
+        return onto.push_str(text.trim_ascii_start());
+    }
     for character in text.chars() {
         if is_space(character) {
             push_gap(onto);
@@ -48,7 +56,16 @@ fn folded(text: &str) -> impl Iterator<Item = char> {
 
 /// Equal but for case, spacing, the style of quotes, and what marks text as raised or struck out.
 pub fn same(a: &str, b: &str) -> bool {
-    folded(a).eq(folded(b))
+    a == b || !start_differently(a, b) && folded(a).eq(folded(b))
+}
+
+/// A quick way to tell most texts apart. Where it answers false, they may still differ.
+pub fn start_differently(a: &str, b: &str) -> bool {
+    let mut plain = a
+        .bytes()
+        .zip(b.bytes())
+        .take_while(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() || (*a, *b) == (b' ', b' '));
+    plain.any(|(a, b)| !a.eq_ignore_ascii_case(&b))
 }
 
 /// Equal but for the marks around a label, as in "Email *" and "Email:".
@@ -56,7 +73,7 @@ pub fn same_but_for_marks(a: &str, b: &str) -> bool {
     fn bare(text: &str) -> &str {
         text.trim_matches(|c: char| c.is_whitespace() || "*:?!.…→←›‹»«".contains(c))
     }
-    !bare(a).is_empty() && same(bare(a), bare(b))
+    !start_differently(a, b) && !bare(a).is_empty() && same(bare(a), bare(b))
 }
 
 pub fn starts_with(text: &str, start: &str) -> bool {

@@ -57,7 +57,7 @@ fn outline(sketches: &[Sketch]) -> Rc<Outline> {
     });
     let root = Fact { id: NodeId(1), tag: "body".into(), ..Fact::default() };
     let facts = std::iter::once(root).chain(described).zip(children);
-    let facts = facts.map(|(fact, children)| Fact { children: children.into(), ..fact }).collect();
+    let facts = facts.map(|(fact, children)| Rc::new(Fact { children: children.into(), ..fact })).collect();
     let mut mirror = Mirror::default();
     mirror.update(&mut FactUpdate { version: 1, fresh: true, root: NodeId(1), facts, ..FactUpdate::default() });
     let tree = Tree::new(&[Document { key: DocumentKey(1), mirror: &mirror, frames: &[] }]);

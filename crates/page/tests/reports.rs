@@ -18,7 +18,7 @@ fn page(markup: &str) -> Rc<Outline> {
         if tag.starts_with('/') {
             let (fact, children) = open.pop().expect("an open tag");
             open.last_mut().into_iter().for_each(|(_, siblings)| siblings.push(Child::Element(fact.id)));
-            facts.push(Fact { children: children.into(), ..fact });
+            facts.push(Rc::new(Fact { children: children.into(), ..fact }));
         } else {
             let value = |key: &str| tag.split(' ').find_map(|word| word.strip_prefix(key));
             let name = tag.split(' ').next().unwrap_or_default();

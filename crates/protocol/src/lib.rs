@@ -10,6 +10,7 @@ pub mod hub;
 pub mod ids;
 pub mod keys;
 pub mod limits;
+pub mod order;
 pub mod outcome;
 pub mod passage;
 pub mod prompts;

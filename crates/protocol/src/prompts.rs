@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::order::Order;
+
 pub const STORE_KEY: &str = "saved-prompts";
 pub const NAME_CHARS: usize = 40;
 
@@ -31,7 +33,7 @@ impl Prompts {
     pub fn set(&mut self, prompt: Prompt) {
         self.0.retain(|other| other.name != prompt.name);
         self.0.push(prompt);
-        self.0.sort_by(|one, other| one.name.cmp(&other.name));
+        self.0.order_by(|one, other| one.name.cmp(&other.name));
     }
 
     /// `/name more` is that prompt and then the rest. Anything else stays, even if it starts with a slash.

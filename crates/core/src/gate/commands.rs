@@ -3,6 +3,7 @@
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, TabId,
     guards::GuardQuestion,
+    order::Order,
     rules::{Grant, Permission, Rule},
     screens::{Decision, LiveSession, Overview, Question, QuestionId, Reply, SharedTab, Span, Topic},
 };
@@ -27,7 +28,7 @@ impl Gate {
         // In an order of their own, so that one that is restored comes back to its place.
         let by_site = |grants: &[Grant]| {
             let mut grants = grants.to_vec();
-            grants.sort_by(|one, other| (&one.site, one.level).cmp(&(&other.site, other.level)));
+            grants.order_by(|one, other| (&one.site, one.level).cmp(&(&other.site, other.level)));
             grants.dedup();
             grants
         };

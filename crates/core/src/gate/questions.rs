@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tabreins_protocol::{
     ErrorCode, Level, SitePattern, TabId, ToolError,
+    order::Order,
     outcome::Base64,
     quote::shortened,
     screens::{Question, QuestionId, Topic},
@@ -34,7 +35,7 @@ impl SessionGate {
             return Err(ErrorCode::TooLarge.with(format!("ask for at most {SITES_PER_QUESTION} sites at once.")));
         }
         let mut wanted = sites.to_vec();
-        wanted.sort();
+        wanted.order();
         wanted.dedup();
         wanted.iter().take(1).for_each(|site| self.note_site(call, site));
         let missing = || {

@@ -3,7 +3,7 @@
 use std::{cell::Cell, time::Duration};
 
 use futures::future::{join_all, try_join_all};
-use tabreins_protocol::Part;
+use tabreins_protocol::{Part, order::Order};
 
 use crate::{
     Result,
@@ -88,7 +88,7 @@ pub async fn restore_page(page: &Page) {
     if to_restore.is_empty() {
         return;
     }
-    to_restore.sort_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
+    to_restore.order_by(|one, other| one.frame().id.0.cmp(&other.frame().id.0));
     to_restore.dedup_by(|one, other| one.frame() == other.frame());
     let restoring = join_all(to_restore.iter().map(|pass| page.ask(pass, RestorePage {})));
     page.call.clock().within(RESTORE_TIME, restoring).await;

@@ -1,7 +1,7 @@
 //! Rules for sites whose content an extractor of articles would miss. They are in `sites.json`.
 
 use serde::Deserialize;
-use tabreins_protocol::{ErrorCode, SitePattern};
+use tabreins_protocol::{ErrorCode, SitePattern, order::Order};
 use url::Url;
 
 use crate::{Result, reading::Reader, view::Look};
@@ -69,7 +69,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         roots.extend(self.all_matching(look, site.with.as_deref()).await?);
-        roots.sort_unstable();
+        roots.order();
         Ok(Some((roots, self.all_matching(look, site.without.as_deref()).await?)))
     }
 
@@ -77,7 +77,7 @@ impl Reader<'_> {
     async fn all_matching(&self, look: &Look, selector: Option<&str>) -> Result<Vec<usize>> {
         let Some(selector) = selector else { return Ok(Vec::new()) };
         let mut found = self.select(look, selector).await?;
-        found.sort_unstable();
+        found.order();
         Ok(found)
     }
 }

@@ -9,6 +9,7 @@ use tabreins_page::sensitive::{is_card_number, tells_of_a_secret};
 use tabreins_protocol::{
     Request, TabId, Target, ToolArgs,
     flow::{Fingerprint, RecordedStep},
+    order::Order,
     tools::Keyboard,
 };
 
@@ -210,7 +211,7 @@ impl Flow {
     }
 
     pub fn with_variables(&mut self, text: &str, mut hidden: Vec<Range<usize>>) -> String {
-        hidden.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+        hidden.order_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
         hidden.dedup_by(|later, earlier| later.start < earlier.end);
         hidden.retain(|range| text.get(range.clone()).is_some_and(|value| !value.is_empty()));
         let names: Vec<String> = hidden.iter().map(|range| self.variable(&text[range.clone()])).collect();

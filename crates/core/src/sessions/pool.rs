@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tabreins_protocol::{ErrorCode, ToolError, quote::quoted};
+use tabreins_protocol::{ErrorCode, ToolError, order::Order, quote::quoted};
 
 use super::{Ledger, SessionId};
 
@@ -87,7 +87,7 @@ impl Pool {
     pub fn queue(&mut self, ledger: &Ledger, now: Duration) -> Vec<SessionId> {
         self.drop_lapsed(now);
         let mut order: Vec<_> = self.waiters.iter().map(|waiter| waiter.session.clone()).collect();
-        order.sort_by_key(|waiter| ledger.pooled(waiter));
+        order.order_by_key(|waiter| ledger.pooled(waiter));
         order
     }
 

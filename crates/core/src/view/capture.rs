@@ -112,7 +112,7 @@ impl Viewer {
         let (mut mirror, view) = (Mirror::default(), self.view.borrow());
         mirror.update(&mut capture);
         let key = view.key_of(&frame.document).unwrap_or_default();
-        let keys = view.current.iter().flat_map(|(keys, _)| keys);
+        let keys = view.current().into_iter().flat_map(|(keys, _)| keys);
         let held = keys.filter_map(|key| view.documents.iter().find(|held| held.key == *key));
         let documents = Vec::from_iter(held.map(|held| Document {
             key: held.key,
@@ -173,7 +173,7 @@ impl Viewer {
         let held = view.held(document);
         let has_new_elements = held.mirror.lacks_any_of(&capture);
         if held.mirror.update(&mut capture) {
-            view.current = None;
+            view.is_outdated = true;
         }
         Ok(DocRead { key, pass, capture, has_new_elements })
     }
@@ -199,7 +199,7 @@ impl Viewer {
         let mut view = self.view.borrow_mut();
         if view.held(document).frames != frames {
             view.held(document).frames = frames;
-            view.current = None;
+            view.is_outdated = true;
         }
         readings
     }
@@ -238,6 +238,11 @@ impl Viewer {
 }
 
 impl View {
+    /// The outline of the last look and its documents, unless one of them has changed since.
+    pub(super) fn current(&self) -> Option<&(Vec<DocumentKey>, Rc<Outline>)> {
+        self.current.as_ref().filter(|_| !self.is_outdated)
+    }
+
     fn held(&mut self, id: &DocumentId) -> &mut SeenDocument {
         let place = self.documents.iter().position(|held| held.id == *id).unwrap_or_else(|| {
             self.documents_met += 1;
@@ -267,11 +272,13 @@ impl View {
     fn assemble(&mut self, readings: Vec<DocRead>) -> Look {
         let keys: Vec<DocumentKey> = readings.iter().map(|reading| reading.key).collect();
         let held = || keys.iter().filter_map(|key| self.documents.iter().find(|held| held.key == *key));
-        let outline = self.current.take().filter(|(built_from, _)| *built_from == keys).map(|(_, outline)| outline);
-        let outline = outline.unwrap_or_else(|| {
-            let documents = held().map(|held| Document { key: held.key, mirror: &held.mirror, frames: &held.frames });
-            Rc::new(Outline::new(Rc::new(Tree::new(&documents.collect::<Vec<_>>()))))
-        });
+        let documents =
+            Vec::from_iter(held().map(|held| Document { key: held.key, mirror: &held.mirror, frames: &held.frames }));
+        let outline = match self.current.take() {
+            Some((built_from, outline)) if built_from == keys && !self.is_outdated => outline,
+            Some((built_from, outline)) if built_from.first() == keys.first() => Rc::new(outline.after(&documents)),
+            _ => Rc::new(Outline::new(Rc::new(Tree::new(&documents)))),
+        };
         let mut look = Look {
             outline: outline.clone(),
             passes: Vec::new(),
@@ -305,7 +312,7 @@ impl View {
             look.with_tools.extend(capture.may_have_tools.then(|| pass.clone()));
             look.passes.push((key, pass));
         }
-        self.current = Some((keys, outline));
+        (self.current, self.is_outdated) = (Some((keys, outline)), false);
         look
     }
 }

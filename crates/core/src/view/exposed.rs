@@ -41,7 +41,7 @@ impl Viewer {
     pub(crate) fn shows_word(&self, label: &str, value: &str) -> bool {
         let view = self.view.borrow();
         let seen = view.baseline.as_ref().map(|baseline| &baseline.outline);
-        let outline = seen.or(view.current.as_ref().map(|(_, outline)| outline));
+        let outline = seen.or(view.current().map(|(_, outline)| outline));
         is_word_of(label, value) || outline.is_some_and(|outline| is_word_of(outline.tree.visible_text(), value))
     }
 }

@@ -119,7 +119,7 @@ impl Viewer {
     /// The tree of the last look, and the node's place in it.
     pub(crate) fn last_seen(&self, frame: &Frame, node: NodeId) -> Option<(Rc<Tree>, usize)> {
         let view = self.view.borrow();
-        let tree = &view.current.as_ref()?.1.tree;
+        let tree = &view.current()?.1.tree;
         Some((tree.clone(), tree.index_of(Key { document: view.key_of(&frame.document)?, node })?))
     }
 

@@ -37,8 +37,10 @@ const NAME_CHARS: usize = 150;
 pub struct View {
     documents: Vec<capture::SeenDocument>,
     documents_met: u32,
-    /// Built from these documents, and good until one of them changes.
+    /// The last outline, and the documents that it was built from.
     current: Option<(Vec<DocumentKey>, Rc<Outline>)>,
+    /// One of those has changed since.
+    is_outdated: bool,
     baseline: Option<changes::Baseline>,
     refs: RefTable,
     /// Snapshots that were cut, oldest first, each under a number from the session's supply.

@@ -5,7 +5,7 @@ mod query;
 pub(crate) use query::SYNONYMS;
 
 use query::{FindQuery, Scores};
-use tabreins_protocol::{Role, quote::shortened};
+use tabreins_protocol::{Role, order::Order, quote::shortened};
 
 use crate::{Content, Line, Numbering, Outline, ShownValue, print::Printed, words};
 
@@ -74,7 +74,7 @@ pub(crate) fn ranked(outline: &Outline, text: &str) -> Vec<usize> {
             scored.push((coverage * (1.0 + bonus), index));
         }
     }
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.order_by(|a, b| b.0.total_cmp(&a.0));
     let best = scored.first().map_or(0.0, |(score, _)| *score);
     scored.into_iter().take_while(|(score, _)| *score >= best * LEAST_SHARE_OF_BEST).map(|(_, line)| line).collect()
 }
@@ -122,7 +122,7 @@ pub(crate) fn introduce(outline: &Outline, index: usize, query: &str, numbering:
         let owner = Printed::new(&owner, Some(numbering.reference(tree, select.node)));
         return format!("{} of {owner}", Printed::new(&line.content, None));
     }
-    let content = Content { name: excerpt(&line.content.name, query), ..line.content.clone() };
+    let content = Content { name: excerpt(&line.content.name, query), ..Content::clone(&line.content) };
     let element = tree.lineage(line.node).find(|at| tree.end(*at) > line.last).unwrap_or(line.node);
     let context = (content.role != Role::Row)
         .then(|| tree.context(line.node))
@@ -134,7 +134,7 @@ pub(crate) fn introduce(outline: &Outline, index: usize, query: &str, numbering:
 fn excerpt(text: &str, query: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let mut wanted = words::split(query);
-    wanted.sort_by_key(|word| std::cmp::Reverse(word.len()));
+    wanted.order_by_key(|word| std::cmp::Reverse(word.len()));
     let found = std::iter::once(query.to_ascii_lowercase()).chain(wanted).find_map(|word| lower.find(&word));
     match found.filter(|at| text.len() > EXCERPT_CHARS && *at > EXCERPT_LEAD_BYTES) {
         Some(at) => {

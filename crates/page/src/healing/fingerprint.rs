@@ -5,6 +5,7 @@ use std::ops::Range;
 use tabreins_protocol::{
     Role,
     flow::{Fingerprint, Neighbour},
+    order::Order,
     quote::shortened,
 };
 
@@ -45,7 +46,7 @@ impl Tree {
         }));
         let twins = controls.iter().filter(|at| **at != index && link.is_some() && self.link_of(**at) == link);
         others.extend(twins.map(|at| (0, self.known_as(*at))));
-        others.sort_unstable();
+        others.order();
         others.dedup();
         let has_namesake = others.iter().any(|(_, other)| *other == name);
         Fingerprint {
@@ -68,15 +69,14 @@ impl Tree {
 
     pub(super) fn namesakes_of(&self, index: usize, controls: &[usize]) -> usize {
         let name = self.known_as(index);
-        controls
-            .iter()
-            .filter(|at| **at != index && self.role(**at) == self.role(index) && self.known_as(**at) == name)
-            .count()
+        let may_be = |at: usize| self.role(at) == Role::Row || !words::start_differently(&self.shared_name(at), &name);
+        let is_namesake = |at: usize| may_be(at) && self.known_as(at) == name;
+        controls.iter().filter(|at| **at != index && self.role(**at) == self.role(index) && is_namesake(**at)).count()
     }
 
     /// Those behind a modal dialog are left out.
     pub(super) fn controls_in(&self, scope: Range<usize>) -> Vec<usize> {
-        scope.filter(|at| self.is_control(*at) && !self.nodes[*at].inert).collect()
+        self.notable_in(scope).filter(|at| self.is_control(*at) && !self.nodes[*at].inert).collect()
     }
 
     pub(super) fn known_as(&self, index: usize) -> String {

@@ -9,6 +9,7 @@ use names::{Likeness, likeness};
 use tabreins_protocol::{
     Role, Target,
     flow::{Fingerprint, Neighbour},
+    order::Order,
     target::TargetStep,
 };
 
@@ -104,7 +105,7 @@ impl Tree {
         let mut ranked = Vec::from_iter((0..controls.len()).filter(is_kindred).map(|place| {
             (std::cmp::Reverse(comparison.evidence(place)), likeness(&seen.name, &controls[place].name) as u8, place)
         }));
-        ranked.sort_unstable();
+        ranked.order();
         let evidence = |rank: usize| ranked.get(rank).map_or(0, |(evidence, ..)| evidence.0);
         let stands_out = evidence(0) >= ENOUGH && (evidence(1) < ENOUGH || evidence(0) >= evidence(1) + ENOUGH);
         let is_in_its_row = seen.row.is_empty() || rows.len() == 1;
@@ -138,7 +139,7 @@ impl Tree {
             .filter(is_near)
             .filter_map(|control| self.row_of(*control, false).or_else(|| self.item_of(*control)));
         let mut rows = Vec::from_iter(rows.map(|row| row.index));
-        rows.sort_unstable();
+        rows.order();
         rows.dedup();
         // The text must stand where a row's name does. Another row may well mention it.
         let is_its = |row: &usize| {

@@ -81,9 +81,9 @@ fn are_kindred(own: Role, asked: Role) -> bool {
 
 fn by_name(tree: &Tree, index: usize, wanted: &str) -> Option<Closeness> {
     let name = match tree.role(index) {
-        _ if !tree.is_seen(index) => tree.name_if_shown(index),
-        Role::Row if !words::same(&tree.given_name(index), wanted) => tree.row_text(index),
-        _ => tree.name(index),
+        _ if !tree.is_seen(index) => tree.name_if_shown(index).into(),
+        Role::Row if !words::same(&tree.given_name(index), wanted) => tree.row_text(index).into(),
+        _ => tree.shared_name(index),
     };
     let is_field = crate::roles::holds_a_value(tree.role(index));
     let text =

@@ -6,7 +6,7 @@ mod stable;
 use std::ops::Range;
 
 use closeness::{Closeness, Purpose};
-use tabreins_protocol::{ErrorCode, Role, Target, ToolError, target::TargetStep};
+use tabreins_protocol::{ErrorCode, Role, Target, ToolError, order::Order, target::TargetStep};
 
 use crate::{Numbering, Outline, Tree, find};
 
@@ -144,7 +144,7 @@ impl TargetSearch<'_> {
                 are_texts = inner_are_texts;
             }
         }
-        found.sort_unstable();
+        found.order();
         found.dedup();
         (found, are_texts)
     }
@@ -158,10 +158,12 @@ impl TargetSearch<'_> {
             Some(nodes) => nodes.iter().copied().filter(is_in_scope).map(|index| (index, Closeness::Name)).collect(),
             None => {
                 let mut reached = 0;
+                let seeks_control = matches!(step, TargetStep::Role { role, .. } if role.is_control());
                 let nodes = scopes.iter().flat_map(|scope| {
                     let fresh = scope.start.max(reached)..scope.end;
                     reached = reached.max(scope.end);
-                    fresh
+                    let (notable, all) = if seeks_control { (fresh, 0..0) } else { (0..0, fresh) };
+                    tree.notable_in(notable).chain(all)
                 });
                 let nodes = nodes.filter(|index| self.with_hidden || tree.is_seen(*index));
                 nodes.filter_map(|index| closeness::of(tree, index, step, purpose)).collect()
@@ -175,7 +177,7 @@ impl TargetSearch<'_> {
         let best = found.iter().map(rank).min();
         let mut found: Vec<usize> =
             found.iter().filter(|found| Some(rank(found)) == best).map(|(index, _)| *index).collect();
-        found.sort_unstable();
+        found.order();
         found.dedup();
         if matches!(step, TargetStep::Text(_) | TargetStep::Role { name: Some(_), .. }) {
             // A wrapper matches by what it wraps.

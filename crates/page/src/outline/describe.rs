@@ -158,16 +158,16 @@ impl Tree {
             || self.is_scroll_pane(index)
     }
 
-    /// The labels of the visible fields under `root`, each with the name that it gives.
-    pub(super) fn spoken_labels(&self, root: usize) -> FxHashMap<usize, String> {
+    /// The labels of the visible fields under `root`, each with its field.
+    pub(super) fn spoken_labels(&self, root: usize) -> FxHashMap<usize, usize> {
         let mut spoken = FxHashMap::default();
-        for index in self.subtree(root).filter(|index| !self.is_text(*index) && self.is_control(*index)) {
+        for index in self.judged().filter(|index| self.subtree(root).contains(index) && self.is_control(*index)) {
             let fact = self.fact(index);
             let is_field = holds_a_value(self.role(index))
                 || matches!(self.role(index), Role::Checkbox | Role::Radio | Role::Switch);
             let by_reference = if is_field { &*fact.labelled_by } else { &[] };
             for label in self.labels_of(index).chain(self.referred(index, by_reference)) {
-                spoken.insert(label, self.line_name(index));
+                spoken.insert(label, index);
             }
         }
         spoken

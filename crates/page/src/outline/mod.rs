@@ -1,14 +1,16 @@
 //! The tree boiled down to one line for each thing that a person would read or press.
 
 mod describe;
+mod reuse;
 mod sentences;
 
 use std::rc::Rc;
 
+use reuse::{Block, Earlier};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
 
-use crate::{Key, Tree, facts::Flag, words};
+use crate::{Document, Key, Tree, facts::Flag, words};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Content {
@@ -40,7 +42,7 @@ pub struct Line {
     /// The element, and for text its number among that element's lines, from 1.
     pub id: (Key, u32),
     pub depth: usize,
-    pub content: Content,
+    pub content: Rc<Content>,
     pub(crate) node: usize,
     /// The last node of a run of text.
     pub(crate) last: usize,
@@ -52,6 +54,8 @@ pub struct Outline {
     pub tree: Rc<Tree>,
     pub lines: Vec<Line>,
     pub(crate) root: usize,
+    /// The blocks whose lines a later outline may copy, in order.
+    blocks: Vec<Block>,
 }
 
 /// The state of one pass over the tree.
@@ -65,10 +69,12 @@ struct OutlineWriter<'a> {
     /// The texts and links since the last break.
     run: Vec<usize>,
     text_lines: FxHashMap<Key, u32>,
-    /// Labels and captions, each with the name that already says its text.
-    spoken: FxHashMap<usize, String>,
-    /// The innermost of those being written.
-    label: Option<usize>,
+    /// Labels and captions, each with the control whose name already says its text.
+    spoken: FxHashMap<usize, usize>,
+    /// The innermost of those being written, with that name.
+    label: Option<(usize, String)>,
+    blocks: Vec<Block>,
+    earlier: Option<Earlier<'a>>,
 }
 
 impl Outline {
@@ -78,14 +84,26 @@ impl Outline {
 
     /// The outline of one element alone.
     pub fn under(tree: Rc<Tree>, root: usize) -> Outline {
-        let mut lines = if tree.nodes.is_empty() { Vec::new() } else { OutlineWriter::new(&tree, root).write(root) };
+        let (lines, blocks) = OutlineWriter::new(&tree, root, None).write(root);
+        Outline { root, blocks, ..Outline::of_lines(tree, lines) }
+    }
+
+    /// The same outline as a new one of these documents. Only what has changed since this one is worked out.
+    pub fn after(&self, documents: &[Document<'_>]) -> Outline {
+        let (tree, unchanged) = self.tree.after(documents);
+        let (lines, blocks) = OutlineWriter::new(&tree, 0, Some(Earlier::new(self, unchanged))).write(0);
+        Outline { blocks, ..Outline::of_lines(Rc::new(tree), lines) }
+    }
+
+    /// Gives each line its parent.
+    pub(crate) fn of_lines(tree: Rc<Tree>, mut lines: Vec<Line>) -> Outline {
         let mut parents: Vec<usize> = Vec::new();
         for (index, line) in lines.iter_mut().enumerate() {
             parents.truncate(line.depth);
             line.parent = parents.last().copied();
             parents.push(index);
         }
-        Outline { tree, lines, root }
+        Outline { tree, lines, root: 0, blocks: Vec::new() }
     }
 
     /// The lines above a line, nearest first.
@@ -101,21 +119,26 @@ impl Outline {
 }
 
 impl<'a> OutlineWriter<'a> {
-    fn new(tree: &'a Tree, root: usize) -> Self {
-        let (lines, open, parents, run, text_lines) = Default::default();
-        OutlineWriter { tree, lines, open, parents, run, text_lines, spoken: tree.spoken_labels(root), label: None }
+    fn new(tree: &'a Tree, root: usize, earlier: Option<Earlier<'a>>) -> Self {
+        let (open, parents, run, text_lines, spoken, label) = Default::default();
+        let (lines, blocks) = earlier.as_ref().map(Earlier::room).unwrap_or_default();
+        let mut writer = OutlineWriter { tree, lines, open, parents, run, text_lines, spoken, label, blocks, earlier };
+        if !tree.nodes.is_empty() {
+            writer.spoken = tree.spoken_labels(root);
+        }
+        writer
     }
 
-    fn write(mut self, root: usize) -> Vec<Line> {
+    fn write(mut self, root: usize) -> (Vec<Line>, Vec<Block>) {
         let tree = self.tree;
         let mut index = root;
-        while index < tree.end(root) {
+        while index < tree.nodes.len() && index < tree.end(root) {
             self.close_before(index);
             index = self.visit(index);
         }
         self.close_before(index);
         self.flush();
-        self.lines
+        (self.lines, self.blocks)
     }
 
     /// Writes what a node starts, and returns the node to visit next.
@@ -129,22 +152,30 @@ impl<'a> OutlineWriter<'a> {
             }
             return tree.end(index);
         }
-        let content = tree.is_seen(index).then(|| tree.describe(index)).flatten();
-        let is_label = self.spoken.contains_key(&index);
         let is_block = tree.has(index, Flag::Block) && !tree.has(index, Flag::Undisplayed);
-        if content.is_some() || is_label || is_block {
+        if is_block {
+            self.flush();
+            if self.copy_or_note(index) {
+                return tree.end(index);
+            }
+        }
+        let content = tree.is_seen(index).then(|| tree.describe(index)).flatten();
+        let named = self.spoken.get(&index).copied();
+        if content.is_some() || named.is_some() || is_block {
             self.flush();
             let line = content.map(|content| self.push(index, content, self.parents.len()));
             self.open.push((index, line));
             self.parents.extend(line);
-            self.label = if is_label { Some(index) } else { self.label };
+            if let Some(control) = named {
+                self.label = Some((index, tree.line_name(control)));
+            }
         }
         if tree.is_sensitive_editor(index) { tree.end(index) } else { index + 1 }
     }
 
     fn push(&mut self, node: usize, content: Content, depth: usize) -> usize {
         let (id, has_ref) = ((self.tree.key(node), 0), self.tree.deserves_ref(node, content.role));
-        self.lines.push(Line { id, depth, content, node, last: node, parent: None, has_ref });
+        self.lines.push(Line { id, depth, content: Rc::new(content), node, last: node, parent: None, has_ref });
         self.lines.len() - 1
     }
 
@@ -152,7 +183,7 @@ impl<'a> OutlineWriter<'a> {
         while let Some(&(element, line)) = self.open.last().filter(|(element, _)| self.tree.end(*element) <= index) {
             self.flush();
             self.open.pop();
-            self.label = self.label.filter(|label| *label != element);
+            self.label.take_if(|(label, _)| *label == element);
             if let Some(line) = line {
                 self.parents.pop();
                 self.drop_if_idle(line);
@@ -184,7 +215,7 @@ impl<'a> OutlineWriter<'a> {
     }
 
     fn control_above(&self) -> Option<&Content> {
-        self.parents.last().map(|line| &self.lines[*line].content).filter(|content| content.role.is_control())
+        self.parents.last().map(|line| &*self.lines[*line].content).filter(|content| content.role.is_control())
     }
 
     fn is_name_of_control(&self, text: &str) -> bool {
@@ -198,8 +229,7 @@ impl<'a> OutlineWriter<'a> {
             _ if describe::covers_its_text(line.content.role) => words::contains(&line.content.name, text),
             _ => words::same(&line.content.name, text),
         };
-        let in_label =
-            self.label.and_then(|label| self.spoken.get(&label)).is_some_and(|name| words::contains(name, text));
+        let in_label = self.label.as_ref().is_some_and(|(_, name)| words::contains(name, text));
         in_label || self.parents.iter().rev().take(2).any(|line| says(&self.lines[*line]))
     }
 }

@@ -1,5 +1,7 @@
 //! Turns a run of texts and links into lines, keeping a sentence whole with its links listed under it.
 
+use std::rc::Rc;
+
 use tabreins_protocol::Role;
 
 use super::{Content, Line, OutlineWriter, describe};
@@ -70,7 +72,7 @@ impl OutlineWriter<'_> {
             && parent.content.name.is_empty()
             && describe::takes_first_text(parent.content.role)
         {
-            parent.content.name = text.to_owned();
+            Rc::make_mut(&mut parent.content).name = text.to_owned();
             return false;
         }
         let first = (first..self.tree.end(last)).find(|at| self.tree.is_text(*at)).unwrap_or(first);
@@ -79,7 +81,7 @@ impl OutlineWriter<'_> {
         for piece in pieces(&(self.tree.indentation(first, last) + text)) {
             let number = self.text_lines.entry(key).or_default();
             *number += 1;
-            let (content, depth) = (Content::new(Role::Text, piece.to_owned()), self.parents.len());
+            let (content, depth) = (Rc::new(Content::new(Role::Text, piece.to_owned())), self.parents.len());
             self.lines.push(Line {
                 id: (key, *number),
                 depth,

@@ -7,7 +7,7 @@ mod unlisted;
 mod wording;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tabreins_protocol::{Part, Role, TextPattern, outcome::Change};
+use tabreins_protocol::{Part, Role, TextPattern, order::Order, outcome::Change};
 
 use crate::{
     Key, Line, Numbering, Outline,
@@ -85,7 +85,7 @@ pub fn changes(old: &Outline, new: &Outline, meanwhile: &Meanwhile<'_>, numberin
         let unlisted = unlisted::changes(old, new, meanwhile, !lines.is_empty(), numbering);
         lines.extend(unlisted.into_iter().map(Change::Altered));
     }
-    if let Some(line) = new.lines.iter().find(|line| line.has_ref && Some(line.id.0) == meanwhile.focused) {
+    if let Some(line) = meanwhile.focused.and_then(|key| new.lines.iter().find(|it| it.has_ref && it.id.0 == key)) {
         tell_focus(&mut lines, line, numbering.reference(&new.tree, line.node));
     }
     if lines.is_empty() && ticks.any() {
@@ -117,7 +117,7 @@ fn tell_focus(changes: &mut Vec<Change>, line: &Line, reference: tabreins_protoc
 impl<'a> ChangeReport<'a> {
     fn new(old: &'a Outline, new: &'a Outline, meanwhile: &'a Meanwhile<'a>, edits: &[Edit<'_>]) -> Self {
         let (added, removed, moved) = Default::default();
-        let problems = if edits.is_empty() { FxHashSet::default() } else { new.problems() };
+        let problems = new.problems_among(edits.iter().filter_map(Edit::to));
         let mut report = ChangeReport { old, new, meanwhile, added, removed, moved, problems, added_links: 0 };
         for edit in edits {
             match *edit {
@@ -136,11 +136,14 @@ impl<'a> ChangeReport<'a> {
         let mut entries: Vec<Entry<'a>> =
             edits.iter().filter_map(|edit| Some(entry(*edit, self.kind(edit, numbering)?))).collect();
         let edited: FxHashSet<usize> = edits.iter().filter_map(Edit::to).collect();
-        for (to, line) in self.new.lines.iter().enumerate().filter(|(to, line)| line.has_ref && !edited.contains(to)) {
+        let others = self.new.lines.iter().enumerate().take(if edits.is_empty() { 0 } else { usize::MAX });
+        for (to, line) in others
+            .filter(|(to, line)| line.has_ref && numbering.table.existing(line.id.0).is_some() && !edited.contains(to))
+        {
             // One that was outdated before has been counted in an earlier report.
             let was_outdated =
                 || self.old.tree.index_of(line.id.0).is_some_and(|at| numbering.table.is_outdated(&self.old.tree, at));
-            if !edits.is_empty() && numbering.table.is_outdated(&self.new.tree, line.node) && !was_outdated() {
+            if numbering.table.is_outdated(&self.new.tree, line.node) && !was_outdated() {
                 entries.push(entry(Edit::Added { to, line }, ChangeKind::Redrawn));
             }
         }
@@ -207,7 +210,7 @@ impl<'a> ChangeReport<'a> {
             let can_wait = *told > OF_EACH_KIND && entry.stands_for == 1 || entry.kind == ChangeKind::Redrawn;
             ranked.push((can_wait, entry.kind, place));
         }
-        ranked.sort_unstable();
+        ranked.order();
 
         let mut spent = 0;
         let mut told = Vec::new();
@@ -220,7 +223,7 @@ impl<'a> ChangeReport<'a> {
             told.push((*kind != ChangeKind::Problem, *place, change));
         }
         let omitted = ranked[told.len()..].iter().map(|(.., place)| entries[*place].stands_for).sum();
-        told.sort_unstable_by_key(|(is_later, place, _)| (*is_later, *place));
+        told.order_by_key(|(is_later, place, _)| (*is_later, *place));
         (told.into_iter().map(|(.., change)| change).collect(), omitted)
     }
 }

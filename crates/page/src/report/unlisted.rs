@@ -2,6 +2,7 @@
 
 use tabreins_protocol::{
     Role,
+    order::Order,
     quote::{quoted, shortened},
 };
 
@@ -32,7 +33,7 @@ pub fn changes(
         observations
             .retain(|(_, what)| !matches!(what, Observed::Style(_) | Observed::Drawing { added: 0, removed: 0, .. }));
     }
-    observations.sort_by_key(|(_, what)| !is_direct(what));
+    observations.order_by_key(|(_, what)| !is_direct(what));
 
     let mut places: Vec<(usize, Vec<String>)> = Vec::new();
     for (key, what) in &observations {

@@ -83,7 +83,7 @@ impl Tree {
 
     /// The members of a form, wherever they stand, or whatever lies in another scope.
     fn members_of(&self, scope: usize) -> impl Iterator<Item = usize> {
-        let joined = self.joined_to_forms.iter().copied().filter(move |at| self.form_of(*at) == Some(scope));
+        let joined = self.judged().filter(move |at| self.fact(*at).form.is_some() && self.form_of(*at) == Some(scope));
         let (before, after): (Vec<_>, Vec<_>) =
             joined.filter(|at| !self.subtree(scope).contains(at)).partition(|at| *at < scope);
         let stays = move |at: &usize| {

@@ -29,7 +29,7 @@ pub(super) fn fold(
     let has_message = problems.iter().any(|line| !shown.had(outline, *line)[0]);
     let had = |line: usize| if has_message { shown.ever_had(outline, line) } else { shown.had(outline, line) };
     let may_fold = |line: usize| {
-        let Content { role, level, .. } = outline.lines[line].content;
+        let Content { role, level, .. } = *outline.lines[line].content;
         let is_beside_message = has_message && role != Role::Button && level != 1;
         had(line)[0] && (is_beside_message || is_surrounding(outline, line, shown))
     };
@@ -91,7 +91,7 @@ fn is_surrounding(outline: &Outline, line: usize, shown: &ShownLines) -> bool {
 /// The first fold also says how to reach what is in one.
 pub(super) fn describe(outline: &Outline, lines: &[usize], is_first: bool) -> String {
     let brief = |line: &usize| {
-        let Content { role, name, .. } = &outline.lines[*line].content;
+        let Content { role, name, .. } = &*outline.lines[*line].content;
         Printed::new(&Content::new(*role, shortened(name, NAME_CHARS)), None).to_string()
     };
     let last = lines.iter().rfind(|line| !outline.lines[**line].content.name.is_empty()).or(lines.last());

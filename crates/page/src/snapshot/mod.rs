@@ -6,7 +6,7 @@ mod sparing;
 use std::{fmt::Write, ops::Range, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tabreins_protocol::Role;
+use tabreins_protocol::{Role, order::Order};
 
 use crate::{Content, Key, Numbering, Outline, ShownLines, Tree, print::Printed, tokens};
 
@@ -124,7 +124,7 @@ impl Snapshot {
             let is_inside = |row: &Row| outline.tree.subtree(modal).contains(&outline.lines[row.line].node);
             let indent = rows.iter().find(|row| is_inside(row)).map_or(0, |row| row.indent);
             rows.iter_mut().filter(|row| is_inside(row)).for_each(|row| row.indent = row.indent.saturating_sub(indent));
-            rows.sort_by_key(|row| !is_inside(row));
+            rows.order_by_key(|row| !is_inside(row));
         }
         let notes = notes(&outline, selection, &left_out, &rows);
         Snapshot { outline, rows, notes, focused: selection.focused }
@@ -261,7 +261,7 @@ fn decorate(outline: &Outline, rows: &mut [Row], interactive: bool) {
         let in_long_menu = menu_of(row.line).is_some_and(|menu| menu_sizes[&menu] > MENU_LINKS_WITH_ADDRESSES);
         row.with_href = is_new_address && !in_code && !in_long_menu;
 
-        let parent = line.parent.map(|parent| &outline.lines[parent].content);
+        let parent = line.parent.map(|parent| &*outline.lines[parent].content);
         let is_item = |parent: &Content| {
             matches!(parent.role, Role::Row | Role::ListItem)
                 || matches!(parent.role, Role::Clickable | Role::Draggable) && !parent.name.is_empty()

@@ -16,7 +16,7 @@ const SAMPLE_ROWS: usize = 2;
 /// Answers whether any were dropped. A report does without them however few they are.
 pub(super) fn drop_addresses(outline: &Outline, rows: &mut [Row], is_report: bool) -> bool {
     let mut addresses: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
-    for Content { name, href, .. } in outline.lines.iter().map(|line| &line.content).filter(|it| !it.href.is_empty()) {
+    for Content { name, href, .. } in outline.lines.iter().map(|line| &*line.content).filter(|it| !it.href.is_empty()) {
         addresses.entry(name).or_default().insert(href);
     }
     let is_spare = |row: &&mut Row| {
@@ -37,7 +37,7 @@ pub(super) fn drop_row_controls(outline: &Outline, rows: &mut Vec<Row>) -> usize
     let repeated_row = |row: &Row| {
         let line = &outline.lines[row.line];
         let parent = line.parent.filter(|parent| outline.lines[*parent].content.role == Role::Row)?;
-        let Content { role, name, value, states, .. } = &line.content;
+        let Content { role, name, value, states, .. } = &*line.content;
         let mut cells = outline.lines[parent].content.name.split('|').map(str::trim).filter(|cell| !cell.is_empty());
         let repeats = match role {
             Role::Link => cells.any(|cell| cell == name),

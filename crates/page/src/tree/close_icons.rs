@@ -11,8 +11,13 @@ const CLOSING_WORDS: [&str; 3] = ["close", "dismiss", "remove"];
 
 impl Tree {
     pub(super) fn find_close_icons(&mut self) {
-        let (mut index, mut holder_end) = (0, 0);
-        while index < self.nodes.len() {
+        let (mut index, mut holder_end, mut place) = (0, 0, 0);
+        loop {
+            if index >= holder_end {
+                place += self.notable[place..].iter().take_while(|at| **at < index).count();
+                let Some(next) = self.notable.get(place) else { break };
+                index = *next;
+            }
             let role = self.role(index);
             let may_hold = self.nodes[index].pressable
                 || is_dialog(role)

@@ -43,8 +43,8 @@ impl Tree {
     }
 
     /// Marks the lines, numbers, cursors and scroll bars. Suggestions, messages and buttons still speak for themselves.
-    pub(super) fn find_editor_parts(&mut self) {
-        for editor in 0..self.nodes.len() {
+    pub(super) fn find_editor_parts(&mut self, judged: &[usize]) {
+        for &editor in judged {
             let is_drawn_terminal = || self.is_terminal(editor) && self.has(editor, Flag::PartlyDrawn);
             if !self.is_code_editor(editor) && !is_drawn_terminal() {
                 continue;
@@ -56,7 +56,7 @@ impl Tree {
             };
             let gutter = self.earlier_siblings(editor).next().filter(is_gutter);
             for part in gutter.map_or(0..0, |gutter| self.subtree(gutter)) {
-                self.nodes[part].in_editor = true;
+                self.revise(part).in_editor = true;
             }
             let mut part = editor + 1;
             while part < self.end(editor) {
@@ -64,7 +64,7 @@ impl Tree {
                 let speaks = role.is_control()
                     || is_dialog(role)
                     || matches!(role, Role::Alert | Role::Menu | Role::Status | Role::Tooltip);
-                self.nodes[part].in_editor = !speaks || !self.is_seen(part);
+                self.revise(part).in_editor = !speaks || !self.is_seen(part);
                 part = if self.nodes[part].in_editor { part + 1 } else { self.end(part) };
             }
         }

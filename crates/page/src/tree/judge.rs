@@ -1,9 +1,12 @@
 //! What takes the whole tree to decide: controls that have no role, controls behind styled labels, and modal dialogs.
 
-use tabreins_protocol::Role;
+use tabreins_protocol::{Role, order::Order};
 
-use super::{Sight, Tree};
-use crate::{facts::Flag, roles::is_dialog};
+use super::{Concern, Node, Sight, Tree};
+use crate::{
+    facts::{Fact, Flag},
+    roles::is_dialog,
+};
 
 /// An element with a listener and more text than this is listening for its descendants, and is no button.
 const LISTENER_TEXT_BYTES: usize = 200;
@@ -12,14 +15,56 @@ const ENTRIES_OF_A_LIST: usize = 3;
 const MENU_ENTRY_BYTES: usize = 40;
 const POINTER_TEXT_BYTES: usize = 2_000;
 
+/// Every element that a rule here starts from must be `Judged`, since no other is looked at.
+pub(super) fn concern_of(fact: &Fact, role: Role) -> Concern {
+    use Role::*;
+    let has_any = |flags: &[Flag]| flags.iter().any(|flag| fact.has(*flag));
+    let refers = !(fact.labels.is_empty() && fact.labelled_by.is_empty() && fact.described_by.is_empty());
+    match role {
+        _ if refers || fact.form.is_some() || &*fact.tag == "input" => Concern::Judged,
+        _ if has_any(&[Flag::Editable, Flag::DrawnEditor]) => Concern::Judged,
+        Button | Link => Concern::PlainControl,
+        Alert | AlertDialog | Dialog | List | RowGroup => Concern::Judged,
+        GridCell | ListItem if fact.attribute("tabindex").is_some() => Concern::Judged,
+        _ if role.is_control() || has_any(&[Flag::Pointer, Flag::Listening, Flag::Grabbable]) => Concern::Judged,
+        _ => Concern::None,
+    }
+}
+
+impl Node {
+    /// All that judging decides about a node and that its line depends on.
+    pub(super) fn judgement(&self) -> (Role, Sight, bool, bool) {
+        (self.role, self.sight, self.pressable, self.in_editor)
+    }
+}
+
 impl Tree {
     pub(super) fn judge(&mut self) {
-        self.reveal_restyled_controls();
-        self.find_editor_parts();
-        self.find_labels_beside();
+        let judged: Vec<usize> = self.judged().collect();
+        self.reveal_restyled_controls(&judged);
+        self.find_editor_parts(&judged);
+        self.find_labels_beside(&judged);
         self.find_pressables();
+        self.note_pressables();
         self.find_close_icons();
-        self.find_dialogs();
+        self.note_pressables();
+        self.find_dialogs(&judged);
+    }
+
+    /// The node, for judging to change.
+    pub(super) fn revise(&mut self, index: usize) -> &mut Node {
+        self.revised.push(index);
+        &mut self.nodes[index]
+    }
+
+    fn note_pressables(&mut self) {
+        let is_new = |at: &usize| self.nodes[*at].pressable && self.notable.binary_search(at).is_err();
+        let new: Vec<usize> = self.revised.iter().copied().filter(is_new).collect();
+        if !new.is_empty() {
+            self.notable.extend(new);
+            self.notable.order();
+            self.notable.dedup();
+        }
     }
 
     /// The control that a `label` element stands for.
@@ -27,18 +72,18 @@ impl Tree {
         self.labelled_controls.get(&label).copied()
     }
 
-    fn reveal_restyled_controls(&mut self) {
-        for index in 0..self.nodes.len() {
+    fn reveal_restyled_controls(&mut self, judged: &[usize]) {
+        for &index in judged {
             if self.is_stand_in_input(index) || self.is_slider_in_thumb(index) {
-                self.nodes[index].sight = Sight::Seen;
+                self.revise(index).sight = Sight::Seen;
             }
-            if self.is_text(index) || self.fact(index).labels.is_empty() {
+            if self.fact(index).labels.is_empty() {
                 continue;
             }
             let labels: Vec<usize> = self.referred(index, &self.fact(index).labels).collect();
             let is_pressed_by_label = self.fact(index).is_input(&["checkbox", "radio", "file"]);
             if is_pressed_by_label && labels.iter().any(|label| self.is_seen(*label)) {
-                self.nodes[index].sight = Sight::Seen;
+                self.revise(index).sight = Sight::Seen;
             }
             if self.is_seen(index) {
                 self.labelled_controls.extend(labels.into_iter().map(|label| (label, index)));
@@ -46,8 +91,8 @@ impl Tree {
         }
     }
 
-    fn find_labels_beside(&mut self) {
-        for field in 0..self.nodes.len() {
+    fn find_labels_beside(&mut self, judged: &[usize]) {
+        for &field in judged {
             if let Some(label) =
                 (self.is_field(field) && self.is_seen(field)).then(|| self.find_label_beside(field)).flatten()
             {
@@ -75,8 +120,7 @@ impl Tree {
 
     /// Custom sliders draw their own thumb, and keep the value in a clipped input inside it.
     fn is_slider_in_thumb(&self, index: usize) -> bool {
-        !self.is_text(index)
-            && self.fact(index).is_input(&["range"])
+        self.fact(index).is_input(&["range"])
             && self.nodes[index].sight < Sight::Absent
             && self.lineage(index).skip(1).take(2).any(|at| {
                 self.is_seen(at) && !self.has(at, Flag::BoxClipped) && self.text_of(at).len() <= THUMB_TEXT_BYTES
@@ -86,14 +130,15 @@ impl Tree {
     fn find_pressables(&mut self) {
         // Inner elements come first, so that the outer ones know whether they hold a control.
         let mut next_control = usize::MAX;
-        let covered = self.inside_controls();
-        for index in (0..self.nodes.len()).rev() {
+        for (place, is_covered) in self.inside_controls().into_iter().enumerate().rev() {
+            let index = self.notable[place];
+            let may_be = !is_covered && self.nodes[index].concern == Concern::Judged;
             let inner = Some(next_control).filter(|control| *control < self.end(index));
-            let entries = if covered[index] || inner.is_some() { Vec::new() } else { self.delegated_entries(index) };
+            let entries = if may_be && inner.is_none() { self.delegated_entries(index) } else { Vec::new() };
             if let Some(first) = entries.first() {
                 next_control = *first;
                 entries.into_iter().for_each(|entry| self.make_pressable(entry));
-            } else if !covered[index] && self.takes_clicks(index, inner) {
+            } else if may_be && self.takes_clicks(index, inner) {
                 self.make_pressable(index);
             }
             if self.is_control(index) {
@@ -104,7 +149,7 @@ impl Tree {
 
     pub(super) fn make_pressable(&mut self, index: usize) {
         let grabbed = self.has(index, Flag::Grabbable) && !self.has(index, Flag::Pointer);
-        let node = &mut self.nodes[index];
+        let node = self.revise(index);
         node.pressable = true;
         if matches!(node.role, Role::Generic | Role::Paragraph | Role::Code) {
             node.role = match &*node.fact.tag {
@@ -170,23 +215,27 @@ impl Tree {
         all.filter(|at| (self.is_text(*at) || self.is_control(*at)) && !self.text_of(*at).is_empty())
     }
 
-    /// For each node, whether it is part of a control or of a control's label.
+    /// For each notable node, whether it is part of a control or of a control's label.
     fn inside_controls(&self) -> Vec<bool> {
-        let mut inside = vec![false; self.nodes.len()];
-        for index in 1..self.nodes.len() {
-            let parent = self.nodes[index].parent as usize;
-            let role = self.role(parent);
-            let is_whole =
-                role.is_control() && !matches!(role, Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab);
-            inside[index] = inside[parent] || is_whole || self.labelled_control(index).is_some();
-        }
-        inside
+        let mut labels: Vec<usize> = self.labelled_controls.keys().copied().filter(|label| *label > 0).collect();
+        labels.order();
+        let (mut labels, mut until) = (labels.into_iter().peekable(), 0);
+        let is_inside = |&index: &usize| {
+            while let Some(label) = labels.next_if(|label| *label <= index) {
+                until = until.max(self.end(label));
+            }
+            let (is_inside, role) = (index < until, self.role(index));
+            if role.is_control() && !matches!(role, Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab) {
+                until = until.max(self.end(index));
+            }
+            is_inside
+        };
+        self.notable.iter().map(is_inside).collect()
     }
 
     fn takes_clicks(&self, index: usize, inner_control: Option<usize>) -> bool {
         let role = self.role(index);
-        if self.is_text(index)
-            || role.is_control()
+        if role.is_control()
             || !self.is_seen(index)
             || self.nodes[index].in_editor
             || matches!(self.tag(index), "html" | "body")
@@ -216,13 +265,13 @@ impl Tree {
         }
     }
 
-    fn find_dialogs(&mut self) {
+    fn find_dialogs(&mut self, judged: &[usize]) {
         let is_open = |index: &usize| is_dialog(self.role(*index)) && self.is_seen(*index);
-        let mut dialogs: Vec<usize> = (0..self.nodes.len()).filter(is_open).collect();
+        let mut dialogs: Vec<usize> = judged.iter().copied().filter(is_open).collect();
         let is_modal = |dialog: usize| self.has(dialog, Flag::Modal) || self.has(dialog, Flag::Backdrop);
         let is_on_top =
             |dialog: usize| self.lineage(dialog).chain(self.children(dialog)).any(|at| self.has(at, Flag::OnTop));
-        dialogs.sort_by_key(|dialog| (is_modal(*dialog), self.has(*dialog, Flag::Modal), is_on_top(*dialog)));
+        dialogs.order_by_key(|dialog| (is_modal(*dialog), self.has(*dialog, Flag::Modal), is_on_top(*dialog)));
         let modals: Vec<usize> = dialogs.iter().rev().copied().filter(|dialog| is_modal(*dialog)).collect();
 
         // Each document has at most one dialog that shuts the rest of it off.

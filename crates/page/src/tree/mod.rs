@@ -5,16 +5,20 @@ mod close_icons;
 mod editors;
 mod judge;
 mod markup;
+mod reuse;
+mod unchanged;
 
-use std::{ops::Range, rc::Rc};
+use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 pub use markup::{DrawnCell, DrawnItem, Excerpt, ItemPart, List, ReadAttributes, code_as_html};
 use rustc_hash::FxHashMap;
 use tabreins_protocol::Role;
+pub(crate) use unchanged::Unchanged;
 
 use crate::{
     Mirror,
     facts::{Child, Fact, Flag, NodeId},
+    roles::Ancestry,
 };
 
 /// Stands for one document of a tab. The same number is never given to another.
@@ -53,6 +57,33 @@ pub(crate) enum Sight {
     Absent,
 }
 
+/// What an element takes from those around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Inherited {
+    /// The best that it can be seen.
+    at_best: Sight,
+    ancestry: Ancestry,
+    inert: bool,
+}
+
+/// What a node was before the whole tree was judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct AsBuilt {
+    role: Role,
+    sight: Sight,
+    inert: bool,
+}
+
+/// How much the judging of the tree has to do with a node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Concern {
+    None,
+    /// A control that is what its role says, whatever is around it.
+    PlainControl,
+    Judged,
+}
+
+#[derive(Clone)]
 pub(crate) struct Node {
     /// For text, the parent's.
     pub fact: Rc<Fact>,
@@ -72,13 +103,26 @@ pub(crate) struct Node {
     pub pressable: bool,
     /// Part of how an editor draws the text that is its value.
     pub in_editor: bool,
+    /// Of a control, once it has been asked for.
+    pub name: OnceCell<Rc<String>>,
+    inherited: Inherited,
+    as_built: AsBuilt,
+    concern: Concern,
 }
 
 /// A node is its index. Descendants follow their ancestor without a gap, so a subtree is a range.
 #[derive(Default)]
 pub struct Tree {
     pub(crate) nodes: Vec<Node>,
-    indexes: FxHashMap<Key, u32>,
+    indexes: Rc<FxHashMap<Key, u32>>,
+    /// The controls, and all other elements that are judged or refer to others, in order. Most nodes are none of these.
+    pub(crate) notable: Vec<usize>,
+    /// The nodes that judging has changed, here or in the tree that they were copied from.
+    revised: Vec<usize>,
+    /// The elements whose facts do not tell all that is in them: frames, and those with a child that was left out.
+    incomplete: Vec<usize>,
+    /// The revision of each document's mirror.
+    revisions: Vec<(DocumentKey, u64)>,
     text: String,
     /// While the tree is built: where in `text` the latest inline box ended.
     after_inline_box: usize,
@@ -86,8 +130,6 @@ pub struct Tree {
     labelled_controls: FxHashMap<usize, usize>,
     /// The labels that name a field only by standing beside it, by field.
     pub(crate) labels_beside: FxHashMap<usize, usize>,
-    /// The elements that name their form by an attribute.
-    pub(crate) joined_to_forms: Vec<usize>,
     /// The open dialogs, topmost last.
     pub(crate) dialogs: Vec<usize>,
     pub(crate) modal: Option<usize>,
@@ -96,9 +138,30 @@ pub struct Tree {
 impl Tree {
     /// Joins the documents, of which the first is the top one.
     pub fn new(documents: &[Document<'_>]) -> Tree {
-        let mut tree = build::join(documents);
+        let mut tree = build::join(documents, None);
         tree.judge();
         tree
+    }
+
+    /// The same tree as [`Tree::new`] gives, made by copying from this earlier one what has not changed.
+    pub(crate) fn after(&self, documents: &[Document<'_>]) -> (Tree, Unchanged) {
+        let mut earlier = reuse::Earlier::new(self, documents);
+        let mut tree = build::join(documents, Some(&mut earlier));
+        let Some(copied) = earlier.finish(&mut tree) else { return (Tree::new(documents), Unchanged::default()) };
+        tree.judge();
+        let unchanged = Unchanged::between(self, &mut tree, copied);
+        (tree, unchanged)
+    }
+
+    /// Those of [`Tree::notable`] that are in a range.
+    pub(crate) fn notable_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        let [start, end] = [range.start, range.end].map(|bound| self.notable.partition_point(|at| *at < bound));
+        self.notable[start..end.max(start)].iter().copied()
+    }
+
+    /// The notable elements that are more than plain links and buttons.
+    pub(crate) fn judged(&self) -> impl Iterator<Item = usize> {
+        self.notable.iter().copied().filter(|at| self.nodes[*at].concern == Concern::Judged)
     }
 
     pub fn index_of(&self, key: Key) -> Option<usize> {

@@ -10,7 +10,7 @@ use tabreins_core::{
     Result,
     driver::{OpenWrite, READING_METHODS},
 };
-use tabreins_protocol::{ErrorCode, TabId};
+use tabreins_protocol::{ErrorCode, TabId, order::Order};
 use tabreins_webext::{call, run};
 
 /// Lower ids, and lower priorities, are the DOM driver's.
@@ -40,7 +40,7 @@ async fn kept() -> tabreins_webext::Result<Vec<KeptRule>> {
 
 pub async fn tabs_with_rules() -> Vec<TabId> {
     let mut tabs: Vec<_> = kept().await.into_iter().flatten().flat_map(|rule| rule.condition.tab_ids).collect();
-    tabs.sort();
+    tabs.order();
     tabs.dedup();
     tabs
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tabreins_page::{DrawnCell, ItemPart};
+use tabreins_protocol::order::Order;
 
 use crate::frame::Rect;
 
@@ -94,7 +95,7 @@ impl Screen {
     /// The body without the rows that a grid keeps far from the others, such as the focused one.
     pub fn run_at(&self, pane: Rect) -> Vec<&Item> {
         let mut body: Vec<&Item> = self.body().filter(|it| it.index.is_some() || !it.lacks_content()).collect();
-        body.sort_by_key(|item| (item.index, (item.area.y / SAME_PLACE_PX) as i64, item.area.x as i64));
+        body.order_by_key(|item| (item.index, (item.area.y / SAME_PLACE_PX) as i64, item.area.x as i64));
         let follows = |a: &&Item, b: &&Item| a.index.zip(b.index).is_none_or(|(a, b)| b == a + 1);
         let in_view =
             |run: &[&Item]| run.iter().filter(|it| it.bottom() > pane.y && it.area.y < pane.y + pane.height).count();
@@ -162,7 +163,7 @@ impl Gathered {
             compared.map(|(a, b)| if a.texts().eq(b.texts()) { 1 } else { -1 }).sum::<i32>() > 0
         };
         let mut alike: Vec<_> = pairs.clone().filter(|(_, known, _, item)| known.texts().eq(item.texts())).collect();
-        alike.sort_by_key(|(_, known, _, item)| distance(known, item) as i64);
+        alike.order_by_key(|(_, known, _, item)| distance(known, item) as i64);
         let by_text = alike.into_iter().find(|(old, _, new, _)| agrees(*old, *new));
         let by_place = || pairs.clone().find(|(_, known, _, item)| distance(known, item) <= SAME_PLACE_PX);
         by_text.or_else(by_place).map(|(old, _, new, _)| old.saturating_sub(new))
@@ -177,7 +178,7 @@ impl Gathered {
         let of = |part| self.edges.0.iter().filter(move |item| item.part == part);
         let mut columns: Vec<i64> =
             self.edges.0.iter().chain(self.body()).flat_map(|it| it.cells.keys().copied()).collect();
-        columns.sort_unstable();
+        columns.order();
         columns.dedup();
         let has_indexes = !self.by_index.is_empty();
         // Cells that were told apart by their edges have no spans that could be trusted to place them.

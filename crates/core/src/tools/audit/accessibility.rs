@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tabreins_page::tokens;
 use tabreins_protocol::{
     Part,
+    order::Order,
     outcome::Base64,
     quote::{one_line, quoted, shortened},
     tools::Audit,
@@ -61,7 +62,7 @@ pub async fn audit(action: &Action, args: &Audit) -> Result<()> {
     let inner = check.document(&pass, node, None).await?.split_off(1);
     let mut page = action.ask(&pass, ConcludeAccessibility { inner }).await?;
     action.call.awaiting("");
-    page.violations.sort_by_key(|rule| (rule.impact, std::cmp::Reverse(rule.nodes.len())));
+    page.violations.order_by_key(|rule| (rule.impact, std::cmp::Reverse(rule.nodes.len())));
     action.say(lines(check.summary(&page, args.save.is_some())));
     if let Some(path) = &args.save {
         let report = format!("{:#}\n", check.report(&page, &frame));

@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use tabreins_hiding::Hider;
 use tabreins_page::tokens;
-use tabreins_protocol::quote::{quoted, shortened};
+use tabreins_protocol::{
+    order::Order,
+    quote::{quoted, shortened},
+};
 use url::{Position, Url};
 
 use super::counted;
@@ -70,7 +73,7 @@ impl Summary<'_> {
         let mut findings =
             [self.paint(size), self.shifts(size), self.input(size), self.tasks(size), self.blockers(size)];
         // What is good keeps its usual order.
-        findings.sort_by(|(one, _), (other, _)| other.max(1.0).total_cmp(&one.max(1.0)));
+        findings.order_by(|(one, _), (other, _)| other.max(1.0).total_cmp(&one.max(1.0)));
         let mut text: String = findings.into_iter().map(|(_, finding)| finding + "\n").collect();
         _ = write!(text, "First byte {:.0} ms", vitals.first_byte_ms);
         vitals.first_paint_ms.iter().for_each(|ms| _ = write!(text, ", first paint {ms:.0} ms"));
@@ -119,7 +122,7 @@ impl Summary<'_> {
             None => format!("CLS {score:.3} ({})", rating(score, CLS)),
         };
         let mut shifts = Vec::from_iter(&self.vitals.shifts);
-        shifts.sort_by(|one, other| other.score.total_cmp(&one.score));
+        shifts.order_by(|one, other| other.score.total_cmp(&one.score));
         let mut told: Vec<&Option<Found>> = Vec::new();
         for Shift { element, at_ms, by, .. } in shifts {
             if told.len() == size.entries || told.contains(&element) {
@@ -178,7 +181,7 @@ impl Summary<'_> {
                 None => by_script.push((script, 1, *ms)),
             }
         }
-        by_script.sort_by(|(.., one), (.., other)| other.total_cmp(one));
+        by_script.order_by(|(.., one), (.., other)| other.total_cmp(one));
         let count = counted(tasks.len(), "long task");
         let mut text = format!("{count}, blocking {blocking:.0} ms ({})", rating(blocking, BLOCKING_MS));
         for (script, count, total) in by_script.into_iter().take(size.entries) {
@@ -190,7 +193,7 @@ impl Summary<'_> {
 
     fn blockers(&self, size: Size) -> Finding {
         let mut blockers = Vec::from_iter(&self.vitals.blockers);
-        blockers.sort_by(|one, other| other.ms.total_cmp(&one.ms));
+        blockers.order_by(|one, other| other.ms.total_cmp(&one.ms));
         let Some(slowest) = blockers.first() else { return (0.0, "No render-blocking requests".into()) };
         let mut text = counted(blockers.len(), "render-blocking request");
         for blocker in blockers.iter().take(size.entries) {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tabreins_protocol::{
     ErrorCode,
+    order::Order,
     quote::{quoted, shortened},
 };
 
@@ -92,7 +93,7 @@ pub fn pick(options: &[(&str, Option<&str>)], wanted: &str, fit: Fit, field: &st
     }
     let mut labels: Vec<&str> = options.iter().map(|(label, _)| *label).collect();
     let start: String = key.chars().take(3).collect();
-    labels.sort_by_key(|label| (!plain(label).contains(&key), !plain(label).starts_with(&start)));
+    labels.order_by_key(|label| (!plain(label).contains(&key), !plain(label).starts_with(&start)));
     Err(ErrorCode::NotFound.with(format!("{field} has no option {wanted}. It offers {}.", listed(labels.into_iter()))))
 }
 

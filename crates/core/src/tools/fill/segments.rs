@@ -1,5 +1,7 @@
 //! Dates and times with a box for each number. A box ignores its selection, and builds its number from single keys.
 
+use tabreins_protocol::order::Order;
+
 use super::{
     Expected, ReadyField,
     dates::{self, Moment, Unit},
@@ -102,7 +104,7 @@ impl ReadyField<'_> {
         };
         // The year and the month decide which days there are.
         let mut order: Vec<usize> = (0..parts.len()).collect();
-        order.sort_by_key(|&at| segment(at));
+        order.order_by_key(|&at| segment(at));
         let give = async |contents: &[Option<Content>]| -> Result<Vec<FieldPart>> {
             let mut last = None;
             for (at, content) in order.iter().filter_map(|&at| Some((at, (*contents.get(at)?)?))) {

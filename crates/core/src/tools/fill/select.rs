@@ -1,6 +1,6 @@
 //! The browser's own `select`.
 
-use tabreins_protocol::{ErrorCode, quote::quoted};
+use tabreins_protocol::{ErrorCode, order::Order, quote::quoted};
 
 use super::{
     Expected, ReadyField,
@@ -39,7 +39,7 @@ impl ReadyField<'_> {
             }
             (one, _) => vec![one?],
         };
-        chosen.sort_unstable();
+        chosen.order();
         chosen.dedup();
         if let Some(off) = chosen.iter().map(|&at| &self.field.options[at]).find(|option| option.disabled) {
             return Err(ErrorCode::Disabled.with(format!(

@@ -9,7 +9,7 @@ mod tags;
 use cards::CardList;
 pub use items::{DrawnCell, DrawnItem, ItemPart, List};
 use rustc_hash::FxHashMap;
-use tabreins_protocol::Role;
+use tabreins_protocol::{Role, order::Order};
 use tags::TagContext;
 
 use super::{Key, Tree};
@@ -77,7 +77,7 @@ impl Tree {
         let all = || roots.iter().filter(|root| **root < self.nodes.len()).map(|root| self.subtree(*root));
         let mut reasons: Vec<&str> =
             all().flatten().filter(|index| self.is_seen(*index)).filter_map(|it| self.unread_because(it)).collect();
-        reasons.sort_unstable();
+        reasons.order();
         reasons.dedup();
         let hidden: usize = all().map(|within| self.hidden_texts(within).count()).sum();
         let hidden = (hidden > 0).then(|| format!("Left out: {}.", crate::snapshot::counted(hidden, "hidden text")));

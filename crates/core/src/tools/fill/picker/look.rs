@@ -1,6 +1,6 @@
 //! A picker as a person sees it at one moment.
 
-use tabreins_protocol::ErrorCode;
+use tabreins_protocol::{ErrorCode, order::Order};
 
 use super::Picker;
 use crate::{
@@ -113,7 +113,7 @@ impl PickerState {
             let marked = if state.facts.always_open { state.chosen() } else { Vec::new() };
             let mut texts: Vec<String> = state.pieces().split_off(state.facts.shown.len());
             texts.extend(chips.chain(marked));
-            texts.sort();
+            texts.order();
             texts
         };
         self.facts.typed == other.facts.typed && sorted(self) == sorted(other)

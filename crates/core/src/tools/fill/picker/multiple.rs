@@ -1,7 +1,7 @@
 //! Making a picker hold exactly some values, or none.
 
 use futures::FutureExt;
-use tabreins_protocol::ErrorCode;
+use tabreins_protocol::{ErrorCode, order::Order};
 
 use super::{
     Picker, Taken, all,
@@ -50,7 +50,7 @@ impl Picker<'_> {
             has(&after, label) || list.offers.iter().any(|it| it.label == *label && it.is_among(&after))
         };
         let missing = labels.iter().filter(|label| !is_held(label)).count();
-        labels.sort();
+        labels.order();
         labels.dedup();
         if missing == 0 && after.len() == labels.len() {
             Ok(Change { before, after })
