@@ -1,7 +1,7 @@
 // The libraries that a driver loads into the probe's world for an audit, and how their elements are named to the worker.
 
 /** @import { Found, Operations } from "../operations.js" */
-import { idOf, idsByNode } from "../shared/nodes.js";
+import { idOf, knownIdOf } from "../shared/nodes.js";
 import { outwards } from "../shared/tree.js";
 
 const SELECTOR_CHARS = 40;
@@ -26,7 +26,7 @@ export function found(node, isToldLater = false) {
   const element = node instanceof Element ? node : node?.parentElement;
   if (!element?.isConnected) return null;
   let known = element;
-  for (known of outwards(element)) if (isToldLater || idsByNode.has(known)) break;
+  for (known of outwards(element)) if (isToldLater || knownIdOf(known) !== undefined) break;
   /** @param {string} name */
   const first = (name) => Element.prototype.getAttribute.call(element, name)?.trim().split(/\s/)[0];
   const mark = (first("id") && `#${first("id")}`) || (first("class") && `.${first("class")}`) || "";

@@ -1,7 +1,7 @@
 // What a page hears of only when it is painted, which a hidden one never is.
 
 import { watchedScrollers } from "../act/scroll.js";
-import { nodesById } from "../shared/nodes.js";
+import { knownNode } from "../shared/nodes.js";
 import { USUAL_FRAME_MS, pause } from "../shared/timing.js";
 import { outwards, pageScroller } from "../shared/tree.js";
 
@@ -11,7 +11,7 @@ import { outwards, pageScroller } from "../shared/tree.js";
  */
 export function watchScrolling(node) {
   if (!document.hidden || !document.documentElement) return () => {};
-  const subject = nodesById.get(Number(node))?.deref();
+  const subject = knownNode(Number(node));
   const watched = [pageScroller(), ...watchedScrollers.map(({ scroller }) => scroller)];
   const scrollers = [...new Set([...watched, ...(subject instanceof Element ? outwards(subject) : [])])];
   /** @param {Element} scroller */

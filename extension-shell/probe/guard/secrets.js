@@ -5,7 +5,7 @@ import { heldValue } from "../act/fields.js";
 import { notedChanges, queryEverywhere } from "../see/changes.js";
 import { drawnEditorOf, isTerminal } from "../see/editors.js";
 import { passwordFields } from "../see/facts.js";
-import { elementOf, idOf, nodesById } from "../shared/nodes.js";
+import { elementOf, idOf, knownNode } from "../shared/nodes.js";
 
 /** @type {WeakSet<Node>} */
 const secretFields = new WeakSet();
@@ -39,7 +39,7 @@ export function maskField(field) {
  * @type {Operations["fieldValues"]}
  */
 export const fieldValues = ({ node }) => {
-  const named = /** @type {HTMLElement | undefined} */ (nodesById.get(node ?? 0)?.deref());
+  const named = /** @type {HTMLElement | undefined} */ (knownNode(node ?? 0));
   const others = /** @type {HTMLElement[]} */ (queryEverywhere("textarea, input:not([type=checkbox], [type=radio])"));
   return [...new Set([...(named ? [named] : []), ...others])].map((field) => {
     const names = [field.getAttribute("name"), field.getAttribute("id")].flatMap((name) => name || []);

@@ -2,7 +2,7 @@
 
 /** @import { Label } from "../operations.js" */
 import { boxInArea } from "../see/image-maps.js";
-import { nodesById } from "../shared/nodes.js";
+import { knownNode } from "../shared/nodes.js";
 import { undoAfterCapture } from "./undo.js";
 
 const COLOR = "#d6006e";
@@ -68,7 +68,7 @@ export function drawLabels(labels) {
   layer.style.cssText = "all: initial; position: absolute; left: 0; top: 0; pointer-events: none";
   const root = layer.attachShadow({ mode: "closed" });
   const controls = labels.flatMap(({ node, text }) => {
-    const element = /** @type {Element | undefined} */ (nodesById.get(node)?.deref());
+    const element = /** @type {Element | undefined} */ (knownNode(node));
     return element ? { text, box: boxInArea(element) ?? element.getBoundingClientRect() } : [];
   });
   const boxes = controls.map(({ box }) => box);

@@ -5,7 +5,7 @@ import { notedChanges } from "../see/changes.js";
 import { drawnEditorOf } from "../see/editors.js";
 import { drawsDots } from "../see/facts.js";
 import { childrenAsShown } from "../see/flat-tree.js";
-import { nodesById } from "../shared/nodes.js";
+import { knownNode } from "../shared/nodes.js";
 import { BLANKED, overrideStyle } from "../shared/style-override.js";
 import { fits } from "../shared/tree.js";
 import { undoAfterCapture } from "./undo.js";
@@ -23,7 +23,7 @@ const leftOut = new Set();
  * @param {number[]} nodes
  */
 export function leaveOutSecrets(nodes) {
-  const named = nodes.map((node) => /** @type {HTMLElement | undefined} */ (nodesById.get(node)?.deref()));
+  const named = nodes.map((node) => /** @type {HTMLElement | undefined} */ (knownNode(node)));
   // An option is drawn by its list.
   const elements = new Set(named.flatMap((element) => (element?.isConnected ? (element.closest("select") ?? element) : [])));
   const drawsClear = (/** @type {HTMLElement} */ it) => !fits(it, "[type=password]") && !drawsDots(getComputedStyle(it));

@@ -7,12 +7,15 @@ import { mayHaveTools } from "../act/page-tools.js";
 import { lastAction } from "../act/settle.js";
 import { idOf } from "../shared/nodes.js";
 import { fits, focusedElement } from "../shared/tree.js";
-import { controlState, noteListener, queryEverywhere, takeChanges } from "./changes.js";
+import { countElements } from "./census.js";
+import { controlState, noteListener, queryAsUsual, takeChanges } from "./changes.js";
 import { shownFor } from "./editors.js";
 import { FLAG, factOf, labelsOf, referredTo } from "./facts.js";
 import { addWithAncestors, childrenAsShown } from "./flat-tree.js";
 import { pageSetting, settingOf } from "./layout.js";
+import { sampleIfLong, unchangedList } from "./long-lists.js";
 import { noteScrollPane, takeObservations } from "./observations.js";
+import { digestOf, forgetAllSent, noteSent, sentFor } from "./sent.js";
 import { lookAtViewport } from "./viewport.js";
 
 /** A page this small is walked whole every time, which catches every effect of CSS. */
@@ -24,19 +27,15 @@ const REST_AFTER_WHOLE_WALK = 10;
 /** As in the browser's own label for a tab. */
 const MAX_TITLE_CHARS = 4096;
 
-/**
- * What the worker holds for each element.
- * @type {WeakMap<Element, { json: string, flags: number, control: string }>}
- */
-let sentFacts = new WeakMap();
-/** Names the state of `sentFacts`. A worker that holds another state, or none, is sent everything again. */
+/** Names what has been sent. A worker that holds another state, or none, is sent everything again. */
 let sentVersion = 0;
 let elementsLastWalked = 0;
 let wholeWalkHoldsUntil = 0;
 
 /**
  * Which elements a walk visits: all of `whole` and what is under them, and `path` alone. Null means everything.
- * @typedef {{ path: Set<Element>, whole: Set<Element> } | null} WalkPlan
+ * With `refilled`, no other element has other children than before.
+ * @typedef {{ path: Set<Element>, whole: Set<Element>, refilled?: Set<Element> } | null} WalkPlan
  */
 
 /** @type {Operations["see"]} */
@@ -55,7 +54,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
   let facts = [];
   if (view && glance) facts = glanceAt(view.elements);
   else if (root) {
-    if (!known) sentFacts = new WeakMap();
+    if (!known) forgetAllSent();
     const changed = takeChanges();
     facts = changedFacts(view && incremental ? planWalk(changed, view.elements) : null);
     sentVersion += 1;
@@ -85,14 +84,14 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
 export function factsNow() {
   /** @type {Fact[]} */
   const facts = [];
-  walkPage(null, false, (_, fact) => !facts.push(fact));
+  walkPage(null, true, (_, fact) => !facts.push(fact));
   const root = idOf(document.documentElement);
   return { version: 0, fresh: true, tooLarge: false, root, title: "", facts, observations: [], mayHaveTools: false, focused: null, viewport: null };
 }
 
 /** The browser's count leaves out shadow trees, and a walk's count may be out of date. */
 function pageSize() {
-  return Math.max(elementsLastWalked, document.getElementsByTagName("*").length);
+  return Math.max(elementsLastWalked, countElements());
 }
 
 /** @param {WalkPlan} plan */
@@ -104,10 +103,10 @@ function changedFacts(plan) {
   walkPage(plan, false, (element, fact) => {
     walked += 1;
     if (fact.f & FLAG.scrolls) noteScrollPane(element);
-    const json = JSON.stringify(fact);
-    const sent = sentFacts.get(element);
-    if (sent?.json === json) return false;
-    sentFacts.set(element, { json, flags: fact.f, control: controlState(element) });
+    const sent = sentFor(element);
+    const digest = digestOf(fact);
+    if (sent?.digest === digest) return false;
+    noteSent(element, fact, digest);
     facts.push(fact);
     // Flags stand for styles, and those are inherited.
     return sent?.flags !== fact.f;
@@ -144,18 +143,24 @@ function glanceAt(inView) {
  * @param {(element: Element, fact: Fact) => boolean} visit
  */
 function walkPage(plan, onlyPlanned, visit) {
-  /** @type {[Element, Setting, boolean][]} */
-  const waiting = [[document.documentElement, pageSetting(pageSize() > GLANCE_ELEMENTS), plan === null]];
+  const page = pageSetting(pageSize() > GLANCE_ELEMENTS);
+  /** @type {{ element: Element, around: Setting, isUnderWhole: boolean }[]} */
+  const waiting = [{ element: document.documentElement, around: page, isUnderWhole: plan === null }];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
-    const [element, around, underWhole] = next;
+    const { element, around, isUnderWhole } = next;
+    const isWhole = isUnderWhole || plan?.whole.has(element) === true;
+    const unchanged = plan?.refilled?.has(element) === false && !isWhole && unchangedList(element, around);
+    if (unchanged) {
+      for (const child of plan.path) if (child.parentNode === element) waiting.push({ element: child, around: unchanged, isUnderWhole });
+      continue;
+    }
     const children = childrenAsShown(element);
     const setting = settingOf(element, around, children);
-    const differs = visit(element, factOf(element, setting, children));
-    const whole = underWhole || differs || plan?.whole.has(element) === true;
+    const whole = visit(element, factOf(element, setting, children)) || isWhole;
+    if (!onlyPlanned) sampleIfLong(element, around, setting, children);
     for (const child of children) {
       if (typeof child === "string") continue;
-      if (whole || plan?.path.has(child) || !(onlyPlanned || sentFacts.has(child)))
-        waiting.push([child, setting, whole]);
+      if (whole || plan?.path.has(child) || !(onlyPlanned || sentFor(child))) waiting.push({ element: child, around: setting, isUnderWhole: whole });
     }
   }
 }
@@ -169,15 +174,15 @@ function walkPage(plan, onlyPlanned, visit) {
 function planWalk({ restyled, refilled, everything }, inView) {
   if (everything) return null;
   const whole = new Set(restyled);
-  for (const control of ["input", "select", "textarea"].flatMap(queryEverywhere)) {
-    const sent = sentFacts.get(control);
+  for (const control of ["input", "select", "textarea"].flatMap(queryAsUsual)) {
+    const sent = sentFor(control);
     // Its siblings are within reach of `:checked ~ .panel`.
     if (sent && sent.control !== controlState(control)) whole.add(control.parentElement ?? control);
   }
   for (const element of restyled) if (element.nextElementSibling) whole.add(element.nextElementSibling);
   const path = new Set(inView);
   for (const element of [...whole, ...refilled]) if (element.isConnected) addWithAncestors(path, element);
-  return { path, whole };
+  return { path, whole, refilled };
 }
 
 /** @type {Operations["isLarge"]} */

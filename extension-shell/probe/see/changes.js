@@ -1,5 +1,7 @@
 // Notes where the document changed between two captures, so that a large page need not be walked again.
 
+import { letGoSoon } from "../shared/nodes.js";
+import { elementsFitting } from "./census.js";
 import { observeMutations } from "./observations.js";
 
 /** Past this many changes, walking everything is as quick as following them. */
@@ -35,9 +37,23 @@ export function watchShadow(shadow) {
  */
 export function queryEverywhere(selector) {
   // The browser keeps its lists by tag name until the document changes.
-  const found = [
-    ...(/^[a-z]+$/.test(selector) ? document.getElementsByTagName(selector) : document.querySelectorAll(selector)),
-  ];
+  const inDocument = /^[a-z]+$/.test(selector) ? document.getElementsByTagName(selector) : document.querySelectorAll(selector);
+  return withShadows([...inDocument], selector);
+}
+
+/**
+ * The same for what every look asks, in the simple selectors that `census.js` can follow.
+ * @param {string} selector
+ */
+export function queryAsUsual(selector) {
+  return withShadows([...elementsFitting(selector)], selector);
+}
+
+/**
+ * @param {Element[]} found
+ * @param {string} selector
+ */
+function withShadows(found, selector) {
   for (const known of knownShadows) {
     const shadow = known.deref();
     if (!shadow) knownShadows.delete(known);
@@ -49,6 +65,7 @@ export function queryEverywhere(selector) {
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
   observeMutations(records);
+  if (records.some(({ removedNodes }) => removedNodes.length > 0)) letGoSoon();
   const { restyled, refilled } = notedChanges;
   for (const { type, target, addedNodes, removedNodes } of records) {
     if (notedChanges.everything) return;

@@ -2,7 +2,7 @@
 // sees stands for the whole editor, in snapshots and as a target.
 
 import { fits, outwards } from "../shared/tree.js";
-import { queryEverywhere } from "./changes.js";
+import { queryAsUsual } from "./changes.js";
 
 /**
  * `input` takes the keys, and `lines` is the part of `box` in which the text is drawn.
@@ -22,8 +22,8 @@ function drawnEditors() {
   if (known) return known;
   known = new Map();
   queueMicrotask(() => (known = null));
-  const hosts = "EditContext" in globalThis ? queryEverywhere('[role=textbox], [tabindex="0"]').filter(editContextOf) : [];
-  for (const input of /** @type {HTMLElement[]} */ ([...hosts, ...queryEverywhere("textarea")])) {
+  const hosts = "EditContext" in globalThis ? queryAsUsual('[role=textbox], [tabindex="0"]').filter(editContextOf) : [];
+  for (const input of /** @type {HTMLElement[]} */ ([...hosts, ...queryAsUsual("textarea")])) {
     const editor = !isDecoy(input) && isOutOfSight(input) && editorOfInput(input);
     if (editor && !known.has(editor.box)) known.set(editor.box, editor).set(input, editor);
   }
@@ -35,7 +35,8 @@ function drawnEditors() {
  * @param {Element} element
  */
 export function drawnEditorOf(element) {
-  return drawnEditors().get(element);
+  const editors = drawnEditors();
+  return editors.size === 0 ? undefined : editors.get(element);
 }
 
 /**
@@ -82,7 +83,7 @@ export function isTerminal({ input }) {
   return input.getAttribute("aria-multiline") === "false";
 }
 
-/** @param {CSSStyleDeclaration} style */
+/** @param {{ fontFamily: string }} style */
 export function isMonospace({ fontFamily }) {
   return /mono|courier|consol|menlo|monaco/i.test(fontFamily);
 }

@@ -5,7 +5,7 @@
 import { holdsSecret } from "../guard/secrets.js";
 import { idOf } from "../shared/nodes.js";
 import { fits } from "../shared/tree.js";
-import { listening, queryEverywhere } from "./changes.js";
+import { listening, queryAsUsual } from "./changes.js";
 import { isDisabledByClass } from "./disabled.js";
 import { drawnText } from "./drawn-lines.js";
 import { drawnEditorOf, editContextOf, isTerminal, leavesLinesOut } from "./editors.js";
@@ -55,6 +55,7 @@ const EDITOR_ATTRIBUTES = "aria-label aria-required aria-readonly aria-invalid r
 const LIGATURE = /^\s*[a-z][a-z\d_]{2,40}\s*$/;
 const UNLIKE_A_PICTURE = FLAG.pointer | FLAG.listening | FLAG.masked | FLAG.camouflaged | FLAG.textClipped;
 const MAY_BE_CONTROL = /^(a|button|input|li)$/;
+const MAY_HAVE_STATE = /^(button|fieldset|input|meter|object|optgroup|option|output|progress|select|textarea)$|-/;
 const OWN_ROOT = `${location.origin}/`;
 const MAX_ATTRIBUTE_CHARS = 1000;
 const MAX_VALUE_CHARS = 5000;
@@ -74,20 +75,20 @@ export const passwordFields = new WeakSet();
  */
 export function factOf(element, setting, children) {
   /** @type {Fact} */
-  const fact = { i: idOf(element), t: element.localName, f: setting.flags };
+  const fact = { i: idOf(element), t: setting.tag, f: setting.flags, c: undefined, a: undefined };
   if (listening.has(element)) fact.f |= FLAG.listening;
-  const closed = element instanceof HTMLDetailsElement && !element.open;
+  const closed = fact.t === "details" && element instanceof HTMLDetailsElement && !element.open;
   const content = children.map((child) => (typeof child === "string" ? asDrawn(child, setting, closed) : idOf(child)));
   const { before, after } = setting;
-  if (content.length > 0 || before || after)
-    fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
-  if (element.hasAttributes()) addAttributes(fact, element, children.length <= 1 || isPaddedIcon(children));
+  if (before || after) fact.c = [...(before ? [before] : []), ...content, ...(after ? [after] : [])];
+  else if (content.length > 0) fact.c = content;
+  if (setting.attributes.length > 0) addAttributes(fact, element, setting.attributes, children.length <= 1 || isPaddedIcon(children));
   const [only] = children;
   const mayBeLigature = children.length === 1 && typeof only === "string" && LIGATURE.test(only) && !(fact.f & UNLIKE_A_PICTURE);
   if (mayBeLigature && /icon|symbols/i.test(setting.style?.fontFamily.split(",")[0] ?? "") && !fits(element, "a, button, [role]")) {
     describeLigature(fact, only.trim());
   }
-  if (!setting.isEditorInput) addControlState(fact, element, setting);
+  if (!setting.isEditorInput && MAY_HAVE_STATE.test(fact.t)) addControlState(fact, element, setting);
   if (fact.f & FLAG.invalid || fact.a?.some(([name, value]) => name === "aria-invalid" && value === "true")) {
     fact.d = ["aria-errormessage", "aria-describedby"].flatMap((name) => referredTo(element, name).map(idOf));
   }
@@ -156,6 +157,7 @@ function describeLigature(fact, word) {
 function asDrawn(written, { flags, textCase, keepsOnlyBreaks }, folded) {
   if (folded) return "";
   if (flags & FLAG.masked) return MASKED_VALUE;
+  if (written === " ") return written;
   let text = inCase(written, textCase);
   if (flags & FLAG.code) text = text.replaceAll("\u00a0", " ");
   if (keepsOnlyBreaks) text = text.replace(/[ \t]*\n[ \t]*/g, "\n").replace(/[ \t]+/g, " ");
@@ -178,13 +180,13 @@ function inCase(text, transform) {
 /**
  * @param {Fact} fact
  * @param {Element} element
+ * @param {[string, string][]} attributes
  * @param {boolean} mayBeIcon
  */
-function addAttributes(fact, element, mayBeIcon) {
+function addAttributes(fact, element, attributes, mayBeIcon) {
   /** @param {string} name @param {string} value */
   const tell = (name, value) => (fact.a ??= []).push([name, value.slice(0, MAX_ATTRIBUTE_CHARS).toWellFormed()]);
-  for (const name of element.getAttributeNames()) {
-    const value = element.getAttribute(name) ?? "";
+  for (const [name, value] of attributes) {
     if (TOLD_ATTRIBUTES.has(name)) tell(name, value);
     else if (name === "lang" && fact.t === "html") tell(name, value);
     else if (name === "id" && (mayBeIcon || /^(a|button|select|iframe)$/.test(fact.t))) tell(name, value);
@@ -205,6 +207,9 @@ function addAttributes(fact, element, mayBeIcon) {
   }
 }
 
+/** @type {Map<string, string>} By how they are written, for one walk. */
+const addresses = new Map();
+
 /**
  * A link's address, without the origin when that is this document's.
  * @param {Element} element
@@ -212,8 +217,13 @@ function addAttributes(fact, element, mayBeIcon) {
  */
 function addressFromHere(element, written) {
   if (written.startsWith("#") || !(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return written;
-  const { href } = element;
-  return href.startsWith(OWN_ROOT) ? href.slice(OWN_ROOT.length - 1) : href;
+  let address = addresses.get(written);
+  if (address === undefined) {
+    if (addresses.size === 0) queueMicrotask(() => addresses.clear());
+    const { href } = element;
+    addresses.set(written, (address = href.startsWith(OWN_ROOT) ? href.slice(OWN_ROOT.length - 1) : href));
+  }
+  return address;
 }
 
 /**
@@ -235,7 +245,7 @@ let labelsByControl = null;
 export function labelsOf(element) {
   if (!("labels" in element) && !element.localName.includes("-")) return [];
   if (!labelsByControl) {
-    const labels = /** @type {HTMLLabelElement[]} */ (queryEverywhere("label"));
+    const labels = /** @type {HTMLLabelElement[]} */ (queryAsUsual("label"));
     labelsByControl = /** @type {Map<Element, Element[]>} */ (Map.groupBy(labels, (label) => label.control));
     queueMicrotask(() => (labelsByControl = null));
   }
@@ -271,7 +281,7 @@ function addControlState(fact, element, { style }) {
   if (value) fact.v = fact.f & FLAG.masked ? MASKED_VALUE : value.slice(0, MAX_VALUE_CHARS).toWellFormed();
 }
 
-/** @param {CSSStyleDeclaration} style */
+/** @param {Pick<CSSStyleDeclaration, "getPropertyValue">} style */
 export function drawsDots(style) {
-  return /disc|circle|square/.test(Reflect.get(style, "webkitTextSecurity"));
+  return /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
 }

@@ -3,6 +3,7 @@
 import { shadowOf } from "../shared/tree.js";
 import { shadowsByHost, watchShadow } from "./changes.js";
 
+const { ELEMENT_NODE: ELEMENT, TEXT_NODE: TEXT } = Node;
 const NEVER_SEEN = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "tabreins-indicator"]);
 const CHILDREN_NOT_SHOWN = new Set(["textarea", "iframe", "video", "audio", "defs", "symbol", "desc"]);
 export const MAY_HOST_SHADOW = /^(div|span|p|h[1-6]|article|aside|blockquote|body|footer|header|main|nav|section)$|-/;
@@ -17,22 +18,33 @@ export function childrenAsShown(element) {
   /** @type {(Element | string)[]} */
   const children = [];
   if (CHILDREN_NOT_SHOWN.has(tag)) return children;
-  /** @param {Node} node */
-  const add = (node) => {
-    if (node.nodeType === Node.TEXT_NODE) {
-      if (tag === "canvas") return;
-      const before = typeof children.at(-1) === "string" ? children.pop() : "";
-      children.push(before + /** @type {Text} */ (node).data);
-    } else if (node.nodeType === Node.ELEMENT_NODE && !NEVER_SEEN.has(/** @type {Element} */ (node).localName)) {
-      children.push(/** @type {Element} */ (node));
-    }
-  };
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   const shadow = MAY_HOST_SHADOW.test(tag) ? shadowOf(element) : null;
   if (shadow) watchShadow(shadow);
-  if (assigned.length > 0) assigned.forEach(add);
-  else for (let node = (shadow ?? element).firstChild; node; node = node.nextSibling) add(node);
-  return children;
+  if (assigned?.length) {
+    for (const node of assigned) addChild(children, node);
+  } else if (!shadow && tag !== "form" && !element.firstElementChild) {
+    // This way no text node needs an object of its own.
+    const text = element.textContent;
+    if (text) children.push(text);
+  } else {
+    for (let node = (shadow ?? element).firstChild; node; node = node.nextSibling) addChild(children, node);
+  }
+  return tag === "canvas" ? children.filter((child) => typeof child !== "string") : children;
+}
+
+/**
+ * @param {(Element | string)[]} children
+ * @param {Node} node
+ */
+function addChild(children, node) {
+  const { nodeType } = node;
+  if (nodeType === TEXT) {
+    const { data } = /** @type {Text} */ (node);
+    children.push(typeof children.at(-1) === "string" ? children.pop() + data : data);
+  } else if (nodeType === ELEMENT && !NEVER_SEEN.has(/** @type {Element} */ (node).localName)) {
+    children.push(/** @type {Element} */ (node));
+  }
 }
 
 /**

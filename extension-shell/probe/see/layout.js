@@ -1,10 +1,10 @@
 // How an element is laid out: its kind of box, and whether anything of it is left after clipping.
 
 /** @import { Background } from "./paint.js" */
-/** @import { StyleGroup } from "./styles.js" */
+/** @import { Style, StyleGroup } from "./styles.js" */
 /** @import { Area } from "./viewport.js" */
 import { fits } from "../shared/tree.js";
-import { queryEverywhere, shadowsByHost } from "./changes.js";
+import { queryAsUsual, shadowsByHost } from "./changes.js";
 import { drawnEditorOf, editContextOf, isDecoy, isMonospace } from "./editors.js";
 import { FLAG, drawsDots } from "./facts.js";
 import { pictureOf } from "./image-maps.js";
@@ -20,14 +20,23 @@ const FAR_RIGHT_PX = 5000;
 const NUDGE_PX = 2;
 /** @type {Area} */
 const NO_AREA = { left: 0, top: 0, right: 0, bottom: 0 };
+/** @type {[string, string][]} */
+const NO_ATTRIBUTES = [];
+/** @type {(child: Element | string) => boolean} */
+const isWords = (child) => typeof child === "string" && /\S/.test(child);
+/** @type {(child: Element | string) => boolean} */
+const isFigure = (child) => typeof child === "string" && child.length < 40 && /\d/.test(child);
 
 /**
  * What a walk knows about an element and hands down to its children. `reach` is the area that a person can bring into
  * view, and `reachOfAbsolute` is the same for absolute descendants, which escape the clipping of static boxes.
  * @typedef {object} Setting
  * @property {Element | null} element
+ * @property {string} tag
+ * @property {[string, string][]} attributes
+ * @property {boolean} isPageRoot
  * @property {Setting | null} around
- * @property {CSSStyleDeclaration | null} style
+ * @property {Style | null} style
  * @property {number} flags
  * @property {Area} reach
  * @property {Area} reachOfAbsolute
@@ -70,21 +79,53 @@ export function pageSetting(isLarge) {
     top: -scrollY - (scrollHeight <= innerHeight ? lockedOffset() : 0),
     bottom: Infinity,
   };
-  const dialogOpen = DIALOGS.some((kind) => queryEverywhere(kind).some((dialog) => dialog.checkVisibility()));
-  const style = null;
+  const dialogOpen = DIALOGS.some((kind) => queryAsUsual(kind).some((dialog) => dialog.checkVisibility()));
+  const around = { depth: -1, reach, reachOfAbsolute: reach, cursor: "", inEditor: false, dialogOpen };
+  return newSetting(null, /** @type {Setting} */ ({ ...around, styleGroup: isLarge ? newStyleGroup() : null }));
+}
+
+/**
+ * Every setting has every property from the start, since objects of one shape are much quicker to work with.
+ * @param {Element | null} element
+ * @param {Setting} around
+ * @returns {Setting}
+ */
+function newSetting(element, around) {
   return {
-    element: null,
-    around: null,
-    style,
+    element,
+    tag: element?.localName ?? "",
+    attributes: element?.hasAttributes() ? attributesOf(element) : NO_ATTRIBUTES,
+    around: element && around,
+    depth: around.depth + 1,
+    isPageRoot: element !== null && around.depth < 2 && isPageRoot(element),
+    style: null,
     flags: 0,
-    reach,
-    reachOfAbsolute: reach,
-    depth: 0,
-    cursor: "",
-    inEditor: false,
-    styleGroup: isLarge ? newStyleGroup() : null,
-    dialogOpen,
+    reach: around.reach,
+    reachOfAbsolute: around.reachOfAbsolute,
+    cursor: around.cursor,
+    inEditor: around.inEditor,
+    dialogOpen: around.dialogOpen,
+    styleGroup: around.styleGroup,
+    box: undefined,
+    skipsContent: false,
+    clips: false,
+    isEditorInput: false,
+    keepsOnlyBreaks: false,
+    nearDisabledClass: 0,
+    inCanvas: undefined,
+    textCase: undefined,
+    background: undefined,
+    before: undefined,
+    after: undefined,
   };
+}
+
+/**
+ * @param {Element} element
+ * @returns {[string, string][]}
+ */
+function attributesOf(element) {
+  return element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? ""]);
 }
 
 /** How far a page has shifted its body up to hold it still. */
@@ -99,56 +140,44 @@ function lockedOffset() {
  * @returns {Setting}
  */
 export function settingOf(element, around, children) {
-  const depth = around.depth + 1;
+  const setting = newSetting(element, around);
+  const { tag, attributes, depth, cursor, inEditor, dialogOpen } = setting;
   if (isDeepWrapper(element, depth))
     return { ...around, element, depth, flags: around.flags & ~(FLAG.pointer | FLAG.grabbable | FLAG.editable) };
-  const { reach, reachOfAbsolute, cursor, inEditor, dialogOpen, styleGroup } = around;
-  /** @type {Setting} */
-  const setting = {
-    element,
-    around,
-    depth,
-    style: null,
-    flags: 0,
-    reach,
-    reachOfAbsolute,
-    cursor,
-    inEditor,
-    dialogOpen,
-    styleGroup,
-  };
   const undisplayed = FLAG.undisplayed | FLAG.block;
   if (around.flags & FLAG.undisplayed) return Object.assign(setting, { flags: undisplayed });
   // The browser draws the options of a select, so they have no box.
-  if (/^opt(ion|group)$/.test(element.localName)) {
+  if (tag === "option" || tag === "optgroup") {
     return Object.assign(setting, { flags: getComputedStyle(element).display === "none" ? undisplayed : FLAG.block });
   }
-  if (around.inCanvas || around.element?.localName === "canvas") return inCanvas(element, setting, around);
-  if (element.localName === "area") return Object.assign(setting, { flags: pictureOf(element) ? FLAG.block : undisplayed });
+  if (around.inCanvas || around.tag === "canvas") return inCanvas(element, setting, around);
+  if (tag === "area") return Object.assign(setting, { flags: pictureOf(element) ? FLAG.block : undisplayed });
   const editor = drawnEditorOf(element);
   if (editor?.input === element || (inEditor && isDecoy(element))) return Object.assign(setting, { flags: undisplayed, isEditorInput: true });
-  const className = /** @type {unknown} */ (element.className);
-  const saysDisabled = typeof className === "string" && className.includes("isabled");
+  let [saysDisabled, mayBeEditable] = [false, depth <= 2];
+  for (const [name, value] of attributes) {
+    saysDisabled ||= name === "class" && value.includes("isabled") && !(element instanceof SVGElement);
+    mayBeEditable ||= name === "contenteditable";
+  }
   setting.nearDisabledClass = saysDisabled ? 3 : Math.max(0, (around.nearDisabledClass ?? 0) - 1);
-  const hasText = children.some((child) => typeof child === "string" && /\S/.test(child));
-  setting.styleGroup &&= styleGroupOf(element, setting.styleGroup);
+  const hasText = children.some(isWords);
+  setting.styleGroup &&= styleGroupOf(element, setting, setting.styleGroup);
   const { style, box: measured, shared } = readStyle(element, setting, hasText);
   const { display } = style;
   if (display === "none" || (around.skipsContent && !element.checkVisibility()))
     return Object.assign(setting, { flags: undisplayed });
 
   setting.style = style;
-  if (element.localName === "br" || !/^(inline|contents|ruby|math)/.test(display)) setting.flags |= FLAG.block;
+  if (tag === "br" || !/^(inline|contents|ruby|math)/.test(display)) setting.flags |= FLAG.block;
   else if (display.startsWith("inline-")) setting.flags |= FLAG.inlineBox;
   if (style.visibility !== "visible") setting.flags |= FLAG.invisible;
   if (isTransparent(element, style)) setting.flags |= FLAG.transparent;
   // A sheet may mark one column by its place, which a shared reading knows nothing of.
-  const isFigure = shared && children.some((child) => typeof child === "string" && child.length < 40 && /\d/.test(child));
-  setting.flags |= markFlags(element, isFigure ? getComputedStyle(element) : style, display, around);
+  setting.flags |= markFlags(element, tag, shared && children.some(isFigure) ? getComputedStyle(element) : style, display, around);
   setting.cursor = style.cursor;
   if (setting.cursor !== cursor && setting.cursor === "pointer") setting.flags |= FLAG.pointer;
   if (setting.cursor !== cursor && /^(grab|move)$/.test(setting.cursor)) setting.flags |= FLAG.grabbable;
-  const isEditable = /** @type {HTMLElement} */ (element).isContentEditable || editContextOf(element);
+  const isEditable = (mayBeEditable && /** @type {HTMLElement} */ (element).isContentEditable) || editContextOf(element);
   if (editor || (!inEditor && isEditable && element !== document.documentElement)) {
     setting.inEditor = true;
     setting.flags |= FLAG.editable;
@@ -159,10 +188,10 @@ export function settingOf(element, around, children) {
     setting.after = generatedContent(element, "::after");
   }
   if (setting.flags & (FLAG.block | FLAG.inlineBox) && children.length > 0) {
-    setting.skipsContent = element.localName === "details" || style.contentVisibility === "hidden";
+    setting.skipsContent = tag === "details" || style.contentVisibility === "hidden";
   }
 
-  if (children.length > 1 && /flex|grid/.test(display) && !/^(a|button|label)$/.test(element.localName)) {
+  if (children.length > 1 && /flex|grid/.test(display) && !/^(a|button|label)$/.test(tag)) {
     putInVisualOrder(children, style);
   }
   const box = display === "contents" ? null : placeBox(element, style, setting, measured);
@@ -171,7 +200,7 @@ export function settingOf(element, around, children) {
   if (hasText) describeText(element, style, setting, box);
   else if (setting.flags & FLAG.boxClipped) setting.flags |= FLAG.textClipped;
   if (!hasText && around.flags & FLAG.preformatted) setting.flags |= around.flags & (FLAG.preformatted | FLAG.code);
-  else if (!hasText && mayShowSpaces(element, setting, children)) describeSpacing(style, setting, children);
+  else if (!hasText && mayShowSpaces(setting, children)) describeSpacing(style, setting, children);
   if (dialogOpen) setting.flags |= layerFlags(element, style, box);
   if (!shared) shareStyle(setting);
   return setting;
@@ -193,17 +222,16 @@ function inCanvas(element, setting, around) {
 
 /**
  * Whether white space matters in an element that has no words of its own, as indentation before coloured words does.
- * @param {Element} element
  * @param {Setting} setting
  * @param {(Element | string)[]} children
  */
-function mayShowSpaces({ localName }, { flags }, children) {
+function mayShowSpaces({ tag, flags }, children) {
   const isIndentation = (/** @type {Element | string} */ child) => typeof child === "string" && /^[ \t\u00a0]+$/.test(child);
-  return flags & FLAG.editable || /^(pre|code|textarea)$/.test(localName) || (children.length > 0 && isIndentation(children[0]));
+  return flags & FLAG.editable || /^(pre|code|textarea)$/.test(tag) || (children.length > 0 && isIndentation(children[0]));
 }
 
 /**
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Setting} setting
  * @param {(Element | string)[]} children
  */
@@ -218,12 +246,12 @@ function describeSpacing(style, setting, [first]) {
 /**
  * Whether the element's text is struck out, and whether it stands above or below the line.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {string} tag
+ * @param {Style} style
  * @param {string} display
  * @param {Setting} around
  */
-function markFlags(element, style, display, around) {
-  const tag = element.localName;
+function markFlags(element, tag, style, display, around) {
   let isStruck = tag === "s" || tag === "del" || tag === "strike" || style.textDecorationLine.includes("line-through");
   if (!isStruck && around.flags & FLAG.struck) {
     // The line is not drawn through a box that stands apart.
@@ -238,7 +266,7 @@ function markFlags(element, style, display, around) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {string} display
  * @param {Setting} around
  */
@@ -246,7 +274,7 @@ function shiftFlag(element, style, display, around) {
   const { verticalAlign } = style;
   const named = verticalAlign === "baseline" ? style.fontVariantPosition : verticalAlign;
   if (named === "super" || named === "sub") return named === "super" ? FLAG.raised : FLAG.lowered;
-  if (display !== "inline") return 0;
+  if (display !== "inline" || (verticalAlign === "baseline" && style.position !== "relative")) return 0;
   const offset = style.position === "relative" ? parseFloat(style.top) || 0 : 0;
   const lift = (/top$/.test(verticalAlign) ? Infinity : parseFloat(verticalAlign) || 0) - offset;
   if (Math.abs(lift) <= NUDGE_PX) return 0;
@@ -258,7 +286,7 @@ function shiftFlag(element, style, display, around) {
 /**
  * Sorts the children of a flex or grid container as it lays them out.
  * @param {(Element | string)[]} children
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  */
 function putInVisualOrder(children, style) {
   const orders = new Map(
@@ -271,12 +299,12 @@ function putInVisualOrder(children, style) {
 /**
  * Narrows or widens the setting's reach by this element's own clipping and scrolling.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Setting} setting
  * @param {Area} box
  */
 function placeBox(element, style, setting, box) {
-  if (isPageRoot(element) && !bodyScrollsByItself(element, style)) return box;
+  if (setting.isPageRoot && !bodyScrollsByItself(element, style)) return box;
   const { position } = style;
   if (position === "absolute")
     setting.reach = box.left + scrollX > FAR_RIGHT_PX && !inScroller(setting) ? NO_AREA : setting.reachOfAbsolute;
@@ -295,7 +323,7 @@ function placeBox(element, style, setting, box) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  */
 function bodyScrollsByItself(element, style) {
   return (
@@ -312,7 +340,7 @@ function inScroller({ reachOfAbsolute }) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Setting} setting
  * @param {Area} box
  * @param {Area} shown
@@ -323,6 +351,7 @@ function reachInside(element, { overflowX, overflowY }, setting, box, shown) {
   if (overflowX !== "visible") [reach.left, reach.right] = [shown.left, shown.right];
   if (overflowY !== "visible") [reach.top, reach.bottom] = [shown.top, shown.bottom];
   if (!isRoomy(shown)) return reach;
+  if (!/auto|scroll/.test(overflowX + overflowY)) return reach;
   const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
   if (/auto|scroll/.test(overflowX) && scrollWidth > clientWidth) {
     [reach.left, reach.right] = [box.right - scrollWidth, box.left + scrollWidth];
@@ -340,11 +369,11 @@ export function isRoomy({ left, top, right, bottom }) {
 }
 
 /**
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {string} position
  */
 function clipsAllAway(style, position) {
-  if (/^(inset\((0(px|%) )*([5-9]\d|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath))
+  if (style.clipPath !== "none" && /^(inset\((0(px|%) )*([5-9]\d|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath))
     return true;
   if (position !== "absolute" && position !== "fixed") return false;
   const edges = style.clip.match(/-?[\d.]+/g)?.map(Number);
@@ -353,7 +382,7 @@ function clipsAllAway(style, position) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Setting} setting
  * @param {Area | null} box
  */
@@ -364,7 +393,7 @@ function describeText(element, style, setting, box) {
   const mayStray = !box || setting.flags & FLAG.boxClipped || setting.clips || isIndented;
   const drawn = mayStray ? areaOfContents(element) : box;
   if (parseFloat(style.fontSize) < MIN_VISIBLE_PX) setting.flags |= FLAG.camouflaged;
-  else if ((setting.skipsContent && element.localName !== "details") || !isRoomy(sharedArea(drawn, setting.reach)))
+  else if ((setting.skipsContent && setting.tag !== "details") || !isRoomy(sharedArea(drawn, setting.reach)))
     setting.flags |= FLAG.textClipped;
   else if (isCamouflaged(style, setting, drawn)) setting.flags |= FLAG.camouflaged;
 }
@@ -386,7 +415,7 @@ const DIALOGS = ["dialog", "[role=dialog]", "[role=alertdialog]"];
 /**
  * Where the element stands among the layers of a page that shows a dialog.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Area | null} box
  */
 function layerFlags(element, { position }, box) {

@@ -6,7 +6,7 @@ import { beginAction, listUnfinished, settled } from "../act/settle.js";
 import { tellOfScrolling } from "../dom-driver/unpainted.js";
 import { restorePage, revealForPicture } from "../pictures/prepare.js";
 import { undoAfterCapture } from "../pictures/undo.js";
-import { NodeGone, elementOf, idOf, nodesById } from "../shared/nodes.js";
+import { NodeGone, elementOf, idOf, knownNode } from "../shared/nodes.js";
 import { overrideStyle } from "../shared/style-override.js";
 import { nextFrame } from "../shared/timing.js";
 import { elementAt, outwards, pageScroller } from "../shared/tree.js";
@@ -157,7 +157,7 @@ export const measureList = ({ nodes }) => {
   const corner = (scroller) => (scroller && scroller !== pageScroller() ? scroller.getBoundingClientRect() : { x: 0, y: 0 });
   const [left, top] = [corner(across).x, corner(down).y];
   const boxes = nodes.map((node) => {
-    const element = nodesById.get(node)?.deref();
+    const element = knownNode(node);
     if (!(element instanceof Element)) return { x: 0, y: 0, width: 0, height: 0 };
     const style = getComputedStyle(element);
     const { x, y, width, height } = (style.display === "contents" ? (element.firstElementChild ?? element) : element).getBoundingClientRect();

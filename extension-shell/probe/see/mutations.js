@@ -1,7 +1,7 @@
 // What the document's mutations came to since the last capture, and which of them the page makes by itself.
 
 /** @import { Observation, Observed } from "../operations.js" */
-import { idOf, idsByNode } from "../shared/nodes.js";
+import { idOf, knownIdOf } from "../shared/nodes.js";
 import { Rhythm } from "../shared/rhythm.js";
 
 /** A report names a few, so more are not worth keeping. */
@@ -155,7 +155,7 @@ function netChanges(element, { before, added, removed }) {
   const attributes = [...before].flatMap(([name, old]) => attributeChange(name, old, element.getAttribute(name)) ?? []);
   const [come, gone] = [[...added], [...removed]];
   const isRedrawn = come.length === gone.length && come.every((node, place) => node.isEqualNode(gone[place]));
-  const known = gone.filter((node) => idsByNode.has(node));
+  const known = gone.filter((node) => knownIdOf(node) !== undefined);
   /** @type {(what: Observed) => (node: Element) => Observation} */
   const as = (what) => (node) => ({ node: idOf(node), what });
   const children = isRedrawn ? [] : [...come.map(as("added")), ...known.map(as("removed"))];

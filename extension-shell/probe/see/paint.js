@@ -1,11 +1,13 @@
 // How an element is painted: opacity, the colour of its text against what lies behind, and generated content.
 
 /** @import { Setting } from "./layout.js" */
+/** @import { Style } from "./styles.js" */
 /** @import { Area } from "./viewport.js" */
 import { IN_FIREFOX } from "../shared/environment.js";
 import { fits } from "../shared/tree.js";
+import { elementsFitting } from "./census.js";
 import { MIN_VISIBLE_PX, isRoomy } from "./layout.js";
-import { isPageRoot, sharedArea } from "./viewport.js";
+import { sharedArea } from "./viewport.js";
 
 const MIN_VISIBLE_ALPHA = 0.05;
 /** Colours closer than this in every channel look the same. */
@@ -15,16 +17,16 @@ const WHITE = [255, 255, 255, 1];
 
 /**
  * The plain colour behind an element and the element that paints it; null when it is a picture or unknown.
- * @typedef {{ color: number[], painter: Element | null } | null} Background
+ * @typedef {{ color: number[], painter: Setting | null } | null} Background
  */
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  */
 export function isTransparent(element, style) {
-  if (/opacity\(0(\.0[0-4]\d*)?\)/.test(style.filter)) return true;
-  if (Number(style.opacity) >= MIN_VISIBLE_ALPHA) return false;
+  if (style.filter !== "none" && /opacity\(0(\.0[0-4]\d*)?\)/.test(style.filter)) return true;
+  if (style.opacity === "1" || Number(style.opacity) >= MIN_VISIBLE_ALPHA) return false;
   // The first frame of a fade-in is transparent too.
   return !element.getAnimations().some(({ playState, effect }) => {
     const opacities = /** @type {KeyframeEffect} */ (effect).getKeyframes().map(({ opacity }) => opacity);
@@ -68,13 +70,15 @@ export function channelsOf(color) {
  * @returns {Background}
  */
 function backgroundOf(setting) {
+  const outer = setting.around?.background;
+  if (outer !== undefined && setting.style) return (setting.background = backgroundOver(outer, setting.style, setting));
   /** @type {Setting[]} */
   const unknown = [];
   let /** @type {Setting | null} */ at = setting;
   for (; at && at.background === undefined; at = at.around) unknown.push(at);
   let background = at?.background ?? null;
   for (const inner of unknown.reverse()) {
-    background = inner.style ? backgroundOver(background, inner.style, inner.element) : canvasBackground();
+    background = inner.style ? backgroundOver(background, inner.style, inner) : canvasBackground();
     inner.background = background;
   }
   return background;
@@ -88,8 +92,9 @@ function backgroundOf(setting) {
  */
 function backgroundBehind(drawn, setting) {
   const background = backgroundOf(setting);
-  const painter = background?.painter && nearestSettings(setting).find(({ element }) => element === background.painter);
-  const isOutside = painter?.box && painter.element && !isPageRoot(painter.element) && !painter.clips && !isRoomy(sharedArea(painter.box, drawn));
+  const painter = background?.painter;
+  const isNear = painter && painter.depth > setting.depth - NEIGHBOURS_CHECKED;
+  const isOutside = isNear && painter.box && !painter.isPageRoot && !painter.clips && !isRoomy(sharedArea(painter.box, drawn));
   return isOutside && painter.around ? backgroundBehind(drawn, painter.around) : background;
 }
 
@@ -97,15 +102,15 @@ function backgroundBehind(drawn, setting) {
 function canvasBackground() {
   const scheme =
     getComputedStyle(document.documentElement).colorScheme +
-    document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
+    elementsFitting("meta[name=color-scheme]")[0]?.getAttribute("content");
   // A frame lets the page behind it show through.
   return window !== top || scheme.includes("dark") ? null : { color: WHITE, painter: null };
 }
 
 /**
  * @param {Background} under
- * @param {CSSStyleDeclaration} style
- * @param {Element | null} painter
+ * @param {Style} style
+ * @param {Setting} painter
  * @returns {Background}
  */
 function backgroundOver(under, style, painter) {
@@ -119,22 +124,21 @@ function backgroundOver(under, style, painter) {
 
 /**
  * Whether the element's text cannot be told from its background.
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Setting} setting
  * @param {Area} drawn
  */
 export function isCamouflaged(style, setting, drawn) {
-  if (setting.element instanceof SVGElement) return false;
   const ink = channelsOf(style.webkitTextFillColor);
   const background = backgroundBehind(drawn, setting);
   const clear = ink[3] < MIN_VISIBLE_ALPHA;
-  const blends = background?.color
-    .slice(0, 3)
-    .every((channel, index) => Math.abs(channel - ink[index]) * ink[3] < MIN_CHANNEL_GAP);
-  if (!clear && !blends) return false;
+  const behind = background?.color;
+  const gap = behind ? Math.max(Math.abs(behind[0] - ink[0]), Math.abs(behind[1] - ink[1]), Math.abs(behind[2] - ink[2])) : NaN;
+  const blends = gap * ink[3] < MIN_CHANNEL_GAP;
+  if ((!clear && !blends) || setting.element instanceof SVGElement) return false;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || style.mixBlendMode !== "normal")
     return false;
-  return clear ? !isCutFromBackground(setting) : !mayLieOnSomething(setting, background?.painter ?? null, drawn);
+  return clear ? !isCutFromBackground(setting) : !mayLieOnSomething(setting, background?.painter?.element ?? null, drawn);
 }
 
 /** @param {Setting} setting */

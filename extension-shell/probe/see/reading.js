@@ -1,7 +1,7 @@
 // What reading needs besides the facts: names and spans of elements, the selection, and the bytes of a PDF.
 
 /** @import { Operations } from "../operations.js" */
-import { idsByNode } from "../shared/nodes.js";
+import { knownIdOf } from "../shared/nodes.js";
 import { queryEverywhere } from "./changes.js";
 
 const OF_TABLES = "colspan rowspan aria-colspan aria-rowspan aria-rowindex aria-colindex aria-rowcount aria-colcount";
@@ -19,7 +19,7 @@ const MAX_ADDRESS_CHARS = 2000;
  */
 export const readingDetails = ({ of }) =>
   queryEverywhere("*").flatMap((element) => {
-    const id = idsByNode.get(element);
+    const id = knownIdOf(element);
     if (id === undefined) return [];
     const details = detailsOf(element, READING_ATTRIBUTES[of]);
     return details.length > 0 ? [[id, details]] : [];

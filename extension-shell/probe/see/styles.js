@@ -8,8 +8,44 @@ import { isRoomy } from "./layout.js";
 
 /**
  * The elements that have the same tags and attributes from the root down.
- * @typedef {{ style: CSSStyleDeclaration | null, plain: boolean, inner: Map<string, StyleGroup> }} StyleGroup
+ * @typedef {{ style: Style | null, plain: boolean, inner: Map<string, StyleGroup> | undefined }} StyleGroup
  */
+
+/** All that a walk reads. */
+const PROPERTIES = /** @type {const} */ ([
+  "backgroundClip", "backgroundColor", "backgroundImage", "borderImageSource", "boxShadow", "clip", "clipPath",
+  "contentVisibility", "cursor", "display", "filter", "flexDirection", "float", "fontFamily", "fontSize",
+  "fontVariantPosition", "mixBlendMode", "opacity", "overflow", "overflowX", "overflowY", "position",
+  "textDecorationLine", "textIndent", "textShadow", "textTransform", "top", "verticalAlign", "visibility",
+  "webkitTextFillColor", "webkitTextStrokeWidth", "whiteSpaceCollapse",
+]);
+
+/** @typedef {Pick<CSSStyleDeclaration, (typeof PROPERTIES)[number] | "getPropertyValue">} Style */
+
+/** A style that asks the browser for each property once. */
+class RememberedStyle {
+  /** @param {CSSStyleDeclaration} live */
+  constructor(live) {
+    this.live = live;
+    /** @type {(string | undefined)[]} */
+    this.values = new Array(PROPERTIES.length).fill(undefined);
+  }
+
+  /** @param {string} name */
+  getPropertyValue(name) {
+    return this.live.getPropertyValue(name);
+  }
+}
+
+PROPERTIES.forEach((name, place) => {
+  const written = name.replace(/[A-Z]|^webkit/g, (it) => `-${it.toLowerCase()}`);
+  Object.defineProperty(RememberedStyle.prototype, name, {
+    /** @this {RememberedStyle} */
+    get() {
+      return (this.values[place] ??= this.live.getPropertyValue(written));
+    },
+  });
+});
 
 /** Attributes that hold content, which style sheets seldom select by. */
 const CONTENT_ATTRIBUTES = new Set(["href", "src", "srcset", "alt", "title", "name", "for", "id", "aria-label"]);
@@ -17,25 +53,25 @@ const HIDING_STYLES = /** @type {const} */ (["display", "visibility", "opacity",
 
 /** @returns {StyleGroup} */
 export function newStyleGroup() {
-  return { style: null, plain: false, inner: new Map() };
+  return { style: null, plain: false, inner: undefined };
 }
 
 /**
  * @param {Element} element
+ * @param {Setting} setting
  * @param {StyleGroup} outer
  */
-export function styleGroupOf(element, outer) {
-  let kind = element.localName;
-  for (const name of element.getAttributeNames()) {
+export function styleGroupOf(element, { tag, attributes }, outer) {
+  let kind = tag;
+  for (const [name, value] of attributes) {
     if (CONTENT_ATTRIBUTES.has(name)) kind += ` ${name}`;
-    else if (name.startsWith("data-")) kind += ` ${name}=${element.getAttribute(name)?.replace(/\d{2,}/g, "")}`;
-    else kind += ` ${name}=${element.getAttribute(name)}`;
-  }
-  // An id may or may not be styled, so what it could hide or hand down is read.
-  if (element.hasAttribute("id")) {
+    else kind += ` ${name}=${name.startsWith("data-") ? value.replace(/\d{2,}/g, "") : value}`;
+    if (name !== "id") continue;
+    // An id may or may not be styled, so what it could hide or hand down is read.
     const style = getComputedStyle(element);
-    kind += HIDING_STYLES.map((name) => style[name]).join();
+    kind += HIDING_STYLES.map((property) => style[property]).join();
   }
+  outer.inner ??= new Map();
   let styleGroup = outer.inner.get(kind);
   if (!styleGroup) outer.inner.set(kind, (styleGroup = newStyleGroup()));
   return styleGroup;
@@ -46,6 +82,7 @@ export function styleGroupOf(element, outer) {
  * @param {Element} element
  * @param {Setting} setting
  * @param {boolean} hasText
+ * @returns {{ style: Style, box: Area, shared: boolean }}
  */
 export function readStyle(element, { styleGroup, around, reach }, hasText) {
   const known = styleGroup?.style;
@@ -57,9 +94,11 @@ export function readStyle(element, { styleGroup, around, reach }, hasText) {
     if (isUnclipped && isOutOfView(outer) && element.checkVisibility())
       return { style: known, box: outer, shared: true };
   }
-  const box = element.getBoundingClientRect();
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const box = { left, top, right, bottom };
   if (known && isOutOfView(box) && !("form" in element)) return { style: known, box, shared: true };
-  return { style: styleGroup ? remembering(getComputedStyle(element)) : getComputedStyle(element), box, shared: false };
+  const style = /** @type {RememberedStyle & Style} */ (new RememberedStyle(getComputedStyle(element)));
+  return { style, box, shared: false };
 }
 
 let viewportHeight = 0;
@@ -72,15 +111,6 @@ export function noteViewportHeight() {
 /** @param {Area} box */
 function isOutOfView(box) {
   return isRoomy(box) && (box.bottom < 0 || box.top > viewportHeight);
-}
-
-/**
- * A style that asks the browser for each property once.
- * @param {any} live
- * @returns {CSSStyleDeclaration}
- */
-function remembering(live) {
-  return new Proxy(Object.create(null), { get: (known, name) => (known[name] ??= live[name]) });
 }
 
 /**

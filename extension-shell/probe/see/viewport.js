@@ -3,6 +3,7 @@
 import { queryEverywhere } from "./changes.js";
 import { addWithAncestors, childrenAsShown, parentAsShown } from "./flat-tree.js";
 import { boxInArea } from "./image-maps.js";
+import { childrenNear } from "./long-lists.js";
 import { isDeepWrapper } from "./styles.js";
 
 /** What a page pins to the viewport. Its parent may be far out of view. */
@@ -35,7 +36,7 @@ export function sharedArea(a, b) {
 /**
  * The elements in view with their ancestors, and how many screens of scrolling lie above and below.
  * Elements with no box of their own count as in view when their parent is.
- * @param {boolean} search Whether to look for pinned elements that no walk has met yet.
+ * @param {boolean} search Whether to look for pinned elements that no walk has met yet, and at every child of a long list.
  */
 export function lookAtViewport(search) {
   const screen = viewportArea();
@@ -86,7 +87,7 @@ export function lookAtViewport(search) {
     if (inView && element instanceof HTMLLabelElement && element.control) addWithAncestors(elements, element.control);
     const scrolls = inView && !isPageRoot(element) && /auto|scroll/.test(style.overflowY);
     if (scrolls && element.clientHeight > screen.bottom / 3) measure(element);
-    for (const child of childrenAsShown(element)) {
+    for (const child of (!search && childrenNear(element, scrolls ? shared : area)) || childrenAsShown(element)) {
       if (typeof child !== "string" && inView && isHiddenComboboxInput(child)) addWithAncestors(elements, child);
       else if (typeof child !== "string") waiting.push([child, scrolls ? shared : area, depth + 1]);
       // Text in a slot or a collapsed wrapper has no box to ask.

@@ -3,16 +3,17 @@
 /** @import { Point } from "../operations.js" */
 import { areaAt } from "../see/image-maps.js";
 
+/** Firefox has a property instead. A world that the debugger made, as in a blank tab, has neither. */
+const openShadow = globalThis.chrome?.dom?.openOrClosedShadowRoot;
+
 /**
  * The element's shadow root, open or closed.
  * @param {Element} element
  * @returns {ShadowRoot | null}
  */
 export function shadowOf(element) {
-  if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
-  if ("openOrClosedShadowRoot" in element) return /** @type {ShadowRoot | null} */ (element.openOrClosedShadowRoot);
-  // A world that the debugger made, as in a blank tab, has no extension APIs.
-  return globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+  if (!(element instanceof HTMLElement)) return element.shadowRoot;
+  return openShadow ? openShadow(element) : (Reflect.get(element, "openOrClosedShadowRoot") ?? element.shadowRoot);
 }
 
 /**
