@@ -8,8 +8,6 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { PATIENCE_MS, tokensOfPicture } from "../../apps/fair-agent.mjs";
 import { pictureIn } from "../../support/pictures.mjs";
 
-export { PATIENCE_MS };
-
 const PAUSE_MS = 150;
 
 const plain = (text) => text.replace(/\s+/g, " ").toLowerCase();
@@ -45,7 +43,7 @@ export class FairPeer {
    * only its time, because a model, which thinks between calls, would often have come late enough.
    */
   async until(look, ...patterns) {
-    for (const deadline = Date.now() + (this.patience ?? PATIENCE_MS); ; await sleep(PAUSE_MS)) {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(PAUSE_MS)) {
       const text = await look().catch((error) => {
         if (!this.calls.at(-1)?.isError || Date.now() > deadline) throw error;
         return "";
@@ -58,10 +56,10 @@ export class FairPeer {
   }
 
   /** Takes a screenshot once the page has `pattern`. The script's points are what a model would read from it. */
-  async picture(pattern) {
+  async picture(pattern, pauseMs) {
     await this.until(() => this.search([pattern]), pattern);
     this.calls.pop();
-    await this.pause();
+    await this.pause(pauseMs);
     return this.screenshot();
   }
 

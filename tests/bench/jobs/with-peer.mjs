@@ -1,6 +1,7 @@
 // Runs the applications' jobs with a peer. Its script for a job replaces the job's `steps`, and nothing else.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { PATIENCE_MS } from "../../apps/fair-agent.mjs";
 import { watchedBrowser } from "../../support/launched.mjs";
 
 /** A peer may answer before the application has stored what it did, which costs it nothing. */
@@ -9,7 +10,8 @@ const STORING_MS = 3000;
 async function checkSoon(check) {
   for (const deadline = Date.now() + STORING_MS; ; await sleep(100)) {
     try {
-      return await check();
+      // A check may wait for ever on an endpoint that the peer broke.
+      return await Promise.race([check(), sleep(PATIENCE_MS, null, { ref: false }).then(() => assert.fail("the check got no answer"))]);
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
@@ -17,8 +19,8 @@ async function checkSoon(check) {
 }
 
 /** Starts an application and a peer that is signed in to it. Gives `{attempt}`, as `startWithBrowser` does. */
-export async function startWithPeer(application, peer, ...flags) {
-  const [app, connection] = await Promise.all([application.start(), peer.connect(watchedBrowser(), ...flags)]);
+export async function startWithPeer(application, peer) {
+  const [app, connection] = await Promise.all([application.start(), peer.connect(watchedBrowser())]);
 
   async function call(tool, args) {
     const { text, isError } = await connection.call(tool, args);

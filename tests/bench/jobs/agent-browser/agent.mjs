@@ -1,10 +1,11 @@
 // agent-browser with all of its tools, since its default set has no locators, no mouse and no batch.
 import assert from "node:assert/strict";
+import { PATIENCE_MS } from "../../../apps/fair-agent.mjs";
 import { scratch } from "../../../support/scratch.mjs";
 import { onTeardown } from "../../../support/teardown.mjs";
 import { until } from "../../../support/until.mjs";
 import { connectPeer } from "../../peers.mjs";
-import { FairPeer, PATIENCE_MS } from "../fair-peer.mjs";
+import { FairPeer } from "../fair-peer.mjs";
 
 const TOOLS = /^(open|read|snapshot|find|wait_for_text|wait_for_load|click|dblclick|hover|focus|drag|fill|type|check|select|press|keyboard_\w+|get_text|get_box|tab_list|tab_switch|screenshot|mouse_\w+|batch)$/;
 
@@ -38,7 +39,16 @@ class Agent extends FairPeer {
 
   /** Asks for the text of an element, which is the cheapest way to see that it is there. */
   probe(role, name) {
-    return this.until(() => this.call("find", { locator: "role", value: role, name, action: "text" }), /./);
+    return this.#probe({ locator: "role", value: role, name });
+  }
+
+  #probe(locator) {
+    return this.until(() => this.call("find", { ...locator, action: "text" }), /./);
+  }
+
+  async clickTitle(title) {
+    await this.#probe({ locator: "title", value: title });
+    return this.call("find", { locator: "title", value: title, action: "click" });
   }
 
   /** A probe's result does not repeat the role and the name that it found. */
@@ -88,7 +98,7 @@ class Agent extends FairPeer {
     for (const [name, first, second, ...rest] of args.commands ?? []) {
       assert.ok(ON_REF.test(name) || ON_PAGE.test(name), `a batch may not use ${name}`);
       if (ON_REF.test(name)) this.checkRef(first.slice(1));
-      if (name === "mouse") this.checkPoint();
+      if (name === "mouse" && first === "move") this.checkPoint();
       if (name === "wait") assert.match(first, /^(--text|\d+)$/, "a batch may wait only for a text or a time");
       if (name === "find") {
         this.#checkLocator({ locator: first, value: second, name: rest.includes("--name") ? rest[rest.indexOf("--name") + 1] : undefined });

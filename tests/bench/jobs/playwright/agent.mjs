@@ -1,7 +1,8 @@
 // Playwright MCP at its cheapest and fastest: no snapshot file, code or wait with each action. It also has its tools for the mouse.
 import assert from "node:assert/strict";
+import { PATIENCE_MS } from "../../../apps/fair-agent.mjs";
 import { connectPeer } from "../../peers.mjs";
-import { FairPeer, PATIENCE_MS } from "../fair-peer.mjs";
+import { FairPeer } from "../fair-peer.mjs";
 
 const FLAGS = [
   ...["--headless", "--isolated", "--no-sandbox"],
@@ -16,9 +17,8 @@ class Agent extends FairPeer {
     return this.call("navigate", { url: this.startUrl });
   }
 
-  /** A pattern may go on over further lines, to pick from what surrounds a match. Its first line is what is searched for. */
   search(patterns) {
-    return this.call("find", { regex: [...new Set(patterns.map(({ source }) => source.split("[^]")[0]))].join("|") });
+    return this.call("find", { regex: patterns.map(({ source }) => source).join("|") });
   }
 
   screenshot() {
@@ -51,13 +51,6 @@ class Agent extends FairPeer {
     for (const key of keys) await this.call("press_key", { key });
   }
 
-  /** Monaco indents what is typed or filled in. It takes dropped text as it is, but for a `$0` at the end. */
-  async dropCode(target, code) {
-    await this.call("drop", { target, data: { "text/plain": code } });
-    await this.pause();
-    await this.press("Backspace", "Backspace");
-  }
-
   drag(startTarget, endTarget) {
     return this.call("drag", { startTarget, endTarget });
   }
@@ -86,8 +79,8 @@ class Agent extends FairPeer {
   }
 }
 
-async function connect(browser, ...flags) {
-  const connection = await connectPeer("playwright-mcp", [...FLAGS, ...flags, "--executable-path", browser.path], browser);
+async function connect(browser) {
+  const connection = await connectPeer("playwright-mcp", [...FLAGS, "--executable-path", browser.path], browser);
   return { call: (tool, args) => connection.call(`browser_${tool}`, args) };
 }
 

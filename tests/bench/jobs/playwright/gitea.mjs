@@ -7,7 +7,10 @@ export const scripts = {
     await agent.clickText("New File");
     const [name, editor] = await agent.look(/textbox "Name your file/, /- code /, /button "Commit Changes"/);
     await agent.type(name, "price.py");
-    await agent.dropCode(editor, PRICE_PY);
+    // The editor indents what is typed or filled in. It takes dropped text as it is, but for a `$0` at the end.
+    await agent.call("drop", { target: editor, data: { "text/plain": PRICE_PY } });
+    await agent.pause();
+    await agent.press("Backspace", "Backspace");
     await agent.click('role=button[name="Commit Changes"]');
     await agent.expect("Add price.py");
   },
