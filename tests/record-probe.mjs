@@ -19,17 +19,19 @@ function startRecording() {
   const recorder = (globalThis.recorder = { answers: {}, state: "untouched" });
   chrome.debugger.sendCommand = (target, method, params) => {
     if (["mousePressed", "keyDown"].includes(params?.type)) recorder.state = recorder.stateAfterInput;
-    const [, name, json] = params?.expression?.match(/answer\("(\w+)", (.*)\) \?\? /s) ?? [];
-    if (!name) return send(target, method, params);
+    const asked = [...(params?.expression?.matchAll(/answer\("(\w+)", (.*?)\)(?=, tabreins\.answer|\]\)\.then)/gs) ?? [])];
+    if (asked.length === 0) return send(target, method, params);
     const evaluate = (expression) => chrome.debugger.sendCommand(target, method, { ...params, expression });
-    recorder.ask = (other, args) => evaluate(params.expression.replace(`"${name}", ${json}`, `"${other}", ${JSON.stringify(args)}`));
-    const { node, viewport } = JSON.parse(json) ?? {};
-    const question = [name, node, viewport && "viewport"].filter(Boolean).join(" ");
+    recorder.ask = (name, args) => evaluate(params.expression.replace(/\[tabreins.*\](?=\)\.then)/s, `[tabreins.answer("${name}", ${JSON.stringify(args)})]`));
     const answers = (recorder.answers[recorder.state] ??= {});
     // A look that builds on no earlier one can be played at any time.
     const expression = params.expression.replace(/"version":\d+/, '"version":0');
     return send(target, method, { ...params, expression }).then((reply) => {
-      if (reply.result?.value?.startsWith?.("{")) answers[question] ??= JSON.parse(reply.result.value);
+      for (const [place, [, name, json]] of asked.entries()) {
+        const { node, viewport } = JSON.parse(json) ?? {};
+        const answer = reply.result?.value?.split("\n")[place];
+        if (answer?.startsWith("{")) answers[[name, node, viewport && "viewport"].filter(Boolean).join(" ")] ??= JSON.parse(answer);
+      }
       return reply;
     });
   };

@@ -7,6 +7,7 @@
  */
 async function runScript(script, element, limit) {
   const DEPTH = 100;
+  const TITLE_CHARS = 4096;
   let written = 0;
   /** @param {string} character */
   const escape = (character) =>
@@ -34,11 +35,19 @@ async function runScript(script, element, limit) {
     const members = value instanceof Map ? [...value] : Object.entries(value).filter(([, item]) => item !== undefined);
     return `{${members.map(([name, item]) => `${quote(`${name}`)}:${write(item, inner)}`).join()}}`;
   };
+  // An element named "title" would hide the document's own.
+  const withTitle = (/** @type {string} */ result) => {
+    try {
+      return `{"result":${result},"title":${quote(`${Reflect.get(Document.prototype, "title", document)}`.slice(0, TITLE_CHARS))}}`;
+    } catch {
+      return `{"result":${result}}`;
+    }
+  };
   try {
     const value = await script();
     const text = write(typeof value === "function" ? await value(element) : value, []);
-    return written > limit ? "" : `{"returned":${text}}`;
+    return written > limit ? "" : withTitle(`{"returned":${text}}`);
   } catch (error) {
-    return `{"threw":${quote(error instanceof Error || typeof error !== "object" ? `${error}` : write(error, []))}}`;
+    return withTitle(`{"threw":${quote(error instanceof Error || typeof error !== "object" ? `${error}` : write(error, []))}}`);
   }
 }

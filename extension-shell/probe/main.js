@@ -42,6 +42,7 @@ import { saveRefs, savedRefs } from "./see/refs.js";
 import { fetchSourceMap, findSourceMap } from "./see/source-maps.js";
 import { holdsUnsentInput, watchEdits } from "./see/unsent-input.js";
 import { IS_CONTENT_SCRIPT, hasExtensionApis } from "./shared/environment.js";
+import { answerAsJson } from "./shared/json.js";
 import { NodeGone, elementOf, idOf } from "./shared/nodes.js";
 import { nextFrame } from "./shared/timing.js";
 import { cancelDrag, sendDrag } from "./synthetic/drag.js";
@@ -99,9 +100,7 @@ const operations = {
 async function answer(name, args) {
   if (IS_CONTENT_SCRIPT && !hasExtensionApis()) return JSON.stringify("cut off");
   try {
-    const json = JSON.stringify({ ok: (await operations[name](/** @type {never} */ (args))) ?? null });
-    // Half of a surrogate pair is written as an escape, which no Rust string can hold.
-    return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (it) => (it.length > 2 ? "\ufffd" : it)) : json;
+    return answerAsJson(await operations[name](/** @type {never} */ (args)));
   } catch (error) {
     return JSON.stringify(error instanceof NodeGone ? "gone" : { failed: String(error) });
   }

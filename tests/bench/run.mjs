@@ -15,7 +15,9 @@ import { servePages } from "./pages.mjs";
 import { PEER_VERSIONS, installPeers } from "./peers.mjs";
 import { measureReading } from "./reading.mjs";
 import { Runner } from "./runner.mjs";
+import { measureScale } from "./scale.mjs";
 import { Scoreboard } from "./scoreboard.mjs";
+import { targetsTable } from "./targets.mjs";
 import { atWorkbench, idle, joinRunning, memory, signUp, signUpInBatch, snapshots, startUp, wake } from "./trials.mjs";
 
 const { values, positionals } = parseArgs({
@@ -92,6 +94,7 @@ try {
   console.log(`${versions.join(", ")}.`);
   if (values.chart) writeFileSync(values.chart, chart(scoreboard));
   await teardown();
+  if (contestants[0] === CONTESTANTS[0]) console.log(`\n${targetsTable(scoreboard, await measureScale(values))}\n`);
   await measureFloods(values);
   await teardown();
   await measureReading(values);

@@ -1,61 +1,104 @@
-// Time and memory against the size of the page: `node tests/bench/scale.mjs [ELEMENTS...]` after a release build.
+// Time and memory against the size of a page and of an upload: `node tests/bench/scale.mjs [--quick]` after a release build.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { launched } from "../support/launched.mjs";
 import { family } from "../support/processes.mjs";
+import { startSite } from "../support/site.mjs";
 import { teardown } from "../support/teardown.mjs";
-import { proportionalKb } from "./runner.mjs";
+import { rawCdp } from "./contestants/raw-cdp.mjs";
+import { Runner, proportionalKb } from "./runner.mjs";
+import { Scoreboard } from "./scoreboard.mjs";
 
-const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [15_000, 150_000];
+const SIZES = ["15,000 elements", "150,000 elements"];
 const ELEMENTS_IN_A_ROW = 6;
-const ROUNDS = 5;
+const CLICKS = 7;
+const UPLOAD_BYTES = 100_000_000;
+const SAMPLE_EVERY_MS = 200;
 const PATIENT = { timeout_ms: 120_000 };
 
 function page(elements) {
   const row = (_, n) => `<div><a href="/orders/${n}">Order ${n}</a> <span>Customer <b>${n % 97}</b></span>
     <span>$${n % 400}.50</span> <button>Refund</button></div>`;
-  return `<button onclick="count.textContent++">Press</button><p id="count">0</p>
+  return `<button style="width: 90px; height: 40px" onclick="count.textContent++">Press</button><p id="count">0</p>
     ${Array.from({ length: elements / ELEMENTS_IN_A_ROW }, row).join("")}`;
 }
 
-async function measure(elements) {
-  const { site, agent } = await launched();
-  const megabytes = () => family(agent.pid).reduce((sum, row) => sum + proportionalKb(row), 0) / 1024;
-  const once = async (tool, args) => {
-    const start = performance.now();
-    await agent.ok(tool, { ...args, ...PATIENT });
-    return performance.now() - start;
-  };
-  const median = async (tool, args) => {
-    const times = [];
-    for (let round = 0; round < ROUNDS; round++) times.push(await once(tool, args));
-    return times.sort((a, b) => a - b)[ROUNDS >> 1];
-  };
-  await agent.ok("navigate", { url: site.page(page(60)) });
-  const empty = megabytes();
-  await agent.ok("navigate", { url: site.page(page(elements)), ...PATIENT });
-  const loaded = megabytes();
-  const figures = {
-    "viewport snapshot, ms": await median("snapshot"),
-    "first whole-page snapshot, ms": await once("snapshot", { scope: "page" }),
-    "whole-page snapshot again, ms": await median("snapshot", { scope: "page" }),
-    "find, ms": await median("find", { query: "refund order 1234" }),
-    "click with its report, ms": await median("click", { target: 'button "Press"' }),
-    "memory of the page itself, MB": loaded - empty,
-    "memory added by reading it, MB": megabytes() - loaded,
-  };
-  await teardown();
-  return figures;
+const megabytesOf = (agent) => family(agent.pid).reduce((sum, row) => sum + proportionalKb(row), 0) / 1024;
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
 }
 
-const columns = [];
-try {
-  for (const size of SIZES) columns.push(await measure(size));
-} finally {
-  await teardown();
+/** Each round has a browser of its own, so that no memory is left from an earlier page. */
+async function readAndClick(elements, add) {
+  const { site, agent, person } = await launched();
+  const time = (tool, args) => timed(() => agent.ok(tool, { ...args, ...PATIENT }));
+  await time("navigate", { url: site.page(page(60)) });
+  const [url, empty] = [site.page(page(elements)), megabytesOf(agent)];
+  await time("navigate", { url });
+  const loaded = megabytesOf(agent);
+  add({ "Viewport snapshot, ms": await time("snapshot") });
+  add({ "First whole snapshot, ms": await time("snapshot", { scope: "page" }) });
+  add({ "Find, ms": await time("find", { query: "refund order 1234" }) });
+  for (let click = 0; click < CLICKS; click++) add({ "Click, ms": await time("click", { target: 'button "Press"' }) });
+  add({ "Memory of the page itself, MB": loaded - empty, "Memory added by reading it, MB": megabytesOf(agent) - loaded });
+  assert.equal(await (await person.page(url)).read("count.textContent"), `${CLICKS}`);
 }
-const line = (cells) => console.log(`| ${cells.join(" | ")} |`);
-line(["", ...SIZES.map((size) => `${size.toLocaleString("en")} elements`), "growth"]);
-line(Array(SIZES.length + 2).fill("---"));
-for (const name of Object.keys(columns[0])) {
-  const values = columns.map((figures) => figures[name]);
-  line([name, ...values.map(Math.round), `${(values.at(-1) / values[0]).toFixed(1)}x`]);
+
+/** What the browser alone takes to find the button, run its script and lay the page out again. */
+async function clickByRawCdp(elements, add) {
+  const [site, runner] = [await startSite(), await Runner.start(rawCdp)];
+  await runner.do("open", site.page(page(elements)));
+  for (let click = 1; click <= CLICKS; click++) {
+    const clickAndSee = async () => {
+      await runner.do("click", rawCdp.ref());
+      assert.equal((await runner.do("evaluate", "count.innerText")).text, `${click}`);
+    };
+    add({ "Click by raw CDP, and reading one text, ms": await timed(clickAndSee) });
+  }
+}
+
+/** The most that all processes together hold at any moment, over what they held before. */
+async function memoryOfUpload() {
+  const { agent, open } = await launched();
+  const content = randomBytes(UPLOAD_BYTES);
+  writeFileSync(join(agent.cwd, "film.bin"), content);
+  const form = await open(`<input id="file" type="file" aria-label="Film">`);
+  const samples = [megabytesOf(agent)];
+  const sampling = setInterval(() => samples.push(megabytesOf(agent)), SAMPLE_EVERY_MS);
+  await agent.ok("upload", { target: "css=#file", paths: ["film.bin"], ...PATIENT }).finally(() => clearInterval(sampling));
+  samples.push(megabytesOf(agent));
+  const lastBytes = "file.files[0].slice(-32).bytes().then((bytes) => `${file.files[0].size} ${bytes.toHex()}`)";
+  assert.equal(await form.read(lastBytes), `${UPLOAD_BYTES} ${content.subarray(-32).toString("hex")}`);
+  return Math.max(...samples) - samples[0];
+}
+
+/** Prints its table, and gives `{sizes, uploadMb}`. */
+export async function measureScale({ quick }) {
+  console.error("Measuring large pages and a large upload");
+  const sizes = new Scoreboard(SIZES);
+  for (let round = 0; round < (quick ? 1 : 3); round++) {
+    for (const size of SIZES) {
+      for (const measure of round === 0 ? [readAndClick, clickByRawCdp] : [readAndClick]) {
+        await measure(Number(size.replace(/\D/g, "")), (figures) => sizes.add(size, figures));
+        await teardown();
+      }
+    }
+  }
+  const uploadMb = await memoryOfUpload();
+  await teardown();
+  console.log(`\n${sizes.markdown()}\n\nAn upload of 100 MB adds at most ${Math.round(uploadMb)} MB.`);
+  return { sizes, uploadMb };
+}
+
+if (process.argv[1] === import.meta.filename) {
+  try {
+    await measureScale({ quick: process.argv.includes("--quick") });
+  } finally {
+    await teardown();
+  }
 }

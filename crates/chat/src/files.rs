@@ -106,7 +106,7 @@ impl Conversation {
                 if name == name_in(path) {
                     let mime = mime_guess::from_path(name).first_or_octet_stream().to_string();
                     let (path, name, data) = (path.to_owned(), name.clone(), data.clone());
-                    return Ok(FoundFile::Saved(Attachment { path, name, mime, data }));
+                    return Ok(FoundFile::Saved(Attachment::new(path, name, mime, data)));
                 }
                 known.push(quoted(name));
             }

@@ -8,6 +8,7 @@ use std::{
 
 use tabreins_protocol::{
     ErrorCode, TabId, ToolError,
+    outcome::Base64,
     wire::{Attachment, Progress},
 };
 
@@ -33,6 +34,9 @@ struct CallState {
     clock: Rc<dyn Clock>,
     progress: Box<dyn Fn(Progress)>,
     attachments: Vec<Attachment>,
+    /// The last piece of an attachment that came, with its file and start.
+    piece: RefCell<Option<(usize, u64, Base64)>>,
+    piece_came: Signal,
     cancellation: RefCell<Option<ToolError>>,
     cancelled: Signal,
     private: Cell<bool>,
@@ -79,6 +83,8 @@ impl Call {
             clock,
             progress: Box::new(progress),
             attachments,
+            piece: RefCell::default(),
+            piece_came: Signal::default(),
             cancellation: RefCell::default(),
             cancelled: Signal::default(),
             private: Cell::default(),
@@ -140,6 +146,19 @@ impl Call {
         &self.whole.attachments
     }
 
+    /// Asks the agent's process for a piece of a large attachment. One may be asked for at a time.
+    pub async fn piece_of(&self, file: usize, start: u64) -> Base64 {
+        self.report(Progress::PieceWanted { file, start });
+        // An attempt that was given up may have asked for another.
+        let wanted = || self.whole.piece.take().filter(|piece| (piece.0, piece.1) == (file, start));
+        self.whole.piece_came.until(wanted).await.2
+    }
+
+    pub fn receive_piece(&self, file: usize, start: u64, data: Base64) {
+        self.whole.piece.replace(Some((file, start, data)));
+        self.whole.piece_came.ring();
+    }
+
     pub fn report(&self, progress: Progress) {
         (self.whole.progress)(progress);
     }
@@ -163,6 +182,11 @@ impl Call {
     pub async fn cancelled(&self) -> ToolError {
         let reason = self.whole.cancelled.until(|| self.whole.cancellation.borrow().clone()).await;
         if reason.code == ErrorCode::Interrupted { reason.and(self.whether_input_was_sent()) } else { reason }
+    }
+
+    /// For when the step's only input did not get past the browser.
+    pub fn input_was_refused(&self) {
+        self.step.input_sent.set(false);
     }
 
     /// To be called just before anything that a page could act on.

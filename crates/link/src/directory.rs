@@ -31,6 +31,9 @@ pub struct HostListing {
     pub launched: Option<PathBuf>,
     pub(crate) address: PathBuf,
     pub(crate) token: String,
+    /// Both the host and its extension can take a large upload in pieces.
+    #[serde(default)]
+    pub(crate) asks_for_pieces: bool,
     /// The host has gone but its browser has not, so a new host is expected.
     #[serde(skip)]
     pub away: bool,

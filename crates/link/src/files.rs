@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf, is_separator};
 
 use tabreins_protocol::outcome::Base64;
-use tabreins_protocol::wire::Attachment;
 use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolError, limits};
 
+use crate::uploads::{OpenFile, Uploads};
 use crate::{Home, appending, home};
 
 #[derive(Clone)]
@@ -65,8 +65,8 @@ impl Files {
         Self { reach: FileAccess::Only(request.paths_written().into_iter().map(Into::into).collect()), ..self.clone() }
     }
 
-    /// Reads what the call uploads, and refuses a bad path to save to before anything has happened.
-    pub(crate) fn prepare(&self, request: &Request) -> Result<Vec<Attachment>, ToolError> {
+    /// Opens what the call uploads, and refuses a bad path to save to before anything has happened.
+    pub(crate) fn prepare(&self, request: &Request) -> Result<Uploads, ToolError> {
         for step in request.each() {
             let traits = step.traits();
             for path in step.paths_written() {
@@ -84,10 +84,15 @@ impl Files {
             }
         }
         let mut room = limits::UPLOAD_BYTES;
-        request.paths_read().into_iter().map(|path| self.attach(path, &mut room)).collect()
+        request
+            .paths_read()
+            .into_iter()
+            .map(|path| self.open(path, &mut room))
+            .collect::<Result<_, _>>()
+            .map(Uploads::on_disk)
     }
 
-    fn attach(&self, path: &str, room: &mut u64) -> Result<Attachment, ToolError> {
+    fn open(&self, path: &str, room: &mut u64) -> Result<OpenFile, ToolError> {
         let place = self.resolve(path)?;
         let unreadable = |error: io::Error| refusal(path, format!("cannot be read at {}: {error}.", shown(&place)));
         let metadata = fs::metadata(&place).map_err(unreadable)?;
@@ -99,12 +104,8 @@ impl Files {
         *room = room.checked_sub(metadata.len()).ok_or_else(too_large)?;
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
-        Ok(Attachment {
-            path: path.to_owned(),
-            name,
-            mime,
-            data: Base64::encode(fs::read(&place).map_err(unreadable)?),
-        })
+        let file = fs::File::open(&place).map_err(unreadable)?;
+        Ok(OpenFile { path: path.to_owned(), name, mime, file, bytes: metadata.len() })
     }
 
     /// Writes the files that an outcome carries, and puts their names in their place.
@@ -255,6 +256,7 @@ fn create_beside_others(mut options: OpenOptions, wanted: &Path) -> io::Result<(
 #[cfg(unix)]
 mod tests {
     use serde_json::{Value, json};
+    use tabreins_protocol::wire::Attachment;
 
     use super::*;
 
@@ -273,7 +275,8 @@ mod tests {
     }
 
     fn prepare(files: &Files, tool: &str, args: Value) -> Result<Vec<Attachment>, ErrorCode> {
-        files.prepare(&Request::parse(tool, args).unwrap()).map_err(|error| error.code)
+        let uploads = files.prepare(&Request::parse(tool, args).unwrap());
+        uploads.and_then(|mut uploads| uploads.take_attachments(false)).map_err(|error| error.code)
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod process;
 pub mod secrets;
 pub mod setup;
 mod socket;
+mod uploads;
 
 pub use client::{AgentSession, BrowserChoice, CdpStream, Remote};
 pub use files::Files;

@@ -8,7 +8,7 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabreins_protocol::wire::{self, Attachment, ClientId, Progress, SessionSpec};
-use tabreins_protocol::{ErrorCode, Outcome, ToolError};
+use tabreins_protocol::{ErrorCode, Outcome, ToolError, outcome::Base64};
 
 use crate::setup::brands::System;
 
@@ -46,6 +46,12 @@ pub enum FromClient {
     },
     Cancel {
         id: u64,
+    },
+    Piece {
+        id: u64,
+        file: usize,
+        start: u64,
+        data: Base64,
     },
     Heartbeat,
     Cdp(String),

@@ -14,7 +14,7 @@ use tabreins_core::{
     driver::{
         Bodies, Capture, Cookie, Downloads, DragStep, Drivers, Emulation, EventSink, FenceSource, HeldButton, History,
         InputDriver, Keystroke, LoadJudge, LoadKind, Mocker, NewTabLimits, OpenWrite, PageDriver, PageEvent, Pointer,
-        RequestId, ScriptResult, Trace, WriteJudge,
+        RequestId, ScriptRun, Trace, WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -311,7 +311,7 @@ impl InputDriver for Either {
         self.chosen().set_cookies(pass, cookies).await
     }
 
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptRun> {
         self.chosen().evaluate(pass, body, element).await
     }
 }

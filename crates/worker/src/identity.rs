@@ -43,6 +43,7 @@ impl Identity {
         let launched_as = self.launch.as_ref().map(|policy| &policy.browser_name);
         let chosen = launched_as.into_iter().chain([&settings.browser_name]).find(|name| !name.is_empty());
         Status {
+            asks_for_pieces: true,
             version: wire::VERSION,
             extension_version: runtime::manifest().map(|manifest| manifest.version).unwrap_or_default(),
             browser_name: chosen.cloned().or_else(brand).unwrap_or_else(|| "chromium".into()),

@@ -1,6 +1,10 @@
 //! An agent's script, wrapped for the page's own world.
 
-use tabreins_core::{Result, driver::ScriptResult};
+use serde::Deserialize;
+use tabreins_core::{
+    Result,
+    driver::{ScriptResult, ScriptRun},
+};
 use tabreins_protocol::{ErrorCode, limits::MESSAGE_BYTES};
 
 const RUNNER: &str = include_str!("../../../extension-shell/page-world/run-script.js");
@@ -14,8 +18,14 @@ pub fn runner_of(body: &str) -> String {
     format!("(element) => (({TIMERS})({SOURCE:?}), {run}\n//# sourceURL={SOURCE}\n)")
 }
 
-pub fn result_in(text: &str) -> Result<ScriptResult> {
-    serde_json::from_str(text).map_err(|_| {
+pub fn result_in(text: &str) -> Result<ScriptRun> {
+    #[derive(Deserialize)]
+    struct Written {
+        result: ScriptResult,
+        title: Option<String>,
+    }
+    let Written { result, title } = serde_json::from_str(text).map_err(|_| {
         ErrorCode::TooLarge.with("the script ran, but its value is over 10 MB as JSON. Return less of it.")
-    })
+    })?;
+    Ok(ScriptRun::Ended { result, title })
 }

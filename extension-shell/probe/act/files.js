@@ -6,7 +6,7 @@ import { madeByPage } from "../shared/page-world.js";
 import { elementAt } from "../shared/tree.js";
 import { announceEdit } from "./fields.js";
 
-/** @type {{ name: string, mime: string, pieces: Uint8Array<ArrayBuffer>[] }[]} */
+/** @type {{ name: string, mime: string, pieces: Blob[] }[]} */
 let offeredFiles = [];
 /** @type {HTMLInputElement | undefined} It may be outside the document. */
 let chooserInput;
@@ -14,8 +14,11 @@ let chooserInput;
 /** @type {Operations["offerFiles"]} */
 export const offerFiles = ({ files }) => void (offeredFiles = files.map((file) => ({ ...file, pieces: [] })));
 
-/** @type {Operations["addFilePiece"]} */
-export const addFilePiece = ({ file, base64 }) => void offeredFiles[file].pieces.push(Uint8Array.fromBase64(base64));
+/**
+ * A blob leaves the page's memory at once, so the file is never there twice.
+ * @type {Operations["addFilePiece"]}
+ */
+export const addFilePiece = ({ file, base64 }) => void offeredFiles[file].pieces.push(new Blob([Uint8Array.fromBase64(base64)]));
 
 /** @param {HTMLInputElement} input */
 export function holdChooser(input) {

@@ -5,6 +5,7 @@
 /** @import { Setting } from "./layout.js" */
 import { mayHaveTools } from "../act/page-tools.js";
 import { lastAction } from "../act/settle.js";
+import { WrittenList } from "../shared/json.js";
 import { idOf } from "../shared/nodes.js";
 import { fits, focusedElement } from "../shared/tree.js";
 import { countElements } from "./census.js";
@@ -50,7 +51,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
   const incremental = !glance && known && !mustBeWhole && size > ALWAYS_WHOLE_ELEMENTS;
   const view = root && (viewport || glance || incremental) ? lookAtViewport(viewport || glance) : null;
 
-  /** @type {Fact[]} */
+  /** @type {Fact[] | WrittenList<Fact>} */
   let facts = [];
   if (view && glance) facts = glanceAt(view.elements);
   else if (root) {
@@ -66,7 +67,7 @@ export const see = async ({ version, reach, viewport, maxElements, onceSettled }
     tooLarge,
     root: root ? idOf(root) : 0,
     title: document.title.slice(0, MAX_TITLE_CHARS),
-    facts,
+    facts: /** @type {Fact[]} */ (facts),
     observations: takeObservations(),
     mayHaveTools: mayHaveTools(),
     focused: focused && idOf(shownFor(focused)),
@@ -96,8 +97,8 @@ function pageSize() {
 
 /** @param {WalkPlan} plan */
 function changedFacts(plan) {
-  /** @type {Fact[]} */
-  const facts = [];
+  /** @type {WrittenList<Fact>} */
+  const facts = new WrittenList();
   const start = performance.now();
   let walked = 0;
   walkPage(plan, false, (element, fact) => {

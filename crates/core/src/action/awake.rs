@@ -7,7 +7,7 @@ use futures::{
     future::{pending, try_join},
 };
 use tabreins_protocol::{
-    ErrorCode, Request, ToolError,
+    ErrorCode, Request, ToolArgs, ToolError,
     tools::{Needs, Traits},
 };
 
@@ -43,8 +43,9 @@ impl AwakeTab {
                 page.tab.begin_acting();
             }
         }
-        // The first look for a target fails by itself if the browser has dropped the tab.
-        let looks_first = traits.needs == Needs::ReadablePage && !traits.targets.is_empty();
+        // The first look for a target, like a script, fails by itself if the browser has dropped the tab.
+        let is_script = request.is_some_and(|request| matches!(request.args, ToolArgs::Evaluate(_)));
+        let looks_first = is_script || traits.needs == Needs::ReadablePage && !traits.targets.is_empty();
         let frozen_by_dialog = page.tab.journal.read().dialog.is_some();
         match () {
             // `navigate` wakes the tab itself, since it is the way out of a page that cannot be woken.

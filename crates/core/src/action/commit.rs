@@ -8,7 +8,7 @@ use tabreins_protocol::{Level, keys::Modifiers};
 use super::{Action, Judged, Press, progress::Stage};
 use crate::{
     Result,
-    driver::{Cookie, DragStep, Keystroke, Pointer, ScriptResult},
+    driver::{Cookie, DragStep, Keystroke, Pointer, ScriptResult, ScriptRun},
     frame::{Frame, NodeId, Point, Spot},
     gate::{Access, Act, Full, Read},
     probe::{Operation, ProbeCall, SelectOptions, SubmitForm, read_answer},
@@ -104,9 +104,20 @@ impl Action {
     /// A script awaits what it wants to, so nothing is watched or waited for.
     pub async fn run_script(&self, judged: &Judged<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
         self.left_field.take();
+        let had_sent_input = self.call.has_sent_input();
         self.call.sending_input();
         self.outdate_last_look();
-        self.input.evaluate(&judged.pass, body, element).await
+        match self.input.evaluate(&judged.pass, body, element).await? {
+            ScriptRun::Ended { result, title } => {
+                self.title_seen.replace(title.map(|title| (judged.frame().clone(), title)));
+                Ok(result)
+            }
+            ScriptRun::NotSent(error) if had_sent_input => Err(error),
+            ScriptRun::NotSent(error) => {
+                self.call.input_was_refused();
+                Err(error)
+            }
+        }
     }
 
     pub async fn set_cookies(&self, judged: &Judged<Full>, cookies: &[Cookie]) -> Result<()> {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use tabreins_protocol::{
+    ToolError,
     keys::{KeyDef, Modifiers},
     outcome::Base64,
     tools::{Button, ColorScheme, ImageFormat, Media, NetworkSpeed},
@@ -100,6 +101,19 @@ pub enum ScriptResult {
     Threw(String),
     /// Nothing of it ran.
     Unparsed(String),
+}
+
+pub enum ScriptRun {
+    /// With its document's title as the script left it.
+    Ended { result: ScriptResult, title: Option<String> },
+    /// The browser refused the command, so the page never saw it.
+    NotSent(ToolError),
+}
+
+impl ScriptRun {
+    pub fn unparsed(cause: String) -> Self {
+        Self::Ended { result: ScriptResult::Unparsed(cause), title: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

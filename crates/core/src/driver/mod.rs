@@ -190,5 +190,5 @@ pub trait InputDriver: PageDriver {
         Err(no_cookies())
     }
     /// Runs the body of an async function in the page's world.
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult>;
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptRun>;
 }

@@ -2,7 +2,13 @@
 
 use std::time::Duration;
 
-use tabreins_protocol::{ErrorCode, quote::quoted, tools::Upload, wire::Attachment};
+use futures::future::{OptionFuture, join};
+use tabreins_protocol::{
+    ErrorCode,
+    quote::quoted,
+    tools::Upload,
+    wire::{Attachment, PIECE_BYTES},
+};
 
 use crate::{
     Result,
@@ -17,12 +23,12 @@ const PIECE_CHARS: usize = 4_000_000;
 const CHOOSER_OPENING: Duration = Duration::from_millis(300);
 
 pub async fn upload(action: &Action, args: &Upload) -> Result<()> {
-    let attached = |path: &String| action.call.attachments().iter().find(|file| file.path == *path);
+    let attached = |path: &String| action.call.attachments().iter().enumerate().find(|(_, file)| file.path == *path);
     let files: Option<Vec<_>> = args.paths.iter().map(attached).collect();
     let files = files.ok_or_else(|| {
         ErrorCode::Unsupported.with("files cannot be sent over this connection. Use `tabreins mcp` or the shell.")
     })?;
-    let names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
+    let names: Vec<String> = files.iter().map(|(_, file)| file.name.clone()).collect();
     let listed = names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
 
     let element = action.any_element(&args.target).await?;
@@ -57,12 +63,23 @@ async fn opens_chooser(action: &Action, element: &Element) -> Result<bool> {
     Ok(action.wait_for(CHOOSER_OPENING, |state| state.recent.file_chooser.as_ref() == Some(&element.frame.id)).await)
 }
 
-async fn offer(action: &Action, frame: &Frame, files: &[&Attachment]) -> Result<()> {
-    let offered = files.iter().map(|file| OfferedFile { name: file.name.clone(), mime: file.mime.clone() });
+/// Each file comes with its place among the call's attachments.
+async fn offer(action: &Action, frame: &Frame, files: &[(usize, &Attachment)]) -> Result<()> {
+    let offered = files.iter().map(|(_, file)| OfferedFile { name: file.name.clone(), mime: file.mime.clone() });
     action.ask_in(frame, OfferFiles { files: offered.collect() }).await?;
-    for (file, Attachment { data, .. }) in files.iter().enumerate() {
+    for (file, (place, Attachment { data, bytes_to_ask_for, .. })) in files.iter().enumerate() {
+        let add = async |base64| action.ask_in(frame, AddFilePiece { file, base64 }).await;
         for piece in data.0.as_bytes().chunks(PIECE_CHARS) {
-            action.ask_in(frame, AddFilePiece { file, base64: String::from_utf8_lossy(piece).into() }).await?;
+            add(String::from_utf8_lossy(piece).into()).await?;
+        }
+        // The next piece is on its way while the page takes this one.
+        let starts = (0..bytes_to_ask_for.unwrap_or(0)).step_by(PIECE_BYTES as usize);
+        let mut held = None;
+        for start in starts.map(Some).chain([None]) {
+            let next = OptionFuture::from(start.map(|start| action.call.piece_of(*place, start)));
+            let (next, added) = join(next, OptionFuture::from(held.take().map(add))).await;
+            added.transpose()?;
+            held = next.map(|piece| piece.0);
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use interprocess::local_socket::tokio::Stream;
 use serde_json::Value;
-use tabreins_protocol::wire::{Attachment, ClientId, Progress, SessionSpec};
+use tabreins_protocol::wire::{ClientId, Progress, SessionSpec};
 use tabreins_protocol::{ErrorCode, Outcome, ToolError};
 use tokio::io::{AsyncRead, AsyncWrite, BufReader, DuplexStream, split};
 use tokio::sync::{Semaphore, mpsc};
@@ -17,6 +17,7 @@ use super::guards;
 use crate::directory::HostListing;
 use crate::frames;
 use crate::socket::{self, FromClient, Hello, ToClient};
+use crate::uploads::Uploads;
 
 const GREETING_TIME: Duration = Duration::from_secs(5);
 const DISCONNECT_TIME: Duration = Duration::from_secs(1);
@@ -90,6 +91,7 @@ pub struct Connection {
     calls: SharedCalls,
     turns: Semaphore,
     pub is_distant: bool,
+    asks_for_pieces: bool,
 }
 
 impl Connection {
@@ -102,7 +104,11 @@ impl Connection {
             tokio::select! { () = route_replies(reader, &routed) => {}, () = deliver(waiting, writer) => {} }
             *routed.lock() = OpenCalls { closed: true, ..OpenCalls::default() };
         });
-        Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE), is_distant: false }
+        Self { outbox, calls, turns: Semaphore::new(socket::CALLS_AT_ONCE), is_distant: false, asks_for_pieces: false }
+    }
+
+    pub fn asking_for_pieces(self, asks_for_pieces: bool) -> Self {
+        Self { asks_for_pieces, ..self }
     }
 
     pub fn is_open(&self) -> bool {
@@ -122,17 +128,24 @@ impl Connection {
     /// Dropping the future cancels the call. `patience` only matters if the extension overruns its own deadline.
     pub async fn call(
         &self,
-        (tool, args, attachments): (&str, Value, Vec<Attachment>),
+        (tool, args, mut uploads): (&str, Value, Uploads),
         patience: Duration,
         report: impl Fn(Progress),
     ) -> Result<Outcome, ToolError> {
         let _turn = self.turns.acquire().await;
+        let attachments = uploads.take_attachments(self.asks_for_pieces)?;
         let mut call = self.open();
         let _ = self.outbox.send(FromClient::Call { id: call.id, tool: tool.to_owned(), args, attachments });
         let (deadline, mut input_sent) = (Instant::now() + patience, false);
         let failure = loop {
             match timeout_at(deadline, call.replies.recv()).await {
                 Ok(Some(ToClient::Answer { outcome, .. })) => return Ok(*outcome),
+                Ok(Some(ToClient::Progress { progress: Progress::PieceWanted { file, start }, .. })) => {
+                    match uploads.piece(file, start) {
+                        Ok(data) => drop(self.outbox.send(FromClient::Piece { id: call.id, file, start, data })),
+                        Err(unreadable) => break unreadable,
+                    }
+                }
                 Ok(Some(ToClient::Progress { progress, .. })) => {
                     input_sent |= matches!(progress, Progress::InputSent);
                     report(progress);
@@ -236,7 +249,7 @@ mod tests {
             frames::send(&mut far, &json!({"progress": {"id": 1, "progress": "novel"}})).await.unwrap();
             frames::send(&mut far, &json!({"answer": {"id": 1, "outcome": {"parts": [{"novel": 1}]}}})).await.unwrap();
         };
-        let call = connection.call(("tabs", json!({}), Vec::new()), Duration::from_secs(60), drop);
+        let call = connection.call(("tabs", json!({}), Uploads::default()), Duration::from_secs(60), drop);
         let text = tokio::join!(call, host).0.unwrap().text();
         assert!(text.starts_with("unsupported:") && text.contains("Update tabreins"), "{text}");
         assert!(connection.is_open());

@@ -177,7 +177,7 @@ impl LocalRoute {
             listing.mark_away(&self.home);
             return Ok(None);
         };
-        let connection = Arc::new(Connection::over(stream));
+        let connection = Arc::new(Connection::over(stream).asking_for_pieces(listing.asks_for_pieces));
         self.connections.insert(listing.instance.clone(), connection.clone());
         Ok(Some(connection))
     }

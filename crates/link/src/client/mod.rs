@@ -24,6 +24,7 @@ use self::local_route::LocalRoute;
 pub use self::routes::Remote;
 use self::routes::Route;
 use crate::launch::LaunchOptions;
+use crate::uploads::Uploads;
 use crate::{Files, Home, ocr};
 
 /// Often enough that a new host hears of an idle session long before the extension gives it up.
@@ -146,12 +147,12 @@ impl AgentSession {
                 return Ok(Part::Did(format!("Using browser {name:?}.")).into());
             }
         }
-        let attachments = content.map_or_else(|| self.files.prepare(request), Ok)?;
+        let uploads = content.map_or_else(|| self.files.prepare(request), |content| Ok(Uploads::in_memory(content)))?;
         let (connection, was_relaunched) = {
             let mut route = self.route.lock().await;
             (route.connection().await?, route.take_relaunch())
         };
-        let answer = connection.call((request.tool.name, args, attachments), patience(request), report).await;
+        let answer = connection.call((request.tool.name, args, uploads), patience(request), report).await;
         let mut outcome = answer.unwrap_or_else(Outcome::from);
         if was_relaunched {
             match outcome.error.take() {

@@ -175,6 +175,10 @@ impl<R: AsyncRead + Unpin> HostClient<R> {
                     let Some(id) = self.close_call(id) else { continue };
                     ToExtension::Cancel { id }
                 }
+                Ok(FromClient::Piece { id, file, start, data }) => {
+                    let Some(id) = self.number_of(id) else { continue };
+                    ToExtension::Piece { id, file, start, data }
+                }
                 Ok(FromClient::Heartbeat) => ToExtension::Heartbeat { client_id: client_id.clone() },
                 Ok(FromClient::Cdp(text)) => {
                     self.host.calls().relayed.entry(client_id.clone()).or_insert_with(|| self.relayed.clone());
@@ -203,10 +207,15 @@ impl<R: AsyncRead + Unpin> HostClient<R> {
         Some(number)
     }
 
+    /// The number by which the extension knows an open call of this client.
+    fn number_of(&self, id: u64) -> Option<u64> {
+        let calls = self.host.calls();
+        let own = calls.open.iter().find(|(_, caller)| caller.id == id && caller.outbox.same_channel(&self.outbox));
+        own.map(|(number, _)| *number)
+    }
+
     fn close_call(&self, id: u64) -> Option<u64> {
-        let mut calls = self.host.calls();
-        let mut own = calls.open.extract_if(|_, caller| caller.id == id && caller.outbox.same_channel(&self.outbox));
-        own.next().map(|(number, _)| number)
+        self.number_of(id).filter(|number| self.host.calls().open.remove(number).is_some())
     }
 }
 

@@ -188,6 +188,7 @@ impl HostState {
             launched: home::folder_in_variable(launch::FOLDER_VARIABLE).filter(|_| status.launched),
             address,
             token: self.token.clone(),
+            asks_for_pieces: status.asks_for_pieces,
             away: false,
         }
     }

@@ -36,7 +36,8 @@ impl Browser {
         let (input, output) = tokio::io::split(far_end);
         tokio::spawn(super::serve(home.clone(), input, output));
         let (extension_version, install_id, browser_name) = ("9.9".into(), "abcd".into(), "stand-in".into());
-        let status = Status { version, extension_version, install_id, browser_name, launched: false };
+        let status =
+            Status { version, extension_version, install_id, browser_name, launched: false, asks_for_pieces: true };
         frames::send(&mut port, &ToHost::Status(status)).await.unwrap();
         loop {
             if let Some(listing) = directory::browsers(&home).pop() {

@@ -30,13 +30,14 @@ impl Tree {
     pub fn fingerprint(&self, index: usize) -> Fingerprint {
         let index = self.labelled_control(index).unwrap_or(index);
         let (name, row) = (self.known_as(index), self.row_for_healing(index));
-        let scope = row.as_ref().map_or(0..self.nodes.len(), |(row, _)| self.subtree(*row));
-        let controls = self.controls_in(scope);
+        let all = self.controls_in(0..self.nodes.len());
+        let in_row = row.as_ref().map(|(row, _)| self.controls_in(self.subtree(*row)));
+        let controls = in_row.as_deref().unwrap_or(&all);
         let place = controls.partition_point(|control| *control < index);
         let (before, after) =
             (&controls[..place], &controls[place + usize::from(controls.get(place) == Some(&index))..]);
         let neighbour = |at: &usize| {
-            let key = self.unique_keys(*at, &controls).next();
+            let key = self.unique_keys(*at, controls).next();
             Neighbour(self.role(*at).to_string(), self.known_as(*at), key.unwrap_or_default())
         };
         let link = self.link_of(index);
@@ -51,9 +52,9 @@ impl Tree {
         let has_namesake = others.iter().any(|(_, other)| *other == name);
         Fingerprint {
             role: self.role(index).to_string(),
-            keys: self.unique_keys(index, &controls).collect(),
+            keys: self.unique_keys(index, controls).collect(),
             link: link.unwrap_or_default().into(),
-            namesakes: Some(self.namesakes_of(index, &self.controls_in(0..self.nodes.len())))
+            namesakes: Some(self.namesakes_of(index, &all))
                 .filter(|count| *count > 0 && !(before.is_empty() && after.is_empty())),
             section: has_namesake.then(|| self.context(index).unwrap_or_default()),
             before: before.iter().rev().take(NEIGHBOURS).map(neighbour).collect(),

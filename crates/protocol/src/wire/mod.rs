@@ -17,6 +17,8 @@ pub const UPDATE_EXTENSION: &str =
 pub const HOST_NAME: &str = "dev.tabreins.host";
 /// The name of a call that is no tool. The extension answers it with the [`Guards`] that it enforces for the client.
 pub const CONFIRM_GUARDS: &str = "confirm_guards";
+/// A piece of a large upload, which as base64 fits in one native message.
+pub const PIECE_BYTES: u64 = 360_000;
 /// The file, in a launched copy of the extension, that holds its [`LaunchPolicy`].
 pub const LAUNCH_POLICY_FILE: &str = "launch-policy.json";
 
@@ -89,6 +91,15 @@ pub struct Attachment {
     pub name: String,
     pub mime: String,
     pub data: Base64,
+    /// The size of a large file, which has no `data`. The extension asks for it with [`Progress::PieceWanted`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes_to_ask_for: Option<u64>,
+}
+
+impl Attachment {
+    pub fn new(path: String, name: String, mime: String, data: Base64) -> Self {
+        Self { path, name, mime, data, bytes_to_ask_for: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,6 +149,13 @@ pub enum ToExtension {
     },
     Cancel {
         id: u64,
+    },
+    /// Answers [`Progress::PieceWanted`] in that call.
+    Piece {
+        id: u64,
+        file: usize,
+        start: u64,
+        data: Base64,
     },
     /// Answers `SecretRequest`. With neither `secret` nor `failure`, none has that name.
     SecretResponse {
@@ -209,6 +227,9 @@ pub struct Status {
     /// The name that `--browser` takes.
     pub browser_name: String,
     pub launched: bool,
+    /// It knows [`Attachment::bytes_to_ask_for`]. The store may hold an extension back while the binary is updated.
+    #[serde(default)]
+    pub asks_for_pieces: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -216,6 +237,11 @@ pub struct Status {
 pub enum Progress {
     /// Input is about to reach the page. If the browser dies now, the caller can say that it may have.
     InputSent,
+    /// The next [`PIECE_BYTES`] of the attachment at this place in the call's list.
+    PieceWanted {
+        file: usize,
+        start: u64,
+    },
     Step {
         done: u32,
         total: Option<u32>,

@@ -59,7 +59,7 @@ impl LiveChat {
         match found {
             FoundFile::Saved(file) => Ok(file),
             FoundFile::Attached(AttachedFile { name, mime, .. }) => match self.content(&name).await {
-                Some(data) => Ok(Attachment { path: path.into(), name, mime, data }),
+                Some(data) => Ok(Attachment::new(path.into(), name, mime, data)),
                 None => {
                     Err(ErrorCode::FileError.with(format!("{} is lost. Ask the user for it again.", quoted(&name))))
                 }

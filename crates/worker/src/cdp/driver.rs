@@ -9,7 +9,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Cookie, Downloads, DragStep, Emulation, HeldButton, History, InputDriver, Keystroke,
-        LoadJudge, LoadKind, Mocker, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptResult, Trace,
+        LoadJudge, LoadKind, Mocker, NewTabLimits, OpenWrite, PageDriver, Pointer, RequestId, ScriptRun, Trace,
         WriteJudge,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
@@ -210,7 +210,7 @@ impl InputDriver for CdpTab {
         self.store_cookies(pass.frame(), cookies).await
     }
 
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptRun> {
         self.begin_acting().await;
         self.run_script(pass.frame(), body, element).await
     }

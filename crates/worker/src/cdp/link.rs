@@ -6,6 +6,7 @@ use tabreins_core::{Result, driver::document_gone};
 use tabreins_protocol::{ErrorCode, TabId, ToolError, quote::one_line};
 use tabreins_webext::{Error, call, run};
 
+use super::probe_batch;
 use crate::tab::{crashed, tab_closed};
 
 /// A tab, or one of its cross-process frames.
@@ -24,11 +25,22 @@ impl Link {
     }
 
     pub fn ask<T: DeserializeOwned>(&self, method: &str, params: Value) -> impl Future<Output = Result<T>> + use<T> {
-        let answer = call::<T, _>("debugger.sendCommand", (self.clone(), method.to_owned(), params));
+        let answer = self.ask_plainly(method, params);
         async { answer.await.map_err(explain) }
     }
 
+    /// The error is the browser's own.
+    pub fn ask_plainly<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<T, Error>> + use<T> {
+        probe_batch::send_now();
+        call("debugger.sendCommand", (self.clone(), method.to_owned(), params))
+    }
+
     pub fn send(&self, method: &str, params: Value) -> impl Future<Output = Result<()>> + use<> {
+        probe_batch::send_now();
         let answer = run("debugger.sendCommand", (self.clone(), method.to_owned(), params));
         async { answer.await.map_err(explain) }
     }
@@ -51,6 +63,7 @@ impl Link {
     }
 
     pub fn detach(&self) -> impl Future<Output = ()> + use<> {
+        probe_batch::send_now();
         let detached = run("debugger.detach", (self.clone(),));
         async { detached.await.unwrap_or_default() }
     }
@@ -66,6 +79,11 @@ pub fn detached() -> ToolError {
 /// Policy keeps the debugger out of every tab once it closes any site to extensions, or forbids screenshots.
 pub fn refused_by_policy() -> ToolError {
     ErrorCode::RestrictedPage.with("an administrator's policy keeps the debugger out of this tab.")
+}
+
+/// The browser checks these before it passes a command on.
+pub fn was_not_sent(error: &Error) -> bool {
+    ["not attached to the tab", "URL of different extension"].iter().any(|phrase| error.message.contains(phrase))
 }
 
 pub fn explain(error: Error) -> ToolError {

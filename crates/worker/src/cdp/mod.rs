@@ -19,6 +19,7 @@ mod network;
 mod new_tabs;
 mod page_world;
 mod probe;
+mod probe_batch;
 mod raw;
 mod request_rules;
 mod script;

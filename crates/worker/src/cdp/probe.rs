@@ -14,12 +14,12 @@ use super::{
     CdpTab,
     console::{Exception, RemoteObject},
     frames::{Context, World},
+    probe_batch::{self, NO_PROBE},
 };
 use crate::operation;
 
 /// A busy page may hear of the extension's reload only after its old probe was found. That probe has then done nothing.
 const CUT_OFF: &str = r#""cut off""#;
-const NO_PROBE: &str = "no probe";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,42 +70,35 @@ impl Handle {
     }
 }
 
-impl CdpTab {
-    async fn in_probe(&self, judged: &Frame, expression: &str) -> Result<(RemoteObject, Context)> {
-        let context = self.probe_context(judged).await?;
-        let params = json!({"expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true});
-        let evaluated: Evaluated = context.link.ask("Runtime.evaluate", params).await?;
-        match evaluated.exception_details {
-            Some(_) => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
-            None => Ok((evaluated.result, context)),
-        }
+/// In the probe's world, only a node that has gone makes a script throw.
+pub fn value_of(evaluated: Evaluated) -> Result<RemoteObject> {
+    match evaluated.exception_details {
+        Some(_) => Err(ErrorCode::StaleRef.with("the element has left the page. Take a new snapshot.")),
+        None => Ok(evaluated.result),
     }
+}
 
+impl CdpTab {
     pub(super) async fn ask<O: Operation>(&self, judged: &Frame, operation: O) -> Result<O::Answer> {
         operation::ask(operation, async |name, args| self.ask_probe(judged, name, args).await).await
     }
 
     pub(super) async fn ask_probe(&self, judged: &Frame, method: &str, args: &str) -> Result<String> {
-        // Both are JSON, which is data in a script too.
-        let call = format!("globalThis.tabreins?.answer({}, {args}) ?? {NO_PROBE:?}", json!(method));
         loop {
-            let (answer, context) = self.in_probe(judged, &call).await?;
-            match answer.value {
-                Value::String(answer) if answer == CUT_OFF => {
-                    self.live.borrow_mut().frames.forget_contexts(|it| it.unique_id == context.unique_id);
-                }
-                Value::String(answer) if answer == NO_PROBE => {
-                    self.live.borrow_mut().frames.set_world(&context, World::Ours)
-                }
-                Value::String(answer) => return Ok(answer),
-                _ => return Err(document_gone()),
+            let context = self.probe_context(judged).await?;
+            let answer = probe_batch::ask(&context, method, args).await?;
+            match answer.as_str() {
+                CUT_OFF => self.live.borrow_mut().frames.forget_contexts(|it| it.unique_id == context.unique_id),
+                NO_PROBE => self.live.borrow_mut().frames.set_world(&context, World::Ours),
+                _ => return Ok(answer),
             }
         }
     }
 
     async fn handle(&self, judged: &Frame, expression: &str) -> Result<Handle> {
-        let (object, context) = self.in_probe(judged, expression).await?;
-        Handle::to(object, &context)
+        let context = self.probe_context(judged).await?;
+        let params = json!({"expression": expression, "uniqueContextId": context.unique_id});
+        Handle::to(value_of(context.link.ask("Runtime.evaluate", params).await?)?, &context)
     }
 
     pub(super) async fn dom_node(&self, judged: &Frame, node: NodeId) -> Result<DomNode> {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tabreins_core::{
     Result,
-    driver::ScriptResult,
+    driver::ScriptRun,
     frame::{Frame, NodeId},
 };
 use tabreins_protocol::ErrorCode;
@@ -11,6 +11,7 @@ use tabreins_protocol::ErrorCode;
 use super::{
     CdpTab,
     frames::World,
+    link,
     probe::{Evaluated, Handle},
 };
 use crate::script::{result_in, runner_of};
@@ -18,7 +19,7 @@ use crate::script::{result_in, runner_of};
 const OPAQUE_ORIGIN: &str = "://";
 
 impl CdpTab {
-    pub(super) async fn run_script(&self, judged: &Frame, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+    pub(super) async fn run_script(&self, judged: &Frame, body: &str, element: Option<NodeId>) -> Result<ScriptRun> {
         if self.known_context(judged, World::Page)?.is_none() {
             // A page without scripts has no context until something asks for one.
             self.live.borrow().frames.link_to_judged(judged)?.post("Runtime.evaluate", json!({"expression": "0"}));
@@ -38,10 +39,13 @@ impl CdpTab {
             "uniqueContextId": context.unique_id,
             "awaitPromise": true,
         });
-        let evaluated: Evaluated = context.link.ask("Runtime.callFunctionOn", call).await?;
+        let evaluated: Evaluated = match context.link.ask_plainly("Runtime.callFunctionOn", call).await {
+            Err(error) if link::was_not_sent(&error) => return Ok(ScriptRun::NotSent(link::explain(error))),
+            answer => answer.map_err(link::explain)?,
+        };
         // The runner catches whatever a script throws, so an exception here means that it never started.
         if let Some(exception) = evaluated.exception_details {
-            return Ok(ScriptResult::Unparsed(exception.text()));
+            return Ok(ScriptRun::unparsed(exception.text()));
         }
         result_in(evaluated.result.value.as_str().unwrap_or_default())
     }

@@ -6,7 +6,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Downloads, DragStep, Emulation, FenceSource, HeldButton, History, HistoryEntry, InputDriver,
-        Keystroke, LoadJudge, LoadKind, PageDriver, Pointer, RequestId, ScriptResult,
+        Keystroke, LoadJudge, LoadKind, PageDriver, Pointer, RequestId, ScriptRun,
     },
     frame::{Frame, FrameId, NodeId, Point, Spot},
     gate::{Act, Destination, Full, Permitted, Read},
@@ -188,11 +188,11 @@ impl InputDriver for DomTab {
         self.settle_dialog(accept.map(Permitted::frame), text).await
     }
 
-    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
+    async fn evaluate(&self, pass: &Permitted<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptRun> {
         let ending = self.ask(pass.frame(), RunScript { source: script::runner_of(body), node: element }).await?;
         match ending.split_once(' ').unwrap_or_default() {
             ("ran", text) => script::result_in(text),
-            ("unparsed", cause) => Ok(ScriptResult::Unparsed(cause.to_owned())),
+            ("unparsed", cause) => Ok(ScriptRun::unparsed(cause.to_owned())),
             ("declined", _) => Err(ErrorCode::Unsupported.with(
                 "the extension from Chrome's store runs scripts only through the debugger, which is kept out of this \
                  tab. Nothing ran. `snapshot`, `read` and `inspect` work all the same.",

@@ -75,6 +75,11 @@ impl Dispatcher {
                     call.cancel(ErrorCode::Interrupted.with("the client cancelled this call."));
                 }
             }
+            ToExtension::Piece { id, file, start, data } => {
+                if let Some((_, call)) = self.calls.borrow().get(&id) {
+                    call.receive_piece(file, start, data);
+                }
+            }
             _ => {}
         }
     }

@@ -15,7 +15,7 @@ use tabreins_core::{
     Result,
     driver::{
         Bodies, Capture, Downloads, DragStep, Drivers, Emulation, EventSink, History, InputDriver, Keystroke,
-        LoadJudge, LoadKind, LoadPhase, PageDriver, PageEvent, Pointer, RequestId, ScriptResult,
+        LoadJudge, LoadKind, LoadPhase, PageDriver, PageEvent, Pointer, RequestId, ScriptRun,
     },
     frame::{DocumentId, Frame, FrameId, NodeId, Point, Spot},
     gate::{Access, Act, Destination, Full, Permitted, Read},
@@ -348,7 +348,7 @@ impl InputDriver for FakePage {
         self.send(Command::AnswerDialog).await
     }
 
-    async fn evaluate(&self, _: &Permitted<Full>, _: &str, _: Option<NodeId>) -> Result<ScriptResult> {
+    async fn evaluate(&self, _: &Permitted<Full>, _: &str, _: Option<NodeId>) -> Result<ScriptRun> {
         Err(not_faked("scripts"))
     }
 }

@@ -57,7 +57,7 @@ async fn export(
         return Ok(exported);
     }
     let file = exported.parts.into_iter().find_map(|part| match part {
-        Part::Image { mime, data, .. } => Some(Attachment { path: name.clone(), name: name.clone(), mime, data }),
+        Part::Image { mime, data, .. } => Some(Attachment::new(name.clone(), name.clone(), mime, data)),
         _ => None,
     });
     give(cx, file.ok_or_else(missing_part)?, None, coordinate, tab).await

@@ -35,7 +35,7 @@ impl RecentScreenshots {
         self.taken += 1;
         let (id, name) = (format!("ss_{}", self.taken), format!("screenshot.{}", mime.trim_start_matches("image/")));
         self.kept.truncate(SCREENSHOTS_KEPT - 1);
-        self.kept.push_front(Attachment { path: id.clone(), name, mime: mime.clone(), data: data.clone() });
+        self.kept.push_front(Attachment::new(id.clone(), name, mime.clone(), data.clone()));
         Some(id)
     }
 
