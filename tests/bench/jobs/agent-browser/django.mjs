@@ -11,7 +11,7 @@ async function save(agent, button, text) {
 }
 
 /** Types into the search box of an open list, and picks the match. */
-const pick = (text) => [["keyboard", "type", text], ["wait", 700], ["press", "Enter"]];
+const pick = (text) => [["wait", 100], ["keyboard", "type", text], ["wait", 700], ["press", "Enter"]];
 
 export const scripts = {
   async "add a book through autocompletes"(agent) {
@@ -21,9 +21,9 @@ export const scripts = {
       ...[/textbox "Title/, /combobox \[/, /searchbox \[/, /textbox "Shelf/, /textbox "Published/, SAVE],
     );
     await agent.batch(
-      ["fill", title, "Alpine Flowers"],
       ...[["click", author], ...pick("Greta Horvat")],
       ...["Botany", "Travel"].flatMap((topic) => [["click", topics], ...pick(topic)]),
+      ["fill", title, "Alpine Flowers"],
       ["fill", mark, "B-7"],
       ["fill", published, "2019-05-21"],
     );

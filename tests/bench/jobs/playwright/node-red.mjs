@@ -10,6 +10,8 @@ async function writeFunction(agent, code) {
   await agent.type(EDITOR, head, { slowly: true });
   await agent.press("ControlOrMeta+End");
   await agent.type(EDITOR, tail, { slowly: true });
+  // Until the editor has judged the whole text, it marks the node with the errors of a part.
+  await agent.pause(1500);
   await agent.click(done);
 }
 
