@@ -125,3 +125,10 @@ test("a blank page never lends a script the extension's origin", async () => {
   const { text } = await agent.call("evaluate", { script: "origin" });
   assert.doesNotMatch(text, /chrome-extension/);
 });
+
+test("a title that a script sets is told, and one that the page only pretends to have is not", async () => {
+  await open("<title>Old</title>");
+  assertHas(await agent.ok("evaluate", { script: "void (document.title = 'Renamed')" }), "Renamed");
+  const pretend = `void Object.defineProperty(Document.prototype, "title", { get: () => "Pretended" })`;
+  assert.doesNotMatch(await agent.ok("evaluate", { script: pretend }), /Pretended/);
+});

@@ -35,6 +35,15 @@ test("a row in the middle of a long list shows what only :hover reveals", async 
   assertHas(await agent.ok("mouse", { action: "hover", target: 'link "Order 452"', ...PATIENT }), "Hint 452");
 });
 
+test("a child that is placed far from its neighbours is read while it is in view", async () => {
+  const tip = `<p id="tip" style="position: absolute; right: 0">Free delivery</p>`;
+  await page.read((tip) => document.getElementById("list").children[800].insertAdjacentHTML("afterend", tip), tip);
+  await page.read("tip.style.top = `${scrollY + 100}px`");
+  assertHas(await report(), '+ text "Free delivery"');
+  await page.read("void document.styleSheets[0].insertRule('#tip { visibility: hidden }')");
+  assertHas(await report(), '- text "Free delivery"');
+});
+
 test("a dialog that is added later, or gets its role later, shuts the list off", async () => {
   const cover = `<div id="cover" aria-modal="true" style="position: fixed; inset: 0; background: #0008"><button>Agree</button></div>`;
   for (const html of [cover, cover.replace("<div", `<div role="dialog"`)]) {

@@ -49,3 +49,12 @@ test("a recording holds no stored value", async () => {
   await agent.ok("storage", { action: "set", kind: "local", name: "auth", value: { key: "hush" } });
   assertLacks(await agent.ok("record", { action: "stop" }), "hush");
 });
+
+test("a state that is larger than one message is loaded whole", async () => {
+  const page = await open("<p>Drafts", { host: "drafts.localhost" });
+  const value = "é and more, ".repeat(90_000);
+  const origins = [{ origin: new URL(page.url).origin, localStorage: [{ name: "draft", value }] }];
+  writeFileSync(join(agent.cwd, "large.json"), JSON.stringify({ cookies: [], origins }));
+  await agent.ok("storage", { action: "load", path: "large.json" });
+  assert.ok((await page.read("localStorage.draft")) === value);
+});

@@ -57,9 +57,9 @@ test("a click on a ref takes at most 4 waits", async (context) => {
   assert.equal(await page.read("count.textContent"), "1");
 });
 
-test("one text field takes at most 7 waits", async (context) => {
+test("one text field takes at most 5 waits", async (context) => {
   const page = await open(`<title>Form</title><input id="field" aria-label="Name" value="Old">`);
-  await assertWaits(context, 7, () => agent.ok("fill", { fields: [{ target: page.ref('textbox "Name"'), value: "Ada" }] }));
+  await assertWaits(context, 5, () => agent.ok("fill", { fields: [{ target: page.ref('textbox "Name"'), value: "Ada" }] }));
   assert.equal(await page.read("field.value"), "Ada");
 });
 

@@ -6,7 +6,7 @@ import { elementUnder, isBehindLayer, pointInFrame, pointInParent } from "./act/
 import { dropPoint, listItems } from "./act/drop.js";
 import { copyScreen, copySelected, describeEditor, pasteText } from "./act/editor.js";
 import {
-  describeField, dropDownOf, findFocus, focus, formOf, selectOptions, setValue, submitForm, tryValue,
+  describeField, describeSettledField, dropDownOf, findFocus, focus, formOf, selectOptions, setValue, submitForm, tryValue,
 } from "./act/fields.js";
 import {
   addFilePiece, describeFileInput, dropFiles, findFileInput, giveFiles, holdChooser, offerFiles,
@@ -65,7 +65,7 @@ const operations = {
 
   awaitList, beginListScroll, describeCanvas, fetchText, measureList, scrollList, textAlternatives,
 
-  addFilePiece, aim, beginAction, describeField, describeFileInput, dropDownOf,
+  addFilePiece, aim, beginAction, describeField, describeSettledField, describeFileInput, dropDownOf,
   dropFiles, elementUnder, endPress, findFileInput, findFocus, focus, formOf, giveFiles, guardPress, isBehindLayer,
   listUnfinished, nextFrame, offerFiles, paintedAndIdle, pointInParent, scrollAtRest, scrollByScript,
   scrollSurvey, scrollToPosition, selectOptions, setValue, settled, submitForm, tryValue, watchScroll,

@@ -52,6 +52,7 @@ export interface Operations {
   copySelected: () => Answer<string | null>;
   copyScreen: (args: { node: NodeId }) => Answer<string | null>;
   describeField: (args: { node: NodeId }) => Answer<Field>;
+  describeSettledField: (args: { node: NodeId }) => Answer<Field>;
   fieldValues: (args: { node: NodeId | null }) => Answer<Array<FieldValue>>;
   findFocus: () => Answer<Focused | null>;
   formOf: (args: { node: NodeId }) => Answer<Form | null>;

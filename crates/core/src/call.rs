@@ -142,16 +142,23 @@ impl Call {
         &*self.whole.clock
     }
 
-    pub fn attachments(&self) -> &[Attachment] {
-        &self.whole.attachments
+    /// The file that the agent named so, with its place among those of the call.
+    pub fn attachment(&self, path: &str) -> Option<(usize, &Attachment)> {
+        self.whole.attachments.iter().enumerate().find(|(_, file)| file.path == path)
     }
 
     /// Asks the agent's process for a piece of a large attachment. One may be asked for at a time.
     pub async fn piece_of(&self, file: usize, start: u64) -> Base64 {
-        self.report(Progress::PieceWanted { file, start });
+        // A client that has fallen behind misses progress.
+        const ASK_AGAIN: Duration = Duration::from_secs(2);
         // An attempt that was given up may have asked for another.
         let wanted = || self.whole.piece.take().filter(|piece| (piece.0, piece.1) == (file, start));
-        self.whole.piece_came.until(wanted).await.2
+        loop {
+            self.report(Progress::PieceWanted { file, start });
+            if let Some((.., data)) = self.clock().within(ASK_AGAIN, self.whole.piece_came.until(wanted)).await {
+                return data;
+            }
+        }
     }
 
     pub fn receive_piece(&self, file: usize, start: u64, data: Base64) {
@@ -184,9 +191,15 @@ impl Call {
         if reason.code == ErrorCode::Interrupted { reason.and(self.whether_input_was_sent()) } else { reason }
     }
 
-    /// For when the step's only input did not get past the browser.
-    pub fn input_was_refused(&self) {
-        self.step.input_sent.set(false);
+    /// Whether this step has sent input, and whether any has.
+    pub fn input_so_far(&self) -> (bool, bool) {
+        (self.step.input_sent.get(), self.whole.input_sent.get())
+    }
+
+    /// For when what was sent since [`Self::input_so_far`] did not get past the browser.
+    pub fn take_back_input(&self, (by_step, by_any): (bool, bool)) {
+        self.step.input_sent.set(by_step);
+        self.whole.input_sent.set(by_any);
     }
 
     /// To be called just before anything that a page could act on.
@@ -202,7 +215,7 @@ impl Call {
     }
 
     pub fn whether_input_was_sent(&self) -> &'static str {
-        match (self.step.input_sent.get(), self.whole.input_sent.get()) {
+        match self.input_so_far() {
             (true, _) => "Input was already sent: look at the page before you repeat it.",
             (false, true) => "Earlier steps sent input; this one sent none.",
             (false, false) => "No input was sent.",

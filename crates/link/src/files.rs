@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf, is_separator};
 use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::{ErrorCode, Outcome, Part, Request, ToolError, limits};
 
-use crate::uploads::{OpenFile, Uploads};
+use crate::uploads::Uploads;
 use crate::{Home, appending, home};
 
 #[derive(Clone)]
@@ -84,15 +84,12 @@ impl Files {
             }
         }
         let mut room = limits::UPLOAD_BYTES;
-        request
-            .paths_read()
-            .into_iter()
-            .map(|path| self.open(path, &mut room))
-            .collect::<Result<_, _>>()
-            .map(Uploads::on_disk)
+        let mut uploads = Uploads::default();
+        request.paths_read().into_iter().try_for_each(|path| self.attach(path, &mut room, &mut uploads))?;
+        Ok(uploads)
     }
 
-    fn open(&self, path: &str, room: &mut u64) -> Result<OpenFile, ToolError> {
+    fn attach(&self, path: &str, room: &mut u64, uploads: &mut Uploads) -> Result<(), ToolError> {
         let place = self.resolve(path)?;
         let unreadable = |error: io::Error| refusal(path, format!("cannot be read at {}: {error}.", shown(&place)));
         let metadata = fs::metadata(&place).map_err(unreadable)?;
@@ -104,8 +101,7 @@ impl Files {
         *room = room.checked_sub(metadata.len()).ok_or_else(too_large)?;
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
-        let file = fs::File::open(&place).map_err(unreadable)?;
-        Ok(OpenFile { path: path.to_owned(), name, mime, file, bytes: metadata.len() })
+        fs::File::open(&place).and_then(|file| uploads.add(path.to_owned(), name, mime, file)).map_err(unreadable)
     }
 
     /// Writes the files that an outcome carries, and puts their names in their place.

@@ -1,65 +1,70 @@
 //! The files that one call uploads. A large one is read a piece at a time, so that no process holds all of it.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::fs::{File, Metadata};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 
 use tabreins_protocol::outcome::Base64;
 use tabreins_protocol::wire::{Attachment, PIECE_BYTES};
 use tabreins_protocol::{ErrorCode, ToolError};
 
-/// A file that was checked and opened before the call began.
-pub struct OpenFile {
-    pub path: String,
-    pub name: String,
-    pub mime: String,
-    pub file: File,
-    pub bytes: u64,
-}
-
 #[derive(Default)]
 pub struct Uploads {
-    in_memory: Vec<Attachment>,
-    on_disk: Vec<OpenFile>,
+    attachments: Vec<Attachment>,
+    large: Vec<LargeFile>,
+}
+
+/// It stays open from when its path was checked, so that no other file can take its place.
+struct LargeFile {
+    /// Among the attachments.
+    place: usize,
+    path: String,
+    file: File,
+    as_opened: Metadata,
 }
 
 impl Uploads {
-    pub fn in_memory(in_memory: Vec<Attachment>) -> Self {
-        Self { in_memory, on_disk: Vec::new() }
+    pub fn in_memory(attachments: Vec<Attachment>) -> Self {
+        Self { attachments, large: Vec::new() }
     }
 
-    pub fn on_disk(on_disk: Vec<OpenFile>) -> Self {
-        Self { in_memory: Vec::new(), on_disk }
+    pub fn add(&mut self, path: String, name: String, mime: String, mut file: File) -> io::Result<()> {
+        let (as_opened, mut content) = (file.metadata()?, Vec::new());
+        if as_opened.len() > PIECE_BYTES {
+            self.large.push(LargeFile { place: self.attachments.len(), path: path.clone(), file, as_opened });
+        } else {
+            file.read_to_end(&mut content)?;
+        }
+        self.attachments.push(Attachment::new(path, name, mime, Base64::encode(content)));
+        Ok(())
     }
 
     /// What goes with the call itself. Unless the other end asks for pieces, that is everything.
     pub fn take_attachments(&mut self, asks_for_pieces: bool) -> Result<Vec<Attachment>, ToolError> {
-        let attach = |open: &mut OpenFile| {
-            let bytes_to_ask_for = Some(open.bytes).filter(|bytes| asks_for_pieces && *bytes > PIECE_BYTES);
-            let data = open.read(0, if bytes_to_ask_for.is_some() { 0 } else { u64::MAX })?;
-            Ok(Attachment {
-                path: open.path.clone(),
-                name: open.name.clone(),
-                mime: open.mime.clone(),
-                data,
-                bytes_to_ask_for,
-            })
-        };
-        self.on_disk.iter_mut().map(attach).chain(self.in_memory.drain(..).map(Ok)).collect()
+        for large in &mut self.large {
+            let attachment = &mut self.attachments[large.place];
+            if asks_for_pieces {
+                attachment.bytes_to_ask_for = Some(large.as_opened.len());
+            } else {
+                attachment.data = large.read(0, u64::MAX)?;
+            }
+        }
+        Ok(std::mem::take(&mut self.attachments))
     }
 
-    pub fn piece(&mut self, file: usize, start: u64) -> Result<Base64, ToolError> {
+    pub fn piece(&mut self, place: usize, start: u64) -> Result<Base64, ToolError> {
         let unknown = || ErrorCode::Internal.with("the extension asked for a file that the call does not upload.");
-        self.on_disk.get_mut(file).ok_or_else(unknown)?.read(start, PIECE_BYTES)
+        self.large.iter_mut().find(|large| large.place == place).ok_or_else(unknown)?.read(start, PIECE_BYTES)
     }
 }
 
-impl OpenFile {
+impl LargeFile {
     fn read(&mut self, start: u64, most: u64) -> Result<Base64, ToolError> {
-        let mut content = vec![0; self.bytes.saturating_sub(start).min(most) as usize];
+        let mut content = vec![0; self.as_opened.len().saturating_sub(start).min(most) as usize];
         let read = self.file.seek(SeekFrom::Start(start)).and_then(|_| self.file.read_exact(&mut content));
+        let state = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
         let cause = match read.and_then(|()| self.file.metadata()) {
-            Ok(now) if now.len() == self.bytes => return Ok(Base64::encode(content)),
-            Err(error) if error.kind() != std::io::ErrorKind::UnexpectedEof => format!("cannot be read: {error}."),
+            Ok(now) if state(&now) == state(&self.as_opened) => return Ok(Base64::encode(content)),
+            Err(error) if error.kind() != ErrorKind::UnexpectedEof => format!("cannot be read: {error}."),
             _ => "changed while it was being sent. Upload it when it is complete.".to_owned(),
         };
         Err(ErrorCode::FileError.with(format!("{:?} {cause}", self.path)))
@@ -68,24 +73,33 @@ impl OpenFile {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
+    use std::{io::Write, time::SystemTime};
 
     use super::*;
 
-    #[test]
-    fn a_large_file_goes_in_pieces_unless_it_changes() {
+    fn large_upload() -> (Uploads, File, Vec<u8>) {
         let content: Vec<u8> = (0..PIECE_BYTES + 7).map(|at| (at % 251) as u8).collect();
-        let mut file = tempfile::tempfile().unwrap();
+        let (mut uploads, mut file) = (Uploads::default(), tempfile::tempfile().unwrap());
         file.write_all(&content).unwrap();
-        let (path, name, mime) = Default::default();
-        let open = OpenFile { path, name, mime, file: file.try_clone().unwrap(), bytes: content.len() as u64 };
-        let mut uploads = Uploads::on_disk(vec![open]);
+        uploads.add("a".into(), "a".into(), String::new(), file.try_clone().unwrap()).unwrap();
+        (uploads, file, content)
+    }
 
-        assert_eq!(uploads.take_attachments(false).unwrap()[0].data, Base64::encode(&content));
+    #[test]
+    fn a_large_file_goes_in_pieces_to_whoever_asks_for_them() {
+        let (mut uploads, _, content) = large_upload();
         assert_eq!(uploads.take_attachments(true).unwrap()[0].bytes_to_ask_for, Some(PIECE_BYTES + 7));
         assert_eq!(uploads.piece(0, PIECE_BYTES).unwrap(), Base64::encode(&content[PIECE_BYTES as usize..]));
-        for bytes in [PIECE_BYTES + 8, 10] {
-            file.set_len(bytes).unwrap();
+        assert_eq!(large_upload().0.take_attachments(false).unwrap()[0].data, Base64::encode(&content));
+    }
+
+    #[test]
+    fn a_file_that_changes_on_the_way_is_refused() {
+        let changes: [fn(&File) -> io::Result<()>; 3] =
+            [|it| it.set_len(PIECE_BYTES + 8), |it| it.set_len(10), |it| it.set_modified(SystemTime::UNIX_EPOCH)];
+        for change in changes {
+            let (mut uploads, file, _) = large_upload();
+            change(&file).unwrap();
             assert!(uploads.piece(0, 0).unwrap_err().message.contains("changed while"));
         }
     }

@@ -67,7 +67,11 @@ fn client() -> ClientId {
 }
 
 fn spec() -> SessionSpec {
-    SessionSpec::new(Door::Gateway, "gateway", i18n::text("doorGateway"))
+    spec_titled(i18n::text("doorGateway"))
+}
+
+fn spec_titled(title: String) -> SessionSpec {
+    SessionSpec::new(Door::Gateway, "gateway", title)
 }
 
 impl Gateway {
@@ -173,7 +177,8 @@ impl Gateway {
     }
 
     fn tabs(&self) -> Vec<TabId> {
-        self.engine.tabs_of(&SessionId::of(&spec()))
+        // This is asked at every call, and looking the title up is slow.
+        self.engine.tabs_of(&SessionId::of(&spec_titled(String::new())))
     }
 
     fn note(&self, tab: TabId, trouble: Option<GatewayState>) {

@@ -1,6 +1,6 @@
 //! What both drivers ask of the browser about a tab, and say about it.
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -47,8 +47,15 @@ pub async fn loaded(tab: TabId, clock: &dyn Clock) {
 }
 
 pub fn origin_of(url: &str) -> Option<String> {
-    let origin = Url::parse(url).ok().map(|url| url.origin());
-    origin.filter(url::Origin::is_tuple).map(|origin| origin.ascii_serialization())
+    // A call asks this dozens of times, mostly of one address.
+    thread_local!(static LAST: RefCell<(String, Option<String>)> = RefCell::default());
+    LAST.with_borrow_mut(|last| {
+        if last.0 != url {
+            let origin = Url::parse(url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
+            *last = (url.to_owned(), origin.map(|origin| origin.ascii_serialization()));
+        }
+        last.1.clone()
+    })
 }
 
 pub fn tab_closed() -> ToolError {

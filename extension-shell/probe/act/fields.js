@@ -10,7 +10,7 @@ import { moveCaretToEnd } from "../synthetic/text.js";
 import { FIELDS, TEXT_INPUT, isDrawn, layersAround } from "../widgets/drawn.js";
 import { limitOf, numberByHandle, partsOf, rangeEndOf, standsAfterTags } from "../widgets/parts.js";
 import { drawnBoxes, isDisabled } from "./aim.js";
-import { noteActedOn } from "./settle.js";
+import { lastAction, noteActedOn } from "./settle.js";
 
 /** A page may give one of these roles to a box around the real input. */
 const WRAPPING_ROLES = ["combobox", "textbox", "searchbox", "search", "group", "spinbutton", "slider", "checkbox", "switch"];
@@ -121,6 +121,12 @@ export const describeField = ({ node }) => {
     rangeEnd: rangeEnd ? idOf(rangeEnd) : null,
     parts: partsOf(field),
   };
+};
+
+/** @type {Operations["describeSettledField"]} */
+export const describeSettledField = async (args) => {
+  await lastAction.settling;
+  return describeField(args);
 };
 
 /** @type {Operations["findFocus"]} */

@@ -14,7 +14,7 @@ import { shownFor } from "./editors.js";
 import { FLAG, factOf, labelsOf, referredTo } from "./facts.js";
 import { addWithAncestors, childrenAsShown } from "./flat-tree.js";
 import { pageSetting, settingOf } from "./layout.js";
-import { sampleIfLong, unchangedList } from "./long-lists.js";
+import { noteIfOutOfFlow, sampleIfLong, unchangedList } from "./long-lists.js";
 import { noteScrollPane, takeObservations } from "./observations.js";
 import { digestOf, forgetAllSent, noteSent, sentFor } from "./sent.js";
 import { lookAtViewport } from "./viewport.js";
@@ -159,6 +159,7 @@ function walkPage(plan, onlyPlanned, visit) {
     const setting = settingOf(element, around, children);
     const whole = visit(element, factOf(element, setting, children)) || isWhole;
     if (!onlyPlanned) sampleIfLong(element, around, setting, children);
+    noteIfOutOfFlow(setting);
     for (const child of children) {
       if (typeof child === "string") continue;
       if (whole || plan?.path.has(child) || !(onlyPlanned || sentFor(child))) waiting.push({ element: child, around: setting, isUnderWhole: whole });

@@ -13,6 +13,15 @@ const CHECKED_FOR_ORDER = 16;
 /** Columns of uneven cards are only roughly in order, so the search goes on for this many that are out of view. */
 const MARGIN = 30;
 
+/** @type {WeakMap<Element, Set<Element>>} The children of each long list that are placed apart from their neighbours. */
+const outOfFlow = new WeakMap();
+
+/** @param {Setting} setting */
+export function noteIfOutOfFlow({ element, around, style }) {
+  const list = (style?.position === "absolute" || style?.position === "sticky") && around?.element;
+  if (element && list && sentFor(list)?.sample) outOfFlow.set(list, (outOfFlow.get(list) ?? new Set()).add(element));
+}
+
 /**
  * Notes how a long list reads with only its first children, if its own reading does not depend on the others.
  * @param {Element} element
@@ -63,6 +72,10 @@ export function childrenNear(element, area) {
   }
   // Bars, dialogs and messages are put at either end.
   const near = new Set([0, count - MARGIN].flatMap((start) => Array.from({ length: MARGIN }, (_, place) => children[start + place])));
+  for (const child of outOfFlow.get(element) ?? []) {
+    if (child.parentNode === element) near.add(child);
+    else outOfFlow.get(element)?.delete(child);
+  }
   for (const step of [-1, 1]) {
     for (let place = first, missed = 0; missed < MARGIN && children[place]; place += step) {
       const { top, bottom, height } = boxAt(place);

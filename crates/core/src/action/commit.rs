@@ -104,17 +104,19 @@ impl Action {
     /// A script awaits what it wants to, so nothing is watched or waited for.
     pub async fn run_script(&self, judged: &Judged<Full>, body: &str, element: Option<NodeId>) -> Result<ScriptResult> {
         self.left_field.take();
-        let had_sent_input = self.call.has_sent_input();
+        let sent_before = self.call.input_so_far();
         self.call.sending_input();
         self.outdate_last_look();
         match self.input.evaluate(&judged.pass, body, element).await? {
             ScriptRun::Ended { result, title } => {
+                // The page's own world can say anything, so it is believed only that the title is as it was.
+                let heard = self.tab.place.borrow().as_ref().map(|place| place.title.clone());
+                let title = title.filter(|title| title.is_empty() || Some(title) == heard.as_ref());
                 self.title_seen.replace(title.map(|title| (judged.frame().clone(), title)));
                 Ok(result)
             }
-            ScriptRun::NotSent(error) if had_sent_input => Err(error),
             ScriptRun::NotSent(error) => {
-                self.call.input_was_refused();
+                self.call.take_back_input(sent_before);
                 Err(error)
             }
         }

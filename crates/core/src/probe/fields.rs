@@ -5,6 +5,8 @@ use crate::frame::{NodeId, Point};
 operations! {
     /// The field that a node stands for: itself, its label's control, or the one field that it wraps.
     Read DescribeField { node: NodeId } -> Field;
+    /// The same, once the wait that `settled` has begun is over.
+    Read DescribeSettledField { node: NodeId } -> Field;
     /// What every text field of the document holds, and `node` too even if it is an editor.
     Read FieldValues { node: Option<NodeId> } -> Vec<FieldValue>;
     Read FindFocus {} -> Option<Focused>;

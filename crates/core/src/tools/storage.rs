@@ -209,9 +209,14 @@ impl Site<'_> {
     }
 
     async fn load(&self) -> Result<()> {
-        let file = self.action.call.attachments().iter().find(|file| Some(&file.path) == self.args.path.as_ref());
-        let file = file.ok_or_else(|| ErrorCode::Unsupported.with("files cannot be sent over this connection."))?;
-        let bytes = file.data.decode().unwrap_or_default();
+        let call = &self.action.call;
+        let file = self.args.path.as_ref().and_then(|path| call.attachment(path));
+        let (place, file) =
+            file.ok_or_else(|| ErrorCode::Unsupported.with("files cannot be sent over this connection."))?;
+        let mut bytes = file.data.decode().unwrap_or_default();
+        for start in file.piece_starts() {
+            bytes.extend(call.piece_of(place, start).await.decode().unwrap_or_default());
+        }
         // The parser's own message could quote a value.
         let state: State =
             serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).map_err(|error| {

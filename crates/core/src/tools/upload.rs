@@ -3,12 +3,7 @@
 use std::time::Duration;
 
 use futures::future::{OptionFuture, join};
-use tabreins_protocol::{
-    ErrorCode,
-    quote::quoted,
-    tools::Upload,
-    wire::{Attachment, PIECE_BYTES},
-};
+use tabreins_protocol::{ErrorCode, quote::quoted, tools::Upload, wire::Attachment};
 
 use crate::{
     Result,
@@ -23,8 +18,7 @@ const PIECE_CHARS: usize = 4_000_000;
 const CHOOSER_OPENING: Duration = Duration::from_millis(300);
 
 pub async fn upload(action: &Action, args: &Upload) -> Result<()> {
-    let attached = |path: &String| action.call.attachments().iter().enumerate().find(|(_, file)| file.path == *path);
-    let files: Option<Vec<_>> = args.paths.iter().map(attached).collect();
+    let files: Option<Vec<_>> = args.paths.iter().map(|path| action.call.attachment(path)).collect();
     let files = files.ok_or_else(|| {
         ErrorCode::Unsupported.with("files cannot be sent over this connection. Use `tabreins mcp` or the shell.")
     })?;
@@ -67,15 +61,14 @@ async fn opens_chooser(action: &Action, element: &Element) -> Result<bool> {
 async fn offer(action: &Action, frame: &Frame, files: &[(usize, &Attachment)]) -> Result<()> {
     let offered = files.iter().map(|(_, file)| OfferedFile { name: file.name.clone(), mime: file.mime.clone() });
     action.ask_in(frame, OfferFiles { files: offered.collect() }).await?;
-    for (file, (place, Attachment { data, bytes_to_ask_for, .. })) in files.iter().enumerate() {
+    for (file, (place, attachment)) in files.iter().enumerate() {
         let add = async |base64| action.ask_in(frame, AddFilePiece { file, base64 }).await;
-        for piece in data.0.as_bytes().chunks(PIECE_CHARS) {
+        for piece in attachment.data.0.as_bytes().chunks(PIECE_CHARS) {
             add(String::from_utf8_lossy(piece).into()).await?;
         }
         // The next piece is on its way while the page takes this one.
-        let starts = (0..bytes_to_ask_for.unwrap_or(0)).step_by(PIECE_BYTES as usize);
         let mut held = None;
-        for start in starts.map(Some).chain([None]) {
+        for start in attachment.piece_starts().map(Some).chain([None]) {
             let next = OptionFuture::from(start.map(|start| action.call.piece_of(*place, start)));
             let (next, added) = join(next, OptionFuture::from(held.take().map(add))).await;
             added.transpose()?;

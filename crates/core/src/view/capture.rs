@@ -124,22 +124,7 @@ impl Viewer {
         (joined.unwrap_or_else(|| Tree::new(&[Document { key, mirror: &mirror, frames: &[] }])), key)
     }
 
-    /// Sent along with the wait for the page to settle, this spares the report a look of its own.
-    pub(crate) async fn look_once_settled(&self) {
-        if self.is_remembered()
-            && let Ok(reading) = self.read_top(LookSpec::CHANGES, true).await
-        {
-            self.ahead.replace(Some((reading, true)));
-        }
-    }
-
-    /// For when input is sent or time passes.
-    pub(crate) fn outdate_last_look(&self) {
-        self.title_seen.take();
-        self.ahead.borrow_mut().iter_mut().for_each(|(_, is_current)| *is_current = false);
-    }
-
-    async fn read_top(&self, spec: LookSpec, once_settled: bool) -> Result<DocRead> {
+    pub(super) async fn read_top(&self, spec: LookSpec, once_settled: bool) -> Result<DocRead> {
         let pass = self.readable(&self.top()?)?;
         let ahead = self.ahead.take().filter(|(ahead, _)| ahead.pass.frame().document == pass.frame().document);
         let had_new_elements = ahead.as_ref().is_some_and(|(ahead, _)| ahead.has_new_elements);

@@ -1,5 +1,6 @@
 //! What a session sees of a tab: its documents kept up to date, the refs given out, and the page as last shown.
 
+mod ahead;
 mod capture;
 mod changes;
 mod exposed;
@@ -29,6 +30,7 @@ use tabreins_protocol::{
 use crate::{
     frame::{Frame, NodeId},
     page::Page,
+    probe::Field,
 };
 
 const NAME_CHARS: usize = 150;
@@ -91,6 +93,8 @@ pub struct Viewer {
     refs: Rc<RefCell<Refs>>,
     /// The top document as it was when the page settled, and whether the next look can do with that.
     ahead: RefCell<Option<(capture::DocRead, bool)>>,
+    /// A field of the top document that is read whenever the page has settled, and what it held if nothing has followed.
+    field_ahead: RefCell<Option<(NodeId, Option<Field>)>>,
 }
 
 impl Deref for Viewer {
@@ -103,7 +107,7 @@ impl Deref for Viewer {
 
 impl Viewer {
     pub(crate) fn new(page: Page, view: Rc<RefCell<View>>, refs: Rc<RefCell<Refs>>) -> Self {
-        Self { page, view, refs, ahead: RefCell::default() }
+        Self { page, view, refs, ahead: RefCell::default(), field_ahead: RefCell::default() }
     }
 
     pub(crate) fn afresh(&self) -> Self {

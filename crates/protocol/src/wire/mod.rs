@@ -100,6 +100,11 @@ impl Attachment {
     pub fn new(path: String, name: String, mime: String, data: Base64) -> Self {
         Self { path, name, mime, data, bytes_to_ask_for: None }
     }
+
+    /// Where each piece that has to be asked for starts.
+    pub fn piece_starts(&self) -> impl Iterator<Item = u64> + use<> {
+        (0..self.bytes_to_ask_for.unwrap_or(0)).step_by(PIECE_BYTES as usize)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

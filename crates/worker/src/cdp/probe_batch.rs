@@ -33,7 +33,8 @@ impl Batch {
         let names = Vec::from_iter(self.operations.iter().map(|(name, _)| name.as_str()));
         context.unique_id == self.context.unique_id
             && match (&names[..], name) {
-                (["finishTyping"], "settled") | ([.., "settled"], "see") => true,
+                (["finishTyping"], "settled") => true,
+                ([.., "settled"] | [.., "settled", "see"], "describeSettledField") | ([.., "settled"], "see") => true,
                 _ => names.iter().all(|it| QUICK.contains(it)) && (QUICK.contains(&name) || name == "startTyping"),
             }
     }

@@ -224,6 +224,9 @@ impl ReadyField<'_> {
 
     /// The field as it is now. `None` if it has left the page.
     async fn now(&self) -> Result<Option<Field>> {
+        if let Some(field) = self.action.take_settled_field(&self.element, self.field.node) {
+            return Ok(Some(field));
+        }
         self.action
             .unless_leaving(self.action.ask(&self.judged.reading(), DescribeField { node: self.field.node }))
             .await

@@ -60,6 +60,9 @@ impl ReadyField<'_> {
             _ if may_suggest && self.field.own_suggestions => AfterTyping::Stay,
             _ => return Ok(false),
         };
+        if next == Next::Nothing {
+            action.read_once_settled(&self.element);
+        }
         for may_wait in [true, false] {
             let finish =
                 action.change(&self.judged, FinishTyping { node, watch_for_list: may_suggest, may_wait, then });
