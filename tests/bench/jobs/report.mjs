@@ -36,13 +36,13 @@ function applicationTable(tools, groups) {
   return table(["application", "tool", "jobs finished", "jobs compared", ...FIGURES], lines);
 }
 
-/** Tabreins is the first tool. `peers` are the indexes of those to compare it with, and each figure has its own best. */
-function ratios(tools, rows, peers) {
-  const compared = shared(rows, [0, ...peers]);
+/** `own` and `peers` are indexes of tools. Each figure has its own best peer. */
+function ratios(tools, rows, own, peers) {
+  const compared = shared(rows, [own, ...peers]);
   function ratio(key) {
     if (compared.length === 0) return "";
     const [best] = peers.toSorted((a, b) => total(compared, a)[key] - total(compared, b)[key]);
-    return (total(compared, 0)[key] / total(compared, best)[key]).toFixed(2) + (peers.length > 1 ? ` (${tools[best].name})` : "");
+    return (total(compared, own)[key] / total(compared, best)[key]).toFixed(2) + (peers.length > 1 ? ` (${tools[best].name})` : "");
   }
   return [compared.length, ...FIGURES.map(ratio)];
 }
@@ -56,14 +56,10 @@ export function report(tools, rows, rounds) {
   if (reasons.length > 0) parts.push("Not done:", reasons.join("\n"));
   parts.push("Totals, over the jobs that every tool finished:", applicationTable(tools, groups));
 
-  const peers = [...tools.keys()].slice(1);
-  if (!tools[0].isPeer && peers.length > 0) {
-    const toBest = groups.map(([application, some]) => [application, ...ratios(tools, some, peers)]);
-    parts.push("Tabreins divided by the best peer, where less than 1 is better:", table(["application", "jobs compared", ...FIGURES], toBest));
-  }
-  if (!tools[0].isPeer && peers.length > 1) {
-    const toEach = peers.map((index) => [tools[index].name, ...ratios(tools, rows, [index])]);
-    parts.push("Tabreins divided by each peer, over the jobs that both finished:", table(["peer", "jobs compared", ...FIGURES], toEach));
+  const peers = [...tools.keys()].filter((index) => tools[index].isPeer);
+  for (const own of [...tools.keys()].filter((index) => !tools[index].isPeer && peers.length > 0)) {
+    const toBest = groups.map(([application, some]) => [application, ...ratios(tools, some, own, peers)]);
+    parts.push(`${tools[own].name}, divided by the best peer. Less than 1 is better:`, table(["application", "jobs compared", ...FIGURES], toBest));
   }
   return parts.join("\n\n");
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { startWithBrowser } from "../../apps/jobs.mjs";
 import { installPeers } from "../peers.mjs";
 import { peer as agentBrowser } from "./agent-browser/agent.mjs";
+import { scripts as batches } from "./batches.mjs";
 import { peer as playwright } from "./playwright/agent.mjs";
 import { startWithPeer } from "./with-peer.mjs";
 
@@ -24,6 +25,7 @@ function peerTool(name, folder, peer) {
 
 export const TOOLS = {
   tabreins: { name: "Tabreins", prefix: "", start: startWithBrowser, scriptFor: (application, job) => job.steps },
+  batches: { name: "Tabreins, in batches", prefix: "batches ", start: startWithBrowser, scriptFor: (application, job) => batches[job.name] },
   playwright: peerTool("Playwright MCP", "playwright", playwright),
   "agent-browser": peerTool("agent-browser", "agent-browser", agentBrowser),
 };

@@ -6,12 +6,12 @@ const EDITOR = 'role=textbox[name="Editor content"]';
 async function writeFunction(agent, code) {
   const [, done] = await agent.look(/textbox "Editor content" \[active/, /button "Done"/);
   const [head, tail] = code.replace(/^ +/gm, "").split("\n}");
+  // It does neither until it has loaded the language.
+  await agent.pause(2000);
   await agent.press("ControlOrMeta+a");
   await agent.type(EDITOR, head, { slowly: true });
   await agent.press("ControlOrMeta+End");
   await agent.type(EDITOR, tail, { slowly: true });
-  // Until the editor has judged the whole text, it marks the node with the errors of a part.
-  await agent.pause(1500);
   await agent.click(done);
 }
 
@@ -39,11 +39,8 @@ export const scripts = {
     await deploy(agent);
   },
 
-  async "rewrite an endpoint's function"(agent) {
-    await agent.start();
-    await agent.click(/generic \[ref.*: Greet$/m, { doubleClick: true });
-    await writeFunction(agent, GREETING);
-    await deploy(agent);
+  "rewrite an endpoint's function": {
+    cannot: "The editor cannot be filled, spoils dropped braces, and seldom leaves this code intact when it is typed key by key.",
   },
 
   async "trigger a flow and read its debug message"(agent) {
