@@ -146,3 +146,13 @@ test("a long value is not said back, a pane is not named by its contents, and an
   await page.read(`void (out.innerHTML = "${lines}<p>All sown</p>")`);
   assertHas(await agent.ok("wait", { text: "all sown" }), '+ text "All sown"', "more changes");
 });
+
+test("a first view leaves out the lines that only repeat their neighbour, and a snapshot has them", async () => {
+  const picture = `<img alt="Kiln" width="20" height="20" src="data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==">`;
+  const { snapshot } = await open(`<nav aria-label="Filter"><h2>Filter</h2><button aria-label="Fold">«</button></nav>
+    <div>${picture}<p>Kiln</p></div><button aria-label="Favourite">★</button>`);
+  const repeats = ['heading "Filter"', 'text "«"', 'img "Kiln"'];
+  assertLacks(snapshot, ...repeats);
+  assertHas(snapshot, 'navigation "Filter"', 'button "Fold"', 'text "Kiln"', "★");
+  assertHas(await agent.ok("snapshot"), ...repeats);
+});

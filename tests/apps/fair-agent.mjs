@@ -34,6 +34,15 @@ export class FairAgent {
   /** Calls a tool and gives its text. Refuses a script, a CSS target, and what no result has shown. */
   async call(tool, args = {}) {
     this.#checkFair(tool, args);
+    return this.#send(tool, args);
+  }
+
+  /** For the benchmark alone. Its steps, each `[tool, args]`, may name what no result has shown. */
+  batch(steps) {
+    return this.#send("batch", { steps: steps.map(([tool, args]) => ({ tool, args })) });
+  }
+
+  async #send(tool, args) {
     const result = await this.#agent.call(tool, { timeout_ms: PATIENCE_MS, ...args });
     const tokens = countTokens(result.text) + (result.images.length > 0 ? tokensOfPicture(pictureIn(result)) : 0);
     this.calls.push({ tool, args, text: result.text, tokens });

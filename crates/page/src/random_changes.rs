@@ -159,7 +159,7 @@ fn all_about(outline: &Outline, facts: &[Vec<Fact>]) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(25), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 80, rng_seed: RngSeed::Fixed(25), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn an_outline_that_follows_changes_equals_a_fresh_one(mut random in Just(()).prop_perturb(|(), random| random)) {

@@ -113,6 +113,7 @@ impl Snapshot {
         let mut rows = choose_rows(&outline, selection, in_view.as_deref(), &problems, &mut left_out);
         if selection.is_unasked {
             left_out.row_controls = sparing::drop_row_controls(&outline, &mut rows);
+            sparing::drop_repeats(&outline, &mut rows);
         }
         if let Some(shown) = selection.after {
             rows = folding::fold(&outline, rows, shown, &problems, selection.focused);

@@ -12,6 +12,8 @@ const LINKS_WITH_ADDRESSES: usize = 12;
 const ROWS_WITH_CONTROLS: usize = 8;
 /// Of a longer one, so many rows show what the others hold.
 const SAMPLE_ROWS: usize = 2;
+/// These only picture what a button does. A tick or a star may be its state.
+const SIGNS: [&str; 10] = ["«", "»", "‹", "›", "×", "✕", "☰", "⋮", "⋯", "▾"];
 
 /// Answers whether any were dropped. A report does without them however few they are.
 pub(super) fn drop_addresses(outline: &Outline, rows: &mut [Row], is_report: bool) -> bool {
@@ -59,4 +61,26 @@ pub(super) fn drop_row_controls(outline: &Outline, rows: &mut Vec<Row>) -> usize
     let before = rows.len();
     rows.retain(|row| repeated_row(row).is_none_or(|parent| !bare.contains(&parent)));
     before - rows.len()
+}
+
+/// Drops the pictures and subheadings that only repeat the line next to them, and the sign on a control that has a name.
+pub(super) fn drop_repeats(outline: &Outline, rows: &mut Vec<Row>) {
+    rows.retain(|row| {
+        let (line, next) = (&outline.lines[row.line], outline.lines.get(row.line + 1));
+        let Content { role, name, level, states, .. } = &*line.content;
+        let parent = line.parent.map(|parent| &*outline.lines[parent].content);
+        let says_it = |other: &Content| other.name == *name;
+        let repeats = match role {
+            Role::Img => {
+                parent.is_some_and(says_it) || next.is_some_and(|it| it.depth == line.depth && says_it(&it.content))
+            }
+            Role::Heading => *level > 1 && parent.is_some_and(says_it),
+            Role::Text => {
+                SIGNS.contains(&name.as_str())
+                    && parent.is_some_and(|it| it.role == Role::Button && !it.name.is_empty())
+            }
+            _ => false,
+        };
+        !repeats || line.has_ref || !states.is_empty() || next.is_some_and(|next| next.depth > line.depth)
+    });
 }
