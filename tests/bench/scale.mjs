@@ -27,6 +27,12 @@ function page(elements) {
 
 const megabytesOf = (agent) => family(agent.pid).reduce((sum, row) => sum + proportionalKb(row), 0) / 1024;
 
+/** With memory to spare, the browser lets hundreds of megabytes of garbage lie. */
+async function megabytesWithoutGarbage(agent, ...views) {
+  for (const view of views) await view.session((send) => send("HeapProfiler.collectGarbage"));
+  return megabytesOf(agent);
+}
+
 async function timed(work) {
   const start = performance.now();
   await work();
@@ -46,7 +52,9 @@ async function readAndClick(elements, add) {
   add({ "Find, ms": await time("find", { query: "refund order 1234" }) });
   for (let click = 0; click < CLICKS; click++) add({ "Click, ms": await time("click", { target: 'button "Press"' }) });
   add({ "Memory of the page itself, MB": loaded - empty, "Memory added by reading it, MB": megabytesOf(agent) - loaded });
-  assert.equal(await (await person.page(url)).read("count.textContent"), `${CLICKS}`);
+  const view = await person.page(url);
+  add({ "The same after collecting garbage, MB": (await megabytesWithoutGarbage(agent, view, await person.worker())) - loaded });
+  assert.equal(await view.read("count.textContent"), `${CLICKS}`);
 }
 
 /** What the browser alone takes to find the button, run its script and lay the page out again. */
@@ -62,9 +70,9 @@ async function clickByRawCdp(elements, add) {
   }
 }
 
-/** The most that all processes together hold at any moment, over what they held before. */
+/** What all processes together hold over what they held before: the `most` at any moment, and what is `kept`. */
 async function memoryOfUpload() {
-  const { agent, open } = await launched();
+  const { agent, person, open } = await launched();
   const content = randomBytes(UPLOAD_BYTES);
   writeFileSync(join(agent.cwd, "film.bin"), content);
   const form = await open(`<input id="file" type="file" aria-label="Film">`);
@@ -74,7 +82,8 @@ async function memoryOfUpload() {
   samples.push(megabytesOf(agent));
   const lastBytes = "file.files[0].slice(-32).bytes().then((bytes) => `${file.files[0].size} ${bytes.toHex()}`)";
   assert.equal(await form.read(lastBytes), `${UPLOAD_BYTES} ${content.subarray(-32).toString("hex")}`);
-  return Math.max(...samples) - samples[0];
+  const kept = await megabytesWithoutGarbage(agent, form, await person.worker());
+  return { most: Math.max(...samples) - samples[0], kept: kept - samples[0] };
 }
 
 /** Prints its table, and gives `{sizes, uploadMb}`. */
@@ -89,10 +98,10 @@ export async function measureScale({ quick }) {
       }
     }
   }
-  const uploadMb = await memoryOfUpload();
+  const { most, kept } = await memoryOfUpload();
   await teardown();
-  console.log(`\n${sizes.markdown()}\n\nAn upload of 100 MB adds at most ${Math.round(uploadMb)} MB.`);
-  return { sizes, uploadMb };
+  console.log(`\n${sizes.markdown()}\n\nAn upload of 100 MB adds at most ${Math.round(most)} MB, and ${Math.round(kept)} MB after collecting garbage.`);
+  return { sizes, uploadMb: most };
 }
 
 if (process.argv[1] === import.meta.filename) {
