@@ -27,12 +27,6 @@ function page(elements) {
 
 const megabytesOf = (agent) => family(agent.pid).reduce((sum, row) => sum + proportionalKb(row), 0) / 1024;
 
-/** With memory to spare, the browser lets hundreds of megabytes of garbage lie. */
-async function megabytesWithoutGarbage(agent, ...views) {
-  for (const view of views) await view.session((send) => send("HeapProfiler.collectGarbage"));
-  return megabytesOf(agent);
-}
-
 async function timed(work) {
   const start = performance.now();
   await work();
@@ -52,9 +46,7 @@ async function readAndClick(elements, add) {
   add({ "Find, ms": await time("find", { query: "refund order 1234" }) });
   for (let click = 0; click < CLICKS; click++) add({ "Click, ms": await time("click", { target: 'button "Press"' }) });
   add({ "Memory of the page itself, MB": loaded - empty, "Memory added by reading it, MB": megabytesOf(agent) - loaded });
-  const view = await person.page(url);
-  add({ "The same after collecting garbage, MB": (await megabytesWithoutGarbage(agent, view, await person.worker())) - loaded });
-  assert.equal(await view.read("count.textContent"), `${CLICKS}`);
+  assert.equal(await (await person.page(url)).read("count.textContent"), `${CLICKS}`);
 }
 
 /** What the browser alone takes to find the button, run its script and lay the page out again. */
@@ -82,8 +74,9 @@ async function memoryOfUpload() {
   samples.push(megabytesOf(agent));
   const lastBytes = "file.files[0].slice(-32).bytes().then((bytes) => `${file.files[0].size} ${bytes.toHex()}`)";
   assert.equal(await form.read(lastBytes), `${UPLOAD_BYTES} ${content.subarray(-32).toString("hex")}`);
-  const kept = await megabytesWithoutGarbage(agent, form, await person.worker());
-  return { most: Math.max(...samples) - samples[0], kept: kept - samples[0] };
+  // With memory to spare, the browser lets hundreds of megabytes of garbage lie.
+  for (const view of [form, await person.worker()]) await view.session((send) => send("HeapProfiler.collectGarbage"));
+  return { most: Math.max(...samples) - samples[0], kept: megabytesOf(agent) - samples[0] };
 }
 
 /** Prints its table, and gives `{sizes, uploadMb}`. */
