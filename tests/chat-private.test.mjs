@@ -3,16 +3,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { showing } from "./support/controls.mjs";
-import { extensionsPage, inWorker } from "./support/faults.mjs";
+import { allowPrivateWindows } from "./support/faults.mjs";
 import { FULL, assertHas, assertLacks, everyday, scratch, startChromium, startSite, until } from "./support/index.mjs";
 import { startProvider } from "./support/models.mjs";
 import { attach, closePanel, connect, draftOf, ended, openPanel, say, stored } from "./support/panel.mjs";
 
 test("a conversation is not saved once it has read a private tab, nor are its draft and files", { skip: !FULL }, async () => {
   const [site, { person }, model] = await Promise.all([startSite(), startChromium(), startProvider("openai")]);
-  const allow = (extensionId) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId, incognitoAccess: true });
-  await (await extensionsPage(person)).read(allow, await inWorker(person, "chrome.runtime.id"));
-  await until("private windows to be allowed", () => inWorker(person, "chrome.extension.isAllowedIncognitoAccess()").catch(() => {}));
+  await allowPrivateWindows(person);
   let panel = await openPanel(person);
   await connect(panel, model);
 

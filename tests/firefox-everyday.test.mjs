@@ -12,6 +12,7 @@ import { connect, ended } from "./support/panel.mjs";
 
 const [{ shell: run, startAgent, env }, site] = await Promise.all([installed(), startSite()]);
 const extension = (await run(["extension", "path", "--browser", "Firefox"])).stdout.trim();
+const stepsToLoad = (await run(["install"])).stdout;
 const { person } = await startFirefox({ extension, env });
 const pageOn = (name, html) => site.page(html, { host: `${name}.localhost` });
 const ownUrl = pageOn("mine", "<title>My own tab</title>");
@@ -90,6 +91,8 @@ test("the first-run page opens the sidebar, where a typed request is carried out
   await sidebar.type("Book a ticket");
   await sidebar.click("css=.send");
   await sidebar.click("Allow this session");
+  // Booking is a risky action, which is asked about by itself.
+  await sidebar.click("Allow");
   await ended(sidebar, "It is booked.");
   assert.equal(site.requestsTo("/booked").length, 1);
 });
@@ -98,12 +101,14 @@ test("doctor knows Firefox's registration, and uninstall removes it", async () =
   const manifest = join(env.HOME, ".mozilla/native-messaging-hosts/dev.tabreins.host.json");
   const { browser_specific_settings: settings } = JSON.parse(readFileSync(join(extension, "manifest.json"), "utf8"));
   assert.deepEqual(JSON.parse(readFileSync(manifest, "utf8")).allowed_extensions, [settings.gecko.id]);
+  assertHas(stepsToLoad, "about:debugging", extension);
   const { status, stdout } = await run(["doctor"]);
   assert.equal(status, 0, stdout);
   assertHas(stdout, "Firefox is set up to start tabreins", 'browser "firefox"');
   rmSync(manifest);
   assertHas((await run(["doctor"])).stdout, "Firefox is not set up to start tabreins");
-  assertHas((await run(["install"])).stdout, "about:debugging", extension);
+  assertHas((await run(["install"])).stdout, "Registered with Firefox", 'The browser "firefox" is connected');
+  assert.ok(existsSync(manifest));
   await run(["uninstall"]);
   assert.deepEqual([manifest, extension].filter(existsSync), []);
 });

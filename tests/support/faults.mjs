@@ -100,3 +100,15 @@ export function seeded(seed) {
   let state = seed;
   return () => (state = (state * 48271) % 2147483647) / 2147483647;
 }
+
+/** Turns on "Allow in Incognito", which reloads the extension. */
+export async function allowPrivateWindows(person) {
+  const earlier = await person.worker();
+  const allow = (extensionId) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId, incognitoAccess: true });
+  const extensionId = await earlier.read("chrome.runtime.id");
+  await (await extensionsPage(person)).read(allow, extensionId);
+  // A question to the worker that is ending may never be answered.
+  const workers = () => person.pages(extensionId, ["service_worker"]);
+  await until("a new worker", async () => (await workers()).map(({ targetId }) => targetId !== earlier.targetId).join() === "true");
+  await until("private windows to be allowed", () => inWorker(person, "chrome.extension.isAllowedIncognitoAccess()"));
+}
