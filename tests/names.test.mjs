@@ -51,8 +51,18 @@ test("the accessible-name cases of web-platform-tests pass", needs("accname"), a
   assert.deepEqual(Object.keys(failures), Object.keys(KNOWN_FAILURES), JSON.stringify(failures, null, 1));
 });
 
-const INTERACTIVE =
-  /^(button|checkbox|combobox|link|listbox|menuitem\w*|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)$/;
+const INTERACTIVE = `button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio radio searchbox
+  slider spinbutton switch tab textbox treeitem`.split(/\s+/);
+
+/** Asks role by role, because a large page's whole tree in one message closes the DevTools socket. */
+const interactiveNodes = (page) =>
+  page.session(async (send) => {
+    const { root } = await send("DOM.getDocument", { depth: 0 });
+    const found = [];
+    for (const role of INTERACTIVE) found.push(await send("Accessibility.queryAXTree", { nodeId: root.nodeId, role }));
+    return found.flatMap(({ nodes }) => nodes).filter(({ ignored }) => !ignored);
+  });
+
 /** Chrome puts a space at each `wbr` and keeps the glyphs of icon fonts. Snapshots cut long names. */
 const comparable = (role, name) =>
   `${role} ${[...name.replace(/[\s\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")].slice(0, 100).join("")}`;
@@ -77,8 +87,7 @@ async function compare(url, tally) {
   const snapshot = await agent.ok("snapshot", { filter: "interactive", max_tokens: 1_000_000 });
   const lines = snapshot.split("\n").filter((line) => NODE.test(line));
   const listed = Map.groupBy(lines, (line) => comparable(...roleAndName(line)));
-  const { nodes } = await page.session((send) => send("Accessibility.getFullAXTree"));
-  for (const node of nodes.filter(({ ignored, role }) => !ignored && INTERACTIVE.test(role?.value))) {
+  for (const node of await interactiveNodes(page)) {
     const theirs = comparable(node.role.value, node.name?.value ?? "");
     const ours = listed.get(theirs)?.pop() ? null : await inspected(page, node);
     if (ours === null) tally.listed += 1;
