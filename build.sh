@@ -100,7 +100,7 @@ case ${1:-} in
 esac
 wait $!
 case " $* " in
-  *" --full "* | " test fuzz ") has cargo-fuzz || cargo install -q --debug cargo-fuzz --root "$cache/cargo-fuzz" ;;
+  *" --full "* | " test fuzz ") has cargo-fuzz || cargo install -q --debug --locked cargo-fuzz --root "$cache/cargo-fuzz" ;;
 esac
 case " $* " in
   *" --full "*) need_wine ;;
