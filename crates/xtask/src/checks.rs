@@ -2,14 +2,18 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use xtask::{Profile, WASM_TARGET, Workspace, files_under, run};
 
 /// These crates only make sense in a browser, so they are linted and tested there.
 const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animation"];
 /// What every run tries in Firefox: a whole job, the gate and secrets.
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
+
+/// What `--full` runs. Each is also a filter.
+const PARTS: [&str; 8] = ["unit", "wasm", "web-ext", "fuzz", "dom", "firefox", "e2e", "release"];
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
 const SLOW_SUITES: &[&str] = &[
@@ -54,18 +58,12 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
     let filters: Vec<&str> = arguments.iter().copied().filter(|argument| *argument != "--full").collect();
     let suites = suites(workspace)?;
     match filters[..] {
+        [] if full => everything(workspace),
         [] => {
             unit(workspace, None)?;
             wasm(workspace)?;
-            end_to_end(workspace, &usual_suites(suites, full), None, full)?;
-            on_driver(workspace, "firefox", if full { &[] } else { &FIREFOX_SAMPLE })?;
-            if full {
-                on_driver(workspace, "dom", &[])?;
-                lint_for_firefox(workspace)?;
-                fuzz(workspace)?;
-                release(workspace)?;
-            }
-            Ok(())
+            end_to_end(workspace, &usual_suites(suites, false), None, false)?;
+            on_driver(workspace, "firefox", &FIREFOX_SAMPLE)
         }
         [driver @ ("dom" | "firefox")] => {
             crate::build(workspace, Profile::Debug).and_then(|()| on_driver(workspace, driver, &[]))
@@ -91,6 +89,20 @@ pub fn test(workspace: &Workspace, arguments: &[&str]) -> Result<()> {
         }
         _ => bail!("usage: ./build.sh test [FILTER] [--full]"),
     }
+}
+
+/// This takes hours, so a part that fails does not hide what the later ones would find.
+fn everything(workspace: &Workspace) -> Result<()> {
+    let mut failed = Vec::new();
+    for part in PARTS {
+        let start = Instant::now();
+        let outcome = test(workspace, &[part, "--full"]);
+        let verdict = outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "passed".to_owned());
+        println!("After {} s, the part {part} {verdict}", start.elapsed().as_secs());
+        failed.extend(outcome.is_err().then_some(part));
+    }
+    ensure!(failed.is_empty(), "these parts failed: {}. Run one with ./build.sh test PART --full", failed.join(", "));
+    Ok(())
 }
 
 pub fn lint(workspace: &Workspace) -> Result<()> {
