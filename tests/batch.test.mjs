@@ -99,3 +99,36 @@ test("repeat does not hide other errors", async () => {
   await agent.fails("script_error", "batch", { steps, repeat: 5 });
   assert.deepEqual(await page.read("events"), ["one", "one"]);
 });
+
+const CHROME = `<nav><a href="/a">Catalogue</a></nav><h1>Orders</h1>`;
+const MESSAGES = `<p class="field-error">The card has expired</p><p class="success">The address was saved.</p>
+  <div role="status">Syncing 2 files</div><div role="dialog" aria-label="Survey"><button>Not now</button></div><p>Blue mug</p>`;
+const TOLD = ["The card has expired", "The address was saved.", "Syncing 2 files", 'button "Not now" [ref_'];
+
+test("a brief batch tells a new page's messages, and nothing else of it", async () => {
+  const url = site.page(CHROME + MESSAGES);
+  await open(`<button onclick="location = '${url}'">Pay</button>`);
+  const result = await agent.ok("batch", { steps: [click("Pay")], brief: true });
+  assertHas(result, url, ...TOLD);
+  assertLacks(result, "Catalogue", "Blue mug");
+  assertHas(await agent.ok("snapshot"), "Catalogue", "Blue mug");
+});
+
+test("a brief batch tells the messages that its steps caused, and counts the other changes", async () => {
+  await open(`${CHROME}<p role="alert">Old news</p><template id="later">${MESSAGES}</template>
+    <button onclick="document.body.append(later.content); console.error('No stock')">Pay</button>`);
+  const result = await agent.ok("batch", { steps: [click("Pay")], brief: true });
+  assertHas(result, ...TOLD, "No stock", "1 more change");
+  assertLacks(result, "Old news", "Blue mug");
+});
+
+test("a brief batch says truly whether the page changed, and shows the changes after a failure", async () => {
+  await open(`${BUTTONS}<button>Idle</button>`);
+  assertHas(await agent.ok("batch", { steps: [click("Idle")], brief: true }), "Nothing changed");
+  const result = await agent.ok("batch", { steps: [click("One")], brief: true });
+  assertHas(result, "The page changed");
+  assertLacks(result, "Nothing changed", "Halfway");
+  const failed = await agent.call("batch", { steps: [click("Two"), click("Three")], brief: true, timeout_ms: 1000 });
+  assert.equal(failed.code, "not_found");
+  assertHas(failed.text, "Finished");
+});

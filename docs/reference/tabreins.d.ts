@@ -446,6 +446,8 @@ declare function batch(args: {
   steps: Array<{ tool: string; args?: Record<string, unknown>; optional?: boolean }>;
   /** Run the steps up to this many times, 1,000 at most, until a target is gone or disabled. */
   repeat?: number;
+  /** Unless a step fails, show only the page's messages and dialogs at the end, and not its other changes. */
+  brief?: boolean;
   /** The tab to use. The default is the one that a ref implies, or else the one that the session used last. */
   tab?: number;
   /** How long the call may take. The default is 10,000 for an action and 30,000 for any other call. */

@@ -38,8 +38,8 @@ export class FairAgent {
   }
 
   /** For the benchmark alone. Its steps, each `[tool, args]`, may name what no result has shown. */
-  batch(steps) {
-    return this.#send("batch", { steps: steps.map(([tool, args]) => ({ tool, args })) });
+  batch(steps, { brief = true } = {}) {
+    return this.#send("batch", { steps: steps.map(([tool, args]) => ({ tool, args })), brief });
   }
 
   async #send(tool, args) {

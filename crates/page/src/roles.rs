@@ -130,6 +130,11 @@ pub fn is_cell(role: Role) -> bool {
     matches!(role, Role::Cell | Role::ColumnHeader | Role::GridCell | Role::RowHeader)
 }
 
+/// What appears in one of these is addressed to the person.
+pub fn is_announcing(role: Role) -> bool {
+    is_dialog(role) || role == Role::Status
+}
+
 pub fn is_dialog(role: Role) -> bool {
     matches!(role, Role::Dialog | Role::AlertDialog)
 }

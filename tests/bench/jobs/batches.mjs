@@ -1,4 +1,5 @@
 // Tabreins under the peers' rule, that a script may name what it looks for. Each step of a batch looks for its own target.
+// A batch is brief, as the peers' actions are, so a script that needs a ref or a value looks for it.
 import assert from "node:assert/strict";
 import { PRICE_PY } from "../../apps/gitea/jobs.mjs";
 import { CELLS } from "../../apps/jupyterlab/jobs.mjs";
@@ -9,13 +10,16 @@ const fill = (values, options) => ["fill", { fields: Object.entries(values).map(
 const press = (keys) => ["keyboard", { keys }];
 const type = (text) => ["keyboard", { text }];
 const drag = (target, to, options) => ["mouse", { action: "drag", target, to, ...options }];
+const find = (query) => ["find", { query }];
 const see = (text) => ["wait", { text }];
 
 /** A script that opens the task's address and does these steps in the same call. `then` goes on from its result. */
-const opening = (steps, then) => async (agent, task) => {
-  const result = await agent.batch([["navigate", { url: task.url }], ...steps]);
+const opening = (steps, then, options) => async (agent, task) => {
+  const result = await agent.batch([["navigate", { url: task.url }], ...steps], options);
   return then ? then(agent, result) : result;
 };
+/** The same, for a script that has to see the page that these steps leave. */
+const openingToSee = (steps, then) => opening(steps, then, { brief: false });
 
 const SAVE = click('button "Save"');
 const openBook = (title) => click(`row "${title}" >> link`);
@@ -42,7 +46,7 @@ export const scripts = {
     await agent.fill({ [agent.ref(/textbox "Name:"/)]: "Ines Quist", [agent.ref(/textbox "Country:"/)]: "Sweden" }, { submit: true });
     await agent.batch([SAVE, see("was changed successfully")]);
   }),
-  "add, change and delete inline rows": opening([openBook("Drawing Harbours"), click('button "Add another Chapter"')], (agent, result) => {
+  "add, change and delete inline rows": opening([openBook("Drawing Harbours"), click('button "Add another Chapter"'), ["snapshot", { target: 'group "CHAPTERS"', filter: "interactive" }]], (agent, result) => {
     const [heading, pages] = ["textbox", "spinbutton"].map((role) => [...result.matchAll(new RegExp(`${role} \\[(ref_\\d+)\\] hint="\\w+"(?! value)`, "g"))].at(-1)[1]);
     const values = { [heading]: "Ferries", [pages]: "31", 'row "Tides" >> checkbox "Proofread"': "true", 'row "Cranes" >> checkbox "Delete?"': "true" };
     return agent.batch([fill(values), SAVE, see("was changed successfully")]);
@@ -88,16 +92,15 @@ export const scripts = {
     see("closed this issue"),
   ]),
 
-  "run cells and save the notebook": opening([LAB], async (agent) => {
-    await agent.click(agent.ref(/button "Python 3/));
-    await agent.expect("| Idle");
-    await agent.batch([fill({ [agent.ref(/textbox.*focused/)]: CELLS[0] }), press("shift+Enter"), type(CELLS[1]), press("shift+Enter"), see("36963"),
+  "run cells and save the notebook": opening([LAB, find("button Python 3")], async (agent) => {
+    await agent.batch([click(agent.ref(/button "Python 3/)), see("| Idle"), find("textbox")]);
+    await agent.batch([fill({ [agent.ref(/textbox \[/)]: CELLS[0] }), press("shift+Enter"), type(CELLS[1]), press("shift+Enter"), see("36963"),
       press("mod+s"), fill({ 'textbox "File name"': "areas.ipynb" }, { submit: true }), see("Saving completed")]);
   }),
   "read a terminal's output": opening(
     [LAB, click('button "Terminal"'), ["wait", { target: 'textbox "Terminal input"' }], type("wc -l orders.csv | tee count\n")],
     async (agent) => {
-      for (let looks = 0; looks < 5 && !/\d+ orders/.test(agent.last); looks++) await agent.call("read", { target: 'textbox "Terminal input"' });
+      for (let looks = 0; looks < 5 && !/\d+ orders/.test(agent.last); looks++) await agent.call("read", { target: agent.ref(/Terminal input/) });
       return agent.last.match(/(\d+) orders/)?.[1];
     },
   ),
@@ -121,15 +124,15 @@ export const scripts = {
   ]),
   "choose a theme in a submenu": opening([LAB, click('menuitem "Settings"'), click("text=Theme"), click('menuitemcheckbox "JupyterLab Dark"')]),
 
-  "wire three nodes, write a function and deploy": opening([see("inject")], (agent) => {
+  "wire three nodes, write a function and deploy": openingToSee([see("inject")], (agent) => {
     const place = (kind, x) => drag(`draggable "${kind}"`, canvasOf(agent), { offset: [x, 120] });
     const wire = (from, to) => drag(`draggable "${from}" >> clickable "port output"`, `draggable "${to}" >> clickable "port input"`);
     const wiring = [place("inject", 130), place("debug", 490), place("function", 310), wire("timestamp", "function 1"), wire("function 1", "debug 1")];
     return agent.batch([...wiring, ...writeFunction('draggable "function 1"', DOUBLE), ...DEPLOY]);
   }),
   "rewrite an endpoint's function": opening([...writeFunction('draggable "Greet"', GREETING), ...DEPLOY]),
-  "trigger a flow and read its debug message": opening([click('draggable "Start" >> clickable "node button"'), see("msg.payload"), ["find", { query: "number" }]]),
-  "import a flow into a new tab and name it": opening([see("inject")], (agent) =>
+  "trigger a flow and read its debug message": openingToSee([click('draggable "Start" >> clickable "node button"'), see("msg.payload")]),
+  "import a flow into a new tab and name it": openingToSee([see("inject")], (agent) =>
     agent.batch([
       click('link "Add flow"'),
       click('link "Flow 2"', { count: 2 }),
@@ -157,7 +160,7 @@ export const scripts = {
     SAVE,
     see("Saved"),
   ]),
-  "raise a count in the data editor": opening(streamlitPage("stock", "Tray"), (agent, result) => {
+  "raise a count in the data editor": opening([...streamlitPage("stock", "Tray"), ["snapshot", { target: "main" }]], (agent, result) => {
     const rows = [...result.matchAll(/row "(\w+) \| (\d+) \|/g)];
     const tray = rows.findIndex((row) => row[1] === "Tray");
     assert.ok(tray >= 0, "no result showed the rows");

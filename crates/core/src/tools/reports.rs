@@ -20,13 +20,16 @@ const NOTICING_TIME: Duration = Duration::from_secs(1);
 const NOTICING_PAUSE: Duration = Duration::from_millis(100);
 
 /// The one report at the end of a batch.
-pub async fn report(action: &Action) -> Outcome {
+pub async fn report(action: &Action, is_brief: bool) -> Outcome {
     let look = async {
         // A page that the batch reached is new to the agent, however little the last steps changed in it.
-        if action.tab.journal.read().untold.new_document {
-            return action.look_again(async || action.new_page(SNAPSHOT_TOKENS).await).await;
+        let is_new = action.tab.journal.read().untold.new_document;
+        match (is_new, is_brief) {
+            (true, true) => action.look_again(async || action.messages().await).await,
+            (true, false) => action.look_again(async || action.new_page(SNAPSHOT_TOKENS).await).await,
+            (false, true) => action.look_again(async || action.new_messages().await).await,
+            (false, false) => action.look_afterwards(Shows::Changes).await,
         }
-        action.look_afterwards(Shows::Changes).await
     };
     told(action, Report::Now, look).await
 }

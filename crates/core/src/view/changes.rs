@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tabreins_page::{
     DocumentKey, Key, Outline,
     observed::Observation,
-    report::{self, Meanwhile},
+    report::{self, Detail, Meanwhile},
 };
 use tabreins_protocol::{Part, TextPattern};
 
@@ -39,12 +39,17 @@ impl Viewer {
 
     /// A new page, and one too large to compare, is told by its viewport instead.
     pub async fn changes(&self) -> Result<Part> {
-        self.report(false).await
+        self.report(Detail::All).await
     }
 
     /// Without the changes of style, selection and the like, which no line shows.
     pub(crate) async fn changed_lines(&self) -> Result<Part> {
-        self.report(true).await
+        self.report(Detail::Lines).await
+    }
+
+    /// Only what the page says of its own accord, such as an error or a dialog.
+    pub(crate) async fn new_messages(&self) -> Result<Part> {
+        self.report(Detail::Messages).await
     }
 
     /// What a page did before the first input is not that input's effect.
@@ -55,9 +60,13 @@ impl Viewer {
         }
     }
 
-    async fn report(&self, lines_only: bool) -> Result<Part> {
+    async fn report(&self, detail: Detail) -> Result<Part> {
+        let whole = async || match detail {
+            Detail::Messages => self.messages().await,
+            _ => self.new_page(NEW_PAGE_TOKENS).await,
+        };
         if !self.is_remembered() {
-            return self.new_page(NEW_PAGE_TOKENS).await;
+            return whole().await;
         }
         let mut look = self.look(LookSpec::CHANGES).await?;
         if look.has_new_elements && look.outline.lines.len() <= LINES_CHECKED_FOR_LISTENERS {
@@ -72,12 +81,12 @@ impl Viewer {
             (std::mem::take(&mut view.given), view.awaited.take())
         };
         let Some(baseline) = baseline.filter(|baseline| look.is_whole && baseline.top == look.top()) else {
-            return self.new_page(NEW_PAGE_TOKENS).await;
+            return whole().await;
         };
         self.take_as_seen(&look);
         let focused = look.focused.filter(|focused| baseline.focused != Some(*focused) && !handled.contains(focused));
         let meanwhile =
-            Meanwhile { focused, observations: &observations, awaited: awaited.as_ref(), given: &given, lines_only };
+            Meanwhile { focused, observations: &observations, awaited: awaited.as_ref(), given: &given, detail };
         let report =
             self.numbered(|numbering| report::changes(&baseline.outline, &look.outline, &meanwhile, numbering));
         self.save_refs(&look);

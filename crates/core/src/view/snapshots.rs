@@ -10,7 +10,7 @@ use tabreins_page::{
 };
 use tabreins_protocol::{ErrorCode, Part, Ref, Target, quote::quoted};
 
-use super::{Viewer, capture::LookSpec, page_tools};
+use super::{NEW_PAGE_TOKENS, Viewer, capture::LookSpec, page_tools};
 use crate::{Result, probe::Reach};
 
 pub const SNAPSHOT_TOKENS: usize = 4_000;
@@ -37,6 +37,8 @@ enum Purpose {
     FirstSight,
     /// The report of an action that led to a new page.
     Report,
+    /// The same, for an agent that wants only the page's messages.
+    Messages,
 }
 
 impl Viewer {
@@ -47,6 +49,10 @@ impl Viewer {
     /// The viewport of a page that an action led to, with its problems first and without what the last page also had.
     pub(crate) async fn new_page(&self, max_tokens: usize) -> Result<Part> {
         self.snapshot_for(Purpose::Report, &Extent::default(), max_tokens).await
+    }
+
+    pub(crate) async fn messages(&self) -> Result<Part> {
+        self.snapshot_for(Purpose::Messages, &Extent::default(), NEW_PAGE_TOKENS).await
     }
 
     pub(crate) async fn snapshot(&self, extent: &Extent<'_>, max_tokens: usize) -> Result<Part> {
@@ -74,7 +80,8 @@ impl Viewer {
         let snapshot = {
             let shown = &mut self.view.borrow_mut().shown;
             shown.turn_to(&outline);
-            let (Extent { interactive, depth, .. }, after) = (*extent, (purpose == Purpose::Report).then_some(&*shown));
+            let Extent { interactive, depth, .. } = *extent;
+            let after = matches!(purpose, Purpose::Report | Purpose::Messages).then_some(&*shown);
             Snapshot::new(
                 outline,
                 &Selection {
@@ -84,6 +91,7 @@ impl Viewer {
                     focused: look.focused,
                     is_unasked: purpose != Purpose::Asked,
                     after,
+                    messages_only: purpose == Purpose::Messages,
                 },
             )
         };

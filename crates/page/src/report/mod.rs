@@ -14,7 +14,7 @@ use crate::{
     diff::Edit,
     observed::Observed,
     print::Printed,
-    roles::{is_cell, is_dialog},
+    roles::{is_announcing, is_cell},
     tokens,
 };
 
@@ -34,8 +34,18 @@ pub struct Meanwhile<'a> {
     pub awaited: Option<&'a TextPattern>,
     /// The values that it gave to `fill`.
     pub given: &'a [String],
-    /// The changes that no line shows are not wanted.
-    pub lines_only: bool,
+    pub detail: Detail,
+}
+
+/// Which changes are wanted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    All,
+    /// Not those of style, selection and the like, which no line shows.
+    Lines,
+    /// Problems, confirmations, the awaited text, and what is in a dialog or a status. The rest is counted.
+    Messages,
 }
 
 /// In the order in which they get the budget.
@@ -81,14 +91,14 @@ pub fn changes(old: &Outline, new: &Outline, meanwhile: &Meanwhile<'_>, numberin
     let entries = runs::fold(report.entries(&edits, numbering), old, new);
     let (mut lines, omitted) = report.within_budget(&entries, numbering);
 
-    if !meanwhile.lines_only {
-        let unlisted = unlisted::changes(old, new, meanwhile, !lines.is_empty(), numbering);
+    if meanwhile.detail != Detail::Lines {
+        let unlisted = unlisted::changes(old, new, meanwhile, !lines.is_empty() || omitted > 0, numbering);
         lines.extend(unlisted.into_iter().map(Change::Altered));
     }
     if let Some(line) = meanwhile.focused.and_then(|key| new.lines.iter().find(|it| it.has_ref && it.id.0 == key)) {
         tell_focus(&mut lines, line, numbering.reference(&new.tree, line.node));
     }
-    if lines.is_empty() && ticks.any() {
+    if lines.is_empty() && omitted == 0 && ticks.any() {
         return Part::Note(ticks.as_only_change());
     }
     lines.extend(ticks.beside_others().map(Change::Altered));
@@ -97,7 +107,7 @@ pub fn changes(old: &Outline, new: &Outline, meanwhile: &Meanwhile<'_>, numberin
 
 /// Whether a report tells of nothing but what the page does by itself.
 pub fn is_empty(report: &Part) -> bool {
-    matches!(report, Part::Note(_)) || matches!(report, Part::Changes { lines, .. } if lines.is_empty())
+    matches!(report, Part::Note(_)) || matches!(report, Part::Changes { lines, omitted: 0 } if lines.is_empty())
 }
 
 fn tell_focus(changes: &mut Vec<Change>, line: &Line, reference: tabreins_protocol::Ref) {
@@ -159,7 +169,7 @@ impl<'a> ChangeReport<'a> {
                 () if self.meanwhile.awaited.is_some_and(|text| text.matches(&self.new.lines[to].content.name)) => {
                     ChangeKind::Awaited
                 }
-                () if roles.any(|role| is_dialog(role) || role == Role::Status) => ChangeKind::Announced,
+                () if roles.any(is_announcing) => ChangeKind::Announced,
                 () => kind,
             }
         };
@@ -204,7 +214,13 @@ impl<'a> ChangeReport<'a> {
     fn within_budget(&self, entries: &[Entry<'_>], numbering: &mut Numbering<'_>) -> (Vec<Change>, usize) {
         let mut told_of_kind: FxHashMap<ChangeKind, usize> = FxHashMap::default();
         let mut ranked = Vec::new();
-        for (place, entry) in entries.iter().enumerate() {
+        let confirmations: Option<FxHashSet<usize>> =
+            (self.meanwhile.detail == Detail::Messages).then(|| self.new.confirmations().collect());
+        let is_wanted = |entry: &Entry<'_>| {
+            let confirms = |lines: &FxHashSet<usize>| entry.edit.to().is_some_and(|to| lines.contains(&to));
+            entry.kind <= ChangeKind::Announced || confirmations.as_ref().is_none_or(confirms)
+        };
+        for (place, entry) in entries.iter().enumerate().filter(|(_, entry)| is_wanted(entry)) {
             let told = told_of_kind.entry(entry.kind).or_default();
             *told += 1;
             let can_wait = *told > OF_EACH_KIND && entry.stands_for == 1 || entry.kind == ChangeKind::Redrawn;
@@ -222,7 +238,8 @@ impl<'a> ChangeReport<'a> {
             }
             told.push((*kind != ChangeKind::Problem, *place, change));
         }
-        let omitted = ranked[told.len()..].iter().map(|(.., place)| entries[*place].stands_for).sum();
+        let told_of: usize = told.iter().map(|(_, place, _)| entries[*place].stands_for).sum();
+        let omitted = entries.iter().map(|entry| entry.stands_for).sum::<usize>() - told_of;
         told.order_by_key(|(is_later, place, _)| (*is_later, *place));
         (told.into_iter().map(|(.., change)| change).collect(), omitted)
     }

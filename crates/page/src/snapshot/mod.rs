@@ -28,6 +28,8 @@ pub struct Selection<'a> {
     pub is_unasked: bool,
     /// For the report of a new page: problems come first, and what the last page also had is folded.
     pub after: Option<&'a ShownLines>,
+    /// With `after`: only its problems and confirmations, and what is in a dialog or a status.
+    pub messages_only: bool,
 }
 
 /// What the viewport holds, and how many screens lie beyond it.
@@ -111,6 +113,9 @@ impl Snapshot {
             problems.extend((0..outline.lines.len()).filter(is_part));
         }
         let mut rows = choose_rows(&outline, selection, in_view.as_deref(), &problems, &mut left_out);
+        if selection.messages_only {
+            sparing::keep_messages(&outline, &mut rows, &problems);
+        }
         if selection.is_unasked {
             left_out.row_controls = sparing::drop_row_controls(&outline, &mut rows);
             sparing::drop_repeats(&outline, &mut rows);
@@ -127,7 +132,11 @@ impl Snapshot {
             rows.iter_mut().filter(|row| is_inside(row)).for_each(|row| row.indent = row.indent.saturating_sub(indent));
             rows.order_by_key(|row| !is_inside(row));
         }
-        let notes = notes(&outline, selection, &left_out, &rows);
+        let notes = if selection.messages_only {
+            "(Left out: all but the page's messages. snapshot gives the rest.)\n".to_owned()
+        } else {
+            notes(&outline, selection, &left_out, &rows)
+        };
         Snapshot { outline, rows, notes, focused: selection.focused }
     }
 

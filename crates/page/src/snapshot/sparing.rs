@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tabreins_protocol::Role;
 
 use super::Row;
-use crate::{Content, Outline, ShownValue};
+use crate::{Content, Outline, ShownValue, roles::is_announcing};
 
 /// A page with no more links within its site than this keeps their addresses.
 const LINKS_WITH_ADDRESSES: usize = 12;
@@ -83,4 +83,14 @@ pub(super) fn drop_repeats(outline: &Outline, rows: &mut Vec<Row>) {
         };
         !repeats || line.has_ref || !states.is_empty() || next.is_some_and(|next| next.depth > line.depth)
     });
+}
+
+/// Keeps `problems`, and what is in a dialog or a status.
+pub(super) fn keep_messages(outline: &Outline, rows: &mut Vec<Row>, problems: &FxHashSet<usize>) {
+    let is_message = |line: &usize| {
+        problems.contains(line)
+            || outline.ancestors(*line).chain([*line]).any(|at| is_announcing(outline.lines[at].content.role))
+    };
+    rows.retain(|row| is_message(&row.line));
+    rows.iter_mut().for_each(|row| row.indent = outline.ancestors(row.line).filter(is_message).count());
 }

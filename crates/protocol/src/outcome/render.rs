@@ -129,6 +129,9 @@ impl Display for Part {
                 f.write_str(text.trim_end())?;
                 cursor.iter().try_for_each(|cursor| write!(f, "\nCut here. For the rest, cursor={cursor}"))
             }
+            Part::Changes { lines, omitted } if lines.is_empty() && *omitted > 0 => {
+                f.write_str("The page changed; `snapshot` shows it.")
+            }
             Part::Changes { lines, omitted } => {
                 list(f, lines, "Nothing changed on the page.")?;
                 if *omitted > 0 { write!(f, "\n{omitted} more changes; `snapshot` shows them.") } else { Ok(()) }

@@ -458,6 +458,8 @@ tools! {
         steps: Vec<Step> = "",
         /// Run the steps up to this many times, 1,000 at most, until a target is gone or disabled.
         repeat: Option<u32> = "",
+        /// Unless a step fails, show only the page's messages and dialogs at the end, and not its other changes.
+        brief: bool = "At the end, show only the page's messages",
     } => |_| Traits { changes_page: true, acts: true, ..Traits::on_session() },
     /// Run JavaScript that calls the other tools.
     ///

@@ -50,12 +50,14 @@ struct Tally {
     several_tabs: bool,
     /// So the latest step must not be run again.
     step_sent_input: bool,
+    /// Reports give only the page's messages.
+    is_brief: bool,
 }
 
 impl CallRun {
     pub async fn batch(&mut self, call: &Call, request: &Request, batch: &Batch) -> Outcome {
         self.here = request.tab;
-        let mut tally = Tally::default();
+        let mut tally = Tally { is_brief: batch.brief, ..Tally::default() };
         let mut rounds = Rounds::of(batch);
         let ending = self.go_round(call, request, batch, &mut rounds, &mut tally).await;
         let closed = ending.and_then(|(ending, said)| {
@@ -64,6 +66,8 @@ impl CallRun {
             tally.outcome.parts.extend(said);
             closed
         });
+        // After a failure the agent has to see where it stands.
+        tally.is_brief &= closed.is_ok();
         tally.outcome.error = closed.err();
         tally.outcome.parts.extend(rounds.totals());
         self.report_changes(call, &mut tally).await;
@@ -199,7 +203,8 @@ impl CallRun {
     async fn report_changes(&mut self, call: &Call, tally: &mut Tally) {
         let Some(tab) = self.here.filter(|_| std::mem::take(&mut tally.unreported)) else { return };
         let Ok(action) = self.action(&call.step(REPORT_TIME), tab).await else { return };
-        let report = self.while_held(&action, tools::report(&action)).await.unwrap_or_else(Outcome::from);
+        let report =
+            self.while_held(&action, tools::report(&action, tally.is_brief)).await.unwrap_or_else(Outcome::from);
         tally.note_heading(report.tab);
         tally.outcome.parts.extend(report.parts);
         if let Some(error) = report.error.filter(|_| tally.outcome.error.is_none()) {
