@@ -14,7 +14,7 @@ let { browser, panel } = start;
 const ONLY_FULL = { skip: !FULL && "runs only under --full" };
 const NEVER = new Promise(() => {});
 const opening = (last) => ["navigate", { url: site.page(`<p>${"Filler words. ".repeat(80)}</p><p>${last}</p>`) }];
-const storedProvider = async () => JSON.parse((await stored(panel)).settings ?? "{}").value?.provider;
+const storedProvider = async () => JSON.parse((await stored(panel, "settings")).settings ?? "{}").value?.provider;
 
 /** Waits for `text`, and allows the site if the agent asks on the way. */
 async function reached(text, patienceMs) {

@@ -64,7 +64,7 @@ export function offerKey(panel, { api, address }, key) {
 export function connect(panel, provider, patienceMs) {
   return inSettings(panel, async () => {
     await offerKey(panel, provider, KEY);
-    await until("the provider to be stored", async () => (await stored(panel)).settings?.includes(provider.address), patienceMs);
+    await until("the provider to be stored", async () => (await stored(panel, "settings")).settings?.includes(provider.address), patienceMs);
     await showing(panel, "Connected: ");
   });
 }
@@ -83,15 +83,15 @@ export async function ended(panel, text) {
   return panel.until("document.querySelector('.send') && document.body.innerText");
 }
 
-/** What the chat's database holds, by key. */
-export function stored(view) {
-  return view.read(async () => {
+/** What the chat's database holds, by key. Name the `only` key if there are many pictures, since a large answer closes Node's socket. */
+export function stored(view, only) {
+  return view.read(async (only) => {
     const settled = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const database = await settled(indexedDB.open("tabreins-chat"));
     const store = database.transaction(database.objectStoreNames[0]).objectStore(database.objectStoreNames[0]);
-    const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(settled));
+    const [keys, values] = await Promise.all([store.getAllKeys(only), store.getAll(only)].map(settled));
     return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
-  });
+  }, only);
 }
 
 export async function closePanel(person, panel) {
