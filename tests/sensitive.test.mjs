@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { answered, photograph, promptClosed, showing } from "./support/controls.mjs";
-import { reloadExtension, stopWorker } from "./support/faults.mjs";
+import { inWorker, reloadExtension, stopWorker } from "./support/faults.mjs";
 import { FULL, assertHas, connected, everyday, tabOf, until } from "./support/index.mjs";
 import { refusing } from "./support/refusing.mjs";
 
@@ -124,6 +124,40 @@ test("nothing leaves by a form, a frame, a new tab, a new tab's redirect or a sc
     assertHas(await agent.ok("evaluate", { tab, script: `(await fetch("/own")).text()` }), "Arrived");
   };
   assert.equal((await refusing(person, act())).questions.length, 1);
+  assert.deepEqual(carried(), []);
+});
+
+/** A page whose popup the server sends on to the other site, once `sendOn` is called. */
+function withSlowPopup() {
+  const { promise: due, resolve: sendOn } = Promise.withResolvers();
+  const url = site.route("/slow", () => due.then(() => ({ status: 302, headers: { location: site.url("/carried-late", WIKI) } })), { host: BANK });
+  return { sendOn, url: inBank(`<button onclick="window.open('${url}')">Open</button><button>Next</button>`) };
+}
+
+/** The browser has decided about a popup's load once it shows a page or has gone. */
+function popupHasEnded() {
+  const allHavePages = async () => (await chrome.tabs.query({})).every((tab) => tab.url !== "");
+  return until("the popup's load to end", () => inWorker(person, allHavePages));
+}
+
+test("a popup that is still loading at the next action stays guarded", async () => {
+  const { url, sendOn } = withSlowPopup();
+  const tab = tabOf(await agent.ok("navigate", { url }));
+  await agent.ok("click", { target: 'button "Open"', tab });
+  await site.received("/slow");
+  await agent.ok("click", { target: 'button "Next"', tab });
+  sendOn();
+  await popupHasEnded();
+  assert.deepEqual(carried(), []);
+});
+
+test("a popup that takes long over its first page stays guarded", slow, async () => {
+  const { url, sendOn } = withSlowPopup();
+  const tab = tabOf(await agent.ok("navigate", { url }));
+  await agent.ok("click", { target: 'button "Open"', tab });
+  await agent.ok("wait", { ms: 8000, tab });
+  sendOn();
+  await popupHasEnded();
   assert.deepEqual(carried(), []);
 });
 

@@ -6,7 +6,7 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
 use serde_json::{Value, json};
 use tabreins_core::{Clock, Result, driver::NewTabLimits};
 use tabreins_protocol::{SitePattern, TabId};
-use tabreins_webext::tabs;
+use tabreins_webext::tabs::{self, Tab};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
@@ -16,13 +16,16 @@ use super::{
 
 /// The browser lets a page open a tab for five seconds after a click.
 const AFTER_THE_CALL: Duration = Duration::from_secs(6);
+/// How much longer the limits last for a tab whose server is slow, since the answer may be a redirect.
+const FIRST_PAGE_TIME: Duration = Duration::from_secs(300);
+const FIRST_PAGE_PAUSE: Duration = Duration::from_millis(500);
 /// The tab that the browser names for a service worker's requests.
 const NO_TAB: i32 = -1;
 
 thread_local!(static LIMITS: RefCell<BTreeMap<TabId, Rc<NewTabLimits>>> = RefCell::default());
 
-fn rules_of(NewTabLimits { openers, only, writes }: &NewTabLimits, open_tabs: &[i32]) -> Vec<Value> {
-    let scope = json!({"excludedTabIds": open_tabs, "initiatorDomains": openers});
+fn rules_of(NewTabLimits { openers, only, writes }: &NewTabLimits, left_out: &[i32]) -> Vec<Value> {
+    let scope = json!({"excludedTabIds": left_out, "initiatorDomains": openers});
     let load = |priority, verdict, regex: String| {
         rule(priority, verdict, &scope, json!({"resourceTypes": ["main_frame"], "regexFilter": regex}))
     };
@@ -31,10 +34,30 @@ fn rules_of(NewTabLimits { openers, only, writes }: &NewTabLimits, open_tabs: &[
     refused.chain(reached).chain(writes.iter().flat_map(|open| against_writes(&scope, open))).collect()
 }
 
-/// Also leaves out of the limits every tab that has opened since.
+/// No driver sees a load that began before it came, so only the limits hold this tab.
+fn awaits_first_page(tab: &Tab) -> bool {
+    tab.url.is_empty() && tab.pending_url.as_deref().is_none_or(|url| url.starts_with("http"))
+}
+
+async fn open_tabs() -> impl Iterator<Item = Tab> {
+    tabs::query(tabs::Query::default()).await.into_iter().flatten()
+}
+
+/// Waits until no tab can be opened any more, and those that were opened have their pages.
+async fn run_out(clock: &dyn Clock) {
+    clock.sleep(AFTER_THE_CALL).await;
+    let end = clock.now() + FIRST_PAGE_TIME;
+    while clock.now() < end && open_tabs().await.any(|tab| awaits_first_page(&tab)) {
+        // The tabs that have loaded meanwhile need not wait for the slow one.
+        leave_out_open_tabs().await;
+        clock.sleep(FIRST_PAGE_PAUSE).await;
+    }
+}
+
+/// Also leaves out of the limits every tab that has got its first page since.
 async fn renew() -> Result<()> {
     let rules = async {
-        let open = tabs::query(tabs::Query::default()).await.into_iter().flatten().map(|tab| tab.id);
+        let open = open_tabs().await.filter(|tab| !awaits_first_page(tab)).map(|tab| tab.id);
         let open: Vec<_> = open.chain([NO_TAB]).collect();
         LIMITS.with_borrow(|all| all.values().flat_map(|limits| rules_of(limits, &open)).collect())
     };
@@ -44,7 +67,7 @@ async fn renew() -> Result<()> {
 /// What a stopped worker left runs out as its own would have.
 pub(super) async fn take_over(clock: Rc<dyn Clock>) {
     if request_rules::has_any_for_new_tabs().await {
-        clock.sleep(AFTER_THE_CALL).await;
+        run_out(&*clock).await;
         renew().await.unwrap_or_default();
     }
 }
@@ -68,9 +91,9 @@ impl CdpTab {
     pub(super) fn end_new_tab_limits_soon(&self) {
         let tab = self.root.tab_id;
         let Some(limits) = LIMITS.with_borrow(|all| all.get(&tab).cloned()) else { return };
-        let pause = self.clock.sleep(AFTER_THE_CALL);
+        let clock = self.clock.clone();
         spawn_local(async move {
-            pause.await;
+            run_out(&*clock).await;
             if LIMITS.with_borrow(|all| all.get(&tab).is_some_and(|now| Rc::ptr_eq(now, &limits))) {
                 LIMITS.with_borrow_mut(|all| all.remove(&tab));
                 renew().await.unwrap_or_default();
