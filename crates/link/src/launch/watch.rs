@@ -13,8 +13,8 @@ use crate::{Home, directory};
 /// Both are less than a call waits for its browser.
 const STARTING_TIME: Duration = Duration::from_secs(30);
 const RETURNING_TIME: Duration = Duration::from_secs(15);
-/// A stopped worker or a killed host is back in a fraction of this.
-const RESTARTING_TIME: Duration = Duration::from_secs(4);
+/// Enough for an extension that reloads itself on a busy machine. Loading it again meanwhile would interrupt its calls.
+const RESTARTING_TIME: Duration = Duration::from_secs(8);
 
 /// Resolves when the browser has ended, or is of no more use because its extension does not come back.
 pub async fn until_broken(browser: &mut BrowserProcess, home: &Home, folder: &Path) -> ToolError {
