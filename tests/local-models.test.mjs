@@ -9,20 +9,24 @@ const PATIENCE_MS = 900_000;
 const { site, panel } = await atThePanel();
 const url = site.page(`<title>Tickets</title><h1>Concert on Friday</h1><button onclick="fetch('/booked'); this.after('Booked.')">Book</button>`, { path: "/tickets" });
 
+const offers = (label) => [...document.querySelectorAll("button")].some((it) => it.checkVisibility() && it.textContent === label);
+
 /** Gives the lengths that the panel's latest answer had on the way, and the stored entries. */
 async function turn(message) {
   const lengths = new Set();
   await say(panel, message);
   await panel.until("!document.querySelector('.send')");
   await until("the turn to end", async () => {
-    const [text, answer, hasEnded] = await panel.read(() => {
+    const [answer, hasEnded] = await panel.read(() => {
       const answer = [...document.querySelectorAll(".markdown")].at(-1)?.textContent ?? "";
-      return [document.body.innerText, answer, document.querySelector(".send") !== null];
+      return [answer, document.querySelector(".send") !== null];
     });
     lengths.add(answer.length);
-    if (text.includes("Allow this session")) {
-      await panel.click("Allow this session");
-      await panel.until("!document.body.innerText.includes('Allow this session')");
+    // The first question is about the site, and the second about the booking.
+    for (const label of ["Allow this session", "Allow"]) {
+      if (!(await panel.read(offers, label))) continue;
+      await panel.click(label);
+      await until("the question to go", async () => !(await panel.read(offers, label)));
     }
     return hasEnded;
   }, PATIENCE_MS);

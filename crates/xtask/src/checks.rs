@@ -13,7 +13,9 @@ const BROWSER_CRATES: [&str; 5] = ["webext", "worker", "ui", "reader", "animatio
 const FIREFOX_SAMPLE: [&str; 3] = ["main-job", "gate", "secrets"];
 
 /// What `--full` runs. Each is also a filter.
-const PARTS: [&str; 8] = ["unit", "wasm", "web-ext", "fuzz", "dom", "firefox", "e2e", "release"];
+const PARTS: [&str; 9] = ["unit", "wasm", "web-ext", "fuzz", "dom", "firefox", "e2e", MODELS, "release"];
+/// This suite runs alone, since a model takes every core.
+const MODELS: &str = "local-models";
 
 /// Soaks, very large pages, outside test sets, and other people's programs. They run under `--full`, or by name.
 const SLOW_SUITES: &[&str] = &[
@@ -198,6 +200,7 @@ fn suites(workspace: &Workspace) -> Result<Vec<String>> {
 }
 
 fn usual_suites(mut suites: Vec<String>, full: bool) -> Vec<String> {
+    suites.retain(|suite| *suite != format!("tests/{MODELS}.test.mjs"));
     if !full {
         println!("Skipped without --full: the suites {}.", SLOW_SUITES.join(", "));
         suites.retain(|suite| !SLOW_SUITES.iter().any(|slow| *suite == format!("tests/{slow}.test.mjs")));
