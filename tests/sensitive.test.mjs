@@ -127,6 +127,19 @@ test("nothing leaves by a form, a frame, a new tab, a new tab's redirect or a sc
   assert.deepEqual(carried(), []);
 });
 
+test("what one session was allowed does not let another's popup leave", async () => {
+  const to = (name) => site.url(`/carried-${name}`, WIKI);
+  const other = await setUp.startAgent({ flags: ["--sensitive", BANK] });
+  await agent.ok("navigate", { url: inBank(`<button onclick="window.open('${to("popup")}')">Open</button>`) });
+  await other.ok("navigate", { url: inBank(`<a href="${to("allowed")}" target="_blank">Help</a>`) });
+  await asked("Allow this session", [to("allowed"), BANK], other.ok("click", { target: 'link "Help"' }));
+  await site.received("/carried-allowed");
+  await refusing(person, agent.call("click", { target: 'button "Open"' }));
+  await popupHasEnded();
+  await other.close();
+  assert.deepEqual(carried(), ["/carried-allowed"]);
+});
+
 /** A page whose popup the server sends on to the other site, once `sendOn` is called. */
 function withSlowPopup() {
   const { promise: due, resolve: sendOn } = Promise.withResolvers();

@@ -102,6 +102,7 @@ impl Action {
         awake::wake(self).await?;
         let host_of = |frame: &Frame| Some(Url::parse(&frame.origin).ok()?.host_str()?.to_owned());
         let limits = NewTabLimits {
+            session: Some(self.gate.id().to_owned()),
             openers: self.frames().iter().filter_map(host_of).collect(),
             only: self.gate.sites_within_reach(),
             writes: self.holds_writes().then(|| self.tab.writes.approved()),

@@ -66,7 +66,7 @@ impl PageDriver for CdpTab {
     }
 
     async fn release(&self) {
-        self.end_new_tab_limits_soon();
+        self.disown_new_tab_limits();
         self.let_go().await;
         self.end_hold().await;
     }

@@ -24,7 +24,7 @@ const NO_TAB: i32 = -1;
 
 thread_local!(static LIMITS: RefCell<BTreeMap<TabId, Rc<NewTabLimits>>> = RefCell::default());
 
-fn rules_of(NewTabLimits { openers, only, writes }: &NewTabLimits, left_out: &[i32]) -> Vec<Value> {
+fn rules_of(NewTabLimits { openers, only, writes, .. }: &NewTabLimits, left_out: &[i32]) -> Vec<Value> {
     let scope = json!({"excludedTabIds": left_out, "initiatorDomains": openers});
     let load = |priority, verdict, regex: String| {
         rule(priority, verdict, &scope, json!({"resourceTypes": ["main_frame"], "regexFilter": regex}))
@@ -59,7 +59,10 @@ async fn renew() -> Result<()> {
     let rules = async {
         let open = open_tabs().await.filter(|tab| !awaits_first_page(tab)).map(|tab| tab.id);
         let open: Vec<_> = open.chain([NO_TAB]).collect();
-        LIMITS.with_borrow(|all| all.values().flat_map(|limits| rules_of(limits, &open)).collect())
+        LIMITS.with_borrow(|all| {
+            let all = || all.values().map(|limits| &**limits);
+            all().flat_map(|limits| rules_of(&limits.narrowed_by(all()), &open)).collect()
+        })
     };
     request_rules::replace(None, rules).await
 }
@@ -86,6 +89,16 @@ impl CdpTab {
         }
         LIMITS.with_borrow_mut(|all| all.insert(self.root.tab_id, Rc::new(limits)));
         renew().await
+    }
+
+    /// What the page may still open stays limited, but no longer narrows what other sessions' pages may.
+    pub(super) fn disown_new_tab_limits(&self) {
+        LIMITS.with_borrow_mut(|all| {
+            if let Some(limits) = all.get_mut(&self.root.tab_id) {
+                *limits = Rc::new(NewTabLimits { session: None, ..NewTabLimits::clone(limits) });
+            }
+        });
+        self.end_new_tab_limits_soon();
     }
 
     pub(super) fn end_new_tab_limits_soon(&self) {
