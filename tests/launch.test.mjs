@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CHROMIUM } from "./support/chromium.mjs";
@@ -194,7 +195,8 @@ test("a launched Firefox answers again after its extension's process is killed",
   const agent = await startAgent({ flags: ["--launch", "--browser", "firefox"] });
   await agent.ok("navigate", { url: site.page("<h1>Before</h1>") });
   const host = family(agent.pid).findLast(({ command }) => /tabreins\S* .*\.json/.test(command));
-  killAll(family(agent.pid).filter(({ pid }) => readFileSync(`/proc/${pid}/comm`, "utf8").startsWith("WebExtensions")));
+  const named = execFileSync("pgrep", ["^WebExtensions"], { encoding: "utf8" }).split("\n").map(Number);
+  killAll(family(agent.pid).filter(({ pid }) => named.includes(pid)));
   await until("the host to end", () => survivors([host]).length === 0);
   assertHas(await agent.ok("navigate", { url: site.page("<h1>After</h1>") }), "After");
 });
