@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hostOf, killHost, seeded, stopWorker } from "./support/faults.mjs";
+import { closeTabAt, hostOf, killHost, seeded, stopWorker } from "./support/faults.mjs";
 import { FULL, assertHas, launched, startAgent, tabOf } from "./support/index.mjs";
 
 const [AGENTS, CALLS, FAULTS, SAMPLES] = FULL ? [10, 10_000, 100, 51] : [10, 150, 6, 5];
@@ -118,7 +118,7 @@ test("calls go on while another tab of the session loops or holds a dialog", asy
 
 test(`through ${FAULTS} faults every call is answered and no action happens twice`, async (t) => {
   const [random, url, confirmed, recoveries] = [seeded(SEED), deskOf("survivor"), [], []];
-  const closeTab = async () => (await person.page(url)).close();
+  const closeTab = () => closeTabAt(browser, url);
   const agent = await startAgent({ home: owner.home });
   await agent.ok("navigate", { url });
   let notes = 0;

@@ -25,6 +25,12 @@ export function stopWorker({ pid, person }) {
   return outliveHost(pid, async () => (await person.worker()).close());
 }
 
+/** The browser answers before the tab has gone, so this waits until it has. */
+export async function closeTabAt({ person }, url) {
+  await (await person.page(url)).close();
+  await until("the tab to close", async () => (await person.pages(url)).length === 0);
+}
+
 /** Opens the browser's extensions page and turns developer mode on, as whoever loads an unpacked extension has. */
 export async function extensionsPage(person) {
   const page = await person.open("chrome://extensions/");
